@@ -1,0 +1,9 @@
+package io.backspool.model;
+
+/** The store was written by a later release, in a format that this one does not know. */
+public final class NewerFormatException extends BadInputException {
+    /** An error that names both format versions. */
+    public NewerFormatException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,46 @@
+package io.backspool.model;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** What one generation of one partition holds, in one store. Only the store implements this interface. */
+public interface PartitionSummary {
+    /** The store's directory. */
+    Path store();
+
+    /** The topic. */
+    String topic();
+
+    /** The partition. */
+    int partition();
+
+    /** Which life of the topic this is: 0, and one more each time the topic was recreated. */
+    int generation();
+
+    /** The lowest offset that is covered, or empty if there are no records. Its own record may be absent. */
+    OptionalLong firstOffset();
+
+    /** The last offset that was ever archived, even if it has expired since. */
+    OptionalLong lastOffset();
+
+    /** The lowest timestamp, or empty if no record has one. */
+    Optional<Instant> earliest();
+
+    /** The highest timestamp, or empty if no record has one. */
+    Optional<Instant> latest();
+
+    /** The number of records. */
+    long records();
+
+    /** The size of the logs and their indexes. */
+    long bytes();
+
+    /** The number of segments. */
+    int segments();
+
+    /** Gaps and other caveats, oldest first. */
+    List<Note> notes();
+}

@@ -1,0 +1,10 @@
+package io.backspool.model;
+
+import java.io.IOException;
+
+/** Receives the records of a replay through a reused view. */
+@FunctionalInterface
+public interface RecordVisitor {
+    /** Looks at one record. The view is valid during this call only. */
+    void visit(ReplayedRecord record) throws IOException;
+}
