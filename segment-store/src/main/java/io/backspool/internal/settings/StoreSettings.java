@@ -1,0 +1,72 @@
+package io.backspool.internal.settings;
+
+import io.backspool.model.BadInputException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A writer's settings, all validated. Immutable. */
+public final class StoreSettings {
+    private final TopicSettings defaults;
+    private final NavigableMap<String, String> problems = new TreeMap<>();
+
+    private StoreSettings(Map<String, String> given, Providers providers, Set<String> hostNames, boolean embedded) {
+        NavigableSet<String> ours = providers.settingNames();
+        NavigableSet<String> known = new TreeSet<>(ours);
+        known.addAll(hostNames);
+        Spelling spelling = new Spelling(known);
+        Map<String, String> text = new HashMap<>();
+        given.forEach((name, value) -> {
+            if (ours.contains(name)) {
+                text.put(name, value);
+            } else if (!known.contains(name) && (!embedded || spelling.looksOurs(name))) {
+                problems.put(name, spelling.refusal(name));
+            }
+        });
+        defaults = new TopicSettings(text, providers, problems);
+    }
+
+    /**
+     * Validates settings that are all meant for the store.
+     *
+     * @throws BadInputException that names every setting that is unknown or wrong
+     */
+    public static StoreSettings parse(Map<String, String> settings) {
+        return parse(settings, Providers.installed());
+    }
+
+    static StoreSettings parse(Map<String, String> settings, Providers providers) {
+        return new StoreSettings(settings, providers, Set.of(), false).orThrow();
+    }
+
+    /**
+     * Validates the store's settings among those of a host, such as a connector. Other names are ignored, unless they
+     * look like a mistake for one of the store's or of {@code hostNames}.
+     *
+     * @throws BadInputException that names every setting that is wrong
+     */
+    public static StoreSettings parseAmong(Map<String, String> settings, Set<String> hostNames) {
+        return new StoreSettings(settings, Providers.installed(), hostNames, true).orThrow();
+    }
+
+    /** What {@link #parseAmong} would refuse: a message for each setting's name. */
+    public static Map<String, String> problemsAmong(Map<String, String> settings, Set<String> hostNames) {
+        return new StoreSettings(settings, Providers.installed(), hostNames, true).problems;
+    }
+
+    private StoreSettings orThrow() {
+        if (!problems.isEmpty()) {
+            throw new BadInputException(String.join("\n", problems.values()));
+        }
+        return this;
+    }
+
+    /** The settings in force for a topic. */
+    public TopicSettings forTopic(String topic) {
+        return defaults;
+    }
+}
