@@ -1,0 +1,79 @@
+package io.backspool.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** How to start a JVM that has Kafka's jars on its class path, and nothing of the caller's. */
+final class KafkaJvm {
+    private final Path bootDir;
+    private final String classPath;
+
+    /** Unpacks into {@code bootDir} the two files that a child needs beside Kafka's jars. */
+    KafkaJvm(Path bootDir) throws IOException {
+        this.bootDir = bootDir;
+        Path tether = bootDir.resolve(Tether.class.getName().replace('.', '/') + ".class");
+        Files.createDirectories(tether.getParent());
+        Files.write(tether, resource("Tether.class"));
+        Files.write(bootDir.resolve("log4j2.properties"), resource("log4j2.properties"));
+        classPath = bootDir + File.pathSeparator + new String(resource("kafka.classpath"), UTF_8).strip();
+    }
+
+    /** A server, whose whole output is appended to {@code log}. */
+    ChildProcess server(String name, Path log, String mainClass, Path config) throws IOException {
+        ProcessBuilder builder = command("INFO", mainClass, List.of(config.toString()))
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        return new ChildProcess(name, builder.start(), log);
+    }
+
+    /** Runs a tool to its end. */
+    ToolResult tool(String mainClass, List<String> args) throws IOException {
+        Path out = Files.createTempFile(bootDir, "tool", ".out");
+        Path err = Files.createTempFile(bootDir, "tool", ".err");
+        ProcessBuilder builder =
+                command("WARN", mainClass, args).redirectOutput(out.toFile()).redirectError(err.toFile());
+        try (ChildProcess tool = new ChildProcess(mainClass, builder.start(), err)) {
+            return new ToolResult(tool.awaitExit(), ChildProcess.text(out), ChildProcess.text(err));
+        } finally {
+            Files.deleteIfExists(out);
+            Files.deleteIfExists(err);
+        }
+    }
+
+    private ProcessBuilder command(String logLevel, String mainClass, List<String> args) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of("-Xms128m", "-Xmx768m", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
+        // C1 alone starts much sooner on few cores. A measurement asks for the optimizing compiler.
+        if (!Boolean.getBoolean("backspool.cluster.optimize")) {
+            command.add("-XX:TieredStopAtLevel=1");
+        }
+        command.addAll(List.of("-Djava.net.preferIPv4Stack=true", "-Dfile.encoding=UTF-8", "-Dlog.level=" + logLevel));
+        // Unpacked native libraries outlive a killed JVM; here they go when the cluster's directory does.
+        command.add("-Djava.io.tmpdir=" + bootDir);
+        command.addAll(List.of(Tether.class.getName(), mainClass));
+        command.addAll(args);
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().put("CLASSPATH", classPath);
+        // These could add an agent or a JMX port.
+        builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        return builder;
+    }
+
+    private static byte[] resource(String name) throws IOException {
+        try (InputStream in = KafkaJvm.class.getResourceAsStream(name)) {
+            if (in == null) {
+                throw new ClusterException(name + " is missing from local-cluster. Build the module with Maven.");
+            }
+            return in.readAllBytes();
+        }
+    }
+}

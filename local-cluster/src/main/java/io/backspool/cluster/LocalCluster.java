@@ -1,0 +1,88 @@
+package io.backspool.cluster;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * One KRaft broker and any number of Connect workers. Their settings, data and logs stay in the directory given.
+ * Closing the cluster kills them, and so does the end of this JVM, however it comes.
+ *
+ * <pre>{@code
+ * try (LocalCluster cluster = LocalCluster.start(dir)) {
+ *     cluster.broker().createTopic("orders", 3);
+ *     Worker worker = cluster.startWorker(pluginPath);
+ *     worker.putConnector("archive", config);
+ *     worker.awaitRunning("archive");
+ * }
+ * }</pre>
+ *
+ * <p>The JVMs are tuned to start quickly. Set the system property {@code backspool.cluster.optimize} to {@code true}
+ * to give them the optimizing compiler.
+ */
+public final class LocalCluster implements AutoCloseable {
+    private final Path dir;
+    private final KafkaJvm jvm;
+    private final Broker broker;
+    private final List<Worker> workers = new CopyOnWriteArrayList<>();
+
+    private LocalCluster(Path dir, Map<String, String> brokerProperties) throws IOException {
+        this.dir = dir;
+        jvm = new KafkaJvm(dir.resolve("boot"));
+        broker = Broker.start(jvm, dir.resolve("broker"), brokerProperties);
+    }
+
+    /** Starts a broker in a directory that no cluster has used, and returns once it serves clients. */
+    public static LocalCluster start(Path dir) throws IOException {
+        return start(dir, Map.of());
+    }
+
+    /** As {@link #start(Path)}, with broker properties that override the defaults. */
+    public static LocalCluster start(Path dir, Map<String, String> brokerProperties) throws IOException {
+        return new LocalCluster(dir.toAbsolutePath(), brokerProperties);
+    }
+
+    /** The broker. */
+    public Broker broker() {
+        return broker;
+    }
+
+    /** Starts a distributed worker, alone in a Connect cluster of its own, and returns once it takes requests. */
+    public Worker startWorker(Path pluginPath) throws IOException {
+        return startWorker(pluginPath, Map.of());
+    }
+
+    /** As {@link #startWorker(Path)}, with worker properties that override the defaults. */
+    public synchronized Worker startWorker(Path pluginPath, Map<String, String> properties) throws IOException {
+        if (!Files.isDirectory(pluginPath)) {
+            throw new ClusterException(
+                    "The plugin path " + pluginPath + " is not a directory. Run `mvn -DskipTests package`.");
+        }
+        String name = "worker-" + (workers.size() + 1);
+        Map<String, String> all = new HashMap<>();
+        all.put("bootstrap.servers", broker.bootstrapServers());
+        all.put("plugin.path", pluginPath.toAbsolutePath().toString());
+        all.put("group.id", name);
+        all.putAll(properties);
+        Worker worker = new Worker(jvm, dir.resolve(name), all);
+        workers.add(worker);
+        worker.restart();
+        return worker;
+    }
+
+    /** Runs one of Kafka's tools, such as {@code org.apache.kafka.tools.DumpLogSegments}, to its end. */
+    public ToolResult runTool(String mainClass, String... args) throws IOException {
+        return jvm.tool(mainClass, List.of(args));
+    }
+
+    /** Kills the workers and the broker, and waits until they are gone. The directory stays. */
+    @Override
+    public void close() {
+        workers.forEach(Worker::kill);
+        broker.kill();
+    }
+}
