@@ -16,6 +16,7 @@ final class Expansion {
         this.maxBytes = maxBytes;
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // end() adds the offset.
     byte[] array() {
         return buffer.array();
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * member = 1f 8b 08, flags(1), ignored(6), optional fields, deflate stream, CRC-32(4), size(4)
  * </pre>
  */
+@SuppressWarnings("ByteBufferBackingArray") // Codec.arrayIndex adds the offset.
 final class GzipCodec implements Codec {
     private static final short MAGIC = 0x1f8b;
     private static final byte DEFLATE = 8;

@@ -18,6 +18,7 @@ import net.jpountz.xxhash.XXHashFactory;
  * block = length(4; the top bit means "stored as it is"), bytes, [checksum(4)]
  * </pre>
  */
+@SuppressWarnings("ByteBufferBackingArray") // Codec.arrayIndex adds the offset.
 final class Lz4Codec implements Codec {
     private static final int MAGIC = 0x04224d18;
     private static final byte[] HEADER = {0x04, 0x22, 0x4d, 0x18, 0x60, 0x40, (byte) 0x82};

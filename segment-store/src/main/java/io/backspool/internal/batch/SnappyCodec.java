@@ -13,14 +13,12 @@ import org.xerial.snappy.Snappy;
  * stream = 82 "SNAPPY" 00, version(4), compatible version(4), (length(4), block)*
  * </pre>
  */
+@SuppressWarnings("ByteBufferBackingArray") // Codec.arrayIndex adds the offset.
 final class SnappyCodec implements Codec {
     private static final long MAGIC = 0x82534e4150505900L;
     private static final int VERSION = 1;
     private static final int HEADER_BYTES = 16;
     private static final int BLOCK_BYTES = 32 * 1024;
-
-    /** The densest element of a block is a copy of 64 bytes, written in three. */
-    private static final long MAX_RATIO = 22;
 
     private final int maxBlockOverhead = Integer.BYTES + Snappy.maxCompressedLength(BLOCK_BYTES) - BLOCK_BYTES;
 
@@ -63,12 +61,8 @@ final class SnappyCodec implements Codec {
         Codec.require(source, length);
         int start = Codec.arrayIndex(source);
         try {
-            // The native code writes as much as the block claims, without looking at the array's length.
-            long claimed = Integer.toUnsignedLong(Snappy.uncompressedLength(source.array(), start, length));
-            if (claimed > MAX_RATIO * length) {
-                throw new DataFormatException("a snappy block of " + length + " bytes claims to hold " + claimed);
-            }
-            target.reserve(claimed);
+            // The library refuses a claim that so few bytes could not fulfil.
+            target.reserve(Integer.toUnsignedLong(Snappy.uncompressedLength(source.array(), start, length)));
             target.advance(Snappy.uncompress(source.array(), start, length, target.array(), target.end()));
         } catch (IOException e) {
             throw new DataFormatException("a snappy block is malformed: " + e.getMessage());

@@ -10,6 +10,7 @@ import java.util.zip.DataFormatException;
 import org.jspecify.annotations.Nullable;
 
 /** Zstandard frames (RFC 8878), with nothing around them. */
+@SuppressWarnings("ByteBufferBackingArray") // Codec.arrayIndex adds the offset.
 final class ZstdCodec implements Codec {
     /** Kafka's default. */
     private static final int LEVEL = 3;
