@@ -16,6 +16,7 @@ final class Loopback {
     private Loopback() {}
 
     /** A {@code host:port} on which nothing listens now. */
+    @SuppressWarnings("AddressSelection") // The servers bind this very address, whichever IP version the JVM prefers.
     static String freeAddress() throws IOException {
         while (true) {
             try (ServerSocket socket = new ServerSocket()) {
