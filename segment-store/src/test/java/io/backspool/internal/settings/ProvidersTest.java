@@ -1,0 +1,103 @@
+package io.backspool.internal.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.backspool.model.BadInputException;
+import io.backspool.spi.BatchInfo;
+import io.backspool.spi.Provider;
+import io.backspool.spi.RollPolicy;
+import io.backspool.spi.SegmentInfo;
+import io.backspool.spi.Settings;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ProvidersTest {
+    @TempDir
+    Path dir;
+
+    /** Needs a setting of its own. */
+    public static class Picky implements RollPolicy {
+        @Override
+        public String name() {
+            return "picky";
+        }
+
+        @Override
+        public Set<String> settingNames() {
+            return Set.of("picky.mood");
+        }
+
+        @Override
+        public void configure(Settings settings) {
+            settings.get("picky.mood").orElseThrow(() -> new IllegalArgumentException("picky.mood is required"));
+        }
+
+        @Override
+        public boolean shouldRoll(SegmentInfo active, BatchInfo next, long nowMillis) {
+            return false;
+        }
+    }
+
+    /** Takes a built-in provider's name. */
+    public static final class Twin extends Picky {
+        @Override
+        public String name() {
+            return "size";
+        }
+    }
+
+    /** Cannot be made. */
+    public static final class Broken extends Picky {
+        public Broken() {
+            throw new IllegalStateException("no licence");
+        }
+    }
+
+    @Test
+    void thirdPartyProviderIsChosenByNameAndValidatesOnlyThen() throws IOException {
+        Providers providers = withRollPolicy(Picky.class.getName());
+        assertThat(StoreSettings.parse(Map.of("roll.policy", "picky", "picky.mood", "good"), providers)
+                        .forTopic("orders")
+                        .newRollPolicies())
+                .hasExactlyElementsOfTypes(Picky.class);
+        assertThat(StoreSettings.parse(Map.of(), providers).forTopic("orders").newRollPolicies())
+                .hasSize(2);
+        assertThatThrownBy(() -> StoreSettings.parse(Map.of("roll.policy", "picky"), providers))
+                .hasMessageContainingAll("'picky'", "picky.mood is required");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Twin, SizeRollPolicy", "Broken, no licence", "Absent, cannot be loaded"})
+    void faultyProviderIsNamed(String type, String cause) throws IOException {
+        String name = ProvidersTest.class.getName() + "$" + type;
+        Providers providers = withRollPolicy(name);
+        assertThatThrownBy(() -> StoreSettings.parse(Map.of(), providers))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContainingAll(name, cause);
+    }
+
+    @Test
+    void readerGetsAnIndexFormatOnlyIfItIsInstalled() {
+        assertThat(Providers.indexFormat("kafka").map(Provider::name)).contains("kafka");
+        assertThat(Providers.indexFormat("gone")).isEmpty();
+    }
+
+    private Providers withRollPolicy(String type) throws IOException {
+        Path services = Files.createDirectories(dir.resolve("META-INF/services"));
+        Files.writeString(services.resolve(RollPolicy.class.getName()), type);
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {dir.toUri().toURL()}, getClass().getClassLoader())) {
+            return new Providers(loader);
+        }
+    }
+}
