@@ -58,7 +58,11 @@ class ProvidersTest {
 
     /** Cannot be made. */
     public static final class Broken extends Picky {
-        public Broken() {
+        {
+            checkLicence();
+        }
+
+        private static void checkLicence() {
             throw new IllegalStateException("no licence");
         }
     }
