@@ -1,0 +1,286 @@
+package io.backspool.internal.batch;
+
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.TimestampType;
+import io.backspool.spi.Bytes;
+import io.backspool.spi.RecordView;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.zip.DataFormatException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the records of a batch in place, and is the view of the current one. This is the scan path: it allocates
+ * nothing per record. It trusts no length or count, even under a good checksum. {@link BatchEncoder} has the grammar.
+ */
+public final class RecordDecoder implements RecordView, AutoCloseable {
+    private static final int NULL = -1;
+    private static final int MAX_KEPT_BYTES = 2 << 20;
+    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+    private final Codecs codecs;
+    private final BufferBytes key = new BufferBytes();
+    private final BufferBytes value = new BufferBytes();
+    private final BufferBytes headerValue = new BufferBytes();
+    private final HeaderNames headerNames = new HeaderNames();
+    private ByteBuffer unpacked = NOTHING;
+
+    private ByteBuffer buffer = NOTHING;
+    private int position;
+    private int batchEnd;
+    private int remaining;
+    private long baseOffset;
+    private long lastOffset;
+    private long baseTimestamp;
+    private boolean logAppendTime;
+
+    private long offset;
+    private long timestamp;
+    private int contentStart;
+    private int recordEnd;
+    private int keyStart;
+    private int keyLength;
+    private int valueStart;
+    private int valueLength;
+    private int headersStart;
+    private int headerCount;
+    private int headerIndex;
+    private int headerStart;
+
+    /** A decoder with decompressors of its own. */
+    public RecordDecoder() {
+        this(new Codecs());
+    }
+
+    private RecordDecoder(Codecs codecs) {
+        this.codecs = codecs;
+    }
+
+    /** Another decoder for the same thread, which borrows this one's decompressors and needs no closing. */
+    public RecordDecoder sibling() {
+        return new RecordDecoder(codecs);
+    }
+
+    /** Moves to just before the first record of a batch whose header and checksum have been checked. */
+    public void open(ByteBuffer source, int at) throws BadBatchException {
+        clear();
+        int start = at + BatchHeader.BYTES;
+        int end = at + BatchHeader.sizeBytes(source, at);
+        Compression compression = BatchHeader.compression(source, at);
+        int count = BatchHeader.recordCount(source, at);
+        if (compression == Compression.NONE || count == 0) {
+            buffer = source;
+            recordEnd = start;
+            batchEnd = end;
+        } else {
+            buffer = unpack(compression, source, start, end);
+            recordEnd = 0;
+            batchEnd = buffer.limit();
+        }
+        remaining = count;
+        baseOffset = BatchHeader.baseOffset(source, at);
+        lastOffset = BatchHeader.lastOffset(source, at);
+        logAppendTime = BatchHeader.isLogAppendTime(source, at);
+        baseTimestamp = logAppendTime ? BatchHeader.maxTimestamp(source, at) : BatchHeader.baseTimestamp(source, at);
+        offset = baseOffset - 1;
+    }
+
+    private ByteBuffer unpack(Compression compression, ByteBuffer source, int start, int end) throws BadBatchException {
+        int limit = source.limit();
+        try {
+            unpacked = codecs.decompress(
+                    compression, source.limit(end).position(start), unpacked.clear(), RecordLimits.MAX_BATCH_BYTES);
+            return unpacked;
+        } catch (DataFormatException e) {
+            throw new BadBatchException("cannot decompress: " + e.getMessage());
+        } finally {
+            source.limit(limit);
+        }
+    }
+
+    /** Leaves the batch, and lets go of any large buffer. */
+    public void clear() {
+        remaining = 0;
+        buffer = NOTHING;
+        key.clear();
+        value.clear();
+        headerValue.clear();
+        if (unpacked.capacity() > MAX_KEPT_BYTES) {
+            unpacked = NOTHING;
+        }
+    }
+
+    /** Moves to the next record, if there is one, and reads only its offset and timestamp. */
+    public boolean next() throws BadBatchException {
+        if (remaining == 0) {
+            return false;
+        }
+        position = recordEnd;
+        long length = varint(batchEnd);
+        if (length < 0 || length > batchEnd - position) {
+            throw malformed();
+        }
+        recordEnd = position + (int) length;
+        // The record's attributes are unused.
+        position++;
+        long timestampDelta = varint(recordEnd);
+        long next = baseOffset + varint(recordEnd);
+        if (next <= offset || next > lastOffset || (--remaining == 0 && recordEnd != batchEnd)) {
+            throw malformed();
+        }
+        offset = next;
+        timestamp = logAppendTime ? baseTimestamp : baseTimestamp + timestampDelta;
+        contentStart = position;
+        return true;
+    }
+
+    /** Finds and checks the current record's key, value and headers. Call it before asking for them. */
+    public void readContent() throws BadBatchException {
+        position = contentStart;
+        keyLength = skipField();
+        keyStart = position - keyLength;
+        valueLength = skipField();
+        valueStart = position - valueLength;
+        long count = varint(recordEnd);
+        headersStart = position;
+        headerStart = position;
+        headerIndex = 0;
+        for (long i = 0; i < count; i++) {
+            if (skipField() == NULL) {
+                throw malformed();
+            }
+            skipField();
+        }
+        if (count < 0 || position != recordEnd) {
+            throw malformed();
+        }
+        headerCount = (int) count;
+    }
+
+    /** Walks a whole batch to describe it, and stays on its last record. */
+    public void tally(ByteBuffer source, int at, Tally out) throws BadBatchException {
+        open(source, at);
+        out.reset(baseOffset);
+        while (next()) {
+            out.addRecord(offset, timestamp);
+        }
+        out.close(lastOffset, BatchHeader.sizeBytes(source, at));
+    }
+
+    @Override
+    public long offset() {
+        return offset;
+    }
+
+    @Override
+    public long timestamp() {
+        return timestamp;
+    }
+
+    /** Who set the timestamp. */
+    public TimestampType timestampType() {
+        if (timestamp == ArchivedRecord.NO_TIMESTAMP) {
+            return TimestampType.UNKNOWN;
+        }
+        return logAppendTime ? TimestampType.LOG_APPEND : TimestampType.CREATE;
+    }
+
+    @Override
+    public @Nullable Bytes key() {
+        return keyLength == NULL ? null : key.show(buffer, keyStart, keyLength);
+    }
+
+    @Override
+    public @Nullable Bytes value() {
+        return valueLength == NULL ? null : value.show(buffer, valueStart, valueLength);
+    }
+
+    @Override
+    public int headerCount() {
+        return headerCount;
+    }
+
+    @Override
+    public String headerName(int index) {
+        seekHeader(index);
+        int length = skipCheckedField();
+        return headerNames.decode(buffer, position - length, length);
+    }
+
+    @Override
+    public @Nullable Bytes headerValue(int index) {
+        seekHeader(index);
+        skipCheckedField();
+        int length = skipCheckedField();
+        return length == NULL ? null : headerValue.show(buffer, position - length, length);
+    }
+
+    /** The current record's {@link RecordContent#hash}. */
+    public long contentHash() {
+        return RecordContent.hash(buffer, contentStart, recordEnd);
+    }
+
+    int contentSize() {
+        return recordEnd - contentStart;
+    }
+
+    void copyContent(ByteBuffer target, int at) {
+        target.put(at, buffer, contentStart, contentSize());
+    }
+
+    @Override
+    public void close() {
+        codecs.close();
+    }
+
+    /** Goes on from the header last asked for, so that reading them in order takes one pass. */
+    private void seekHeader(int index) {
+        if (Objects.checkIndex(index, headerCount) < headerIndex) {
+            headerIndex = 0;
+            headerStart = headersStart;
+        }
+        position = headerStart;
+        for (; headerIndex < index; headerIndex++) {
+            skipCheckedField();
+            skipCheckedField();
+        }
+        headerStart = position;
+    }
+
+    private int skipCheckedField() {
+        try {
+            return skipField();
+        } catch (BadBatchException e) {
+            throw new IllegalStateException("The view was used after the replay had moved on.", e);
+        }
+    }
+
+    /** Steps over a length and its bytes, and returns the length. */
+    private int skipField() throws BadBatchException {
+        long length = varint(recordEnd);
+        if (length < NULL || length > recordEnd - position) {
+            throw malformed();
+        }
+        position += (int) Math.max(0, length);
+        return (int) length;
+    }
+
+    private long varint(int limit) throws BadBatchException {
+        long raw = 0;
+        int at = position;
+        for (int shift = 0; at < limit && shift < Long.SIZE; shift += 7) {
+            byte next = buffer.get(at++);
+            raw |= (long) (next & 0x7F) << shift;
+            if (next >= 0) {
+                position = at;
+                return Varints.unzigzag(raw);
+            }
+        }
+        throw malformed();
+    }
+
+    private BadBatchException malformed() {
+        remaining = 0;
+        return new BadBatchException("malformed record");
+    }
+}

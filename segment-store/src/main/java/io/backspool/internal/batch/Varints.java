@@ -1,0 +1,34 @@
+package io.backspool.internal.batch;
+
+import java.nio.ByteBuffer;
+
+/** Kafka's variable-length integers: zigzag-encoded, seven bits to a byte, lowest first. */
+final class Varints {
+    static final int MAX_BYTES = 10;
+
+    private Varints() {}
+
+    static int size(long value) {
+        return (Long.SIZE + 6 - Long.numberOfLeadingZeros(zigzag(value) | 1)) / 7;
+    }
+
+    /** Writes at a position, and returns the position after. */
+    static int put(ByteBuffer buffer, int at, long value) {
+        long rest = zigzag(value);
+        int position = at;
+        while ((rest & ~0x7FL) != 0) {
+            buffer.put(position++, (byte) (rest | 0x80));
+            rest >>>= 7;
+        }
+        buffer.put(position, (byte) rest);
+        return position + 1;
+    }
+
+    private static long zigzag(long value) {
+        return (value << 1) ^ (value >> 63);
+    }
+
+    static long unzigzag(long raw) {
+        return (raw >>> 1) ^ -(raw & 1);
+    }
+}

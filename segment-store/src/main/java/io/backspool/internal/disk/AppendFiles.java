@@ -1,0 +1,90 @@
+package io.backspool.internal.disk;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+
+/** The files that one writer appends to. However many there are, only a few have a descriptor at any time. */
+public final class AppendFiles implements Closeable {
+    private static final int MAX_OPEN = 128;
+
+    private final Disk disk;
+    private final HandleCache<Tail, DiskFile> descriptors = new HandleCache<>(MAX_OPEN);
+
+    /** No files yet. */
+    public AppendFiles(Disk disk) {
+        this.disk = disk;
+    }
+
+    /** The disk that the files are on. */
+    public Disk disk() {
+        return disk;
+    }
+
+    /** Creates an empty file, which must not exist. */
+    public Tail create(Path path) throws IOException {
+        Tail file = new Tail(path, 0);
+        descriptors.acquire(file, () -> disk.create(path)).close();
+        file.dirty = true;
+        return file;
+    }
+
+    /** Continues a file whose first {@code length} bytes are durable. */
+    public Tail resume(Path path, long length) {
+        return new Tail(path, length);
+    }
+
+    @Override
+    public void close() throws IOException {
+        descriptors.close();
+    }
+
+    /** The end of one file. One thread uses it at a time. */
+    public final class Tail implements Closeable {
+        private final Path path;
+        private long length;
+        private boolean dirty;
+
+        private Tail(Path path, long length) {
+            this.path = path;
+            this.length = length;
+        }
+
+        /** The file's length. */
+        public long length() {
+            return length;
+        }
+
+        /** Appends all that remains in the buffer. */
+        public void append(ByteBuffer bytes) throws IOException {
+            int count = bytes.remaining();
+            if (count > 0) {
+                dirty = true;
+                try (var lease = open()) {
+                    lease.get().writeAll(bytes, length);
+                }
+                length += count;
+            }
+        }
+
+        /** Makes what was appended durable. An fsync covers the file, whichever descriptor wrote to it. */
+        public void sync() throws IOException {
+            if (dirty) {
+                try (var lease = open()) {
+                    lease.get().sync();
+                }
+                dirty = false;
+            }
+        }
+
+        private HandleCache<Tail, DiskFile>.Lease open() throws IOException {
+            return descriptors.acquire(this, () -> disk.openToWrite(path));
+        }
+
+        @Override
+        public void close() throws IOException {
+            descriptors.evict(this);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.backspool.internal.disk;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The machine's own file system. */
+final class LocalDisk implements Disk {
+    static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+    static final LocalDisk INSTANCE = new LocalDisk();
+
+    private final long bootId = readBootId();
+
+    private LocalDisk() {}
+
+    @Override
+    public DiskFile create(Path file) throws IOException {
+        return LocalFile.open(file, CREATE_NEW, READ, WRITE);
+    }
+
+    @Override
+    public DiskFile openToWrite(Path file) throws IOException {
+        return LocalFile.open(file, READ, WRITE);
+    }
+
+    @Override
+    public DiskFile openToRead(Path file) throws IOException {
+        return LocalFile.open(file, READ);
+    }
+
+    @Override
+    public Mapping map(Path file, int length) throws IOException {
+        // On Windows a mapping would stop the writer from renaming or deleting the file.
+        return WINDOWS || length == 0 ? LocalMapping.copy(file, length) : LocalMapping.map(file, length);
+    }
+
+    @Override
+    public long size(Path file) throws IOException {
+        try {
+            return Files.size(file);
+        } catch (NoSuchFileException e) {
+            return ABSENT;
+        }
+    }
+
+    @Override
+    public boolean isDirectory(Path path) throws IOException {
+        try {
+            return Files.readAttributes(path, BasicFileAttributes.class).isDirectory();
+        } catch (NoSuchFileException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public List<String> list(Path directory) throws IOException {
+        List<String> names = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+            entries.forEach(entry -> names.add(entry.getFileName().toString()));
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
+        }
+        return names;
+    }
+
+    @Override
+    public void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(Path file) throws IOException {
+        Files.deleteIfExists(file);
+    }
+
+    @Override
+    public void createDirectory(Path directory) throws IOException {
+        try {
+            Files.createDirectory(directory);
+        } catch (FileAlreadyExistsException e) {
+            if (!isDirectory(directory)) {
+                throw new NotDirectoryException(directory.toString());
+            }
+        }
+    }
+
+    @Override
+    public void syncDirectory(Path directory) throws IOException {
+        // Windows cannot open a directory.
+        if (!WINDOWS) {
+            try (DiskFile entries = openToRead(directory)) {
+                entries.sync();
+            }
+        }
+    }
+
+    @Override
+    public Optional<Closeable> tryLock(Path file) throws IOException {
+        return LocalLock.tryLock(file);
+    }
+
+    @Override
+    public long bootId() {
+        return bootId;
+    }
+
+    /** Only Linux tells. Elsewhere every boot looks alike, which costs a reader no true record. */
+    private static long readBootId() {
+        try {
+            UUID id = UUID.fromString(
+                    Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip());
+            return id.getMostSignificantBits() ^ id.getLeastSignificantBits();
+        } catch (IOException | IllegalArgumentException e) {
+            return 0;
+        }
+    }
+}
