@@ -1,0 +1,73 @@
+package io.backspool.internal.disk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AppendFilesTest {
+    private static final int FILES = 300;
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void moreFilesThanDescriptorsAllGetTheirBytes() throws IOException {
+        try (AppendFiles files = new AppendFiles(Disk.local())) {
+            List<AppendFiles.Tail> tails = createMany(files);
+            for (String round : List.of("a", "b")) {
+                for (int i = 0; i < FILES; i++) {
+                    tails.get(i).append(UTF_8.encode(round + i));
+                }
+            }
+            // The first file has lost its descriptor by now.
+            tails.get(0).sync();
+        }
+
+        for (int i = 0; i < FILES; i++) {
+            assertThat(directory.resolve(i + ".log")).hasContent("a" + i + "b" + i);
+        }
+    }
+
+    @Test
+    void descriptorsAreBoundedAndGivenBack() throws IOException {
+        try (AppendFiles files = new AppendFiles(Disk.local())) {
+            List<AppendFiles.Tail> tails = createMany(files);
+            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(128);
+
+            tails.get(FILES - 1).close();
+            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(127);
+        }
+        assertThat(ThisProcess.descriptorsIn(directory)).isZero();
+    }
+
+    @Test
+    void existingFileCanBeResumedButNotCreated() throws IOException {
+        Path path = Files.writeString(directory.resolve("0.log"), "old");
+        try (AppendFiles files = new AppendFiles(Disk.local())) {
+            assertThatThrownBy(() -> files.create(path)).isInstanceOf(FileAlreadyExistsException.class);
+
+            AppendFiles.Tail tail = files.resume(path, 3);
+            tail.append(UTF_8.encode("new"));
+
+            assertThat(tail.length()).isEqualTo(6);
+        }
+        assertThat(path).hasContent("oldnew");
+    }
+
+    private List<AppendFiles.Tail> createMany(AppendFiles files) throws IOException {
+        List<AppendFiles.Tail> tails = new ArrayList<>();
+        for (int i = 0; i < FILES; i++) {
+            tails.add(files.create(directory.resolve(i + ".log")));
+        }
+        return tails;
+    }
+}
