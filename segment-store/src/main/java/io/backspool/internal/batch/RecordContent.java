@@ -1,7 +1,5 @@
 package io.backspool.internal.batch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.backspool.model.Header;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -40,7 +38,7 @@ public final class RecordContent {
     static long rawSize(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
         long size = (long) Math.max(0, length(key)) + Math.max(0, length(value));
         for (Header header : headers) {
-            size += (long) utf8Length(header.name()) + Math.max(0, header.valueLength());
+            size += (long) Utf8.size(header.name()) + Math.max(0, header.valueLength());
         }
         return size;
     }
@@ -50,7 +48,7 @@ public final class RecordContent {
         long size = fieldSize(length(key)) + fieldSize(length(value)) + Varints.size(count);
         for (int i = 0; i < count; i++) {
             Header header = headers.get(i);
-            size += fieldSize(utf8Length(header.name())) + fieldSize(header.valueLength());
+            size += fieldSize(Utf8.size(header.name())) + fieldSize(header.valueLength());
         }
         return size;
     }
@@ -78,27 +76,7 @@ public final class RecordContent {
     }
 
     private static int putName(ByteBuffer buffer, int at, String name) {
-        if (!isAscii(name)) {
-            return putField(buffer, at, name.getBytes(UTF_8));
-        }
-        int position = Varints.put(buffer, at, name.length());
-        for (int i = 0; i < name.length(); i++) {
-            buffer.put(position++, (byte) name.charAt(i));
-        }
-        return position;
-    }
-
-    private static int utf8Length(String name) {
-        return isAscii(name) ? name.length() : name.getBytes(UTF_8).length;
-    }
-
-    private static boolean isAscii(String name) {
-        for (int i = 0; i < name.length(); i++) {
-            if (name.charAt(i) > 0x7F) {
-                return false;
-            }
-        }
-        return true;
+        return Utf8.put(buffer, Varints.put(buffer, at, Utf8.size(name)), name);
     }
 
     private static int length(byte @Nullable [] bytes) {
