@@ -67,10 +67,6 @@ public final class BatchEncoder implements AutoCloseable {
     private long baseTimestamp;
     private boolean logAppendTime;
 
-    private int lastContentStart;
-    private long lastTimestamp;
-    private long lastHash;
-
     /** Drops whatever is buffered, and begins a run of batches whose first has the base offset {@code nextBase}. */
     public void start(Sink sink, Compression compression, int batchBytes, long nextBase) {
         this.sink = sink;
@@ -109,20 +105,9 @@ public final class BatchEncoder implements AutoCloseable {
     /** Closes the open batch and hands over all that is buffered. */
     public void flush() throws IOException {
         if (open) {
-            lastHash = RecordContent.hash(buffer, lastContentStart, end);
             finishBatch();
         }
         drain();
-    }
-
-    /** The timestamp of the last record. */
-    public long lastTimestamp() {
-        return lastTimestamp;
-    }
-
-    /** The {@link RecordContent#hash} of the last record before the last flush. */
-    public long lastHash() {
-        return lastHash;
     }
 
     @Override
@@ -149,8 +134,6 @@ public final class BatchEncoder implements AutoCloseable {
         out.put(at, (byte) 0);
         at = Varints.put(out, Varints.put(out, at + 1, timestampDelta), offsetDelta);
         batch.addRecord(offset, timestamp);
-        lastTimestamp = timestamp;
-        lastContentStart = at;
         return at;
     }
 

@@ -23,4 +23,9 @@ public record Extent(
                 span.minTimestamp(),
                 span.maxTimestamp());
     }
+
+    /** This extent with another end. */
+    public Extent reaching(long lastOffset, long sizeBytes) {
+        return new Extent(baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp);
+    }
 }

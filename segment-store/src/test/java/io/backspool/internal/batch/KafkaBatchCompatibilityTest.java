@@ -96,9 +96,7 @@ class KafkaBatchCompatibilityTest {
             encoder.flush();
 
             ArchivedRecord last = records.get(records.size() - 1);
-            assertThat(encoder.lastHash())
-                    .isEqualTo(decoder.contentHash())
-                    .isEqualTo(RecordContent.hash(last.key(), last.value(), last.headers()));
+            assertThat(decoder.contentHash()).isEqualTo(RecordContent.hash(last.key(), last.value(), last.headers()));
         }
 
         assertThat(ByteBuffer.wrap(copy.toByteArray())).isEqualTo(encode(to, records));

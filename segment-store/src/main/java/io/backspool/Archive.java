@@ -1,0 +1,82 @@
+package io.backspool;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.replay.Stores;
+import io.backspool.internal.segment.Reading;
+import io.backspool.model.BadInputException;
+import io.backspool.model.NewerFormatException;
+import io.backspool.model.PartitionSummary;
+import io.backspool.model.Query;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads one or more stores. It takes no lock and writes nothing, so it works on a read-only copy and beside a running
+ * sink. Threads may share an archive, each with its own replays.
+ *
+ * <pre>{@code
+ * try (Archive archive = Archive.open(Path.of("/var/lib/backspool"));
+ *     Replay replay = archive.replay(Query.topics("orders").from(start).to(end))) {
+ *   for (ArchivedRecord record : replay) {
+ *     System.out.println(record.offset() + " " + record.timestamp());
+ *   }
+ * }
+ * }</pre>
+ */
+public final class Archive implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
+
+    private final Stores stores;
+
+    Archive(Stores stores) {
+        this.stores = stores;
+    }
+
+    /**
+     * Opens a store. Warnings are logged through SLF4J.
+     *
+     * @throws BadInputException if the directory is not a store
+     * @throws NewerFormatException if a later release wrote it
+     */
+    public static Archive open(Path store) throws IOException {
+        return open(List.of(store), LOG::warn);
+    }
+
+    /**
+     * Opens several stores as one, such as those of a cluster's workers. What they hold of a partition is merged by
+     * offset: equal records come once, and different ones both come, with a warning.
+     *
+     * @param warnings is told of what does not stop a read: a gap, a bad index, records that expired meanwhile
+     * @throws BadInputException if a directory is not a store
+     * @throws NewerFormatException if a later release wrote one
+     */
+    public static Archive open(List<Path> stores, Consumer<String> warnings) throws IOException {
+        return new Archive(Stores.open(Disk.local(), stores, warnings));
+    }
+
+    /** What the archive holds now, sorted by topic, partition and generation. */
+    public List<PartitionSummary> partitions() throws IOException {
+        return stores.summaries();
+    }
+
+    /**
+     * Starts a replay. It ends where the archive does at this moment.
+     *
+     * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold
+     */
+    public Replay replay(Query query) throws IOException {
+        Reading reading = stores.newReading(query);
+        return new Replay(stores.cursor(query, reading), reading, query.limit());
+    }
+
+    /** Closes the archive's files. Replays that are still open fail when they next read. */
+    @Override
+    public void close() throws IOException {
+        stores.close();
+    }
+}

@@ -1,0 +1,102 @@
+package io.backspool;
+
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.partition.StoreWriter;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.settings.StoreSettings;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
+import io.backspool.model.LockedException;
+import io.backspool.model.NewerFormatException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Appends to a store without Kafka Connect. One thread at a time may use a writer and its appenders.
+ *
+ * <p>Readers see a record after {@link #flush}, and it survives a power cut after {@link #sync} or {@link #close}. After
+ * an {@link IOException}, close the writer and open another: each partition then holds a prefix of what was appended,
+ * and {@link PartitionAppender#nextOffset} says where to go on.
+ */
+public final class ArchiveWriter implements Closeable {
+    private final StoreWriter store;
+    private final Map<String, Map<Integer, PartitionAppender>> byTopic = new HashMap<>();
+    private final List<PartitionWriter> writers = new ArrayList<>();
+
+    ArchiveWriter(StoreWriter store) {
+        this.store = store;
+    }
+
+    /**
+     * Opens a store, and creates it if the directory is missing or empty.
+     *
+     * @param settings store settings, such as {@code compression.type} and {@code segment.bytes}
+     * @throws BadInputException if a setting is wrong, or the directory holds something other than a store
+     * @throws NewerFormatException if a later release wrote the store
+     */
+    public static ArchiveWriter open(Path store, Map<String, String> settings) throws IOException {
+        return new ArchiveWriter(
+                StoreWriter.open(Disk.local(), InstantSource.system(), store, StoreSettings.parse(settings)));
+    }
+
+    /**
+     * A partition's appender. The first call locks the partition, recovers it and rebuilds any missing index.
+     *
+     * @throws BadInputException if the topic's name is illegal
+     * @throws LockedException if another writer owns the partition
+     */
+    public PartitionAppender partition(String topic, int partition) throws IOException {
+        PartitionAppender appender = byTopic.getOrDefault(topic, Map.of()).get(partition);
+        if (appender == null) {
+            PartitionWriter writer = store.open(new TopicPartition(topic, partition));
+            appender = new PartitionAppender(writer);
+            byTopic.computeIfAbsent(topic, name -> new HashMap<>()).put(partition, appender);
+            writers.add(writer);
+            writer.restoreIndexes();
+        }
+        return appender;
+    }
+
+    /**
+     * Adds a record to its partition. A record of a later generation starts that generation.
+     *
+     * @throws BadInputException if the topic's name is illegal, the offset or the generation goes back, or the record
+     *     exceeds 128 MiB
+     * @throws LockedException if another writer owns the partition
+     */
+    public void append(ArchivedRecord record) throws IOException {
+        PartitionAppender appender = partition(record.topic(), record.partition());
+        if (record.generation() != appender.generation()) {
+            appender.writer().startGeneration(record.generation());
+        }
+        long offset = record.offset() == ArchivedRecord.NEXT_OFFSET ? appender.nextOffset() : record.offset();
+        appender.append(
+                offset, record.timestamp(), record.timestampType(), record.key(), record.value(), record.headers());
+    }
+
+    /** Writes all that is buffered, so that readers see it, and rolls the segments that are due. */
+    public void flush() throws IOException {
+        Closeables.closeAll(
+                writers.stream().<Closeable>map(writer -> writer::tick).toList());
+    }
+
+    /** Makes all that was appended durable. */
+    public void sync() throws IOException {
+        Closeables.closeAll(
+                writers.stream().<Closeable>map(writer -> writer::sync).toList());
+    }
+
+    /** Syncs, and lets go of the partitions. */
+    @Override
+    public void close() throws IOException {
+        store.close();
+    }
+}

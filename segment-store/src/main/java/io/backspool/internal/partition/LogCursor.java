@@ -1,0 +1,178 @@
+package io.backspool.internal.partition;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.internal.segment.BatchReader;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentScan;
+import io.backspool.internal.segment.StaleSegmentException;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one generation of a partition that lie within some bounds, in offset order. It ends where its view
+ * did. If a segment is replaced or expires under it, it resumes by offset.
+ */
+public final class LogCursor implements Cursor {
+    private final Reading reading;
+    private final LogReader log;
+    private final Bounds bounds;
+    private final RecordDecoder records;
+    private final StoredRecord record;
+
+    private View view;
+    private int nextSegment;
+    private @Nullable SegmentScan scan;
+    private boolean closed;
+
+    /** All that is below this offset has been returned or passed over. */
+    private long nextOffset;
+
+    private long batchLastOffset = -1;
+
+    /** A cursor before the first record. It holds no buffer until it moves. */
+    public LogCursor(Reading reading, LogReader log, View view, Bounds wanted) {
+        this.reading = reading;
+        this.log = log;
+        this.view = view;
+        long end = Math.min(wanted.toOffset(), view.contents().lastOffset() + 1);
+        bounds = new Bounds(wanted.fromOffset(), end, wanted.minTimestamp(), wanted.maxTimestamp());
+        records = reading.newDecoder();
+        record = new StoredRecord(log.directory(), records);
+        nextOffset = wanted.fromOffset();
+        nextSegment = view.indexOf(nextOffset);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        try {
+            return advance();
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private boolean advance() throws IOException {
+        BadBatchException bad = null;
+        while (!closed) {
+            try {
+                if (bad != null) {
+                    survive(bad);
+                    bad = null;
+                } else if (nextInBatch()) {
+                    return true;
+                } else if (!nextBatch()) {
+                    close();
+                }
+            } catch (BadBatchException e) {
+                bad = e;
+            } catch (StaleSegmentException e) {
+                bad = null;
+                resume();
+            }
+        }
+        return false;
+    }
+
+    private boolean nextInBatch() throws BadBatchException {
+        while (records.next()) {
+            long offset = records.offset();
+            if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
+                records.readContent();
+                nextOffset = offset + 1;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean nextBatch() throws IOException, BadBatchException {
+        while (true) {
+            nextOffset = Math.max(nextOffset, batchLastOffset + 1);
+            if (scan != null && scan.next()) {
+                BatchReader batch = scan.batch();
+                batchLastOffset = BatchHeader.lastOffset(batch.buffer(), batch.at());
+                if (batchLastOffset >= nextOffset
+                        && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
+                    records.open(batch.buffer(), batch.at());
+                    return true;
+                }
+            } else if (!openNextSegment()) {
+                return false;
+            }
+        }
+    }
+
+    private boolean openNextSegment() {
+        List<Segment> segments = view.contents().segments();
+        while (nextSegment < segments.size()
+                && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
+            Segment segment = segments.get(nextSegment++);
+            if (bounds.overlaps(
+                    segment.extent().minTimestamp(), segment.extent().maxTimestamp())) {
+                scan = scan == null ? new SegmentScan(reading, log, bounds) : scan;
+                nextOffset = Math.max(nextOffset, segment.baseOffset());
+                scan.open(segment, nextOffset);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void survive(BadBatchException cause) throws IOException {
+        records.clear();
+        Damage damage = requireNonNull(scan).skipDamage(cause);
+        if (damage.firstOffset() > view.contents().point().lastOffset()) {
+            // Past the recovery point, a bad batch is a torn write, and so the end.
+            close();
+        } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
+            reading.report(log.directory(), damage);
+        }
+    }
+
+    private void resume() throws IOException {
+        view = log.view();
+        List<Segment> segments = view.contents().segments();
+        long first = Math.min(
+                bounds.toOffset(),
+                segments.isEmpty() ? Long.MAX_VALUE : segments.get(0).baseOffset());
+        if (first > nextOffset) {
+            reading.warn(String.format(
+                    Locale.ROOT,
+                    "%s: offsets %,d to %,d expired before this replay reached them.",
+                    log.directory(),
+                    nextOffset,
+                    first - 1));
+        }
+        nextSegment = view.indexOf(nextOffset);
+        closeScan();
+    }
+
+    private void closeScan() {
+        records.clear();
+        if (scan != null) {
+            scan.close();
+            scan = null;
+        }
+    }
+
+    @Override
+    public StoredRecord record() {
+        return record;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        closeScan();
+    }
+}

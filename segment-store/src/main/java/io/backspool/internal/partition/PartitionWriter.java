@@ -1,0 +1,309 @@
+package io.backspool.internal.partition;
+
+import io.backspool.internal.batch.BatchEncoder;
+import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.batch.RecordLimits;
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.settings.ProviderException;
+import io.backspool.internal.settings.TopicSettings;
+import io.backspool.model.BadInputException;
+import io.backspool.model.DamageException;
+import io.backspool.model.Header;
+import io.backspool.model.Note;
+import io.backspool.model.TimestampType;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The owner of a partition: it holds the lock, and appends to the newest generation. All the partitions of a {@link
+ * StoreWriter} are used by one thread at a time, apart from the methods that say otherwise.
+ *
+ * <p>After an I/O failure it closes itself and lets go of the lock, and a new writer recovers.
+ */
+public final class PartitionWriter implements Closeable {
+    private final Facilities facilities;
+    private final StoreDirectory store;
+    private final TopicPartition name;
+    private final TopicSettings settings;
+    private final Closeable lock;
+
+    private volatile LogWriter log;
+    private long lastOffset;
+    private @Nullable BatchEncoder encoder;
+    private @Nullable StoredLookup lookup;
+    private boolean closed;
+    private @Nullable Exception failure;
+    private boolean failureReported;
+
+    private PartitionWriter(
+            Facilities facilities, StoreDirectory store, TopicPartition name, TopicSettings settings, Closeable lock)
+            throws IOException {
+        this.facilities = facilities;
+        this.store = store;
+        this.name = name;
+        this.settings = settings;
+        this.lock = lock;
+        List<LogDirectory> generations = store.generations(name);
+        log = LogWriter.open(facilities, generations.get(generations.size() - 1), settings);
+        lastOffset = log.contents().lastOffset();
+    }
+
+    static PartitionWriter open(
+            Facilities facilities, StoreDirectory store, TopicPartition name, TopicSettings settings)
+            throws IOException {
+        Closeable lock = store.lock(name);
+        try {
+            return new PartitionWriter(facilities, store, name, settings, lock);
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, lock);
+            throw e;
+        }
+    }
+
+    /**
+     * Adds a record. It may wait in a buffer until the next {@link #flush}.
+     *
+     * @throws BadInputException if the offset is not above the last, or the record is too large; nothing changes then
+     */
+    public void append(
+            long offset,
+            long timestamp,
+            TimestampType type,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> headers)
+            throws IOException {
+        BatchEncoder batches = encoder == null ? borrowEncoder() : encoder;
+        if (offset <= lastOffset || offset > RecordLimits.MAX_OFFSET) {
+            throw new BadInputException(
+                    offset < 0 || offset > RecordLimits.MAX_OFFSET
+                            ? "The offset " + offset + " is not from 0 to " + RecordLimits.MAX_OFFSET + "."
+                            : "Offsets must ascend, but " + log.directory() + " is at " + lastOffset + " and was given "
+                                    + offset + ".");
+        }
+        try {
+            batches.append(offset, timestamp, type, key, value, headers);
+        } catch (IOException | ProviderException e) {
+            abandon(e);
+            throw e;
+        }
+        lastOffset = offset;
+    }
+
+    private BatchEncoder borrowEncoder() throws IOException {
+        checkOpen();
+        closeLookup();
+        BatchEncoder borrowed = facilities.encoders().lend(this);
+        int batchBytes = Math.min(BatchEncoder.BATCH_BYTES, settings.segmentBytes());
+        borrowed.start(
+                log::write,
+                settings.compression(),
+                batchBytes,
+                lastOffset < 0 ? BatchEncoder.NO_CHAIN : lastOffset + 1);
+        encoder = borrowed;
+        return borrowed;
+    }
+
+    /** Flushes for the sake of another partition. A failure waits for this partition's next call. */
+    void yieldEncoder() {
+        try {
+            flush();
+        } catch (IOException | RuntimeException e) {
+            failureReported = false;
+        }
+    }
+
+    /** Writes what is buffered, so that readers can see it. */
+    public void flush() throws IOException {
+        flushThen(() -> {});
+    }
+
+    /** Makes all records, and the mark, durable. */
+    public void sync() throws IOException {
+        flushThen(() -> log.sync());
+    }
+
+    /** Does what is due by the clock. Call it now and then, also when no records come. */
+    public void tick() throws IOException {
+        flushThen(() -> log.tick());
+    }
+
+    /** The offset of the last record, even if it has expired, or -1. */
+    public long lastOffset() {
+        return lastOffset;
+    }
+
+    /** The last record, even if it has expired. */
+    public Optional<Fingerprint> last() throws IOException {
+        flushThen(() -> log.currentPoint());
+        return Optional.ofNullable(log.point().last());
+    }
+
+    /** The last record that was seen to agree with the source. */
+    public Optional<Fingerprint> mark() {
+        return Optional.ofNullable(log.point().mark());
+    }
+
+    /** Sets the mark. It becomes durable with the next sync, and never before the records that precede it. */
+    public void mark(Fingerprint record) throws IOException {
+        flushThen(() -> log.amend(point -> point.marked(record)));
+    }
+
+    /** Whether any record of this generation went through a transform. */
+    public boolean transformed() {
+        return log.point().transformed();
+    }
+
+    /** Records, durably, that transformed records follow. */
+    public void noteTransformed() throws IOException {
+        if (!transformed()) {
+            flushThen(() -> log.amend(RecoveryPoint::asTransformed));
+            sync();
+        }
+    }
+
+    /**
+     * The record at an offset, if it is in the logs, or is the last record or the mark.
+     *
+     * @throws DamageException if it cannot be read
+     */
+    public Optional<Fingerprint> stored(long offset) throws IOException {
+        Optional<Fingerprint> remembered =
+                (offset == lastOffset ? last() : mark()).filter(record -> record.offset() == offset);
+        if (remembered.isPresent() || offset > lastOffset) {
+            return remembered;
+        }
+        flush();
+        if (lookup == null) {
+            lookup = new StoredLookup(log.directory(), facilities.cache());
+        }
+        return lookup.at(offset);
+    }
+
+    /** The notes on this generation. */
+    public List<Note> notes() {
+        return log.contents().notes();
+    }
+
+    /** Adds a note, durably. */
+    public void note(Note note) throws IOException {
+        flushThen(() -> log.note(note));
+    }
+
+    /** The number of the generation that takes the appends. */
+    public int generation() {
+        return log.directory().generation();
+    }
+
+    /** Seals this generation, and begins a later one that has no records. */
+    public void startGeneration(int generation) throws IOException {
+        if (generation <= generation()) {
+            throw new BadInputException(
+                    name + " is in generation " + generation() + ", and cannot go back to " + generation + ".");
+        }
+        LogDirectory next = store.generation(name, generation);
+        flushThen(() -> {
+            closeLookup();
+            // The old generation is whole and durable before the new one's directory exists.
+            log.seal();
+            log.close();
+            store.disk().createDirectory(next.path());
+            log = LogWriter.open(facilities, next, settings);
+            lastOffset = log.contents().lastOffset();
+        });
+    }
+
+    /** Rebuilds indexes that are missing or have the wrong length. It reads none of the others. */
+    public void restoreIndexes() throws IOException {
+        mend(false);
+    }
+
+    /** Reads every index, and rebuilds those that are bad. Any thread may call this, and a close ends it. */
+    public void mendIndexes() throws IOException {
+        mend(true);
+    }
+
+    private void mend(boolean checksums) throws IOException {
+        LogWriter mended = log;
+        try {
+            new IndexMending(facilities.files(), mended, settings.newIndexFormat()).run(checksums);
+        } catch (IOException | IllegalStateException e) {
+            if (!checksums || !mended.isClosed()) {
+                throw e;
+            }
+        }
+    }
+
+    /** Whether the writer has been closed, or has failed. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    private void flushThen(IoStep step) throws IOException {
+        checkOpen();
+        try {
+            if (encoder != null) {
+                encoder.flush();
+                returnEncoder();
+            }
+            step.run();
+        } catch (IOException | RuntimeException e) {
+            abandon(e);
+            throw e;
+        }
+    }
+
+    private void checkOpen() throws IOException {
+        if (failure != null) {
+            failureReported = true;
+            if (failure instanceof ProviderException provider) {
+                throw provider;
+            }
+            throw new IOException("The writer of " + name + " has failed: " + failure.getMessage(), failure);
+        }
+        if (closed) {
+            throw new IllegalStateException("The writer of " + name + " is closed.");
+        }
+    }
+
+    private void abandon(Exception cause) {
+        failure = cause;
+        failureReported = true;
+        Closeables.closeAfter(cause, this::release);
+    }
+
+    private void release() throws IOException {
+        closed = true;
+        returnEncoder();
+        closeLookup();
+        Closeables.closeAll(List.of(log, lock));
+    }
+
+    private void returnEncoder() {
+        encoder = null;
+        facilities.encoders().takeBack(this);
+    }
+
+    private void closeLookup() {
+        if (lookup != null) {
+            lookup.close();
+            lookup = null;
+        }
+    }
+
+    /** Syncs, and lets go of the lock. It throws a failure that no other call has reported. */
+    @Override
+    public void close() throws IOException {
+        if (!closed) {
+            sync();
+            release();
+        } else if (failure != null && !failureReported) {
+            checkOpen();
+        }
+    }
+}

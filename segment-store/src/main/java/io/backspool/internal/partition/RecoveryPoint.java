@@ -1,0 +1,32 @@
+package io.backspool.internal.partition;
+
+import io.backspool.internal.batch.Fingerprint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All up to an offset has been fsynced.
+ *
+ * @param lastOffset that offset, or -1
+ * @param last the record there, unless damage took it
+ * @param mark the last record that the sink saw to agree with its source
+ * @param transformed whether any record went through a Connect transform
+ */
+public record RecoveryPoint(
+        long lastOffset,
+        @Nullable Fingerprint last,
+        @Nullable Fingerprint mark,
+        boolean transformed) {
+    static final RecoveryPoint START = new RecoveryPoint(-1, null, null, false);
+
+    RecoveryPoint at(long offset, @Nullable Fingerprint record) {
+        return new RecoveryPoint(offset, record, mark, transformed);
+    }
+
+    RecoveryPoint marked(Fingerprint record) {
+        return new RecoveryPoint(lastOffset, last, record, transformed);
+    }
+
+    RecoveryPoint asTransformed() {
+        return new RecoveryPoint(lastOffset, last, mark, true);
+    }
+}

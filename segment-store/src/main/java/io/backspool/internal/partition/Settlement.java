@@ -1,0 +1,119 @@
+package io.backspool.internal.partition;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.segment.FileNames;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The renames and deletions that a committed manifest still calls for. Readers are right whether or not they have
+ * happened, so one that the file system refuses, as Windows does for a file in use, is simply tried again later.
+ */
+final class Settlement {
+    private static final Logger LOG = LoggerFactory.getLogger(Settlement.class);
+
+    private final LogDirectory directory;
+    private final Map<Long, Segment> staged = new LinkedHashMap<>();
+    private final Set<String> obsolete = new LinkedHashSet<>();
+    private boolean warned;
+
+    Settlement(LogDirectory directory) {
+        this.directory = directory;
+    }
+
+    /** Takes over what an earlier writer left undone. */
+    void inherit(Contents contents, List<FileNames.Parsed> files) {
+        obsolete.addAll(contents.obsolete());
+        Map<Long, Segment> listed = byId(contents.segments());
+        for (FileNames.Parsed file : files) {
+            file.stagedId().ifPresent(id -> {
+                Segment owner = listed.get(id);
+                if (owner == null) {
+                    obsolete.add(file.name());
+                } else {
+                    staged.put(id, owner);
+                }
+            });
+        }
+    }
+
+    /** Adds what it takes to get from one list of segments to another. Those with new IDs are staged. */
+    void plan(List<Segment> before, List<Segment> after) {
+        Map<Long, Segment> gone = byId(before);
+        for (Segment segment : after) {
+            if (gone.remove(segment.id()) == null) {
+                staged.put(segment.id(), segment);
+            }
+        }
+        for (Segment segment : gone.values()) {
+            obsolete.addAll(segment.fileNames());
+            if (staged.remove(segment.id()) != null) {
+                segment.suffixes().forEach(suffix -> obsolete.add(FileNames.staged(segment, suffix)));
+            }
+        }
+        if (!obsolete.isEmpty()) {
+            after.forEach(segment -> segment.fileNames().forEach(obsolete::remove));
+        }
+    }
+
+    private static Map<Long, Segment> byId(List<Segment> segments) {
+        Map<Long, Segment> byId = new LinkedHashMap<>();
+        segments.forEach(segment -> byId.put(segment.id(), segment));
+        return byId;
+    }
+
+    List<String> obsolete() {
+        return List.copyOf(obsolete);
+    }
+
+    /** Whether some of the segment's files may still have their staged names. */
+    boolean isStaged(Segment segment) {
+        return staged.containsKey(segment.id());
+    }
+
+    /** Does what is outstanding, as far as the file system allows. */
+    void attempt() {
+        if (staged.isEmpty() && obsolete.isEmpty()) {
+            return;
+        }
+        try {
+            settle(directory.disk());
+            warned = false;
+        } catch (IOException e) {
+            if (!warned) {
+                LOG.warn("Old files of {} cannot be removed yet, and will be tried again: {}", directory, e.toString());
+            }
+            warned = true;
+        }
+    }
+
+    private void settle(Disk disk) throws IOException {
+        for (Iterator<Segment> segments = staged.values().iterator(); segments.hasNext(); segments.remove()) {
+            Segment segment = segments.next();
+            for (String suffix : segment.suffixes()) {
+                Path file = directory.staged(segment, suffix);
+                if (disk.size(file) != Disk.ABSENT) {
+                    disk.rename(file, directory.file(segment.baseOffset(), suffix));
+                }
+            }
+        }
+        if (!obsolete.isEmpty()) {
+            for (String name : obsolete) {
+                disk.delete(directory.path().resolve(name));
+            }
+            // The next manifest forgets these names, so the files must not come back after a crash.
+            disk.syncDirectory(directory.path());
+            obsolete.clear();
+        }
+    }
+}

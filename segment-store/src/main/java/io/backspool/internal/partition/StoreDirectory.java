@@ -1,0 +1,154 @@
+package io.backspool.internal.partition;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.model.BadInputException;
+import io.backspool.model.LockedException;
+import io.backspool.model.NewerFormatException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The layout of a store: a directory for each partition, and inside it one for each generation after the first. */
+public record StoreDirectory(Disk disk, Path path) {
+    private static final Pattern GENERATION = Pattern.compile("gen-[1-9]\\d{0,8}");
+    private static final int MAX_GENERATION = 999_999_999;
+
+    /**
+     * Whether there is a store here. There is none in a directory that is missing or empty.
+     *
+     * @throws BadInputException if something else is there
+     * @throws NewerFormatException if a later release wrote it
+     */
+    public static boolean exists(Disk disk, Path path) throws IOException {
+        if (!disk.isDirectory(path)) {
+            if (disk.size(path) != Disk.ABSENT) {
+                throw new BadInputException(path + " is not a Backspool store: it is a file, not a directory.");
+            }
+            return false;
+        }
+        if (StoreMarker.isIn(disk, path)) {
+            return true;
+        }
+        List<String> others = disk.list(path).stream()
+                .filter(name -> !name.equals("lost+found") && !name.startsWith(StoreMarker.NAME))
+                .sorted()
+                .toList();
+        // Another process may have created the store since the first look.
+        if (others.isEmpty() || StoreMarker.isIn(disk, path)) {
+            return !others.isEmpty();
+        }
+        throw new BadInputException(path + " is not a Backspool store: it holds other files (such as " + others.get(0)
+                + ") and no " + StoreMarker.NAME + ". " + hint(disk, path, others));
+    }
+
+    private static String hint(Disk disk, Path path, List<String> names) throws IOException {
+        Path parent = path.toAbsolutePath().getParent();
+        if (parent != null && disk.size(parent.resolve(StoreMarker.NAME)) != Disk.ABSENT) {
+            return "The store is " + parent + ".";
+        }
+        return names.stream().anyMatch(name -> TopicPartition.parse(name).isPresent())
+                ? StoreMarker.advice()
+                : "Name a store, or an empty directory for a new one.";
+    }
+
+    /** An existing store. */
+    public static StoreDirectory open(Disk disk, Path path) throws IOException {
+        if (!exists(disk, path)) {
+            throw new BadInputException(path + " is not a Backspool store: "
+                    + (disk.isDirectory(path) ? "it is empty." : "there is no such directory."));
+        }
+        return new StoreDirectory(disk, path);
+    }
+
+    /** The store, which is created if there is none. */
+    static StoreDirectory create(Disk disk, Path path) throws IOException {
+        if (!exists(disk, path)) {
+            createDurably(disk, path.toAbsolutePath());
+            StoreMarker.write(disk, path);
+        }
+        return new StoreDirectory(disk, path);
+    }
+
+    private static void createDurably(Disk disk, Path directory) throws IOException {
+        Path parent = directory.getParent();
+        if (parent == null) {
+            return;
+        }
+        if (!disk.isDirectory(parent)) {
+            createDurably(disk, parent);
+        }
+        boolean existed = disk.isDirectory(directory);
+        disk.createDirectory(directory);
+        try {
+            disk.syncDirectory(parent);
+        } catch (AccessDeniedException e) {
+            // A directory that an operator prepared may well sit in one that this user cannot read.
+            if (!existed) {
+                throw e;
+            }
+        }
+    }
+
+    /** The partitions, sorted. */
+    public List<TopicPartition> partitions() throws IOException {
+        return disk.list(path).stream()
+                .flatMap(name -> TopicPartition.parse(name).stream())
+                .sorted()
+                .toList();
+    }
+
+    /** A partition's generations, oldest first. There are none if its name is not that of a directory. */
+    public List<LogDirectory> generations(TopicPartition partition) throws IOException {
+        Path root = path.resolve(partition.toString());
+        if (!disk.isDirectory(root)) {
+            return List.of();
+        }
+        IntStream later = disk.list(root).stream()
+                .filter(name ->
+                        name.startsWith("gen-") && GENERATION.matcher(name).matches())
+                .mapToInt(name -> Integer.parseInt(name.substring("gen-".length())));
+        return IntStream.concat(IntStream.of(0), later.sorted())
+                .mapToObj(generation -> generation(partition, generation))
+                .toList();
+    }
+
+    LogDirectory generation(TopicPartition partition, int generation) {
+        if (generation > MAX_GENERATION) {
+            throw new BadInputException(
+                    "The generation " + generation + " is above the limit of " + MAX_GENERATION + ".");
+        }
+        Path root = path.resolve(partition.toString());
+        Path directory = generation == 0 ? root : root.resolve("gen-" + generation);
+        return new LogDirectory(disk, path, directory, partition.topic(), partition.partition(), generation);
+    }
+
+    /** Creates a partition's directory if need be, and takes its lock. */
+    Closeable lock(TopicPartition partition) throws IOException {
+        refuseCaseClash(partition);
+        Path root = path.resolve(partition.toString());
+        disk.createDirectory(root);
+        return disk.tryLock(root.resolve("lock"))
+                .orElseThrow(
+                        () -> new LockedException(root + " is locked by another writer, such as a running connector."
+                                + " Stop that writer, or wait for it to let go."));
+    }
+
+    private void refuseCaseClash(TopicPartition partition) throws IOException {
+        if (disk.size(path.resolve(StoreMarker.NAME.toUpperCase(Locale.ROOT))) == Disk.ABSENT) {
+            return;
+        }
+        for (TopicPartition other : partitions()) {
+            if (other.topic().equalsIgnoreCase(partition.topic())
+                    && !other.topic().equals(partition.topic())) {
+                throw new BadInputException("The topics " + partition.topic() + " and " + other.topic() + " differ only"
+                        + " in letter case, which the file system of " + path + " ignores. Archive one elsewhere.");
+            }
+        }
+    }
+}

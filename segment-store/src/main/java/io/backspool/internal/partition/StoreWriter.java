@@ -1,0 +1,82 @@
+package io.backspool.internal.partition;
+
+import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.settings.StoreSettings;
+import io.backspool.model.LockedException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Opens a store's partitions for writing, and owns what they share. One thread uses it at a time. */
+public final class StoreWriter implements Closeable {
+    private final StoreDirectory directory;
+    private final StoreSettings settings;
+    private final Facilities facilities;
+    private final Map<TopicPartition, PartitionWriter> partitions = new LinkedHashMap<>();
+    private boolean closed;
+
+    private StoreWriter(StoreDirectory directory, StoreSettings settings, Facilities facilities) {
+        this.directory = directory;
+        this.settings = settings;
+        this.facilities = facilities;
+    }
+
+    /** Opens a store, and creates it if the directory is missing or empty. */
+    public static StoreWriter open(Disk disk, InstantSource clock, Path store, StoreSettings settings)
+            throws IOException {
+        // The thread ends when it is idle, so the pool needs no closing.
+        Executor background = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
+            Thread thread = new Thread(work, "backspool-sync");
+            thread.setDaemon(true);
+            return thread;
+        });
+        return open(disk, clock, store, settings, background);
+    }
+
+    /** Opens a store whose sealed segments are fsynced by the given executor, or else by the next sync. */
+    public static StoreWriter open(
+            Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background)
+            throws IOException {
+        return new StoreWriter(
+                StoreDirectory.create(disk, store),
+                settings,
+                new Facilities(new AppendFiles(disk), clock, background, new Encoders(), new SegmentCache()));
+    }
+
+    /**
+     * Locks and recovers a partition, and creates it if it is new.
+     *
+     * @throws LockedException if another writer has it
+     */
+    public PartitionWriter open(TopicPartition partition) throws IOException {
+        if (closed) {
+            throw new IllegalStateException("The writer of " + directory.path() + " is closed.");
+        }
+        PartitionWriter writer =
+                PartitionWriter.open(facilities, directory, partition, settings.forTopic(partition.topic()));
+        partitions.put(partition, writer);
+        return writer;
+    }
+
+    /** Syncs and closes every partition that is still open. */
+    @Override
+    public void close() throws IOException {
+        closed = true;
+        List<Closeable> all = new ArrayList<>(partitions.values());
+        partitions.clear();
+        all.addAll(List.of(facilities.encoders()::close, facilities.cache(), facilities.files()));
+        Closeables.closeAll(all);
+    }
+}

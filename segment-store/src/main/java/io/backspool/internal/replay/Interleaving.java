@@ -1,0 +1,87 @@
+package io.backspool.internal.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.partition.StoredRecord;
+import java.io.IOException;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps each cursor's own order, and always takes from the one whose next record is earliest. */
+final class Interleaving implements Cursor {
+    private final List<Cursor> cursors;
+    private final Queue<Head> waiting = new PriorityQueue<>();
+    private @Nullable Head current;
+    private boolean started;
+
+    private Interleaving(List<Cursor> cursors) {
+        this.cursors = cursors;
+    }
+
+    /** A tie goes to the cursor that is first in the list. */
+    static Cursor of(List<Cursor> cursors) {
+        return cursors.size() == 1 ? cursors.get(0) : new Interleaving(cursors);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        if (!started) {
+            started = true;
+            for (int rank = 0; rank < cursors.size(); rank++) {
+                Head head = new Head(cursors.get(rank), rank);
+                if (head.advance()) {
+                    waiting.add(head);
+                }
+            }
+        } else if (current != null && current.advance()) {
+            Head rival = waiting.peek();
+            if (rival == null || current.compareTo(rival) < 0) {
+                return true;
+            }
+            waiting.add(current);
+        }
+        current = waiting.poll();
+        return current != null;
+    }
+
+    @Override
+    public StoredRecord record() {
+        return requireNonNull(current).cursor.record();
+    }
+
+    @Override
+    public void close() {
+        current = null;
+        waiting.clear();
+        cursors.forEach(Cursor::close);
+    }
+
+    private static final class Head implements Comparable<Head> {
+        private final Cursor cursor;
+        private final int rank;
+        private long timestamp;
+
+        Head(Cursor cursor, int rank) {
+            this.cursor = cursor;
+            this.rank = rank;
+        }
+
+        boolean advance() throws IOException {
+            if (!cursor.next()) {
+                return false;
+            }
+            timestamp = cursor.record().timestamp();
+            return true;
+        }
+
+        @Override
+        public int compareTo(Head other) {
+            return timestamp == other.timestamp
+                    ? Integer.compare(rank, other.rank)
+                    : Long.compare(timestamp, other.timestamp);
+        }
+    }
+}

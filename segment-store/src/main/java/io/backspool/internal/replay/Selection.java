@@ -1,0 +1,84 @@
+package io.backspool.internal.replay;
+
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.model.BadInputException;
+import io.backspool.model.Query;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** What a query selects: which partitions, and which of their records. */
+final class Selection {
+    private static final Set<String> KAFKAS_OWN =
+            Set.of("__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata");
+    private static final int MAX_LISTED = 50;
+
+    private Selection() {}
+
+    /**
+     * The partitions that the query names, out of those that there are.
+     *
+     * @throws BadInputException if it names one that is not there
+     */
+    static List<TopicPartition> partitions(Query query, Collection<TopicPartition> held) {
+        Set<String> topics = query.selectedTopics();
+        refuseUnknown("topic", topics, held, TopicPartition::topic);
+        List<TopicPartition> ofTopics = held.stream()
+                .filter(name -> topics.isEmpty() ? !KAFKAS_OWN.contains(name.topic()) : topics.contains(name.topic()))
+                .toList();
+        Set<Integer> numbers = query.selectedPartitions();
+        refuseUnknown("partition", numbers, ofTopics, TopicPartition::partition);
+        return ofTopics.stream()
+                .filter(name -> numbers.isEmpty() || numbers.contains(name.partition()))
+                .toList();
+    }
+
+    /** Throws a {@link BadInputException} that lists what there is, if something else is wanted. */
+    static <H, T extends Comparable<T>> void refuseUnknown(
+            String what, Set<T> wanted, Collection<H> held, Function<H, T> name) {
+        if (wanted.isEmpty()) {
+            return;
+        }
+        SortedSet<T> known = held.stream().map(name).collect(Collectors.toCollection(TreeSet::new));
+        for (T one : new TreeSet<>(wanted)) {
+            if (!known.contains(one)) {
+                String listed =
+                        known.stream().limit(MAX_LISTED).map(String::valueOf).collect(Collectors.joining(", "));
+                String more = known.size() > MAX_LISTED ? " and " + (known.size() - MAX_LISTED) + " more" : "";
+                throw new BadInputException(
+                        "There is no " + what + " " + (one instanceof String ? "'" + one + "'" : one) + " to replay. "
+                                + (known.isEmpty()
+                                        ? "The archive holds none."
+                                        : "Known " + what + "s: " + listed + more + "."));
+            }
+        }
+    }
+
+    static Bounds bounds(Query query) {
+        if (query.from().isEmpty() && query.to().isEmpty()) {
+            return Bounds.offsets(query.fromOffset(), query.toOffset());
+        }
+        long min = query.from().map(Selection::ceilingMillis).orElse(0L);
+        long max = query.to()
+                .map(Selection::ceilingMillis)
+                .map(end -> end == Long.MAX_VALUE ? end : end - 1)
+                .orElse(Long.MAX_VALUE);
+        return new Bounds(query.fromOffset(), query.toOffset(), min, max);
+    }
+
+    /** The first timestamp that is not before an instant, kept within the range of timestamps. */
+    private static long ceilingMillis(Instant time) {
+        if (time.isBefore(Instant.EPOCH)) {
+            return 0;
+        }
+        return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE))
+                ? time.plusNanos(999_999).toEpochMilli()
+                : Long.MAX_VALUE;
+    }
+}

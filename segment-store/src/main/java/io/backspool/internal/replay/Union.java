@@ -1,0 +1,85 @@
+package io.backspool.internal.replay;
+
+import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.segment.Reading;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Merges, by offset, what several stores hold of one partition. Equal records come once, and different ones both. */
+final class Union implements Cursor {
+    private final Reading reading;
+    private final List<Cursor> live;
+
+    /** The cursors whose record has been returned, in their own name or in that of an equal one. */
+    private final List<Cursor> spent;
+
+    private Union(Reading reading, List<Cursor> cursors) {
+        this.reading = reading;
+        live = new ArrayList<>(cursors);
+        spent = new ArrayList<>(cursors);
+    }
+
+    static Cursor of(Reading reading, List<Cursor> cursors) {
+        return cursors.size() == 1 ? cursors.get(0) : new Union(reading, cursors);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        for (int i = 0; i < spent.size(); i++) {
+            if (!spent.get(i).next()) {
+                live.remove(spent.get(i));
+            }
+        }
+        spent.clear();
+        if (live.isEmpty()) {
+            return false;
+        }
+        int lowest = 0;
+        for (int i = 1; i < live.size(); i++) {
+            if (live.get(i).record().offset() < live.get(lowest).record().offset()) {
+                lowest = i;
+            }
+        }
+        spent.add(live.get(lowest));
+        for (int i = lowest + 1; i < live.size(); i++) {
+            if (repeats(record(), live.get(i).record())) {
+                spent.add(live.get(i));
+            }
+        }
+        return true;
+    }
+
+    private boolean repeats(StoredRecord one, StoredRecord other) {
+        if (one.offset() != other.offset()) {
+            return false;
+        }
+        if (one.fingerprint().equals(other.fingerprint())) {
+            return true;
+        }
+        reading.warnOnce(
+                "conflict in " + one.directory(),
+                String.format(
+                        Locale.ROOT,
+                        "%s and %s hold different records of %s, first at offset %,d. Both are replayed.",
+                        one.directory().store(),
+                        other.directory().store(),
+                        one.directory(),
+                        one.offset()));
+        return false;
+    }
+
+    @Override
+    public StoredRecord record() {
+        return spent.get(0).record();
+    }
+
+    @Override
+    public void close() {
+        live.forEach(Cursor::close);
+        live.clear();
+        spent.clear();
+    }
+}

@@ -1,0 +1,32 @@
+package io.backspool.internal.segment;
+
+/**
+ * The records that a read wants.
+ *
+ * @param fromOffset inclusive
+ * @param toOffset exclusive
+ * @param minTimestamp inclusive; {@link Long#MIN_VALUE} if time does not matter, and otherwise never negative, so that
+ *     a record with no timestamp is left out
+ * @param maxTimestamp inclusive
+ */
+public record Bounds(long fromOffset, long toOffset, long minTimestamp, long maxTimestamp) {
+    /** A range of offsets, at any time. */
+    public static Bounds offsets(long fromOffset, long toOffset) {
+        return new Bounds(fromOffset, toOffset, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
+    /** Whether time matters. */
+    public boolean isTimed() {
+        return minTimestamp != Long.MIN_VALUE;
+    }
+
+    /** Whether a record at this time is wanted. */
+    public boolean includes(long timestamp) {
+        return timestamp >= minTimestamp && timestamp <= maxTimestamp;
+    }
+
+    /** Whether a record between these times, both inclusive, may be wanted. */
+    public boolean overlaps(long lowest, long highest) {
+        return !isTimed() || Math.max(lowest, minTimestamp) <= Math.min(highest, maxTimestamp);
+    }
+}

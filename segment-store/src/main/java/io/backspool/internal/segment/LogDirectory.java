@@ -1,0 +1,76 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.Mapping;
+import io.backspool.model.Damage;
+import io.backspool.model.DamageException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The directory that holds the segments of one generation of one partition. */
+public record LogDirectory(Disk disk, Path store, Path path, String topic, int partition, int generation) {
+    /** A file under its own name. */
+    public Path file(long baseOffset, String suffix) {
+        return path.resolve(FileNames.of(baseOffset, suffix));
+    }
+
+    /** A segment's log under its own name. */
+    public Path log(Segment segment) {
+        return file(segment.baseOffset(), FileNames.LOG);
+    }
+
+    /** A file under its staged name. */
+    public Path staged(Segment segment, String suffix) {
+        return path.resolve(FileNames.staged(segment, suffix));
+    }
+
+    /** The segment files that are there now, by name. */
+    public List<FileNames.Parsed> list() throws IOException {
+        return disk.list(path).stream()
+                .sorted()
+                .flatMap(name -> FileNames.parse(name).stream())
+                .toList();
+    }
+
+    /** Deletes the staged files of a segment that the manifest will never list. */
+    public void discard(Segment staged) throws IOException {
+        for (String suffix : staged.suffixes()) {
+            disk.delete(staged(staged, suffix));
+        }
+    }
+
+    /** What to tell a user who meets damage here. */
+    public DamageException damaged(Damage damage) {
+        return new DamageException(damage, "Replay with --skip-damaged to read what is left.");
+    }
+
+    DiskFile openLog(Segment segment) throws IOException {
+        return open(segment, FileNames.LOG, disk::openToRead);
+    }
+
+    Mapping map(Segment segment, IndexSet.Part index) throws IOException {
+        return open(segment, index.suffix(), file -> disk.map(file, index.length()));
+    }
+
+    /** The staged name goes first, because a rename between the two tries must not hide the file. */
+    private <T> T open(Segment segment, String suffix, Opening<T> opening) throws IOException {
+        try {
+            return opening.open(staged(segment, suffix));
+        } catch (NoSuchFileException e) {
+            return opening.open(file(segment.baseOffset(), suffix));
+        }
+    }
+
+    /** The name that users know it by. */
+    @Override
+    public String toString() {
+        return topic + "-" + partition + (generation == 0 ? "" : " (generation " + generation + ")");
+    }
+
+    private interface Opening<T> {
+        T open(Path file) throws IOException;
+    }
+}

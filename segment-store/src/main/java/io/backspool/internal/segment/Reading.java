@@ -1,0 +1,99 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.model.Damage;
+import io.backspool.model.DamageException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** What the cursors of one replay share: buffers, decompressors, and its findings. One thread uses it at a time. */
+public final class Reading implements AutoCloseable {
+    private final SegmentCache cache;
+    private final Consumer<String> warnings;
+    private final boolean skipsDamaged;
+    private final RecordDecoder decoder = new RecordDecoder();
+    private final Set<String> warnedOf = new HashSet<>();
+    private final List<Damage> damage = new ArrayList<>();
+    private int largeBuffers;
+    private long bytesRead;
+
+    /** A reading that fails at damage, or else warns of it and goes on. */
+    public Reading(SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged) {
+        this.cache = cache;
+        this.warnings = warnings;
+        this.skipsDamaged = skipsDamaged;
+    }
+
+    /** A decoder for one cursor. */
+    public RecordDecoder newDecoder() {
+        return decoder.sibling();
+    }
+
+    /** Tells the user something. */
+    public void warn(String message) {
+        warnings.accept(message);
+    }
+
+    /** Tells the user something, unless this reading has already spoken of the subject. */
+    public void warnOnce(String subject, String message) {
+        if (warnedOf.add(subject)) {
+            warn(message);
+        }
+    }
+
+    /**
+     * Takes note of damage.
+     *
+     * @throws DamageException unless this reading skips it
+     */
+    public void report(LogDirectory directory, Damage found) {
+        if (!skipsDamaged) {
+            throw directory.damaged(found);
+        }
+        damage.add(found);
+        warn(found.toString());
+    }
+
+    /** The damage that was skipped. */
+    public List<Damage> damage() {
+        return List.copyOf(damage);
+    }
+
+    /** The bytes that were read from logs. */
+    public long bytesRead() {
+        return bytesRead;
+    }
+
+    SegmentCache cache() {
+        return cache;
+    }
+
+    void count(int bytes) {
+        bytesRead += bytes;
+    }
+
+    /** Past the first few, cursors get an empty buffer, and so hold one batch each. */
+    ByteBuffer takeBuffer() {
+        if (largeBuffers == SegmentCache.BUFFERS) {
+            return ByteBuffer.allocate(0);
+        }
+        largeBuffers++;
+        return cache.takeBuffer();
+    }
+
+    void giveBack(ByteBuffer buffer) {
+        if (buffer.isDirect()) {
+            largeBuffers--;
+            cache.giveBack(buffer);
+        }
+    }
+
+    @Override
+    public void close() {
+        decoder.close();
+    }
+}

@@ -1,0 +1,77 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.batch.Extent;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/**
+ * What the manifest knows of a segment.
+ *
+ * @param id changes whenever one of the files is replaced, so that a reader can tell that it opened the right ones
+ * @param extent the part of the log that counts; the base offset is also the segment's name
+ * @param sealed whether the log has stopped growing
+ */
+public record Segment(
+        long id, Extent extent, long firstAppendMillis, long lastAppendMillis, boolean sealed, IndexSet indexes) {
+    /** A segment with a new ID, no records and no indexes. */
+    public static Segment empty(long baseOffset, long nowMillis) {
+        return new Segment(newId(), Extent.empty(baseOffset), nowMillis, nowMillis, false, IndexSet.NONE);
+    }
+
+    private static long newId() {
+        return ThreadLocalRandom.current().nextLong();
+    }
+
+    /** The offset in the segment's name. */
+    public long baseOffset() {
+        return extent.baseOffset();
+    }
+
+    /** The highest offset that the segment covers. */
+    public long lastOffset() {
+        return extent.lastOffset();
+    }
+
+    /** The length of the log. */
+    public long logBytes() {
+        return extent.sizeBytes();
+    }
+
+    /** The length of the log and the indexes together. */
+    public long storedBytes() {
+        return logBytes()
+                + indexes.files().stream().mapToLong(IndexSet.Part::length).sum();
+    }
+
+    /** The endings of the segment's files, indexes first. */
+    public List<String> suffixes() {
+        return Stream.concat(indexes.files().stream().map(IndexSet.Part::suffix), Stream.of(FileNames.LOG))
+                .toList();
+    }
+
+    /** The names of the segment's files, indexes first. */
+    public List<String> fileNames() {
+        return suffixes().stream()
+                .map(suffix -> FileNames.of(baseOffset(), suffix))
+                .toList();
+    }
+
+    /** This segment after more was appended. */
+    public Segment grownTo(Extent grown, long nowMillis) {
+        return new Segment(id, grown, firstAppendMillis, nowMillis, sealed, indexes);
+    }
+
+    /** This segment, closed to appends. */
+    public Segment asSealed() {
+        return new Segment(id, extent, firstAppendMillis, lastAppendMillis, true, indexes);
+    }
+
+    Segment with(IndexSet others) {
+        return new Segment(id, extent, firstAppendMillis, lastAppendMillis, sealed, others);
+    }
+
+    Segment withNewId() {
+        return new Segment(newId(), extent, firstAppendMillis, lastAppendMillis, sealed, indexes);
+    }
+}

@@ -1,0 +1,93 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.HandleCache;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.function.Predicate;
+
+/** The open logs, mapped indexes and read buffers that an archive's readers share. All are bounded. Thread-safe. */
+public final class SegmentCache implements Closeable {
+    /** How many large buffers one reading may use, and how many are kept between readings. */
+    static final int BUFFERS = 16;
+
+    private static final int BUFFER_BYTES = 256 << 10;
+    private static final int OPEN_LOGS = 128;
+    private static final int MAPPED_SEGMENTS = 256;
+
+    /** A copy of a store has the same IDs, and a live segment's indexes are mapped anew as they grow. */
+    private record Key(Path directory, long id, long version) {}
+
+    private final HandleCache<Key, DiskFile> logs = new HandleCache<>(OPEN_LOGS);
+    private final HandleCache<Key, OpenIndex> indexes = new HandleCache<>(MAPPED_SEGMENTS);
+    private final Queue<ByteBuffer> buffers = new ArrayBlockingQueue<>(BUFFERS);
+
+    /** The log. A {@link NoSuchFileException} means that it is listed, and lost. */
+    HandleCache<?, DiskFile>.Lease log(Listing listing, Segment segment) throws IOException {
+        LogDirectory directory = listing.directory();
+        return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> {
+            DiskFile file;
+            try {
+                file = directory.openLog(segment);
+            } catch (NoSuchFileException e) {
+                return checked(listing, segment, () -> {}, () -> {
+                    throw e;
+                });
+            }
+            return checked(listing, segment, file, () -> file);
+        });
+    }
+
+    HandleCache<?, OpenIndex>.Lease index(Listing listing, Segment segment) throws IOException {
+        LogDirectory directory = listing.directory();
+        return indexes.acquire(
+                new Key(directory.path(), segment.id(), segment.indexes().logBytes()), () -> {
+                    OpenIndex index = OpenIndex.open(directory, segment);
+                    // Files that match their checksums are the right ones, whatever has become of the segment.
+                    return index.isUsable() ? index : checked(listing, segment, index, () -> index);
+                });
+    }
+
+    private static <T> T checked(Listing listing, Segment segment, Closeable opened, HandleCache.Opener<T> result)
+            throws IOException {
+        try {
+            if (!listing.lists(segment)) {
+                throw new StaleSegmentException(listing.directory().log(segment));
+            }
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, opened);
+            throw e;
+        }
+        return result.open();
+    }
+
+    /** Lets go of a directory's other segments, so that the space of deleted files is freed. */
+    public void retain(LogDirectory directory, Set<Long> ids) throws IOException {
+        Predicate<Key> gone = key -> key.directory().equals(directory.path()) && !ids.contains(key.id());
+        indexes.evictIf(gone);
+        logs.evictIf(gone);
+    }
+
+    ByteBuffer takeBuffer() {
+        ByteBuffer kept = buffers.poll();
+        return kept == null ? ByteBuffer.allocateDirect(BUFFER_BYTES) : kept;
+    }
+
+    void giveBack(ByteBuffer buffer) {
+        buffers.offer(buffer);
+    }
+
+    @Override
+    public void close() throws IOException {
+        buffers.clear();
+        Closeables.closeAll(List.of(indexes, logs));
+    }
+}

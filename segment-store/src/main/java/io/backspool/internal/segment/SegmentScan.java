@@ -1,0 +1,182 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.Extent;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+
+/**
+ * Reads the batches of a segment that may hold wanted records. It follows the index for as long as the log agrees with
+ * it, and otherwise reads every batch from the last one that it was sure of.
+ */
+public final class SegmentScan implements AutoCloseable {
+    private static final long NONE = -1;
+
+    private final Reading reading;
+    private final Listing listing;
+    private final Bounds bounds;
+    private final ByteBuffer buffer;
+    private final BatchReader batches;
+    private final Ranges ranges = new Ranges();
+
+    private Segment segment = Segment.empty(0, 0);
+    private long fromOffset;
+    private boolean missing;
+
+    /** The end of the last batch that was returned, and the base offset of the one that starts there. */
+    private long surePosition;
+
+    private long sureBase;
+
+    /** A position that the index gave and that did not check out. It is either damaged or the index's mistake. */
+    private long doubted;
+
+    /** A scan that has no batches until it is opened. */
+    public SegmentScan(Reading reading, Listing listing, Bounds bounds) {
+        this.reading = reading;
+        this.listing = listing;
+        this.bounds = bounds;
+        buffer = reading.takeBuffer();
+        batches = new BatchReader(buffer);
+        open(segment, 0);
+    }
+
+    /** Turns to a segment, of which nothing below an offset is wanted. */
+    public void open(Segment segment, long fromOffset) {
+        this.segment = segment;
+        this.fromOffset = fromOffset;
+        missing = false;
+        doubted = NONE;
+        batches.open(this::fill, segment.logBytes());
+        goOnFrom(0, segment.baseOffset());
+        Extent extent = segment.extent();
+        boolean wantsAll = fromOffset <= segment.baseOffset()
+                && bounds.includes(extent.minTimestamp())
+                && bounds.includes(extent.maxTimestamp());
+        if (!wantsAll && !segment.indexes().isNone()) {
+            ranges.reset();
+        }
+    }
+
+    /** Stops using the index. */
+    private void goOnFrom(long position, long baseOffset) {
+        surePosition = position;
+        sureBase = baseOffset;
+        batches.seek(position, position, baseOffset);
+        ranges.only(position, segment.logBytes());
+    }
+
+    /** Moves to the next batch, if there is one. After a bad one, call {@link #skipDamage}. */
+    public boolean next() throws IOException, BadBatchException {
+        if (sureBase >= bounds.toOffset()) {
+            return false;
+        }
+        while (!batches.next()) {
+            if (ranges.needsPage()) {
+                loadPage();
+            }
+            if (!ranges.next()) {
+                return false;
+            }
+            if (ranges.start() <= surePosition) {
+                batches.extend(ranges.end());
+            } else if (jump(ranges.start(), ranges.end())) {
+                break;
+            }
+        }
+        if (doubted != NONE && batches.nextPosition() > doubted) {
+            blameIndexIfWrong();
+        }
+        surePosition = batches.nextPosition();
+        sureBase = batches.nextBase();
+        if (sureBase - 1 > segment.lastOffset()) {
+            throw new BadBatchException("the batch ends past the segment's last offset");
+        }
+        return true;
+    }
+
+    private void loadPage() throws IOException {
+        try (var index = reading.cache().index(listing, segment)) {
+            index.get().lookUp(reader -> ranges.load(reader, segment, bounds, fromOffset, surePosition));
+        } catch (BadIndexException e) {
+            warnOfIndex(String.valueOf(e.getMessage()));
+            goOnFrom(surePosition, sureBase);
+        }
+    }
+
+    /** Reads the batch at a position that only the index vouches for. */
+    private boolean jump(long start, long end) throws IOException {
+        batches.seek(start, end, BatchReader.UNKNOWN);
+        boolean sound;
+        try {
+            sound = batches.next() && batches.agreesWithNext(segment.lastOffset()) && !skipsWantedOffsets();
+        } catch (BadBatchException e) {
+            sound = false;
+        }
+        if (!sound) {
+            doubted = start;
+            goOnFrom(surePosition, sureBase);
+        }
+        return sound;
+    }
+
+    private boolean skipsWantedOffsets() {
+        return !bounds.isTimed() && batches.baseOffset() > fromOffset;
+    }
+
+    private void blameIndexIfWrong() {
+        if (batches.position() < doubted || skipsWantedOffsets()) {
+            warnOfIndex("The index provider '" + segment.indexes().format() + "' gave a wrong position (" + doubted
+                    + ") in " + listing.directory().log(segment));
+        }
+        doubted = NONE;
+    }
+
+    private void warnOfIndex(String problem) {
+        reading.warnOnce(
+                "index of " + listing.directory().path(),
+                problem + ". The log is scanned instead, which is slower and just as exact.");
+    }
+
+    /** The current batch. */
+    public BatchReader batch() {
+        return batches;
+    }
+
+    /** Moves past the current batch, which is bad, and past any more damage that follows it. */
+    public Damage skipDamage(BadBatchException cause) throws IOException {
+        long position = batches.position();
+        long first = batches.expectedBase() == BatchReader.UNKNOWN ? batches.baseOffset() : batches.expectedBase();
+        if (Salvage.skip(batches, segment.lastOffset())) {
+            goOnFrom(batches.nextPosition(), batches.nextBase());
+        } else {
+            goOnFrom(segment.logBytes(), segment.lastOffset() + 1);
+        }
+        if (doubted < surePosition) {
+            doubted = NONE;
+        }
+        String reason = missing ? "the file is missing" : String.valueOf(cause.getMessage());
+        return new Damage(listing.directory().log(segment), position, reason, first, sureBase - 1);
+    }
+
+    private void fill(ByteBuffer target, long position) throws IOException {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new InterruptedIOException("The replay was interrupted.");
+        }
+        int before = target.position();
+        try (var log = reading.cache().log(listing, segment)) {
+            log.get().fill(target, position);
+        } catch (NoSuchFileException e) {
+            missing = true;
+        }
+        reading.count(target.position() - before);
+    }
+
+    @Override
+    public void close() {
+        reading.giveBack(buffer);
+    }
+}

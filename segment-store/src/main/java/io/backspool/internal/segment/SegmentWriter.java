@@ -1,0 +1,155 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchTally;
+import io.backspool.internal.batch.Extent;
+import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.batch.Tally;
+import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.settings.ProviderException;
+import io.backspool.spi.IndexFormat;
+import io.backspool.spi.SegmentInfo;
+import io.backspool.spi.Span;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The active segment: it takes batches, and keeps their indexes and their tally. */
+public final class SegmentWriter extends Tally implements SegmentInfo, Closeable {
+    private final LogDirectory directory;
+    private final Segment start;
+    private final AppendFiles.Tail log;
+    private final IndexWriter indexes;
+    private long lastAppendMillis;
+    private long lastBatchPosition;
+
+    private SegmentWriter(LogDirectory directory, Segment start, AppendFiles.Tail log, IndexWriter indexes) {
+        super(start.extent());
+        this.directory = directory;
+        this.start = start;
+        this.log = log;
+        this.indexes = indexes;
+        lastAppendMillis = start.lastAppendMillis();
+    }
+
+    /** Creates the files of an empty segment: all of them, or none. */
+    public static SegmentWriter create(AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format)
+            throws IOException {
+        List<Closeable> undo = new ArrayList<>();
+        IndexWriter.Opener create = (suffix, contents) -> {
+            Path path = directory.file(empty.baseOffset(), suffix);
+            AppendFiles.Tail file = files.create(path);
+            undo.add(file);
+            undo.add(() -> files.disk().delete(path));
+            return file;
+        };
+        try {
+            // The log goes last, because it is what readers look for. Recovery deletes indexes that have no log.
+            IndexWriter indexes =
+                    IndexWriter.open(format, MappedIndexes.empty(empty.baseOffset(), format.suffixes()), create);
+            return new SegmentWriter(directory, empty, create.open(FileNames.LOG, ByteBuffer.allocate(0)), indexes);
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, () -> Closeables.closeAll(undo));
+            throw e;
+        }
+    }
+
+    /** Continues a segment whose files are durable, and end where the manifest says. It reads the unindexed tail. */
+    public static SegmentWriter resume(AppendFiles files, LogDirectory directory, Segment segment, IndexFormat format)
+            throws IOException, BadBatchException, BadIndexException {
+        IndexWriter indexes = IndexWriter.open(
+                format,
+                MappedIndexes.open(directory, segment),
+                (suffix, contents) -> files.resume(directory.file(segment.baseOffset(), suffix), contents.remaining()));
+        try {
+            indexes.catchUp(directory, segment);
+        } catch (IOException | BadBatchException | RuntimeException e) {
+            Closeables.closeAfter(e, indexes);
+            throw e;
+        }
+        return new SegmentWriter(directory, segment, files.resume(directory.log(segment), segment.logBytes()), indexes);
+    }
+
+    /** Whether the format allows this batch next: it continues the offsets, and every position and delta fits. */
+    public boolean canTake(Span batch, int indexLimitBytes) {
+        return batch.baseOffset() == lastOffset() + 1
+                && batch.lastOffset() - baseOffset() <= Integer.MAX_VALUE
+                && sizeBytes() + batch.sizeBytes() <= Integer.MAX_VALUE
+                && !indexes.isFull(indexLimitBytes);
+    }
+
+    /** Counts and indexes a batch. Its bytes follow through {@link #write}, together with those of others. */
+    public void index(BatchTally batch, long nowMillis) throws IOException {
+        lastBatchPosition = sizeBytes();
+        indexes.append(batch.at(lastBatchPosition));
+        add(batch);
+        lastAppendMillis = nowMillis;
+    }
+
+    /** Writes the batches that have been indexed since the last write. */
+    public void write(ByteBuffer batches) throws IOException {
+        log.append(batches);
+    }
+
+    /** Reads back the last record that this writer has written. */
+    public Fingerprint lastRecord() throws IOException {
+        try (LogWalk walk = new LogWalk(directory, start, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)) {
+            walk.next();
+            return walk.lastRecord();
+        } catch (BadBatchException e) {
+            throw new IOException(directory.log(start) + " does not hold what was just written: " + e.getMessage(), e);
+        }
+    }
+
+    /** Writes the buffered index entries, and describes the segment as readers may now see it. */
+    public Segment flush() throws IOException {
+        return start.grownTo(Extent.of(this), lastAppendMillis).with(indexes.flush());
+    }
+
+    /** Finishes the indexes, and describes the segment for the last time. */
+    public Segment seal() throws IOException {
+        indexes.seal();
+        return flush().asSealed();
+    }
+
+    /** Makes all that was written durable, apart from the files' names. */
+    public void sync() throws IOException {
+        log.sync();
+        indexes.sync();
+    }
+
+    /** Why the index provider has stopped, if it has. */
+    public @Nullable ProviderException failure() {
+        return indexes.failure();
+    }
+
+    @Override
+    public String topic() {
+        return directory.topic();
+    }
+
+    @Override
+    public int partition() {
+        return directory.partition();
+    }
+
+    @Override
+    public long firstAppendMillis() {
+        return start.firstAppendMillis();
+    }
+
+    @Override
+    public long lastAppendMillis() {
+        return lastAppendMillis;
+    }
+
+    @Override
+    public void close() throws IOException {
+        Closeables.closeAll(List.of(log, indexes));
+    }
+}

@@ -1,0 +1,23 @@
+/** The store and its replay API. */
+module io.backspool {
+    requires transitive io.backspool.spi;
+    requires static org.jspecify;
+    requires com.github.luben.zstd_jni;
+    requires jdk.unsupported;
+    requires org.lz4.java;
+    requires org.slf4j;
+    requires org.xerial.snappy;
+
+    exports io.backspool;
+    exports io.backspool.model;
+
+    uses io.backspool.spi.IndexFormat;
+    uses io.backspool.spi.RollPolicy;
+
+    provides io.backspool.spi.IndexFormat with
+            io.backspool.internal.index.KafkaIndexFormat,
+            io.backspool.internal.index.ZonedIndexFormat;
+    provides io.backspool.spi.RollPolicy with
+            io.backspool.internal.roll.AgeRollPolicy,
+            io.backspool.internal.roll.SizeRollPolicy;
+}
