@@ -14,6 +14,7 @@
   <modules>
     <module>spi</module>
     <module>segment-store</module>
+    <module>cli</module>
     <module>local-cluster</module>
   </modules>
 

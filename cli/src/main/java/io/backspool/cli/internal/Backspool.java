@@ -1,0 +1,75 @@
+package io.backspool.cli.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.backspool.cli.internal.json.Encoding;
+import io.backspool.model.Order;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.time.ZoneId;
+import java.util.Objects;
+import java.util.ServiceConfigurationError;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The top command: it lists the others, and holds the options that all of them take. */
+@Command(
+        name = "backspool",
+        description = "Replays, lists and fills archives of Kafka topics, with no broker.",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
+        versionProvider = Backspool.Version.class)
+public final class Backspool {
+    @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Print the stack trace of an error.")
+    private boolean debug;
+
+    private Backspool() {}
+
+    /** Runs a command line, and returns its exit code. */
+    public static int run(Terminal terminal, InstantSource clock, String... args) {
+        Backspool top = new Backspool();
+        Failures failures = new Failures(terminal, () -> top.debug);
+        PrintWriter help = new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8));
+        try {
+            return new CommandLine(top)
+                    .addSubcommand(new ReplayCommand(terminal, clock))
+                    .addSubcommand(new ImportCommand(terminal, clock))
+                    .addSubcommand(new LsCommand(terminal))
+                    .addSubcommand(new CommandLine.HelpCommand())
+                    .registerConverter(Integer.class, Converters::toInt)
+                    .registerConverter(int.class, Converters::toInt)
+                    .registerConverter(Long.class, Converters::toLong)
+                    .registerConverter(ZoneId.class, Converters::toZone)
+                    .registerConverter(Path.class, Converters::toPath)
+                    .registerConverter(Order.class, Converters.oneOf(Order.class))
+                    .registerConverter(Encoding.class, Converters.oneOf(Encoding.class))
+                    .registerConverter(ReplayCommand.Format.class, Converters.oneOf(ReplayCommand.Format.class))
+                    .setExpandAtFiles(false)
+                    .setOut(help)
+                    .setErr(terminal.err())
+                    .setParameterExceptionHandler((error, given) -> failures.reportUsage(error))
+                    .setExecutionExceptionHandler((error, command, parsed) -> failures.report(error))
+                    .execute(args);
+        } catch (OutOfMemoryError | LinkageError | ServiceConfigurationError error) {
+            return failures.report(error);
+        } finally {
+            help.flush();
+        }
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Backspool.class.getPackage().getImplementationVersion();
+            return new String[] {"backspool " + Objects.requireNonNullElse(version, "(not packaged)")};
+        }
+    }
+}

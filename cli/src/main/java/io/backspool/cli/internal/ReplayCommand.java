@@ -1,0 +1,102 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Archive;
+import io.backspool.Replay;
+import io.backspool.cli.internal.json.Encoding;
+import io.backspool.cli.internal.json.JsonLinesWriter;
+import io.backspool.cli.internal.time.TimeParser;
+import io.backspool.cli.internal.time.TimePrinter;
+import io.backspool.model.Order;
+import io.backspool.model.PartitionSummary;
+import io.backspool.model.Query;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code backspool replay}. */
+@Command(
+        name = "replay",
+        description = "Prints archived records as JSON Lines.",
+        footer = {
+            "%nExamples:",
+            "  backspool replay --store /var/lib/backspool -t orders --last 15m",
+            "  backspool replay --store /var/lib/backspool --from '2026-12-25 09:00' --to '2026-12-25 09:17'",
+            "  backspool replay --store /var/lib/backspool -t orders -p 3 --from-offset 52000 -c 10"
+        })
+final class ReplayCommand implements Callable<Integer> {
+    enum Format {
+        JSON
+    }
+
+    private final Terminal terminal;
+    private final InstantSource clock;
+
+    @Mixin
+    private final StoreOptions stores = new StoreOptions();
+
+    @Mixin
+    private final SelectionOptions selection = new SelectionOptions();
+
+    @Mixin
+    private final ZoneOption zone = new ZoneOption();
+
+    @Option(
+            names = "--order",
+            paramLabel = "ORDER",
+            description =
+                    "merged (default): each partition in offset order, interleaved by time. offset: partition by partition.")
+    private Order order = Order.MERGED;
+
+    @Option(
+            names = {"-f", "--format"},
+            paramLabel = "FORMAT",
+            description = "json (default).")
+    private Format format = Format.JSON;
+
+    @Option(
+            names = "--encoding",
+            paramLabel = "ENCODING",
+            description = "auto (default): base64 only for bytes that are not text. base64: always.")
+    private Encoding encoding = Encoding.AUTO;
+
+    @Option(names = "--skip-damaged", description = "Go on past damage, report it, and exit with 1.")
+    private boolean skipDamaged;
+
+    ReplayCommand(Terminal terminal, InstantSource clock) {
+        this.terminal = terminal;
+        this.clock = clock;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Query query =
+                selection.query(new TimeParser(zone.zone(), clock.instant())).order(order);
+        ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
+        try (Archive archive = stores.open(terminal);
+                Replay replay = archive.replay(skipDamaged ? query.skipDamaged() : query)) {
+            // Listed after the replay's end is fixed, so that it has every generation that the replay can meet.
+            List<PartitionSummary> partitions = archive.partitions();
+            report.window().ifPresent(terminal::say);
+            long records = print(replay, partitions);
+            if (!replay.damage().isEmpty()) {
+                terminal.error("Replayed " + Words.count(records, "record") + ", and skipped "
+                        + Words.count(replay.damage().size(), "damaged range") + ".");
+                return ExitCode.FAILED;
+            }
+            terminal.say(report.summary(records, partitions));
+            return ExitCode.DONE;
+        }
+    }
+
+    private long print(Replay replay, List<PartitionSummary> partitions) throws IOException {
+        try (JsonLinesWriter writer = switch (format) {
+            case JSON -> new JsonLinesWriter(terminal.out(), encoding, partitions);
+        }) {
+            return replay.scan(writer);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.backspool.cli.internal;
+
+import io.backspool.cli.internal.time.TimePrinter;
+import io.backspool.model.PartitionSummary;
+import io.backspool.model.Query;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** What a replay says on standard error before and after its records. */
+final class ReplayReport {
+    private final Query query;
+    private final TimePrinter times;
+
+    ReplayReport(Query query, TimePrinter times) {
+        this.query = query;
+        this.times = times;
+    }
+
+    /** The window as it was understood, so that a wrong zone or unit shows at once. */
+    Optional<String> window() {
+        if (query.from().isEmpty() && query.to().isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of("Window: from " + query.from().map(times::print).orElse("the beginning") + " to "
+                + query.to().map(to -> times.print(to) + " (exclusive)").orElse("the end") + ".");
+    }
+
+    String summary(long records, List<PartitionSummary> partitions) {
+        if (records > 0 || query.limit() == 0) {
+            return "Replayed " + Words.count(records, "record") + ".";
+        }
+        List<PartitionSummary> held =
+                partitions.stream().filter(partition -> partition.records() > 0).toList();
+        if (held.isEmpty()) {
+            return "No records: the store is empty.";
+        }
+        List<PartitionSummary> selected = held.stream().filter(this::isSelected).toList();
+        if (selected.isEmpty()) {
+            return "No records match. The store covers " + span(held) + ", in other partitions.";
+        }
+        return "No records match. "
+                + (selected.size() == held.size() ? "The store covers " : "In these partitions the store covers ")
+                + span(selected) + ".";
+    }
+
+    private boolean isSelected(PartitionSummary partition) {
+        return (query.selectedTopics().isEmpty() || query.selectedTopics().contains(partition.topic()))
+                && (query.selectedPartitions().isEmpty()
+                        || query.selectedPartitions().contains(partition.partition()))
+                && query.generation().orElse(partition.generation()) == partition.generation();
+    }
+
+    private String span(List<PartitionSummary> partitions) {
+        long first = partitions.stream()
+                .flatMapToLong(each -> each.firstOffset().stream())
+                .min()
+                .orElse(0);
+        long last = partitions.stream()
+                .flatMapToLong(each -> each.lastOffset().stream())
+                .max()
+                .orElse(0);
+        String offsets = "offsets " + Words.number(first) + " to " + Words.number(last);
+        Optional<Instant> earliest =
+                partitions.stream().flatMap(each -> each.earliest().stream()).min(Comparator.naturalOrder());
+        Optional<Instant> latest =
+                partitions.stream().flatMap(each -> each.latest().stream()).max(Comparator.naturalOrder());
+        if (earliest.isEmpty() || latest.isEmpty()) {
+            return offsets + ", with no timestamps";
+        }
+        return times.print(earliest.get()) + " to " + times.print(latest.get()) + ", " + offsets;
+    }
+}

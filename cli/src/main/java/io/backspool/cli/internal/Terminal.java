@@ -1,0 +1,53 @@
+package io.backspool.cli.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** A command's three streams. Data goes to standard output and all else to standard error, always in UTF-8. */
+public final class Terminal {
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
+
+    private final InputStream in;
+    private final OutputStream out;
+    private final PrintWriter err;
+
+    /** A terminal on these streams, which it never closes. */
+    public Terminal(InputStream in, OutputStream out, OutputStream err) {
+        this.in = in;
+        this.out = new StandardOutput(out);
+        this.err = new PrintWriter(new OutputStreamWriter(err, UTF_8), true);
+    }
+
+    InputStream in() {
+        return in;
+    }
+
+    OutputStream out() {
+        return out;
+    }
+
+    PrintWriter err() {
+        return err;
+    }
+
+    /** Writes a line to standard error. Messages quote input, so their control characters are escaped. */
+    void say(String message) {
+        err.println(CONTROL.matcher(message)
+                .replaceAll(control -> String.format(
+                        Locale.ROOT, "\\\\u%04X", (int) control.group().charAt(0))));
+    }
+
+    void warn(String message) {
+        say("Warning: " + message);
+    }
+
+    void error(String message) {
+        say("Error: " + message);
+    }
+}

@@ -1,0 +1,162 @@
+package io.backspool.cli.internal.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.backspool.model.PartitionSummary;
+import io.backspool.model.RecordVisitor;
+import io.backspool.model.ReplayedRecord;
+import io.backspool.spi.Bytes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each record of a replay as a line of JSON. Text goes from bytes to bytes, with no string in between. */
+public final class JsonLinesWriter implements RecordVisitor, Closeable {
+    private static final SerializableString CREATE = new SerializedString("create");
+    private static final SerializableString LOG_APPEND = new SerializedString("logappend");
+    private static final SerializableString UNKNOWN = new SerializedString("unknown");
+    private static final SerializableString BASE64 = new SerializedString("base64");
+
+    private final JsonGenerator json;
+    private final Encoding encoding;
+    private final Map<String, Topic> topics = new HashMap<>();
+    private byte[] scratch = new byte[4096];
+
+    /** A writer that names the generation of records from those of the partitions that have several. */
+    public JsonLinesWriter(OutputStream out, Encoding encoding, List<PartitionSummary> partitions) throws IOException {
+        this.json = JsonOutput.to(out);
+        this.encoding = encoding;
+        partitions.stream()
+                .filter(partition -> partition.generation() > 0)
+                .collect(Collectors.groupingBy(PartitionSummary::topic))
+                .forEach((name, recreated) -> topics.put(
+                        name,
+                        new Topic(
+                                name,
+                                recreated.stream()
+                                        .mapToInt(PartitionSummary::partition)
+                                        .sorted()
+                                        .toArray())));
+    }
+
+    @Override
+    public void visit(ReplayedRecord record) throws IOException {
+        Topic topic = topics.computeIfAbsent(record.topic(), Topic::new);
+        json.writeStartObject();
+        json.writeFieldName(Field.TOPIC.encoded());
+        json.writeString(topic.name);
+        writeNumber(Field.PARTITION, record.partition());
+        if (record.generation() > 0 || topic.wasRecreated(record.partition())) {
+            writeNumber(Field.GENERATION, record.generation());
+        }
+        writeNumber(Field.OFFSET, record.offset());
+        json.writeFieldName(Field.TSTYPE.encoded());
+        json.writeString(
+                switch (record.timestampType()) {
+                    case CREATE -> CREATE;
+                    case LOG_APPEND -> LOG_APPEND;
+                    case UNKNOWN -> UNKNOWN;
+                });
+        writeNumber(Field.TS, record.timestamp());
+        if (record.headerCount() > 0) {
+            writeHeaders(record);
+        }
+        writeBytes(Field.KEY, Field.KEY_ENCODING, record.key());
+        writeBytes(Field.PAYLOAD, Field.PAYLOAD_ENCODING, record.value());
+        json.writeEndObject();
+        json.writeRaw('\n');
+    }
+
+    /** Flushes, and leaves the stream open. */
+    @Override
+    public void close() throws IOException {
+        json.close();
+    }
+
+    private void writeNumber(Field field, long number) throws IOException {
+        json.writeFieldName(field.encoded());
+        json.writeNumber(number);
+    }
+
+    private void writeHeaders(ReplayedRecord record) throws IOException {
+        boolean binary = false;
+        for (int i = 0; i < record.headerCount() && !binary; i++) {
+            Bytes value = record.headerValue(i);
+            binary = value != null && classify(load(value)) == Content.BINARY;
+        }
+        json.writeFieldName(Field.HEADERS.encoded());
+        json.writeStartArray();
+        for (int i = 0; i < record.headerCount(); i++) {
+            json.writeString(record.headerName(i));
+            writeValue(record.headerValue(i), binary);
+        }
+        json.writeEndArray();
+        if (binary) {
+            markBase64(Field.HEADERS_ENCODING);
+        }
+    }
+
+    private void writeBytes(Field field, Field encodingField, @Nullable Bytes bytes) throws IOException {
+        json.writeFieldName(field.encoded());
+        if (writeValue(bytes, false)) {
+            markBase64(encodingField);
+        }
+    }
+
+    /** Returns whether the value went out in base64. */
+    private boolean writeValue(@Nullable Bytes bytes, boolean forceBase64) throws IOException {
+        if (bytes == null) {
+            json.writeNull();
+            return false;
+        }
+        int length = load(bytes);
+        Content content = forceBase64 ? Content.BINARY : classify(length);
+        switch (content) {
+            case TEXT -> json.writeUTF8String(scratch, 0, length);
+            case TEXT_WITH_C1 -> json.writeString(new String(scratch, 0, length, UTF_8));
+            case BINARY -> json.writeBinary(scratch, 0, length);
+        }
+        return content == Content.BINARY;
+    }
+
+    private void markBase64(Field encodingField) throws IOException {
+        json.writeFieldName(encodingField.encoded());
+        json.writeString(BASE64);
+    }
+
+    private int load(Bytes bytes) {
+        int length = Math.toIntExact(bytes.length());
+        if (length > scratch.length) {
+            scratch = new byte[length + length / 8];
+        }
+        bytes.copyTo(0, scratch, 0, length);
+        return length;
+    }
+
+    private Content classify(int length) {
+        return encoding == Encoding.BASE64 ? Content.BINARY : Content.of(scratch, length);
+    }
+
+    private static final class Topic {
+        private final SerializableString name;
+        private final int[] recreatedPartitions;
+
+        Topic(String name, int... recreatedPartitions) {
+            this.name = new SerializedString(name);
+            this.recreatedPartitions = recreatedPartitions;
+        }
+
+        boolean wasRecreated(int partition) {
+            return Arrays.binarySearch(recreatedPartitions, partition) >= 0;
+        }
+    }
+}

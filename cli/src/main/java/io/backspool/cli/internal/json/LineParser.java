@@ -1,0 +1,229 @@
+package io.backspool.cli.internal.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
+import io.backspool.model.TimestampType;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Reads the fields of one JSON object, in any order, and makes a record of them. */
+final class LineParser {
+    /** What kcat adds, which is no part of a record. */
+    private static final Set<String> KCAT_EXTRAS = Set.of("broker", "key_schema_id", "value_schema_id");
+
+    private static final int MAX_WARNINGS = 20;
+    private static final int MAX_SHORT_TEXT = 300;
+
+    private final JsonParser parser;
+    private final LineDefaults defaults;
+    private final Consumer<String> warnings;
+    private final Set<String> warned = new HashSet<>();
+    private final Set<Field> seen = EnumSet.noneOf(Field.class);
+    private final LineBytes bytes;
+
+    LineParser(JsonParser parser, LineDefaults defaults, Consumer<String> warnings) {
+        this.parser = parser;
+        this.defaults = defaults;
+        this.warnings = warnings;
+        this.bytes = new LineBytes(parser);
+    }
+
+    /** Reads from an object's opening brace to its closing one. */
+    ArchivedRecord parse() throws IOException {
+        Line line = new Line();
+        String unknown = null;
+        seen.clear();
+        bytes.startLine();
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken token = parser.nextToken();
+            Field field = Field.named(name);
+            if (field == null) {
+                unknown = skip(name) ? name : unknown;
+            } else if (!seen.add(field)) {
+                throw new BadInputException(field.quoted() + " appears twice.");
+            } else if (token != JsonToken.VALUE_NULL) {
+                read(field, line);
+            }
+        }
+        if (unknown != null) {
+            checkUnknown(unknown);
+        }
+        return line.toRecord(topic(line), partition(line));
+    }
+
+    private void read(Field field, Line line) throws IOException {
+        switch (field) {
+            case TOPIC -> line.topic = shortText(field);
+            case PARTITION -> line.partition = (int) number(field, 0, Integer.MAX_VALUE);
+            case GENERATION -> line.generation = (int) number(field, 0, Integer.MAX_VALUE);
+            case OFFSET -> line.offset = number(field, 0, Long.MAX_VALUE);
+            case TSTYPE -> line.timestampType = timestampType();
+            case TS -> line.timestamp = timestamp();
+            case HEADERS -> readHeaders(line);
+            case HEADERS_ENCODING -> line.headersInBase64 = isBase64(field);
+            case KEY -> line.key = bytes.read();
+            case KEY_ENCODING -> line.keyInBase64 = isBase64(field);
+            case PAYLOAD -> line.payload = bytes.read();
+            case PAYLOAD_ENCODING -> line.payloadInBase64 = isBase64(field);
+        }
+    }
+
+    /** Passes over a field that is not ours, and returns whether the user should hear of it. */
+    private boolean skip(String name) throws IOException {
+        parser.skipChildren();
+        if (KCAT_EXTRAS.contains(name)) {
+            return false;
+        }
+        Field meant = Field.meantBy(name);
+        if (meant != null) {
+            throw new BadInputException("Unknown field \"" + name + "\". Rename it to " + meant.quoted() + ".");
+        }
+        return true;
+    }
+
+    /** A line with foreign fields and no payload is probably a bare event, which would be stored as a tombstone. */
+    private void checkUnknown(String name) {
+        if (!seen.contains(Field.PAYLOAD)) {
+            throw new BadInputException("Unknown field \"" + name
+                    + "\", and no \"payload\". To store whole lines as values, wrap them: jq -c '{payload: .}'.");
+        }
+        warnOnce("Unknown fields, such as \"" + name + "\", are not stored.");
+    }
+
+    private String topic(Line line) {
+        String given = defaults.topic();
+        if (line.topic == null) {
+            if (given == null) {
+                throw new BadInputException("The record has no \"topic\". Add one, or give --topic.");
+            }
+            return given;
+        }
+        if (given != null && !given.equals(line.topic)) {
+            warnOnce("Lines that name a topic keep it; --topic is for those that name none.");
+        }
+        return line.topic;
+    }
+
+    private int partition(Line line) {
+        Integer given = defaults.partition();
+        if (line.partition < 0) {
+            return given == null ? 0 : given;
+        }
+        if (given != null && given != line.partition) {
+            warnOnce("Lines that name a partition keep it; --partition is for those that name none.");
+        }
+        return line.partition;
+    }
+
+    private void warnOnce(String warning) {
+        if (warned.size() < MAX_WARNINGS && warned.add(warning)) {
+            warnings.accept(warning);
+        }
+    }
+
+    private void readHeaders(Line line) throws IOException {
+        if (parser.hasToken(JsonToken.START_OBJECT)) {
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                parser.nextToken();
+                line.addHeader(bytes.headerName(name), bytes.read());
+            }
+            return;
+        }
+        if (!parser.hasToken(JsonToken.START_ARRAY)) {
+            throw badHeaders();
+        }
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            if (!parser.hasToken(JsonToken.VALUE_STRING)) {
+                throw badHeaders();
+            }
+            String name = bytes.headerName(parser.getText());
+            if (parser.nextToken() == JsonToken.END_ARRAY) {
+                throw badHeaders();
+            }
+            line.addHeader(name, bytes.read());
+        }
+    }
+
+    private static BadInputException badHeaders() {
+        return new BadInputException(
+                "\"headers\" must be a flat list with a value after each name, such as [\"trace\",\"ab12\"], or an object.");
+    }
+
+    private TimestampType timestampType() throws IOException {
+        String text = shortText(Field.TSTYPE);
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "create" -> TimestampType.CREATE;
+            case "logappend" -> TimestampType.LOG_APPEND;
+            case "unknown" -> TimestampType.UNKNOWN;
+            default ->
+                throw new BadInputException("\"tstype\" must be create, logappend or unknown, not '" + text + "'.");
+        };
+    }
+
+    private long timestamp() throws IOException {
+        if (!parser.hasToken(JsonToken.VALUE_STRING) || shortText(Field.TS).equals("-1")) {
+            return number(Field.TS, ArchivedRecord.NO_TIMESTAMP, Long.MAX_VALUE);
+        }
+        Instant time;
+        try {
+            time = defaults.times().parse(parser.getText());
+        } catch (BadInputException e) {
+            throw new BadInputException("\"ts\": " + e.getMessage());
+        }
+        if (time.isBefore(Instant.EPOCH)) {
+            throw new BadInputException("\"ts\" is " + time + ", but Kafka has no timestamps before 1970.");
+        }
+        return time.toEpochMilli();
+    }
+
+    private boolean isBase64(Field field) throws IOException {
+        String text = shortText(field);
+        if (!text.equalsIgnoreCase("base64")) {
+            throw new BadInputException(field.quoted() + " must be base64 or left out, not '" + text + "'.");
+        }
+        return true;
+    }
+
+    /** A whole number, which tools may have quoted, or written as 41.0 or 1.7666532e12. */
+    private long number(Field field, long min, long max) throws IOException {
+        long number;
+        try {
+            boolean plain = parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+                    && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+            number = plain
+                    ? parser.getLongValue()
+                    : new BigDecimal(shortText(field).strip()).longValueExact();
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw badNumber(field, min, max);
+        }
+        if (number < min || number > max) {
+            throw badNumber(field, min, max);
+        }
+        return number;
+    }
+
+    private BadInputException badNumber(Field field, long min, long max) throws IOException {
+        String wanted = field == Field.TS
+                ? "whole epoch milliseconds, a time as text, or -1"
+                : "a whole number from " + min + " to " + max;
+        return new BadInputException(field.quoted() + " must be " + wanted + ", not '" + parser.getText() + "'.");
+    }
+
+    private String shortText(Field field) throws IOException {
+        if (parser.currentToken().isStructStart() || parser.currentToken().isBoolean()) {
+            throw new BadInputException(field.quoted() + " cannot be an object, a list, true or false.");
+        }
+        if (parser.getTextLength() > MAX_SHORT_TEXT) {
+            throw new BadInputException(field.quoted() + " is too long: " + parser.getTextLength() + " characters.");
+        }
+        return parser.getText();
+    }
+}

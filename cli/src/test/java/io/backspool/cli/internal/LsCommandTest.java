@@ -1,0 +1,60 @@
+package io.backspool.cli.internal;
+
+import static io.backspool.cli.internal.Run.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LsCommandTest {
+    @TempDir
+    Path store;
+
+    @BeforeEach
+    void fillStore() {
+        Run.importing(
+                        store,
+                        json(
+                                "{'topic':'orders','offset':1000,'ts':'2026-12-25T09:30:00Z'}",
+                                "{'topic':'orders','offset':1005,'ts':'2026-12-25T09:00:00Z'}",
+                                "{'topic':'orders','generation':1}"))
+                .succeeded();
+    }
+
+    @Test
+    void theTableHasARowForEachGeneration() {
+        String table =
+                Run.of("ls", "--store", store, "--zone", "+01:00").succeeded().out();
+        assertThat(table.replaceAll(" +", " ")
+                        .replaceAll("[\\d.]+ (Ki)?B", "size")
+                        .lines())
+                .containsExactly(
+                        "TOPIC PARTITION GENERATION OFFSETS EARLIEST LATEST RECORDS SIZE SEGMENTS GAPS",
+                        "orders 0 0 1000-1005 2026-12-25T10:00:00+01:00 2026-12-25T10:30:00+01:00 2 size 1 0",
+                        "orders 0 1 0-0 - - 1 size 1 0");
+    }
+
+    @Test
+    void jsonHasTheSameFacts() {
+        assertThat(Run.of("ls", "--store", store, "--json")
+                        .succeeded()
+                        .out()
+                        .replaceAll("\\s", "")
+                        .replace('"', '\''))
+                .startsWith("[{")
+                .contains("'topic':'orders','partition':0,'generation':0,'first_offset':1000,'last_offset':1005,"
+                        + "'earliest_ts':1798189200000,'latest_ts':1798191000000,'records':2,")
+                .contains("'earliest_ts':null")
+                .endsWith("'segments':1,'notes':[]}]");
+    }
+
+    @Test
+    void usageErrorsExitWithTwoAndHelpWithZero() {
+        Run.of().refused("subcommand");
+        Run.of("ls").refused("--store");
+        Run.of("repaly").refused("replay");
+        assertThat(Run.of("ls", "--help").succeeded().out()).contains("--json", "Examples:");
+    }
+}

@@ -1,0 +1,156 @@
+package io.backspool;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.importing.PartitionImport;
+import io.backspool.internal.importing.Staging;
+import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.partition.StoreWriter;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.settings.StoreSettings;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.BadInputException;
+import io.backspool.model.LockedException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Adds records to a store only once all of them have been checked. Until {@link #commit} they wait in memory, or in a
+ * file under {@code java.io.tmpdir} if they are many, and the store is neither created, locked nor changed.
+ *
+ * <pre>{@code
+ * try (Import batch = Import.begin(store, Map.of())) {
+ *   for (ArchivedRecord record : records) {
+ *     batch.add(record);
+ *   }
+ *   batch.commit();
+ * }
+ * }</pre>
+ *
+ * <p>One thread at a time may use an import.
+ */
+public final class Import implements Closeable {
+    private final Path store;
+    private final StoreSettings settings;
+    private final StoredRecords stored;
+    private final Staging staging = new Staging();
+    private final Map<String, Map<Integer, PartitionImport>> partitions = new LinkedHashMap<>();
+    private long added;
+    private long skipped;
+    private boolean ended;
+
+    private Import(Path store, StoreSettings settings, StoredRecords stored) {
+        this.store = store;
+        this.settings = settings;
+        this.stored = stored;
+    }
+
+    /**
+     * Starts an import into a store, which need not exist yet.
+     *
+     * @throws BadInputException if a setting is wrong, or the directory holds something other than a store
+     */
+    public static Import begin(Path store, Map<String, String> settings) throws IOException {
+        StoreSettings parsed = StoreSettings.parse(settings);
+        return new Import(
+                store,
+                parsed,
+                StoreDirectory.exists(Disk.local(), store) ? StoredRecords.in(store) : StoredRecords.none());
+    }
+
+    /**
+     * Checks a record and holds it for the commit, or skips it if the store already has it. A record with {@link
+     * ArchivedRecord#NEXT_OFFSET} follows all that its partition holds and all that was added to it.
+     *
+     * @throws BadInputException if the topic's name is illegal, the record is too large, its offset does not ascend,
+     *     or it neither equals a stored record nor follows them all. The import can go on without that record.
+     */
+    public void add(ArchivedRecord record) throws IOException {
+        checkNotEnded();
+        PartitionImport partition = partitionOf(record);
+        try {
+            if (partition.add(record)) {
+                added++;
+            } else {
+                skipped++;
+            }
+        } catch (IOException e) {
+            // Records that were added earlier may not have reached the temporary file.
+            ended = true;
+            throw e;
+        }
+    }
+
+    /**
+     * Creates the store if need be, locks every partition that gets records, and then writes and syncs them. If the
+     * disk or the process fails midway, each partition keeps a prefix of its records; where they have offsets,
+     * importing them again adds the rest.
+     *
+     * @throws LockedException if another writer owns one of the partitions; no record is written
+     * @throws BackspoolException if one of them has changed since the import began; no record is written
+     */
+    public void commit() throws IOException {
+        checkNotEnded();
+        ended = true;
+        stored.close();
+        // Locking a new partition creates it, so the others, which may refuse, go first.
+        List<PartitionImport> growing = partitions.values().stream()
+                .flatMap(topic -> topic.values().stream())
+                .filter(PartitionImport::hasNewRecords)
+                .sorted(Comparator.comparing(PartitionImport::isNew))
+                .toList();
+        try (StoreWriter writer = StoreWriter.open(Disk.local(), InstantSource.system(), store, settings)) {
+            for (PartitionImport partition : growing) {
+                partition.lock(writer);
+            }
+            for (PartitionImport partition : growing) {
+                partition.write();
+            }
+        }
+    }
+
+    /** The number of new records so far. */
+    public long added() {
+        return added;
+    }
+
+    /** The number of records that the store already had. */
+    public long skipped() {
+        return skipped;
+    }
+
+    /** Removes the temporary file. Records that were not committed are dropped. */
+    @Override
+    public void close() throws IOException {
+        ended = true;
+        try (staging) {
+            stored.close();
+        }
+    }
+
+    private PartitionImport partitionOf(ArchivedRecord record) {
+        PartitionImport known =
+                partitions.getOrDefault(record.topic(), Map.of()).get(record.partition());
+        if (known != null) {
+            return known;
+        }
+        TopicPartition name = new TopicPartition(record.topic(), record.partition());
+        PartitionImport partition = new PartitionImport(name, stored.lastOffsets(name), stored, staging);
+        partitions
+                .computeIfAbsent(record.topic(), topic -> new LinkedHashMap<>())
+                .put(record.partition(), partition);
+        return partition;
+    }
+
+    private void checkNotEnded() {
+        if (ended) {
+            throw new IllegalStateException("The import has been committed or closed, or has failed.");
+        }
+    }
+}

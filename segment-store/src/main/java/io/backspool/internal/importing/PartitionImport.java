@@ -1,0 +1,175 @@
+package io.backspool.internal.importing;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.batch.RecordLimits;
+import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.partition.StoreWriter;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.BadInputException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's share of an import. It refuses beforehand whatever the partition's writer would. */
+public final class PartitionImport {
+    private final TopicPartition name;
+    private final NavigableMap<Integer, Long> storedLastOffsets;
+    private final RecordLookup stored;
+    private final Staging staging;
+    private final int storedGeneration;
+    private final NavigableMap<Integer, Generation> generations = new TreeMap<>();
+    private @Nullable PartitionWriter writer;
+
+    /** An import into a partition whose generations end at these offsets. */
+    public PartitionImport(
+            TopicPartition name, NavigableMap<Integer, Long> storedLastOffsets, RecordLookup stored, Staging staging) {
+        this.name = name;
+        this.storedLastOffsets = storedLastOffsets;
+        this.stored = stored;
+        this.staging = staging;
+        this.storedGeneration = storedLastOffsets.isEmpty() ? 0 : storedLastOffsets.lastKey();
+    }
+
+    /** Stages a record and returns true, or returns false if it is already stored. */
+    public boolean add(ArchivedRecord record) throws IOException {
+        Generation generation = generation(record.generation());
+        long offset = offsetOf(record, generation);
+        boolean isNew = offset > generation.storedLast;
+        if (isNew) {
+            stage(record, offset, generation);
+        } else {
+            checkStored(record, generation);
+        }
+        generation.previous = offset;
+        return isNew;
+    }
+
+    /** Whether there is anything to write. */
+    public boolean hasNewRecords() {
+        return generations.values().stream().anyMatch(Generation::hasNewRecords);
+    }
+
+    /** Whether the store lacks this partition. */
+    public boolean isNew() {
+        return storedLastOffsets.isEmpty();
+    }
+
+    /** Takes the partition, and makes sure that it still ends where it did when the records were checked. */
+    public void lock(StoreWriter store) throws IOException {
+        writer = store.open(name);
+        if (writer.generation() != storedGeneration
+                || writer.lastOffset() != storedLastOffsets.getOrDefault(storedGeneration, -1L)) {
+            throw new BackspoolException(
+                    describe(0) + " changed during the import, so no record was written. Import again.");
+        }
+    }
+
+    /** Writes and syncs the new records, oldest generation first, and releases the partition. */
+    public void write() throws IOException {
+        try (PartitionWriter target = requireNonNull(writer)) {
+            target.restoreIndexes();
+            for (Generation generation : generations.values()) {
+                if (generation.hasNewRecords()) {
+                    if (generation.number > target.generation()) {
+                        target.startGeneration(generation.number);
+                    }
+                    staging.read(generation.run, entries -> StagedRecords.append(entries, target));
+                }
+            }
+        }
+    }
+
+    private Generation generation(int number) {
+        if (number < 0) {
+            throw new BadInputException("The generation cannot be negative: " + number + ".");
+        }
+        Generation generation = generations.get(number);
+        if (generation == null) {
+            generation = new Generation(number, storedLastOffsets.getOrDefault(number, -1L), new Staging.Run());
+            generations.put(number, generation);
+        }
+        return generation;
+    }
+
+    private long offsetOf(ArchivedRecord record, Generation generation) {
+        long offset = record.offset() == ArchivedRecord.NEXT_OFFSET
+                ? Math.max(generation.previous, generation.storedLast) + 1
+                : record.offset();
+        if (offset < 0 || offset > RecordLimits.MAX_OFFSET) {
+            throw new BadInputException(
+                    "The offset must be from 0 to " + RecordLimits.MAX_OFFSET + ", not " + offset + ".");
+        }
+        if (offset <= generation.previous) {
+            throw new BadInputException("Offsets must ascend within a partition, but in " + describe(generation.number)
+                    + " offset " + offset + " follows " + generation.previous + ".");
+        }
+        return offset;
+    }
+
+    private void stage(ArchivedRecord record, long offset, Generation generation) throws IOException {
+        if (generation.number < storedGeneration) {
+            throw new BadInputException("The record is for generation " + generation.number + " of " + describe(0)
+                    + ", which has ended. New records must name generation " + storedGeneration + " or later.");
+        }
+        byte[] key = record.key();
+        byte[] value = record.value();
+        RecordLimits.check(record.timestamp(), key, value, record.headers());
+        StagedRecords.put(
+                staging.reserve(generation.run, StagedRecords.maxSize(key, value, record.headers())),
+                record,
+                offset,
+                key,
+                value);
+    }
+
+    private void checkStored(ArchivedRecord record, Generation generation) throws IOException {
+        ArchivedRecord held = stored.atOffsetOf(record)
+                .orElseThrow(() -> new BadInputException(describe(generation.number)
+                        + " has no record at offset " + record.offset() + ", and already goes on to offset "
+                        + generation.storedLast
+                        + ". Records can only be appended, so import into another store."));
+        if (!held.equals(record)) {
+            throw new BadInputException(describe(generation.number) + " already holds a different record at offset "
+                    + record.offset() + ": its " + difference(held, record) + ".");
+        }
+    }
+
+    private static String difference(ArchivedRecord held, ArchivedRecord given) {
+        if (!Arrays.equals(held.value(), given.value())) {
+            return "value differs";
+        }
+        if (!Arrays.equals(held.key(), given.key())) {
+            return "key differs";
+        }
+        if (held.timestamp() != given.timestamp()) {
+            return "timestamp is " + held.timestamp() + ", not " + given.timestamp();
+        }
+        return held.timestampType() == given.timestampType() ? "headers differ" : "timestamp type differs";
+    }
+
+    private String describe(int generation) {
+        return name.topic() + "-" + name.partition() + (generation == 0 ? "" : " (generation " + generation + ")");
+    }
+
+    private static final class Generation {
+        private final int number;
+        private final long storedLast;
+        private final Staging.Run run;
+        private long previous = -1;
+
+        Generation(int number, long storedLast, Staging.Run run) {
+            this.number = number;
+            this.storedLast = storedLast;
+            this.run = run;
+        }
+
+        boolean hasNewRecords() {
+            return previous > storedLast;
+        }
+    }
+}
