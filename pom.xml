@@ -16,6 +16,7 @@
     <module>segment-store</module>
     <module>cli</module>
     <module>local-cluster</module>
+    <module>connect-sink</module>
   </modules>
 
   <properties>

@@ -178,11 +178,24 @@ public final class PartitionWriter implements Closeable {
         if (remembered.isPresent() || offset > lastOffset) {
             return remembered;
         }
+        return lookup().at(offset);
+    }
+
+    /**
+     * The oldest record in the logs.
+     *
+     * @throws DamageException if it cannot be read
+     */
+    public Optional<Fingerprint> first() throws IOException {
+        return lookup().first();
+    }
+
+    private StoredLookup lookup() throws IOException {
         flush();
         if (lookup == null) {
             lookup = new StoredLookup(log.directory(), facilities.cache());
         }
-        return lookup.at(offset);
+        return lookup;
     }
 
     /** The notes on this generation. */

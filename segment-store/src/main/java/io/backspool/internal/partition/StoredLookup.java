@@ -48,6 +48,12 @@ final class StoredLookup implements AutoCloseable {
         return reached == offset ? Optional.of(records.record().fingerprint()) : Optional.empty();
     }
 
+    Optional<Fingerprint> first() throws IOException {
+        try (Cursor records = new LogCursor(reading, log, log.view(), Bounds.offsets(0, Long.MAX_VALUE))) {
+            return records.next() ? Optional.of(records.record().fingerprint()) : Optional.empty();
+        }
+    }
+
     @Override
     public void close() {
         if (cursor != null) {

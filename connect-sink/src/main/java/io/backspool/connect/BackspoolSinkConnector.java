@@ -1,0 +1,60 @@
+package io.backspool.connect;
+
+import io.backspool.connect.internal.BackspoolSinkTask;
+import io.backspool.connect.internal.SinkConfig;
+import io.backspool.connect.internal.Validation;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/**
+ * Archives topics, byte for byte, into a Backspool store on the worker's disk.
+ *
+ * <p>The store, not the consumer group, knows where each partition stands, and an offset is committed only after its
+ * record has been fsynced.
+ */
+public final class BackspoolSinkConnector extends SinkConnector {
+    private Map<String, String> settings = Map.of();
+
+    /** Called by the worker. */
+    public BackspoolSinkConnector() {}
+
+    @Override
+    public String version() {
+        return BackspoolSinkTask.VERSION;
+    }
+
+    @Override
+    public ConfigDef config() {
+        return SinkConfig.definition();
+    }
+
+    /** Checks every setting, and that the worker will deliver exact bytes. It writes nothing. */
+    @Override
+    public Config validate(Map<String, String> settings) {
+        return Validation.of(settings);
+    }
+
+    @Override
+    public void start(Map<String, String> settings) {
+        this.settings = new HashMap<>(settings);
+    }
+
+    @Override
+    public Class<? extends Task> taskClass() {
+        return BackspoolSinkTask.class;
+    }
+
+    @Override
+    public List<Map<String, String>> taskConfigs(int maxTasks) {
+        return Collections.nCopies(maxTasks, settings);
+    }
+
+    @Override
+    public void stop() {}
+}

@@ -1,0 +1,204 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.partition.StoreWriter;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.LockedException;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The partitions of a running task. Each is open, or waits for a retry after a lock or the disk stood in its way.
+ *
+ * <p>A waiting partition drops the records that it is handed, because its retry seeks back to where the store stands.
+ * The runtime's own retry is never used: it would deliver the old batch again after that seek.
+ */
+final class Assignment {
+    /** How often a task looks after its partitions, even if no records come. */
+    static final long TICK_MILLIS = 1_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Assignment.class);
+
+    private final StoreWriter store;
+    private final SinkTaskContext context;
+    private final InstantSource clock;
+    private final SourceTracker.Rules rules;
+    private final Interval tick;
+    private final Interval sourceCheck;
+    private final Retries retries;
+    private final IndexMender mender = new IndexMender();
+    private final Map<TopicPartition, OpenPartition> open = new HashMap<>();
+
+    Assignment(StoreWriter store, SinkConfig config, SinkTaskContext context, InstantSource clock) {
+        this.store = store;
+        this.context = context;
+        this.clock = clock;
+        rules = config.rules();
+        tick = new Interval(clock.millis(), TICK_MILLIS);
+        sourceCheck = new Interval(clock.millis(), config.sourceCheckIntervalMillis());
+        retries = new Retries(context);
+    }
+
+    void add(Collection<TopicPartition> ids) {
+        remove(ids);
+        ids.forEach(this::tryOpen);
+        retries.pauseWaiting();
+    }
+
+    private void tryOpen(TopicPartition id) {
+        try {
+            PartitionWriter writer =
+                    store.open(new io.backspool.internal.partition.TopicPartition(id.topic(), id.partition()));
+            OpenPartition partition = new OpenPartition(id, writer, context, rules);
+            open.put(id, partition);
+            partition.resume();
+            retries.opened(id);
+            mender.mend(id.toString(), writer);
+            LOG.info("{} is open in generation {}, with last offset {}", id, writer.generation(), writer.lastOffset());
+        } catch (IOException | LockedException e) {
+            suspend(id, e);
+        } catch (BackspoolException e) {
+            throw refusal(id, e);
+        }
+    }
+
+    void put(Collection<SinkRecord> records) {
+        Set<OpenPartition> touched = new HashSet<>();
+        // A seek stalls the whole consumer for a moment, so all partitions are checked at the same time. The check
+        // comes before the records, which may be the first from a topic that was recreated during a long wait.
+        if (sourceCheck.lap(clock.millis())) {
+            open.values().forEach(OpenPartition::checkSource);
+            touched.addAll(open.values());
+        }
+        OpenPartition current = null;
+        for (SinkRecord record : records) {
+            // Records come in runs from one partition, which spares most of them a lookup.
+            if (current == null || !current.holds(record)) {
+                current = partitionOf(record);
+                if (current == null) {
+                    continue;
+                }
+                touched.add(current);
+            }
+            try {
+                current.accept(record);
+            } catch (IOException e) {
+                touched.remove(current);
+                suspend(current.id(), e);
+                current = null;
+            } catch (BackspoolException e) {
+                throw refusal(current.id(), e);
+            }
+        }
+        attempt(touched, OpenPartition::endPut);
+        lookAfterPartitions();
+    }
+
+    private @Nullable OpenPartition partitionOf(SinkRecord record) {
+        TopicPartition id = new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
+        OpenPartition partition = open.get(id);
+        if (partition == null && !retries.isWaiting(id)) {
+            throw new ConnectException(
+                    "A record of " + id + " arrived, but that partition is not assigned to this task. "
+                            + "A transform must make its result with newRecord, which keeps the original topic and partition.");
+        }
+        return partition;
+    }
+
+    /** Runs after a put's records, so that the seeks that it asks for apply to all records still to come. */
+    private void lookAfterPartitions() {
+        long now = clock.millis();
+        if (tick.lap(now)) {
+            attempt(List.copyOf(open.values()), OpenPartition::tick);
+        }
+        retries.due(now).forEach(this::tryOpen);
+        retries.pauseWaiting();
+    }
+
+    /** Fsyncs a partition, and returns the offset that may then be committed, if any. */
+    OptionalLong sync(TopicPartition id) {
+        OpenPartition partition = open.get(id);
+        if (partition == null) {
+            return OptionalLong.empty();
+        }
+        try {
+            OptionalLong next = partition.sync();
+            if (next.isPresent()) {
+                retries.synced(id);
+            }
+            return next;
+        } catch (IOException e) {
+            suspend(id, e);
+            return OptionalLong.empty();
+        }
+    }
+
+    /** Lets go of partitions. The runtime may name some that are gone already. */
+    void remove(Collection<TopicPartition> ids) {
+        for (TopicPartition id : ids) {
+            release(id);
+            retries.revoked(id);
+        }
+    }
+
+    void close() {
+        mender.close();
+        remove(List.copyOf(open.keySet()));
+        try {
+            store.close();
+        } catch (IOException e) {
+            LOG.warn("The store did not close cleanly", e);
+        }
+    }
+
+    private void attempt(Collection<OpenPartition> partitions, Step step) {
+        for (OpenPartition partition : partitions) {
+            try {
+                step.apply(partition);
+            } catch (IOException e) {
+                suspend(partition.id(), e);
+            } catch (BackspoolException e) {
+                throw refusal(partition.id(), e);
+            }
+        }
+    }
+
+    private void suspend(TopicPartition id, Exception cause) {
+        release(id);
+        long delay = retries.schedule(id, clock.millis());
+        LOG.warn("{} is paused, and will be tried again in {} ms: {}", id, delay, cause.toString());
+    }
+
+    private void release(TopicPartition id) {
+        OpenPartition partition = open.remove(id);
+        if (partition != null) {
+            try {
+                partition.close();
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("{} did not close cleanly. Its next writer will fetch again what was not synced", id, e);
+            }
+        }
+    }
+
+    private static ConnectException refusal(TopicPartition id, BackspoolException cause) {
+        return new ConnectException("Cannot archive " + id + ". " + cause.getMessage(), cause);
+    }
+
+    private interface Step {
+        void apply(OpenPartition partition) throws IOException;
+    }
+}

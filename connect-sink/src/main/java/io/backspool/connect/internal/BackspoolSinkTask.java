@@ -1,0 +1,110 @@
+package io.backspool.connect.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.partition.StoreWriter;
+import io.backspool.model.BackspoolException;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
+
+/** Fits an {@link Assignment} to the runtime's calls, which all come from one thread. */
+public final class BackspoolSinkTask extends SinkTask {
+    /** The release, from the jar's manifest. */
+    public static final String VERSION =
+            Objects.requireNonNullElse(BackspoolSinkTask.class.getPackage().getImplementationVersion(), "unknown");
+
+    private final Disk disk;
+    private final InstantSource clock;
+    private @Nullable Assignment assignment;
+    private @Nullable RuntimeException commitFailure;
+
+    /** Called by the worker. */
+    public BackspoolSinkTask() {
+        this(Disk.local(), InstantSource.system());
+    }
+
+    BackspoolSinkTask(Disk disk, InstantSource clock) {
+        this.disk = disk;
+        this.clock = clock;
+    }
+
+    @Override
+    public String version() {
+        return VERSION;
+    }
+
+    @Override
+    public void start(Map<String, String> settings) {
+        try {
+            SinkConfig config = new SinkConfig(settings);
+            StoreWriter store = StoreWriter.open(disk, clock, config.storeDir(), config.storeSettings());
+            assignment = new Assignment(store, config, context, clock);
+        } catch (BackspoolException e) {
+            throw new ConnectException(e.getMessage(), e);
+        } catch (IOException e) {
+            throw new ConnectException("Cannot open the store at " + settings.get(SinkConfig.STORE_DIR) + ": " + e, e);
+        }
+        context.timeout(Assignment.TICK_MILLIS);
+    }
+
+    @Override
+    public void open(Collection<TopicPartition> partitions) {
+        requireNonNull(assignment).add(partitions);
+    }
+
+    @Override
+    public void put(Collection<SinkRecord> records) {
+        if (commitFailure != null) {
+            throw new ConnectException("The store could not be synced: " + commitFailure.getMessage(), commitFailure);
+        }
+        // This bounds the next poll only, and the runtime calls put after every poll.
+        context.timeout(Assignment.TICK_MILLIS);
+        requireNonNull(assignment).put(records);
+    }
+
+    /** Never throws: the runtime would carry on, and move the consumer without telling the task. */
+    @Override
+    public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
+        Map<TopicPartition, OffsetAndMetadata> durable = new HashMap<>();
+        if (assignment == null || commitFailure != null) {
+            return durable;
+        }
+        try {
+            for (Map.Entry<TopicPartition, OffsetAndMetadata> entry : delivered.entrySet()) {
+                long limit = entry.getValue().offset();
+                assignment
+                        .sync(entry.getKey())
+                        .ifPresent(next -> durable.put(entry.getKey(), new OffsetAndMetadata(Math.min(next, limit))));
+            }
+        } catch (RuntimeException e) {
+            commitFailure = e;
+        }
+        return durable;
+    }
+
+    @Override
+    public void close(Collection<TopicPartition> partitions) {
+        if (assignment != null) {
+            assignment.remove(partitions);
+        }
+    }
+
+    @Override
+    public void stop() {
+        if (assignment != null) {
+            assignment.close();
+            assignment = null;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.backspool.connect.internal;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+
+/** The partitions that cannot be written for now. It keeps them paused, and says when to try each again. */
+final class Retries {
+    private static final long FIRST_DELAY_MILLIS = 1_000;
+    private static final long LONGEST_DELAY_MILLIS = 30_000;
+
+    private final SinkTaskContext context;
+    private final Map<TopicPartition, Interval> waiting = new HashMap<>();
+    private final Map<TopicPartition, Long> delays = new HashMap<>();
+
+    private final Set<TopicPartition> paused = new HashSet<>();
+
+    /** The runtime may or may not keep a pause through a rebalance, so these need a fresh pause, or a resume. */
+    private final Set<TopicPartition> pausedBeforeRebalance = new HashSet<>();
+
+    Retries(SinkTaskContext context) {
+        this.context = context;
+    }
+
+    /** Schedules a retry, and returns the delay. It does not pause yet, because the partition may be on its way out. */
+    long schedule(TopicPartition id, long nowMillis) {
+        long delay = delays.merge(id, FIRST_DELAY_MILLIS, (last, first) -> Math.min(2 * last, LONGEST_DELAY_MILLIS));
+        waiting.put(id, new Interval(nowMillis, delay));
+        return delay;
+    }
+
+    /** Pauses the partitions that wait. All of them must be assigned. */
+    void pauseWaiting() {
+        for (TopicPartition id : waiting.keySet()) {
+            if (paused.add(id)) {
+                context.pause(id);
+            }
+        }
+    }
+
+    boolean isWaiting(TopicPartition id) {
+        return waiting.containsKey(id);
+    }
+
+    List<TopicPartition> due(long nowMillis) {
+        List<TopicPartition> due = new ArrayList<>();
+        waiting.forEach((id, delay) -> {
+            if (delay.lap(nowMillis)) {
+                due.add(id);
+            }
+        });
+        return due;
+    }
+
+    /** The partition is open. Its delay stays long until it has synced, because a full disk still lets it open. */
+    void opened(TopicPartition id) {
+        waiting.remove(id);
+        boolean pausedEarlier = pausedBeforeRebalance.remove(id);
+        if (paused.remove(id) || pausedEarlier) {
+            context.resume(id);
+        }
+    }
+
+    void synced(TopicPartition id) {
+        delays.remove(id);
+    }
+
+    void revoked(TopicPartition id) {
+        waiting.remove(id);
+        delays.remove(id);
+        if (paused.remove(id)) {
+            pausedBeforeRebalance.add(id);
+        }
+    }
+}

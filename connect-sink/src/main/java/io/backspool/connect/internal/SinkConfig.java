@@ -1,0 +1,127 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.settings.Setting;
+import io.backspool.internal.settings.StoreSettings;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Width;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** The connector's settings, parsed. */
+public final class SinkConfig {
+    static final String STORE_DIR = "store.dir";
+    static final String ON_SOURCE_CHANGE = "on.source.change";
+    static final String SOURCE_CHECK_INTERVAL_MS = "source.check.interval.ms";
+    static final String STRICT_VALIDATION = "strict.validation";
+
+    private static final String NEW_GENERATION = "new-generation";
+    private static final String FAIL = "fail";
+
+    private final StoreSettings storeSettings;
+    private final Map<String, Object> values;
+    private final boolean transformed;
+
+    SinkConfig(Map<String, String> settings) {
+        ConfigDef definition = definition();
+        storeSettings = StoreSettings.parseAmong(settings, definition.names());
+        values = definition.parse(settings);
+        String transforms = settings.get("transforms");
+        transformed = transforms != null && !transforms.isBlank();
+    }
+
+    /** Every setting of the connector and of the store, with its default and description. */
+    public static ConfigDef definition() {
+        ConfigDef definition = new ConfigDef();
+        define(
+                definition,
+                STORE_DIR,
+                ConfigDef.Type.STRING,
+                ConfigDef.NO_DEFAULT_VALUE,
+                SinkConfig::checkPath,
+                "The store's directory, on a local disk of each worker. It is created if missing.");
+        define(
+                definition,
+                ON_SOURCE_CHANGE,
+                ConfigDef.Type.STRING,
+                NEW_GENERATION,
+                ConfigDef.ValidString.in(NEW_GENERATION, FAIL),
+                "What to do when a topic turns out to have been recreated or truncated: new-generation archives it"
+                        + " beside the old records, and fail stops the task.");
+        define(
+                definition,
+                SOURCE_CHECK_INTERVAL_MS,
+                ConfigDef.Type.LONG,
+                60_000L,
+                ConfigDef.Range.atLeast(0),
+                "How often the sink fetches an archived record again, to check that the topic is still the same one.");
+        define(
+                definition,
+                STRICT_VALIDATION,
+                ConfigDef.Type.BOOLEAN,
+                true,
+                null,
+                "Whether the connector itself must set the three converters, the isolation level and the offset reset."
+                        + " Turn it off only where the worker sets them.");
+        for (Setting setting : Setting.values()) {
+            ConfigDef.Type type = setting.numeric() ? ConfigDef.Type.LONG : ConfigDef.Type.STRING;
+            definition.define(
+                    setting.key(),
+                    type,
+                    setting.defaultValue(),
+                    Importance.LOW,
+                    setting.description(),
+                    "Store",
+                    definition.names().size(),
+                    Width.MEDIUM,
+                    setting.key());
+        }
+        return definition;
+    }
+
+    private static void define(
+            ConfigDef definition,
+            String name,
+            ConfigDef.Type type,
+            Object defaultValue,
+            ConfigDef.@Nullable Validator validator,
+            String description) {
+        Importance importance = name.equals(STORE_DIR) ? Importance.HIGH : Importance.MEDIUM;
+        int order = definition.names().size();
+        definition.define(
+                name, type, defaultValue, validator, importance, description, "Sink", order, Width.LONG, name);
+    }
+
+    private static void checkPath(String name, @Nullable Object value) {
+        if (value == null || value.toString().isBlank()) {
+            throw new ConfigException(name + " must name a directory.");
+        }
+    }
+
+    Path storeDir() {
+        return Path.of(value(STORE_DIR, String.class)).toAbsolutePath();
+    }
+
+    StoreSettings storeSettings() {
+        return storeSettings;
+    }
+
+    long sourceCheckIntervalMillis() {
+        return value(SOURCE_CHECK_INTERVAL_MS, Long.class);
+    }
+
+    SourceTracker.Rules rules() {
+        return new SourceTracker.Rules(
+                transformed, value(ON_SOURCE_CHANGE, String.class).equals(FAIL));
+    }
+
+    private <T> T value(String name, Class<T> type) {
+        Object value = values.get(name);
+        if (value == null) {
+            throw new ConfigException(name + " must not be null.");
+        }
+        return type.cast(value);
+    }
+}

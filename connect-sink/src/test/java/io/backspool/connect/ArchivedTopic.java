@@ -1,0 +1,112 @@
+package io.backspool.connect;
+
+import io.backspool.Archive;
+import io.backspool.Replay;
+import io.backspool.cluster.Broker;
+import io.backspool.cluster.Worker;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Order;
+import io.backspool.model.Query;
+import io.backspool.model.TimestampType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** A topic on the shared cluster, with a connector and a store of the same name. */
+final class ArchivedTopic implements AutoCloseable {
+    private final String name;
+    private final Broker broker;
+    private final Worker worker;
+    private final Path store;
+
+    ArchivedTopic(SharedCluster shared, String name, int partitions, Map<String, String> topicSettings) {
+        this.name = name;
+        broker = shared.cluster().broker();
+        worker = shared.worker();
+        store = shared.dir().resolve("stores").resolve(name);
+        broker.createTopic(name, partitions, topicSettings);
+    }
+
+    Path store() {
+        return store;
+    }
+
+    void startConnector(Map<String, String> extra) throws IOException {
+        Map<String, String> settings = ExampleSettings.of(name, name, store);
+        settings.putAll(extra);
+        worker.putConnector(name, settings);
+        worker.awaitRunning(name);
+    }
+
+    /** Stops the connector, and waits until its tasks are gone. Its group's offsets stay. */
+    void stopConnector() {
+        worker.request("PUT", "/connectors/" + name + "/stop", null);
+        await("stop", () -> worker.status(name).orElseThrow().tasks().isEmpty());
+    }
+
+    Map<TopicPartition, Long> committed() {
+        return broker.committedOffsets("connect-" + name);
+    }
+
+    void await(String goal, BooleanSupplier condition) {
+        worker.await(name, goal, condition);
+    }
+
+    /** Waits until the connector has committed all of the topic. */
+    void awaitCommitted() {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        source().forEach(record -> ends.put(new TopicPartition(name, record.partition()), record.offset() + 1));
+        await("commit " + ends, () -> committed().entrySet().containsAll(ends.entrySet()));
+    }
+
+    /** What a read_committed consumer reads, by partition and offset. */
+    List<ArchivedRecord> source() {
+        return broker.readCommitted(name).stream().map(ArchivedTopic::convert).toList();
+    }
+
+    /** What the store holds, by partition and offset. */
+    List<ArchivedRecord> archived() {
+        return archived(Query.allTopics());
+    }
+
+    List<ArchivedRecord> archived(Query query) {
+        if (!Files.exists(store.resolve(name + "-0/manifest"))) {
+            return List.of();
+        }
+        try (Archive archive = Archive.open(store);
+                Replay replay = archive.replay(query.order(Order.OFFSET))) {
+            return replay.stream().toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static ArchivedRecord convert(ConsumerRecord<byte[], byte[]> record) {
+        TimestampType type = switch (record.timestampType()) {
+            case LOG_APPEND_TIME -> TimestampType.LOG_APPEND;
+            case CREATE_TIME, NO_TIMESTAMP_TYPE ->
+                record.timestamp() == -1 ? TimestampType.UNKNOWN : TimestampType.CREATE;
+        };
+        ArchivedRecord.Builder builder = ArchivedRecord.builder(record.topic(), record.partition())
+                .offset(record.offset())
+                .timestamp(record.timestamp(), type)
+                .key(record.key())
+                .value(record.value());
+        record.headers().forEach(header -> builder.header(header.key(), header.value()));
+        return builder.build();
+    }
+
+    @Override
+    public void close() {
+        if (worker.status(name).isPresent()) {
+            worker.deleteConnector(name);
+        }
+    }
+}

@@ -1,0 +1,270 @@
+package io.backspool.connect.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.kafka.common.record.TimestampType.CREATE_TIME;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyLong;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
+
+import io.backspool.Archive;
+import io.backspool.ArchiveWriter;
+import io.backspool.Replay;
+import io.backspool.internal.disk.Disk;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Query;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BackspoolSinkTaskTest {
+    private static final TopicPartition P0 = new TopicPartition("orders", 0);
+    private static final TopicPartition P1 = new TopicPartition("orders", 1);
+
+    @TempDir
+    Path store;
+
+    private final SinkTaskContext context = mock(SinkTaskContext.class);
+    private final Map<TopicPartition, Long> seeks = new HashMap<>();
+    private final AtomicLong now = new AtomicLong(1_000_000);
+    private final BackspoolSinkTask task = new BackspoolSinkTask(Disk.local(), () -> Instant.ofEpochMilli(now.get()));
+
+    @BeforeEach
+    void recordSeeks() {
+        doAnswer(call -> seeks.put(call.getArgument(0), call.getArgument(1)))
+                .when(context)
+                .offset(any(), anyLong());
+        task.initialize(context);
+    }
+
+    @AfterEach
+    void stop() {
+        task.stop();
+    }
+
+    @Test
+    void redeliveredOffsetsAreStoredOnce() throws IOException {
+        start(Map.of(), P0);
+        consume(P0, "a", 100);
+        task.put(records(P0, "a", 50, 150));
+        consume(P0, "a", 150);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(150));
+    }
+
+    @Test
+    void emptyStoreStartsFromTheEarliestRecordWhateverTheGroupCommitted() {
+        start(Map.of(), P0);
+        assertThat(seeks).containsEntry(P0, 0L);
+        assertThat(commit(P0, 500)).isEmpty();
+    }
+
+    @Test
+    void offsetIsCommittedOnlyOnceTheSourceHasBeenChecked() {
+        start(Map.of(), P0);
+        consume(P0, "a", 10);
+        assertThat(commit(P0, 10)).containsExactly(Map.entry(P0, new OffsetAndMetadata(10)));
+
+        task.close(List.of(P0));
+        task.open(List.of(P0));
+        assertThat(commit(P0, 10)).isEmpty();
+        consume(P0, "a", 12);
+        assertThat(commit(P0, 12)).containsExactly(Map.entry(P0, new OffsetAndMetadata(12)));
+    }
+
+    @Test
+    void topicRecreatedUnderARunningTaskIsFoundByTheNextCheck() throws IOException {
+        start(Map.of(), P0);
+        consume(P0, "a", 10);
+        now.addAndGet(60_000);
+        task.put(records(P0, "b", 10, 15));
+        consume(P0, "b", 15);
+        assertThat(offsets(Query.allTopics().generation(0))).isEqualTo(range(10));
+        assertThat(offsets(Query.allTopics().generation(1))).isEqualTo(range(15));
+    }
+
+    @Test
+    void recordsFromAnotherWriterAreCheckedFromTheOldest() throws IOException {
+        try (ArchiveWriter other = ArchiveWriter.open(store, Map.of())) {
+            for (long offset = 3; offset < 6; offset++) {
+                other.append(ArchivedRecord.builder("orders", 0).offset(offset).timestamp(100 + offset, io.backspool.model.TimestampType.CREATE).value("a".getBytes(UTF_8)).build());
+            }
+        }
+        start(Map.of(), P0);
+        assertThat(seeks).containsEntry(P0, 3L);
+        consume(P0, "a", 8);
+        assertThat(offsets(Query.allTopics())).containsExactly(3L, 4L, 5L, 6L, 7L);
+    }
+
+    @Test
+    void checkAtEveryPutStillMakesProgress() throws IOException {
+        start(Map.of("source.check.interval.ms", "0"), P0);
+        consume(P0, "a", 5);
+        task.put(records(P0, "a", 5, 9));
+        consume(P0, "a", 9);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(9));
+    }
+
+    @Test
+    void changedSourceFailsTheTaskIfAskedTo() {
+        start(Map.of("on.source.change", "fail"), P0);
+        consume(P0, "a", 10);
+        task.put(records(P0, "b", 0, 3));
+        assertThatThrownBy(() -> consume(P0, "b", 3))
+                .isExactlyInstanceOf(ConnectException.class)
+                .hasMessageContainingAll("orders-0", "recreated", "on.source.change");
+    }
+
+    @Test
+    void lockedPartitionWaitsWhileOthersGoOnAndResumesEvenAfterARebalance() throws IOException {
+        try (ArchiveWriter other = ArchiveWriter.open(store, Map.of())) {
+            other.partition("orders", 0);
+            start(Map.of(), P0, P1);
+            verify(context).pause(P0);
+            task.put(records(P0, "a", 5, 8));
+            consume(P1, "a", 3);
+            assertThat(commit(P0, 8)).isEmpty();
+            assertThat(commit(P1, 3)).hasSize(1);
+            task.close(List.of(P0));
+            verify(context, never()).resume(P0);
+        }
+        task.open(List.of(P0));
+        verify(context).resume(P0);
+        consume(P0, "a", 8);
+        assertThat(offsets(Query.allTopics().partitions(0))).isEqualTo(range(8));
+    }
+
+    @Test
+    void failedWritePausesThePartitionAndTheRetryFillsInTheRest() throws IOException {
+        start(Map.of("segment.ms", "10"), P0);
+        consume(P0, "a", 5);
+        commit(P0, 5);
+        // A directory with something in it stands where the next segment's log belongs.
+        Path obstacle = Files.createDirectories(store.resolve("orders-0/00000000000000000005.log/x"));
+        now.addAndGet(20);
+        task.put(records(P0, "a", 5, 9));
+        verify(context).pause(P0);
+        assertThat(commit(P0, 9)).isEmpty();
+
+        Files.delete(obstacle);
+        Files.delete(obstacle.getParent());
+        now.addAndGet(1_000);
+        task.put(records(P0, "a", 9, 12));
+        verify(context).resume(P0);
+        consume(P0, "a", 12);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(12));
+    }
+
+    @Test
+    void revokingOnePartitionTwiceLeavesTheOtherRunning() throws IOException {
+        start(Map.of(), P0, P1);
+        consume(P0, "a", 3);
+        task.close(List.of(P0));
+        task.close(List.of(P0));
+        consume(P1, "a", 4);
+        assertThat(commit(P0, 3)).isEmpty();
+        assertThat(offsets(Query.allTopics())).hasSize(7);
+    }
+
+    @Test
+    void renamedRecordIsStoredAndCommittedUnderItsOriginalTopic() throws IOException {
+        start(Map.of("transforms", "route"), P0);
+        SinkRecord record = records(P0, "a", 0, 1).get(0);
+        task.put(List.of(record.newRecord("renamed", 9, null, null, null, ByteBuffer.allocate(2), 5L)));
+        assertThat(commit(P0, 1)).containsOnlyKeys(P0);
+        assertThat(offsets(Query.topics("orders").partitions(0))).containsExactly(0L);
+    }
+
+    @Test
+    void valueThatIsNotBytesFailsWithTheLineToSet() {
+        start(Map.of(), P0);
+        assertThatThrownBy(() -> task.put(List.of(new SinkRecord("orders", 0, null, null, null, "text", 4))))
+                .hasMessageContainingAll("offset 4 of orders-0", "java.lang.String", "value.converter=");
+    }
+
+    @Test
+    void idleTaskAsksToBeWokenAndRollsByAge() throws IOException {
+        start(Map.of("segment.ms", "5000"), P0);
+        consume(P0, "a", 3);
+        Path timeIndex = store.resolve("orders-0/00000000000000000000.timeindex");
+        assertThat(timeIndex).isEmptyFile();
+        now.addAndGet(5_001);
+        task.put(List.of());
+        assertThat(timeIndex).as("the final entry of a sealed segment").hasSize(12);
+        verify(context, times(3)).timeout(Assignment.TICK_MILLIS);
+    }
+
+    @Test
+    void directoryThatIsNotAStoreIsLeftAlone() throws IOException {
+        Path stranger = Files.writeString(store.resolve("notes.txt"), "mine");
+        assertThatThrownBy(() -> start(Map.of()))
+                .isInstanceOf(ConnectException.class)
+                .hasMessageContaining(store.toString());
+        assertThat(store.toFile().listFiles()).containsExactly(stranger.toFile());
+    }
+
+    private void start(Map<String, String> extra, TopicPartition... partitions) {
+        Map<String, String> settings = new HashMap<>(extra);
+        settings.put("store.dir", store.toString());
+        task.start(settings);
+        task.open(List.of(partitions));
+    }
+
+    /** Delivers a topic of this length from wherever the task seeks, until it seeks no more. */
+    private void consume(TopicPartition partition, String value, long end) {
+        for (int puts = 0; seeks.containsKey(partition); puts++) {
+            assertThat(puts).as("seeks in a row").isLessThan(20);
+            task.put(records(partition, value, seeks.remove(partition), end));
+        }
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> commit(TopicPartition partition, long delivered) {
+        return task.preCommit(Map.of(partition, new OffsetAndMetadata(delivered)));
+    }
+
+    private static List<SinkRecord> records(TopicPartition partition, String value, long from, long to) {
+        return LongStream.range(from, to)
+                .mapToObj(offset -> new SinkRecord(
+                        partition.topic(),
+                        partition.partition(),
+                        null,
+                        null,
+                        null,
+                        value.getBytes(UTF_8),
+                        offset,
+                        100 + offset,
+                        CREATE_TIME))
+                .toList();
+    }
+
+    private List<Long> offsets(Query query) throws IOException {
+        try (Archive archive = Archive.open(store);
+                Replay replay = archive.replay(query)) {
+            return replay.stream().map(ArchivedRecord::offset).toList();
+        }
+    }
+
+    private static List<Long> range(long end) {
+        return LongStream.range(0, end).boxed().toList();
+    }
+}

@@ -1,0 +1,105 @@
+package io.backspool.connect.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.backspool.internal.batch.Fingerprint;
+import io.backspool.model.Note;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A partition in memory, which can lose what was not synced. */
+final class MemoryLedger implements Ledger {
+    static final class Generation {
+        final NavigableMap<Long, Arrival> records = new TreeMap<>();
+        final Set<Note> notes = new LinkedHashSet<>();
+        final Set<Long> damaged = new HashSet<>();
+        Optional<Fingerprint> mark = Optional.empty();
+        Optional<Fingerprint> syncedMark = Optional.empty();
+        long syncedOffset = -1;
+        boolean transformed;
+    }
+
+    final List<Generation> generations = new ArrayList<>(List.of(new Generation()));
+
+    Generation current() {
+        return generations.get(generations.size() - 1);
+    }
+
+    void sync() {
+        current().syncedMark = mark();
+        current().syncedOffset = lastOffset();
+    }
+
+    /** Keeps what was synced, and some of the records that follow. */
+    void crash(Random random) {
+        Generation current = current();
+        current.mark = current.syncedMark;
+        long kept = random.nextLong(current.syncedOffset, lastOffset() + 1);
+        current.records.tailMap(kept, false).clear();
+    }
+
+    @Override
+    public long lastOffset() {
+        return current().records.isEmpty() ? -1 : current().records.lastKey();
+    }
+
+    @Override
+    public Optional<Fingerprint> first() {
+        return stored(current().records.firstKey());
+    }
+
+    @Override
+    public Optional<Fingerprint> last() {
+        return stored(lastOffset());
+    }
+
+    @Override
+    public Optional<Fingerprint> mark() {
+        return current().mark;
+    }
+
+    @Override
+    public void mark(Fingerprint record) {
+        current().mark = Optional.of(record);
+    }
+
+    @Override
+    public Optional<Fingerprint> stored(long offset) {
+        return Optional.ofNullable(current().records.get(offset))
+                .filter(record -> !current().damaged.contains(offset))
+                .map(Arrival::fingerprint);
+    }
+
+    @Override
+    public boolean transformed() {
+        return current().transformed;
+    }
+
+    @Override
+    public void noteTransformed() {
+        current().transformed = true;
+    }
+
+    @Override
+    public void append(Arrival record) {
+        assertThat(record.offset()).isGreaterThan(lastOffset());
+        current().records.put(record.offset(), record);
+    }
+
+    @Override
+    public void note(Note note) {
+        current().notes.add(note);
+    }
+
+    @Override
+    public void startGeneration() {
+        generations.add(new Generation());
+    }
+}

@@ -1,0 +1,225 @@
+package io.backspool.connect.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.backspool.connect.internal.SourceTracker.Rules;
+import io.backspool.connect.internal.SourceTracker.State;
+import io.backspool.model.Note;
+import io.backspool.model.TimestampType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SourceTrackerTest {
+    private static final Rules PLAIN = new Rules(false, false);
+
+    private final MemoryLedger ledger = new MemoryLedger();
+    private final List<Long> seeks = new ArrayList<>();
+    private SourceTracker tracker = new SourceTracker(ledger, seeks::add, PLAIN);
+
+    @Test
+    void emptyPartitionStartsAtZeroAndMarksItsFirstRecord() throws IOException {
+        restart(PLAIN);
+        deliver("a", 7, 8);
+        assertThat(seeks).containsExactly(0L);
+        assertThat(offsets(0)).containsExactly(7L, 8L);
+        assertThat(ledger.mark()).contains(record("a", 7).fingerprint());
+    }
+
+    @Test
+    void resumingChecksTheMarkAndThenTheLastRecord() throws IOException {
+        archived(0, 1, 2);
+        deliver("a", 0, 2, 3);
+        assertThat(seeks).containsExactly(0L, 2L);
+        assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 3L);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void offsetThatIsNotAboveTheLastSendsItBackToTheMark() throws IOException {
+        restart(PLAIN);
+        deliver("a", 4, 5, 5);
+        assertThat(seeks).containsExactly(0L, 4L);
+        assertThat(tracker.state()).isEqualTo(State.ANCHOR);
+    }
+
+    @Test
+    void quietPartitionIsCheckedWhenARecordArrivesButOnlyOnceForIt() throws IOException {
+        archived(3);
+        deliver("a", 3);
+        tracker.checkSource();
+        assertThat(seeks).containsExactly(3L);
+
+        deliver("a", 4, 3);
+        tracker.checkSource();
+        deliver("a", 4);
+        assertThat(seeks).containsExactly(3L, 3L);
+        assertThat(offsets(0)).containsExactly(3L, 4L);
+    }
+
+    @Test
+    void uncheckedRecordsAreCheckedWithoutWaitingForMore() throws IOException {
+        restart(PLAIN);
+        deliver("a", 2, 3);
+        tracker.checkSource();
+        assertThat(seeks).containsExactly(0L, 2L);
+    }
+
+    @Test
+    void recreatedTopicStartsAGenerationAndCastsDoubtOnWhatWasNotChecked() throws IOException {
+        archived(1, 2, 3);
+        deliver("b", 1, 0, 1);
+        assertThat(seeks).containsExactly(1L, 0L);
+        assertThat(offsets(0)).containsExactly(1L, 2L, 3L);
+        assertThat(offsets(1)).containsExactly(0L, 1L);
+        assertThat(ledger.generations.get(0).notes).containsExactly(new Note(Note.Kind.DOUBTFUL, 2, 3));
+    }
+
+    @Test
+    void truncatedTopicStartsAGenerationWhereItParts() throws IOException {
+        archived(0, 1, 2, 3);
+        deliver("a", 0);
+        deliver("b", 3);
+        deliver("a", 0, 1);
+        deliver("b", 2, 3);
+        assertThat(offsets(1)).containsExactly(2L, 3L);
+    }
+
+    @Test
+    void recordOutOfTurnFromAnUnchangedSourceCostsNothing() throws IOException {
+        archived(0, 1, 2);
+        deliver("a", 0, 1, 0, 1, 2, 3);
+        assertThat(ledger.generations).hasSize(1);
+        assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 3L);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void changeWhoseEvidenceWasTrimmedAwayIsStillReported() throws IOException {
+        archived(0, 5);
+        deliver("b", 0);
+        deliver("a", 5);
+        assertThat(ledger.current().notes).containsExactly(join(5));
+    }
+
+    @Test
+    void changeCanBeMadeAnErrorThatWritesNothing() throws IOException {
+        archived(0, 1);
+        restart(new Rules(false, true));
+        assertThatThrownBy(() -> deliver("b", 0, 0)).hasMessageContaining("recreated or truncated");
+        assertThat(ledger.generations).hasSize(1);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void sourceThatStartsPastTheArchiveLeavesAGap() throws IOException {
+        archived(0, 1);
+        deliver("a", 9, 9, 10);
+        assertThat(offsets(0)).containsExactly(0L, 1L, 9L, 10L);
+        assertThat(ledger.current().notes).containsExactly(join(9), new Note(Note.Kind.GAP, 2, 8));
+    }
+
+    @Test
+    void sourceThatOvertookARunningTaskLeavesAGapAtTheNextCheck() throws IOException {
+        restart(PLAIN);
+        deliver("a", 0, 1, 9, 10);
+        tracker.checkSource();
+        deliver("a", 9, 9, 10);
+        assertThat(ledger.current().notes).containsExactly(join(10), new Note(Note.Kind.GAP, 2, 8));
+    }
+
+    @Test
+    void compactedMarkIsAnUnverifiedJoinButNoGap() throws IOException {
+        archived(0, 1, 2);
+        deliver("a", 0, 5, 0, 5);
+        assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 5L);
+        assertThat(ledger.current().notes).containsExactly(join(5));
+    }
+
+    @Test
+    void missingMarkAndADifferentRecordMeanANewGeneration() throws IOException {
+        archived(0, 1, 2);
+        deliver("b", 1, 1, 1);
+        assertThat(offsets(1)).containsExactly(1L);
+    }
+
+    @Test
+    void importedRecordsAreCheckedFromTheirFirst() throws IOException {
+        LongStream.of(2, 3, 4).forEach(offset -> ledger.append(record("a", offset)));
+        restart(PLAIN);
+        deliver("a", 2, 4, 5);
+        assertThat(seeks).containsExactly(2L, 4L);
+        assertThat(offsets(0)).containsExactly(2L, 3L, 4L, 5L);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void archivingGoesOnWhenDamageTookTheLastRecord() throws IOException {
+        archived(0, 1, 2);
+        ledger.current().damaged.add(2L);
+        deliver("a", 0, 0, 1, 2, 3);
+        assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 3L);
+        assertThat(ledger.current().notes).containsExactly(join(2));
+    }
+
+    @Test
+    void importedRecordsWhoseFirstIsDamagedAreStillCompared() throws IOException {
+        LongStream.of(0, 1).forEach(offset -> ledger.append(record("a", offset)));
+        ledger.current().damaged.add(0L);
+        restart(PLAIN);
+        deliver("b", 0, 1, 0, 1);
+        assertThat(offsets(1)).containsExactly(0L, 1L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,false", "false,true"})
+    void transformsOnEitherSideLeaveOnlyTimestampsToCompare(boolean before, boolean after) throws IOException {
+        restart(new Rules(before, false));
+        deliver("a", 0);
+        restart(new Rules(after, false));
+        deliver("b", 0);
+        assertThat(tracker.state()).isEqualTo(State.APPEND);
+
+        restart(new Rules(after, false));
+        tracker.accept(new Arrival(0, 999, TimestampType.CREATE, null, null, List.of()));
+        assertThat(tracker.state()).isEqualTo(State.COMPARE);
+    }
+
+    /** Archives these offsets, so that the first is the mark, and restarts. */
+    private void archived(long... offsets) throws IOException {
+        restart(PLAIN);
+        deliver("a", offsets);
+        restart(PLAIN);
+    }
+
+    private void restart(Rules rules) throws IOException {
+        seeks.clear();
+        tracker = new SourceTracker(ledger, seeks::add, rules);
+        tracker.resume();
+    }
+
+    private void deliver(String value, long... offsets) throws IOException {
+        for (long offset : offsets) {
+            tracker.accept(record(value, offset));
+        }
+    }
+
+    private Set<Long> offsets(int generation) {
+        return ledger.generations.get(generation).records.keySet();
+    }
+
+    private static Note join(long offset) {
+        return new Note(Note.Kind.UNVERIFIED_JOIN, offset, offset);
+    }
+
+    private static Arrival record(String value, long offset) {
+        return new Arrival(offset, 100 + offset, TimestampType.CREATE, null, value.getBytes(UTF_8), List.of());
+    }
+}
