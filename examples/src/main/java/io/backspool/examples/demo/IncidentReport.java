@@ -1,0 +1,95 @@
+package io.backspool.examples.demo;
+
+import static io.backspool.examples.demo.Narrator.count;
+import static io.backspool.examples.demo.Narrator.minute;
+import static io.backspool.examples.demo.Narrator.size;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.backspool.Archive;
+import io.backspool.Replay;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Header;
+import io.backspool.model.PartitionSummary;
+import io.backspool.model.Query;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Replays the incident from the store, shows it, and checks it against what was sent. */
+final class IncidentReport {
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private final Narrator out;
+
+    IncidentReport(Narrator out) {
+        this.out = out;
+    }
+
+    void show(Path store, String topic, List<OrderEvent> sent) throws IOException {
+        Query window = Query.topics(topic).from(OrderStream.INCIDENT_STARTS).to(OrderStream.INCIDENT_ENDS);
+        try (Archive archive = Archive.open(List.of(store), warning -> out.say("Warning: " + warning));
+                Replay replay = archive.replay(window)) {
+            List<ArchivedRecord> records = replay.stream().toList();
+            check(records, sent);
+            List<ArchivedRecord> late =
+                    records.stream().filter(IncidentReport::fromKiosk).toList();
+            long timeouts = records.stream()
+                    .filter(record -> text(record.value()).contains(OrderStream.TIMEOUT))
+                    .count();
+            long stored = archive.partitions().stream()
+                    .mapToLong(PartitionSummary::bytes)
+                    .sum();
+
+            list(records, 6);
+            out.say("");
+            out.say(late.size() + " events of the window reached Kafka only at " + minute(OrderStream.KIOSK_RECONNECTS)
+                    + ". Note their offsets:");
+            list(late, 3);
+            out.say("");
+            out.say("Replayed " + count(records.size()) + " events, exactly those sent with a time in the window.");
+            out.say(count(timeouts) + " of them are payment timeouts.");
+            out.say("Read " + size(replay.bytesRead()) + " of a store of " + size(stored) + ".");
+        }
+    }
+
+    private void list(List<ArchivedRecord> records, int limit) {
+        for (ArchivedRecord record : records.stream().limit(limit).toList()) {
+            String time = TIME.format(Instant.ofEpochMilli(record.timestamp()));
+            out.say(time + "  " + record.topic() + "-" + record.partition() + "@" + record.offset() + "  "
+                    + text(record.value()));
+        }
+        if (records.size() > limit) {
+            out.say("...");
+        }
+    }
+
+    private static void check(List<ArchivedRecord> replayed, List<OrderEvent> sent) {
+        List<String> expected = sent.stream()
+                .filter(event -> OrderStream.duringIncident(event.time()))
+                .map(event -> event.time().toEpochMilli() + event.json())
+                .sorted()
+                .toList();
+        List<String> actual = replayed.stream()
+                .map(record -> record.timestamp() + text(record.value()))
+                .sorted()
+                .toList();
+        if (!actual.equals(expected)) {
+            throw new IllegalStateException("The " + actual.size() + " replayed events differ from the "
+                    + expected.size() + " that were sent.");
+        }
+    }
+
+    private static boolean fromKiosk(ArchivedRecord record) {
+        return record.headers().contains(Header.of(OrderEvent.SOURCE_HEADER, OrderStream.KIOSK.getBytes(UTF_8)));
+    }
+
+    private static String text(byte @Nullable [] bytes) {
+        return bytes == null ? "null" : new String(bytes, UTF_8);
+    }
+}

@@ -1,0 +1,5 @@
+/** The replay API in a program of one page. */
+@NullMarked
+package io.backspool.examples.replay;
+
+import org.jspecify.annotations.NullMarked;
