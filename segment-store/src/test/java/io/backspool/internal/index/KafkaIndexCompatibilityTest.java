@@ -14,23 +14,16 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.kafka.common.record.internal.MemoryRecords;
-import org.apache.kafka.common.utils.Time;
-import org.apache.kafka.storage.internals.log.LogConfig;
-import org.apache.kafka.storage.internals.log.LogSegment;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Gives the same batches to an index format and to a broker's {@link LogSegment}, and compares the files. */
+/** Gives the same batches to an index format and to a {@link BrokerSegment}, and compares the files. */
 class KafkaIndexCompatibilityTest {
-    private static final int INDEX_BYTES = 1 << 16;
-
     @TempDir
     Path broker;
 
@@ -128,22 +121,19 @@ class KafkaIndexCompatibilityTest {
         IndexFormat format = formatName.equals("kafka") ? new KafkaIndexFormat() : new ZonedIndexFormat();
         format.configure(new Interval(interval));
         IndexFormat.Writer writer = format.writer(files.snapshot(0, false));
-        LogConfig config = new LogConfig(Map.of("index.interval.bytes", interval, "segment.index.bytes", INDEX_BYTES));
         Random random = new Random(1);
-        try (LogSegment segment = LogSegment.open(broker.toFile(), BASE_OFFSET, config, Time.SYSTEM, 0, false)) {
+        try (BrokerSegment segment = new BrokerSegment(broker, BASE_OFFSET, interval)) {
             for (BatchTally batch : batches) {
                 if (random.nextInt(20) == 0) {
                     writer = reopen(format, batch.position());
                 }
                 writer.append(batch);
-                segment.append(batch.lastOffset(), MemoryRecords.readableRecords(log.slice((int) batch.position(), (int)
-                        batch.sizeBytes())));
+                segment.append(log.slice((int) batch.position(), (int) batch.sizeBytes()));
             }
             assertSameFiles(segment);
 
             writer.seal();
-            segment.resizeIndexes(INDEX_BYTES);
-            segment.onBecomeInactiveSegment();
+            segment.seal();
             assertSameFiles(segment);
         }
     }
@@ -159,11 +149,8 @@ class KafkaIndexCompatibilityTest {
         return writer;
     }
 
-    private void assertSameFiles(LogSegment segment) throws IOException {
-        segment.offsetIndex().trimToValidSize();
-        segment.timeIndex().trimToValidSize();
-        assertThat(segment.offsetIndexFile()).hasBinaryContent(files.get(OffsetIndex.SUFFIX));
-        assertThat(segment.timeIndexFile()).hasBinaryContent(files.get(TimeIndex.SUFFIX));
+    private void assertSameFiles(BrokerSegment segment) throws IOException {
+        segment.assertIndexesAre(files.get(OffsetIndex.SUFFIX), files.get(TimeIndex.SUFFIX));
     }
 
     private record Interval(int bytes) implements Settings {
