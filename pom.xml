@@ -17,6 +17,7 @@
     <module>cli</module>
     <module>local-cluster</module>
     <module>connect-sink</module>
+    <module>examples</module>
   </modules>
 
   <properties>
