@@ -26,6 +26,9 @@
     <kafka.version>4.4.0</kafka.version>
     <!-- The API that a Connect worker supplies. -->
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- Failsafe does not heed -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencyManagement>
