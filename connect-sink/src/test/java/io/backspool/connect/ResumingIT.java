@@ -1,12 +1,11 @@
 package io.backspool.connect;
 
-import io.backspool.model.Query;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
 import io.backspool.cluster.Broker;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -15,9 +14,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.producer.Producer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SharedCluster.Resolver.class)
 class ResumingIT {

@@ -21,7 +21,10 @@ enum RequiredLine {
 
     private final String key;
     private final String advised;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Set.copyOf makes it immutable.
     private final Set<String> accepted;
+
     private final String reason;
 
     RequiredLine(String key, String reason) {

@@ -107,7 +107,11 @@ class BackspoolSinkTaskTest {
     void recordsFromAnotherWriterAreCheckedFromTheOldest() throws IOException {
         try (ArchiveWriter other = ArchiveWriter.open(store, Map.of())) {
             for (long offset = 3; offset < 6; offset++) {
-                other.append(ArchivedRecord.builder("orders", 0).offset(offset).timestamp(100 + offset, io.backspool.model.TimestampType.CREATE).value("a".getBytes(UTF_8)).build());
+                other.append(ArchivedRecord.builder("orders", 0)
+                        .offset(offset)
+                        .timestamp(100 + offset, io.backspool.model.TimestampType.CREATE)
+                        .value("a".getBytes(UTF_8))
+                        .build());
             }
         }
         start(Map.of(), P0);
