@@ -12,6 +12,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -29,6 +30,10 @@ final class Failures {
     int reportUsage(ParameterException error) {
         terminal.error(String.valueOf(error.getMessage()));
         UnmatchedArgumentException.printSuggestions(error, terminal.err());
+        Set<String> commands = error.getCommandLine().getSubcommands().keySet();
+        if (!commands.isEmpty()) {
+            terminal.say("Commands: " + String.join(", ", commands) + ".");
+        }
         terminal.say("See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
         return ExitCode.BAD_INPUT;
     }
