@@ -66,7 +66,7 @@ public final class Validation {
         for (String topic : text(SinkConnector.TOPICS_CONFIG).split(",", -1)) {
             try {
                 if (!topic.isBlank()) {
-                    TopicPartition unused = new TopicPartition(topic.strip(), 0);
+                    TopicPartition.checkTopic(topic.strip());
                 }
             } catch (BadInputException e) {
                 refuse(SinkConnector.TOPICS_CONFIG, String.valueOf(e.getMessage()));

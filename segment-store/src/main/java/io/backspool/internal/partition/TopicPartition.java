@@ -16,13 +16,18 @@ public record TopicPartition(String topic, int partition) implements Comparable<
 
     /** Refuses, with a {@link BadInputException}, what Kafka would not accept. */
     public TopicPartition {
+        checkTopic(topic);
+        if (partition < 0) {
+            throw new BadInputException("The partition cannot be negative: " + partition + ".");
+        }
+    }
+
+    /** Refuses, with a {@link BadInputException}, a name that Kafka would not accept. */
+    public static void checkTopic(String topic) {
         if (!TOPIC.matcher(topic).matches()) {
             String shown = topic.length() > MAX_TOPIC_LENGTH ? topic.substring(0, 40) + "..." : topic;
             throw new BadInputException("'" + shown.replaceAll("\\p{Cntrl}", "?") + "' is not a legal topic name. A"
                     + " name has 1 to 249 ASCII letters, digits, '.', '_' and '-', and is not '.' or '..'.");
-        }
-        if (partition < 0) {
-            throw new BadInputException("The partition cannot be negative: " + partition + ".");
         }
     }
 
