@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.backspool.Archive;
 import io.backspool.cluster.Broker;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Note;
 import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,6 +132,31 @@ class ResumingIT {
                     .usingRecursiveFieldByFieldElementComparatorIgnoringFields("generation")
                     .hasSize(records)
                     .isEqualTo(topic.source());
+        }
+    }
+
+    @Test
+    void sourceThatWasTrimmedPastTheArchiveLeavesANotedGap() throws Exception {
+        Orders orders = new Orders("trimmed", 1);
+        try (ArchivedTopic topic = new ArchivedTopic(shared, "trimmed", 1, Map.of())) {
+            broker.produce(orders.next(50));
+            topic.startConnector(Map.of());
+            topic.awaitCommitted();
+            topic.stopConnector();
+            broker.produce(orders.next(50));
+            broker.admin()
+                    .deleteRecords(Map.of(new TopicPartition("trimmed", 0), RecordsToDelete.beforeOffset(80)))
+                    .all()
+                    .get();
+
+            shared.worker().resume("trimmed");
+            topic.awaitCommitted();
+            assertThat(topic.archived()).hasSize(70).endsWith(topic.source().toArray(ArchivedRecord[]::new));
+            try (Archive archive = Archive.open(topic.store())) {
+                assertThat(archive.partitions().get(0).notes())
+                        .containsExactlyInAnyOrder(
+                                new Note(Note.Kind.GAP, 50, 79), new Note(Note.Kind.UNVERIFIED_JOIN, 80, 80));
+            }
         }
     }
 
