@@ -38,9 +38,6 @@ final class Workspace implements Closeable {
 
     /** Archives into a directory that is new or empty. */
     static Workspace at(Path store) throws IOException {
-        if (!Files.exists(store, LinkOption.NOFOLLOW_LINKS)) {
-            Files.createDirectories(store.getParent());
-        }
         boolean created = create(store);
         if (!created && !isEmptyDirectory(store)) {
             throw new BadInputException(store + " exists, and is not an empty directory. Give --store a new one.");
@@ -77,13 +74,28 @@ final class Workspace implements Closeable {
         disposable.clear();
     }
 
+    /** Whether this call created the directory: two demos that start at once never share one. */
     private static boolean create(Path dir) throws IOException {
+        if (Files.exists(dir, LinkOption.NOFOLLOW_LINKS)) {
+            return false;
+        }
+        Path existing = nearestExisting(dir);
+        if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+            throw new BadInputException("Cannot create " + dir + ", because " + existing
+                    + " is not a writable directory. Give --store another place.");
+        }
+        Files.createDirectories(dir.getParent());
         try {
             Files.createDirectory(dir);
             return true;
         } catch (FileAlreadyExistsException e) {
             return false;
         }
+    }
+
+    private static Path nearestExisting(Path path) {
+        Path parent = path.getParent();
+        return parent == null || Files.exists(path, LinkOption.NOFOLLOW_LINKS) ? path : nearestExisting(parent);
     }
 
     private static boolean isEmptyDirectory(Path dir) throws IOException {

@@ -51,4 +51,12 @@ class WorkspaceTest {
         assertThatThrownBy(() -> Workspace.at(file)).hasMessageContaining("not an empty directory");
         assertThat(file).hasContent("mine");
     }
+
+    @Test
+    void storeThatCannotBeCreatedIsRefusedWithTheCause() throws IOException {
+        Path file = Files.writeString(dir.resolve("notes"), "mine");
+
+        assertThatThrownBy(() -> Workspace.at(file.resolve("a/b")))
+                .hasMessageContaining(file + " is not a writable directory");
+    }
 }
