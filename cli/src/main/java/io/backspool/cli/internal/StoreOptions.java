@@ -4,7 +4,9 @@ import io.backspool.Archive;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Option;
 
 /** The stores that a command reads. */
@@ -17,6 +19,12 @@ final class StoreOptions {
     private List<Path> stores = new ArrayList<>();
 
     Archive open(Terminal terminal) throws IOException {
-        return Archive.open(stores, terminal::warn);
+        // A command may look at a partition more than once.
+        Set<String> said = new HashSet<>();
+        return Archive.open(stores, warning -> {
+            if (said.add(warning)) {
+                terminal.warn(warning);
+            }
+        });
     }
 }

@@ -55,6 +55,13 @@ class ReplayCommandTest {
     }
 
     @Test
+    void aWarningIsGivenOnce() throws IOException {
+        Files.delete(store.resolve("orders-0/manifest"));
+
+        assertThat(Run.replay(store).succeeded().err()).containsOnlyOnce("manifest is missing");
+    }
+
+    @Test
     void anEmptyWindowSucceedsAndSaysWhatTheStoreCovers() {
         Run run = Run.replay(store, "--from", "2027-01-01").succeeded();
         assertThat(run.out()).isEmpty();
