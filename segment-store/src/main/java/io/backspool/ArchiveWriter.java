@@ -1,5 +1,6 @@
 package io.backspool;
 
+import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.partition.PartitionWriter;
@@ -73,13 +74,20 @@ public final class ArchiveWriter implements Closeable {
      * @throws LockedException if another writer owns the partition
      */
     public void append(ArchivedRecord record) throws IOException {
+        byte[] key = record.key();
+        byte[] value = record.value();
+        // A record that is refused must not create a partition, or end a generation.
+        RecordLimits.check(record.timestamp(), key, value, record.headers());
+        if (record.offset() != ArchivedRecord.NEXT_OFFSET) {
+            RecordLimits.checkOffset(record.offset());
+        }
+        RecordLimits.checkGeneration(record.generation());
         PartitionAppender appender = partition(record.topic(), record.partition());
         if (record.generation() != appender.generation()) {
             appender.writer().startGeneration(record.generation());
         }
         long offset = record.offset() == ArchivedRecord.NEXT_OFFSET ? appender.nextOffset() : record.offset();
-        appender.append(
-                offset, record.timestamp(), record.timestampType(), record.key(), record.value(), record.headers());
+        appender.append(offset, record.timestamp(), record.timestampType(), key, value, record.headers());
     }
 
     /** Writes all that is buffered, so that readers see it, and rolls the segments that are due. */

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchiveWriterTest {
@@ -37,6 +38,27 @@ class ArchiveWriterTest {
             SampleStores.append(writer, records(3, 5));
         }
         assertThat(replay(store)).isEqualTo(records(0, 5));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, -5, 0", "1, 9223372036854775807, 0", "1, 0, -2", "-1, 0, 0", "1000000000, 0, 0"})
+    void refusedRecordEndsNoGenerationAndCreatesNoPartition(int generation, long offset, long timestamp)
+            throws IOException {
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
+            SampleStores.append(writer, records(0, 3));
+
+            for (int partition : List.of(0, 1)) {
+                ArchivedRecord bad = ArchivedRecord.builder("orders", partition)
+                        .generation(generation)
+                        .offset(offset)
+                        .timestamp(timestamp)
+                        .build();
+                assertThatThrownBy(() -> writer.append(bad)).isInstanceOf(BadInputException.class);
+            }
+            SampleStores.append(writer, records(3, 5));
+        }
+        assertThat(replay(store)).isEqualTo(records(0, 5));
+        assertThat(store.resolve("orders-1")).doesNotExist();
     }
 
     @Test

@@ -79,6 +79,19 @@ class ImportCommandTest {
     }
 
     @Test
+    void aPartitionThatNoDirectoryCanHoldIsRefusedBeforeAnythingIsWritten(@TempDir Path parent) {
+        Path target = parent.resolve("store");
+        String good = "{'topic':'orders','payload':'x'}";
+
+        Run.importing(target, json(good, "{'topic':'orders','generation':1000000000,'payload':'x'}"))
+                .refused("line 2", "above the limit");
+        Run.importing(target, json(good, "{'topic':'" + "a".repeat(249) + "','partition':100000,'payload':'x'}"))
+                .refused("line 2", "too long");
+
+        assertThat(target).doesNotExist();
+    }
+
+    @Test
     void inputThatEndsInsideARecordIsRefused() {
         Run.importing(store(), json("{'topic':'t'}") + "{\"topic\":\"t\",\"offset\":1")
                 .refused("line 2:", "cut short");

@@ -21,7 +21,27 @@ public final class RecordLimits {
     /** The most that a batch may take, packed or unpacked. */
     static final int MAX_BATCH_BYTES = MAX_RECORD_BYTES + (1 << 20);
 
+    private static final int MAX_GENERATION = 999_999_999;
+
     private RecordLimits() {}
+
+    /** Refuses, with a {@link BadInputException}, a generation that no directory can be named after. */
+    public static void checkGeneration(int generation) {
+        if (generation < 0) {
+            throw new BadInputException("The generation cannot be negative: " + generation + ".");
+        }
+        if (generation > MAX_GENERATION) {
+            throw new BadInputException(
+                    "The generation " + generation + " is above the limit of " + MAX_GENERATION + ".");
+        }
+    }
+
+    /** Refuses, with a {@link BadInputException}, an offset that no record can have. */
+    public static void checkOffset(long offset) {
+        if (offset < 0 || offset > MAX_OFFSET) {
+            throw new BadInputException("The offset must be from 0 to " + MAX_OFFSET + ", not " + offset + ".");
+        }
+    }
 
     /**
      * Refuses what a store could not hold.

@@ -85,9 +85,7 @@ public final class PartitionImport {
     }
 
     private Generation generation(int number) {
-        if (number < 0) {
-            throw new BadInputException("The generation cannot be negative: " + number + ".");
-        }
+        RecordLimits.checkGeneration(number);
         Generation generation = generations.get(number);
         if (generation == null) {
             generation = new Generation(number, storedLastOffsets.getOrDefault(number, -1L), new Staging.Run());
@@ -100,10 +98,7 @@ public final class PartitionImport {
         long offset = record.offset() == ArchivedRecord.NEXT_OFFSET
                 ? Math.max(generation.previous, generation.storedLast) + 1
                 : record.offset();
-        if (offset < 0 || offset > RecordLimits.MAX_OFFSET) {
-            throw new BadInputException(
-                    "The offset must be from 0 to " + RecordLimits.MAX_OFFSET + ", not " + offset + ".");
-        }
+        RecordLimits.checkOffset(offset);
         if (offset <= generation.previous) {
             throw new BadInputException("Offsets must ascend within a partition, but in " + describe(generation.number)
                     + " offset " + offset + " follows " + generation.previous + ".");

@@ -79,12 +79,10 @@ public final class PartitionWriter implements Closeable {
             List<Header> headers)
             throws IOException {
         BatchEncoder batches = encoder == null ? borrowEncoder() : encoder;
-        if (offset <= lastOffset || offset > RecordLimits.MAX_OFFSET) {
-            throw new BadInputException(
-                    offset < 0 || offset > RecordLimits.MAX_OFFSET
-                            ? "The offset " + offset + " is not from 0 to " + RecordLimits.MAX_OFFSET + "."
-                            : "Offsets must ascend, but " + log.directory() + " is at " + lastOffset + " and was given "
-                                    + offset + ".");
+        RecordLimits.checkOffset(offset);
+        if (offset <= lastOffset) {
+            throw new BadInputException("Offsets must ascend, but " + log.directory() + " is at " + lastOffset
+                    + " and was given " + offset + ".");
         }
         try {
             batches.append(offset, timestamp, type, key, value, headers);

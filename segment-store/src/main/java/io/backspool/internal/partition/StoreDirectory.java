@@ -1,5 +1,6 @@
 package io.backspool.internal.partition;
 
+import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.model.BadInputException;
@@ -17,7 +18,6 @@ import java.util.stream.IntStream;
 /** The layout of a store: a directory for each partition, and inside it one for each generation after the first. */
 public record StoreDirectory(Disk disk, Path path) {
     private static final Pattern GENERATION = Pattern.compile("gen-[1-9]\\d{0,8}");
-    private static final int MAX_GENERATION = 999_999_999;
 
     /**
      * Whether there is a store here. There is none in a directory that is missing or empty.
@@ -119,10 +119,7 @@ public record StoreDirectory(Disk disk, Path path) {
     }
 
     LogDirectory generation(TopicPartition partition, int generation) {
-        if (generation > MAX_GENERATION) {
-            throw new BadInputException(
-                    "The generation " + generation + " is above the limit of " + MAX_GENERATION + ".");
-        }
+        RecordLimits.checkGeneration(generation);
         Path root = path.resolve(partition.toString());
         Path directory = generation == 0 ? root : root.resolve("gen-" + generation);
         return new LogDirectory(disk, path, directory, partition.topic(), partition.partition(), generation);

@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 /** A partition's name. It obeys Kafka's rules, so that it is safe as the name of a directory. */
 public record TopicPartition(String topic, int partition) implements Comparable<TopicPartition> {
     private static final int MAX_TOPIC_LENGTH = 249;
+    private static final int MAX_DIRECTORY_LENGTH = 255;
     private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1," + MAX_TOPIC_LENGTH + "}");
     private static final Pattern DIRECTORY = Pattern.compile("(.+)-(0|[1-9]\\d{0,9})");
     private static final Comparator<TopicPartition> ORDER =
@@ -19,6 +20,10 @@ public record TopicPartition(String topic, int partition) implements Comparable<
         checkTopic(topic);
         if (partition < 0) {
             throw new BadInputException("The partition cannot be negative: " + partition + ".");
+        }
+        if ((topic + "-" + partition).length() > MAX_DIRECTORY_LENGTH) {
+            throw new BadInputException("The topic's name is too long for partition " + partition
+                    + ": together they name a directory, which has at most " + MAX_DIRECTORY_LENGTH + " characters.");
         }
     }
 
