@@ -12,6 +12,7 @@ module io.backspool {
     exports io.backspool.model;
 
     uses io.backspool.spi.IndexFormat;
+    uses io.backspool.spi.RetentionPolicy;
     uses io.backspool.spi.RollPolicy;
 
     provides io.backspool.spi.IndexFormat with

@@ -2,6 +2,7 @@ package io.backspool.internal.settings;
 
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.Provider;
+import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.RollPolicy;
 import java.util.Arrays;
 import java.util.NavigableSet;
@@ -20,12 +21,15 @@ public final class Providers {
 
     private final Catalog<IndexFormat> indexFormats;
     private final Catalog<RollPolicy> rollPolicies;
+    private final Catalog<RetentionPolicy> retentionPolicies;
 
     Providers(@Nullable ClassLoader loader) {
         indexFormats = new Catalog<>(IndexFormat.class, loader);
         rollPolicies = new Catalog<>(RollPolicy.class, loader);
+        retentionPolicies = new Catalog<>(RetentionPolicy.class, loader);
         indexFormats.faults().forEach(LOG::warn);
         rollPolicies.faults().forEach(LOG::warn);
+        retentionPolicies.faults().forEach(LOG::warn);
     }
 
     /**
@@ -47,6 +51,10 @@ public final class Providers {
 
     Catalog<RollPolicy> rollPolicies() {
         return rollPolicies;
+    }
+
+    Catalog<RetentionPolicy> retentionPolicies() {
+        return retentionPolicies;
     }
 
     /** The names of the store's own settings and of those that any provider declares, sorted. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.backspool.model.BadInputException;
 import io.backspool.spi.BatchInfo;
 import io.backspool.spi.Provider;
+import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.RollPolicy;
 import io.backspool.spi.SegmentInfo;
 import io.backspool.spi.Settings;
@@ -67,9 +68,26 @@ class ProvidersTest {
         }
     }
 
+    /** Deletes nothing. */
+    public static final class Hoarder implements RetentionPolicy {
+        @Override
+        public String name() {
+            return "hoarder";
+        }
+
+        @Override
+        public void plan(Partition partition, Plan plan) {}
+    }
+
+    @Test
+    void retentionPolicyIsFoundByName() throws IOException {
+        Providers providers = with(RetentionPolicy.class, Hoarder.class.getName());
+        assertThat(providers.retentionPolicies().create("hoarder")).isInstanceOf(Hoarder.class);
+    }
+
     @Test
     void thirdPartyProviderIsChosenByNameAndValidatesOnlyThen() throws IOException {
-        Providers providers = withRollPolicy(Picky.class.getName());
+        Providers providers = with(RollPolicy.class, Picky.class.getName());
         assertThat(StoreSettings.parse(Map.of("roll.policy", "picky", "picky.mood", "good"), providers)
                         .forTopic("orders")
                         .newRollPolicies())
@@ -84,7 +102,7 @@ class ProvidersTest {
     @CsvSource({"Twin, SizeRollPolicy", "Broken, no licence", "Absent, cannot be loaded"})
     void faultyProviderIsNamed(String type, String cause) throws IOException {
         String name = ProvidersTest.class.getName() + "$" + type;
-        Providers providers = withRollPolicy(name);
+        Providers providers = with(RollPolicy.class, name);
         assertThatThrownBy(() -> StoreSettings.parse(Map.of(), providers))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContainingAll(name, cause);
@@ -96,9 +114,9 @@ class ProvidersTest {
         assertThat(Providers.indexFormat("gone")).isEmpty();
     }
 
-    private Providers withRollPolicy(String type) throws IOException {
+    private Providers with(Class<? extends Provider> service, String type) throws IOException {
         Path services = Files.createDirectories(dir.resolve("META-INF/services"));
-        Files.writeString(services.resolve(RollPolicy.class.getName()), type);
+        Files.writeString(services.resolve(service.getName()), type);
         try (URLClassLoader loader =
                 new URLClassLoader(new URL[] {dir.toUri().toURL()}, getClass().getClassLoader())) {
             return new Providers(loader);
