@@ -32,17 +32,27 @@ public interface RetentionPolicy extends Provider {
 
     /** Collects a policy's decisions. Nothing happens until {@link RetentionPolicy#plan} has returned. */
     interface Plan {
-        /** Seals the active segment, so that the next pass can reach its records. */
+        /** Seals the active segment. The next pass follows at once, and can reach its records. */
         void sealActive();
 
         /** Deletes the first {@code count} of the sealed segments. */
         void deleteOldest(int count);
 
-        /** Rewrites some of the sealed segments to hold only the records that {@code keep} accepts. */
+        /**
+         * Rewrites some of the sealed segments to hold only the records that {@code keep} accepts. It is asked once
+         * about each record, in offset order. Small neighbours among these segments are merged. No segment may be
+         * named twice in a plan, whether to be deleted or to be rewritten.
+         */
         void rewrite(List<SegmentInfo> segments, RecordFilter keep);
 
-        /** Stores a short text for the next pass, once all the rest of the plan has succeeded. */
+        /** Stores up to 8,192 characters for the next pass, once all the rest of the plan has succeeded. */
         void remember(String memo);
+
+        /**
+         * Asks for the next pass as soon as this plan has been carried out, for work that takes several. The store
+         * stops asking once a pass changes nothing.
+         */
+        void passAgain();
     }
 
     /** A test on a record. */
