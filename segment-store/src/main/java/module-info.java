@@ -18,6 +18,10 @@ module io.backspool {
     provides io.backspool.spi.IndexFormat with
             io.backspool.internal.index.KafkaIndexFormat,
             io.backspool.internal.index.ZonedIndexFormat;
+    provides io.backspool.spi.RetentionPolicy with
+            io.backspool.internal.retention.CompactRetentionPolicy,
+            io.backspool.internal.retention.SizeRetentionPolicy,
+            io.backspool.internal.retention.TimeRetentionPolicy;
     provides io.backspool.spi.RollPolicy with
             io.backspool.internal.roll.AgeRollPolicy,
             io.backspool.internal.roll.SizeRollPolicy;

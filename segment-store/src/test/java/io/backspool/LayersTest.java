@@ -21,7 +21,7 @@ class LayersTest {
             List.of(".internal.partition"),
             List.of(".internal.segment"),
             List.of(".internal.settings"),
-            List.of(".internal.batch", ".internal.index", ".internal.roll"),
+            List.of(".internal.batch", ".internal.index", ".internal.retention", ".internal.roll"),
             List.of(".internal.disk"),
             List.of(".model"),
             List.of(".spi"));
@@ -56,7 +56,7 @@ class LayersTest {
     void builtInProvidersUseOnlyTheSpi() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..internal.index", "..internal.roll")
+                .resideInAnyPackage("..internal.index", "..internal.retention", "..internal.roll")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("..internal.batch", "..internal.disk", "..model")

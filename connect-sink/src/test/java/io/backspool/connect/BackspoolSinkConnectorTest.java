@@ -76,6 +76,8 @@ class BackspoolSinkConnectorTest {
         "index.format, dense, 'kafka, zoned'",
         "log.segment.bytes, 4096, Did you mean segment.bytes?",
         "log.retention.hours, 24, retention.ms",
+        "override.logs.topics.regex, *, regular expression",
+        "override.logs.retention.hours, 1, Did you mean retention.ms",
         "store.directory, x, store.dir",
         "on.source.chnage, fail, Did you mean on.source.change?"
     })

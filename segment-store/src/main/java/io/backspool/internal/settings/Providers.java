@@ -61,6 +61,7 @@ public final class Providers {
     NavigableSet<String> settingNames() {
         NavigableSet<String> names = new TreeSet<>(indexFormats.settingNames());
         names.addAll(rollPolicies.settingNames());
+        names.addAll(retentionPolicies.settingNames());
         Arrays.stream(Setting.values()).map(Setting::key).forEach(names::add);
         return names;
     }

@@ -30,7 +30,33 @@ public enum Setting {
     SEGMENT_JITTER_MS(
             "segment.jitter.ms",
             0,
-            "The most by which the age policy rolls a segment early, so that partitions do not all roll at once.");
+            "The most by which the age policy rolls a segment early, so that partitions do not all roll at once."),
+    RETENTION_POLICY(
+            "retention.policy",
+            "time,size",
+            "What removes records: a list of time, size, compact and providers' names. They run in that list's order."),
+    CLEANUP_POLICY(
+            "cleanup.policy",
+            "delete",
+            "Kafka's way to set retention.policy: delete, which stands for time,size, or compact, or both."),
+    RETENTION_MS("retention.ms", -1, "The age at which the time policy deletes a segment, or -1 to keep all."),
+    RETENTION_BYTES(
+            "retention.bytes",
+            -1,
+            "How many bytes of each partition's logs the size policy keeps, at least, or -1 to keep all."),
+    DELETE_RETENTION_MS(
+            "delete.retention.ms",
+            Duration.ofDays(1).toMillis(),
+            "How long the compact policy keeps a tombstone after it first compacted it."),
+    MIN_CLEANABLE_DIRTY_RATIO(
+            "min.cleanable.dirty.ratio",
+            "0.5",
+            "The share of the sealed bytes, from 0 to 1, that must be uncompacted before the compact policy starts."),
+    MIN_COMPACTION_LAG_MS("min.compaction.lag.ms", 0, "The age below which the compact policy leaves a segment alone."),
+    RETENTION_CHECK_INTERVAL_MS(
+            "retention.check.interval.ms",
+            Duration.ofMinutes(5).toMillis(),
+            "How often the connector runs the retention policies.");
 
     private final String key;
     private final String defaultValue;

@@ -2,6 +2,7 @@ package io.backspool.internal.settings;
 
 import io.backspool.model.BadInputException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -12,6 +13,7 @@ import java.util.TreeSet;
 /** A writer's settings, all validated. Immutable. */
 public final class StoreSettings {
     private final TopicSettings defaults;
+    private final List<TopicOverride> overrides;
     private final NavigableMap<String, String> problems = new TreeMap<>();
 
     private StoreSettings(Map<String, String> given, Providers providers, Set<String> hostNames, boolean embedded) {
@@ -20,14 +22,18 @@ public final class StoreSettings {
         known.addAll(hostNames);
         Spelling spelling = new Spelling(known);
         Map<String, String> text = new HashMap<>();
+        TopicOverride.Parser overriding = new TopicOverride.Parser(providers, problems);
         given.forEach((name, value) -> {
             if (ours.contains(name)) {
                 text.put(name, value);
+            } else if (name.startsWith(TopicOverride.PREFIX)) {
+                overriding.add(name, value);
             } else if (!known.contains(name) && (!embedded || spelling.looksOurs(name))) {
                 problems.put(name, spelling.refusal(name));
             }
         });
         defaults = new TopicSettings(text, providers, problems);
+        overrides = overriding.over(text);
     }
 
     /**
@@ -65,8 +71,12 @@ public final class StoreSettings {
         return this;
     }
 
-    /** The settings in force for a topic. */
+    /** The settings in force for a topic. Of the overrides that match it, the one whose alias sorts first applies. */
     public TopicSettings forTopic(String topic) {
-        return defaults;
+        return overrides.stream()
+                .filter(override -> override.topics().matcher(topic).matches())
+                .findFirst()
+                .map(TopicOverride::settings)
+                .orElse(defaults);
     }
 }

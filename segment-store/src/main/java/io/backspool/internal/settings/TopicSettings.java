@@ -3,9 +3,10 @@ package io.backspool.internal.settings;
 import io.backspool.internal.batch.Compression;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.Provider;
+import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.RollPolicy;
 import io.backspool.spi.Settings;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,8 @@ public final class TopicSettings implements Settings {
     private final int segmentIndexBytes;
     private final String indexFormat;
     private final List<String> rollPolicies;
+    private final List<String> retentionPolicies;
+    private final long retentionCheckIntervalMillis;
 
     /** Reads the settings, and adds to {@code problems} what is wrong. The result is of use only if nothing is. */
     TopicSettings(Map<String, String> text, Providers providers, Map<String, String> problems) {
@@ -39,12 +42,35 @@ public final class TopicSettings implements Settings {
         segmentBytes = checked.integer(Setting.SEGMENT_BYTES, MIN_SEGMENT_BYTES);
         segmentIndexBytes = checked.integer(Setting.SEGMENT_INDEX_BYTES, MIN_INDEX_BYTES);
         indexFormat = checked.text(Setting.INDEX_FORMAT);
-        rollPolicies = Arrays.stream(checked.text(Setting.ROLL_POLICY).split(",", -1))
-                .map(String::strip)
-                .distinct()
-                .toList();
+        rollPolicies = checked.list(Setting.ROLL_POLICY);
+        retentionPolicies = retentionPolicies(checked);
+        retentionCheckIntervalMillis = checked.wholeNumber(Setting.RETENTION_CHECK_INTERVAL_MS, 1, Long.MAX_VALUE);
         check(providers.indexFormats(), Setting.INDEX_FORMAT.key(), List.of(indexFormat), checked, problems);
         check(providers.rollPolicies(), Setting.ROLL_POLICY.key(), rollPolicies, checked, problems);
+        check(providers.retentionPolicies(), Setting.RETENTION_POLICY.key(), retentionPolicies, checked, problems);
+    }
+
+    private static List<String> retentionPolicies(Values values) {
+        List<String> named = values.list(Setting.RETENTION_POLICY);
+        String cleanup = Setting.CLEANUP_POLICY.key();
+        if (values.get(cleanup).isEmpty()) {
+            return named;
+        }
+        List<String> meant = new ArrayList<>();
+        for (String word : values.list(Setting.CLEANUP_POLICY)) {
+            switch (word) {
+                case "delete" -> meant.addAll(List.of("time", "size"));
+                case "compact" -> meant.add(word);
+                default -> values.refuse(cleanup, "delete, compact or both");
+            }
+        }
+        if (values.get(Setting.RETENTION_POLICY.key()).isEmpty()) {
+            return List.copyOf(meant);
+        }
+        if (!Set.copyOf(meant).equals(Set.copyOf(named))) {
+            values.refuse(cleanup, "left out, or agree with retention.policy=" + String.join(",", named));
+        }
+        return named;
     }
 
     private static Compression compression(Values values) {
@@ -114,6 +140,18 @@ public final class TopicSettings implements Settings {
         return rollPolicies.stream()
                 .map(name -> configured(providers.rollPolicies().create(name)))
                 .toList();
+    }
+
+    /** Fresh, configured instances of the retention policies, in the order in which they run. */
+    public List<RetentionPolicy> newRetentionPolicies() {
+        return retentionPolicies.stream()
+                .map(name -> configured(providers.retentionPolicies().create(name)))
+                .toList();
+    }
+
+    /** How often the retention policies run. */
+    public long retentionCheckIntervalMillis() {
+        return retentionCheckIntervalMillis;
     }
 
     private <P extends Provider> P configured(P provider) {

@@ -1,6 +1,8 @@
 package io.backspool.internal.settings;
 
 import io.backspool.spi.Settings;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -57,7 +59,18 @@ final class Values implements Settings {
     }
 
     int integer(Setting setting, int min) {
-        return (int) getLong(setting.key(), Long.parseLong(setting.defaultValue()), min, Integer.MAX_VALUE);
+        return (int) wholeNumber(setting, min, Integer.MAX_VALUE);
+    }
+
+    long wholeNumber(Setting setting, long min, long max) {
+        return getLong(setting.key(), Long.parseLong(setting.defaultValue()), min, max);
+    }
+
+    List<String> list(Setting setting) {
+        return Arrays.stream(text(setting).split(",", -1))
+                .map(String::strip)
+                .distinct()
+                .toList();
     }
 
     void refuse(String name, String expected) {
