@@ -7,16 +7,18 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkConnector;
 
 /**
  * Archives topics, byte for byte, into a Backspool store on the worker's disk.
  *
- * <p>The store, not the consumer group, knows where each partition stands, and an offset is committed only after its
- * record has been fsynced.
+ * <p>By default the store, not the consumer group, knows where each partition stands. An offset is committed only after
+ * its record has been fsynced.
  */
 public final class BackspoolSinkConnector extends SinkConnector {
     private Map<String, String> settings = Map.of();
@@ -53,6 +55,22 @@ public final class BackspoolSinkConnector extends SinkConnector {
     @Override
     public List<Map<String, String>> taskConfigs(int maxTasks) {
         return Collections.nCopies(maxTasks, settings);
+    }
+
+    /**
+     * Lets the worker change the group's offsets if tasks start from them.
+     *
+     * @throws ConnectException if the change would have no effect
+     */
+    @Override
+    public boolean alterOffsets(Map<String, String> settings, Map<TopicPartition, Long> offsets) {
+        if (!offsets.isEmpty() && !SinkConfig.resumesFromGroup(settings)) {
+            throw new ConnectException(
+                    "With resume.from=store each partition resumes after the last record in the"
+                            + " store, so changing the consumer group's offsets would have no effect. To archive a topic again,"
+                            + " set store.dir to an empty directory. To start at offsets of your choice, set resume.from=group.");
+        }
+        return true;
     }
 
     @Override

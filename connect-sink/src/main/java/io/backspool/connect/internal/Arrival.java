@@ -1,7 +1,9 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.batch.RecordLimits;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
 import io.backspool.model.TimestampType;
 import java.nio.ByteBuffer;
@@ -24,18 +26,24 @@ record Arrival(
     /**
      * Takes a record at its original offset, whatever a transform has done to it.
      *
-     * @throws DataException if a part of it is not bytes
+     * @throws DataException if a part of it is not bytes, or it is beyond the store's limits
      */
     static Arrival of(SinkRecord record) {
         Long given = record.timestamp();
         long timestamp = given == null ? ArchivedRecord.NO_TIMESTAMP : given;
-        return new Arrival(
+        Arrival arrival = new Arrival(
                 record.originalKafkaOffset(),
                 timestamp,
                 timestamp == ArchivedRecord.NO_TIMESTAMP ? TimestampType.UNKNOWN : timestampType(record),
                 bytes(record.key(), "key", record),
                 bytes(record.value(), "value", record),
                 headers(record));
+        try {
+            RecordLimits.check(timestamp, arrival.key, arrival.value, arrival.headers);
+        } catch (BadInputException e) {
+            throw new DataException(describe(record) + " cannot be archived. " + e.getMessage(), e);
+        }
+        return arrival;
     }
 
     private static TimestampType timestampType(SinkRecord record) {
@@ -64,12 +72,21 @@ record Arrival(
             buffer.duplicate().get(copy);
             return copy;
         }
-        throw new DataException("The record at offset " + record.originalKafkaOffset() + " of " + record.originalTopic()
-                + "-" + record.originalKafkaPartition() + " has a " + part + " of type "
+        throw new DataException(describe(record) + " has a " + part + " of type "
                 + data.getClass().getName()
                 + ", but only bytes can be archived. Set " + part
                 + ".converter=org.apache.kafka.connect.converters.ByteArrayConverter, and use only transforms that"
                 + " leave bytes.");
+    }
+
+    private static String describe(SinkRecord record) {
+        return "The record at offset " + record.originalKafkaOffset() + " of " + record.originalTopic() + "-"
+                + record.originalKafkaPartition();
+    }
+
+    /** The size of the key, value and headers. */
+    long sizeBytes() {
+        return RecordLimits.size(key, value, headers);
     }
 
     /** Hashes the whole record, so it is not for the ordinary append. */

@@ -42,6 +42,11 @@ final class Assignment {
     private final Retries retries;
     private final IndexMender mender = new IndexMender();
     private final Map<TopicPartition, OpenPartition> open = new HashMap<>();
+    private final TaskMetrics metrics;
+    private final boolean fromGroup;
+
+    /** Where each partition that has had records must go back to after a failure, if its store cannot say. */
+    private final Map<TopicPartition, Long> owed = new HashMap<>();
 
     Assignment(StoreWriter store, SinkConfig config, SinkTaskContext context, InstantSource clock) {
         this.store = store;
@@ -51,6 +56,8 @@ final class Assignment {
         tick = new Interval(clock.millis(), TICK_MILLIS);
         sourceCheck = new Interval(clock.millis(), config.sourceCheckIntervalMillis());
         retries = new Retries(context);
+        fromGroup = config.resumesFromGroup();
+        metrics = TaskMetrics.publish(config, clock, mender::errors);
     }
 
     void add(Collection<TopicPartition> ids) {
@@ -63,9 +70,14 @@ final class Assignment {
         try {
             PartitionWriter writer =
                     store.open(new io.backspool.internal.partition.TopicPartition(id.topic(), id.partition()));
-            OpenPartition partition = new OpenPartition(id, writer, context, rules);
+            OpenPartition partition = new OpenPartition(id, writer, context, rules, metrics.of(id));
             open.put(id, partition);
-            partition.resume();
+            if (fromGroup) {
+                partition.follow(owed.get(id));
+            } else {
+                partition.resume();
+            }
+            metrics.of(id).opened(writer);
             retries.opened(id);
             mender.mend(id.toString(), writer);
             LOG.info("{} is open in generation {}, with last offset {}", id, writer.generation(), writer.lastOffset());
@@ -116,6 +128,7 @@ final class Assignment {
                     "A record of " + id + " arrived, but that partition is not assigned to this task. "
                             + "A transform must make its result with newRecord, which keeps the original topic and partition.");
         }
+        owed.merge(id, record.originalKafkaOffset(), Math::min);
         return partition;
     }
 
@@ -139,6 +152,7 @@ final class Assignment {
             OptionalLong next = partition.sync();
             if (next.isPresent()) {
                 retries.synced(id);
+                owed.put(id, next.getAsLong());
             }
             return next;
         } catch (IOException e) {
@@ -152,12 +166,15 @@ final class Assignment {
         for (TopicPartition id : ids) {
             release(id);
             retries.revoked(id);
+            metrics.revoked(id);
+            owed.remove(id);
         }
     }
 
     void close() {
         mender.close();
         remove(List.copyOf(open.keySet()));
+        metrics.close();
         try {
             store.close();
         } catch (IOException e) {
@@ -179,6 +196,7 @@ final class Assignment {
 
     private void suspend(TopicPartition id, Exception cause) {
         release(id);
+        metrics.of(id).paused();
         long delay = retries.schedule(id, clock.millis());
         LOG.warn("{} is paused, and will be tried again in {} ms: {}", id, delay, cause.toString());
     }

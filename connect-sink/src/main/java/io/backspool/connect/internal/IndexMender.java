@@ -7,6 +7,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,11 +22,18 @@ final class IndexMender implements AutoCloseable {
         return thread;
     });
 
+    private final AtomicLong errors = new AtomicLong();
+
+    long errors() {
+        return errors.get();
+    }
+
     void mend(String name, PartitionWriter writer) {
         executor.execute(() -> {
             try {
                 writer.mendIndexes();
             } catch (IOException | RuntimeException e) {
+                errors.incrementAndGet();
                 LOG.warn("The indexes of {} could not be checked. Replays scan where an index is bad", name, e);
             }
         });

@@ -4,6 +4,7 @@ import io.backspool.internal.settings.Setting;
 import io.backspool.internal.settings.StoreSettings;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Width;
@@ -13,21 +14,26 @@ import org.jspecify.annotations.Nullable;
 /** The connector's settings, parsed. */
 public final class SinkConfig {
     static final String STORE_DIR = "store.dir";
+    static final String RESUME_FROM = "resume.from";
     static final String ON_SOURCE_CHANGE = "on.source.change";
     static final String SOURCE_CHECK_INTERVAL_MS = "source.check.interval.ms";
     static final String STRICT_VALIDATION = "strict.validation";
 
+    private static final String STORE = "store";
+    private static final String GROUP = "group";
     private static final String NEW_GENERATION = "new-generation";
     private static final String FAIL = "fail";
 
     private final StoreSettings storeSettings;
     private final Map<String, Object> values;
     private final boolean transformed;
+    private final String connectorName;
 
     SinkConfig(Map<String, String> settings) {
         ConfigDef definition = definition();
         storeSettings = StoreSettings.parseAmong(settings, definition.names());
         values = definition.parse(settings);
+        connectorName = Objects.requireNonNullElse(settings.get("name"), "unnamed");
         String transforms = settings.get("transforms");
         transformed = transforms != null && !transforms.isBlank();
     }
@@ -42,6 +48,14 @@ public final class SinkConfig {
                 ConfigDef.NO_DEFAULT_VALUE,
                 SinkConfig::checkPath,
                 "The store's directory, on a local disk of each worker. It is created if missing.");
+        define(
+                definition,
+                RESUME_FROM,
+                ConfigDef.Type.STRING,
+                STORE,
+                ConfigDef.ValidString.in(STORE, GROUP),
+                "Where a task takes up a partition: store is after the last record in its own store, and group is at"
+                        + " the consumer group's offset, for workers that have a store each.");
         define(
                 definition,
                 ON_SOURCE_CHANGE,
@@ -98,6 +112,21 @@ public final class SinkConfig {
         if (value == null || value.toString().isBlank()) {
             throw new ConfigException(name + " must name a directory.");
         }
+    }
+
+    /** Whether the consumer group, and not the store, says where a task starts. */
+    public static boolean resumesFromGroup(Map<String, String> settings) {
+        return Objects.requireNonNullElse(settings.get(RESUME_FROM), STORE)
+                .strip()
+                .equals(GROUP);
+    }
+
+    boolean resumesFromGroup() {
+        return value(RESUME_FROM, String.class).equals(GROUP);
+    }
+
+    String connectorName() {
+        return connectorName;
     }
 
     Path storeDir() {

@@ -16,6 +16,8 @@ import java.util.function.LongConsumer;
  */
 final class SourceTracker {
     enum State {
+        /** Waits to see where the consumer group stands. */
+        FOLLOW,
         /** Waits for the mark. */
         ANCHOR,
         /** Trusts the source, and archives what it delivers. */
@@ -83,6 +85,11 @@ final class SourceTracker {
         seekMark();
     }
 
+    /** Takes up the partition at the next record that arrives. Those before it are in this store or another. */
+    void follow() {
+        state = State.FOLLOW;
+    }
+
     /** Says that the check interval has passed. A quiet partition puts its check off until a record arrives. */
     void checkSource() {
         if (state != State.APPEND || ledger.lastOffset() == NONE) {
@@ -97,10 +104,21 @@ final class SourceTracker {
 
     void accept(Arrival record) throws IOException {
         switch (state) {
+            case FOLLOW -> takeOver(record);
             case APPEND -> append(record);
             case ANCHOR -> anchor(record);
             case PROBE -> probe(record);
             case COMPARE -> compare(record);
+        }
+    }
+
+    private void takeOver(Arrival record) throws IOException {
+        if (record.offset() > ledger.lastOffset()) {
+            store(record);
+            trust(record.fingerprint());
+        } else {
+            // Either the group lags behind this store or the topic has changed, and the mark tells which.
+            resume();
         }
     }
 

@@ -15,9 +15,11 @@ final class StoredLedger implements Ledger {
 
     private final String name;
     private final PartitionWriter writer;
+    private final PartitionMetrics metrics;
     private boolean damageReported;
 
-    StoredLedger(String name, PartitionWriter writer) {
+    StoredLedger(String name, PartitionWriter writer, PartitionMetrics metrics) {
+        this.metrics = metrics;
         this.name = name;
         this.writer = writer;
     }
@@ -88,6 +90,7 @@ final class StoredLedger implements Ledger {
                 record.key(),
                 record.value(),
                 record.headers());
+        metrics.appended(record);
     }
 
     @Override

@@ -43,6 +43,11 @@ public final class RecordLimits {
         }
     }
 
+    /** The size that counts against {@link #MAX_RECORD_BYTES}. */
+    public static long size(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+        return RecordContent.rawSize(key, value, headers);
+    }
+
     /**
      * Refuses what a store could not hold.
      *

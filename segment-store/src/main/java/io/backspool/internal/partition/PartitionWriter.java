@@ -196,6 +196,11 @@ public final class PartitionWriter implements Closeable {
         return lookup;
     }
 
+    /** What has been published of this generation. The active segment may have grown since. */
+    public Contents contents() {
+        return log.contents();
+    }
+
     /** The notes on this generation. */
     public List<Note> notes() {
         return log.contents().notes();

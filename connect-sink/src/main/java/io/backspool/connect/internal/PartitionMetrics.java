@@ -1,0 +1,117 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.partition.Contents;
+import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.segment.Segment;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What JMX shows of an assigned partition, open or paused. The task's thread writes and JMX only reads fields, so a disk
+ * that hangs cannot hang the monitoring too.
+ */
+final class PartitionMetrics implements AutoCloseable {
+    private static final SharedBean.Family<PartitionMetrics> BEANS = new SharedBean.Family<>(
+            "partition",
+            List.of(
+                    gauge("records-total", "Records appended since the assignment", m -> m.records.get()),
+                    gauge("bytes-total", "Their keys, values and headers, uncompressed", m -> m.bytes.get()),
+                    gauge("stored-bytes", "The current generation's logs and indexes", m -> m.storedBytes),
+                    gauge("segments", "The current generation's segments", m -> m.segments),
+                    gauge("last-offset", "The last record's offset, or -1", m -> m.lastOffset.get()),
+                    gauge("last-timestamp", "The last record's timestamp, or -1", m -> m.lastTimestamp.get()),
+                    gauge("last-sync-age-ms", "The time since all was last durable", PartitionMetrics::syncAge),
+                    gauge("gaps", "The current generation's gaps", m -> m.gaps),
+                    gauge("generation", "The generation that takes the appends", m -> m.generation),
+                    gauge("paused", "1 while a lock or the disk is in the way, else 0", m -> m.paused ? 1 : 0)));
+
+    private final String name;
+    private final InstantSource clock;
+    private final AtomicLong records = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private final AtomicLong lastOffset = new AtomicLong(-1);
+    private final AtomicLong lastTimestamp = new AtomicLong(-1);
+    private volatile long storedBytes;
+    private volatile long segments;
+    private volatile long gaps;
+    private volatile long generation;
+    private volatile long syncMillis;
+    private volatile boolean paused;
+    private @Nullable Contents measured;
+
+    private PartitionMetrics(String name, InstantSource clock) {
+        this.name = name;
+        this.clock = clock;
+        syncMillis = clock.millis();
+    }
+
+    static PartitionMetrics publish(String connector, TopicPartition id, InstantSource clock) {
+        PartitionMetrics metrics = new PartitionMetrics(
+                BEANS.name(connector) + ",topic=" + id.topic() + ",partition=" + id.partition(), clock);
+        BEANS.join(metrics.name, metrics);
+        return metrics;
+    }
+
+    private static Gauge<List<PartitionMetrics>> gauge(
+            String name, String description, ToLongFunction<PartitionMetrics> reading) {
+        return new Gauge<>(name, description, owners -> reading.applyAsLong(owners.get(owners.size() - 1)));
+    }
+
+    void opened(PartitionWriter writer) throws IOException {
+        lastOffset.set(writer.lastOffset());
+        lastTimestamp.set(writer.last().map(Fingerprint::timestamp).orElse(-1L));
+        measure(writer);
+        paused = false;
+    }
+
+    /** Runs for every record. With one writing thread, it needs no fence. */
+    void appended(Arrival record) {
+        records.setOpaque(records.getPlain() + 1);
+        bytes.setOpaque(bytes.getPlain() + record.sizeBytes());
+        lastOffset.setOpaque(record.offset());
+        lastTimestamp.setOpaque(record.timestamp());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Contents are immutable, and equals would walk all the segments.
+    void measure(PartitionWriter writer) {
+        Contents contents = writer.contents();
+        generation = writer.generation();
+        if (contents != measured) {
+            measured = contents;
+            storedBytes =
+                    contents.segments().stream().mapToLong(Segment::storedBytes).sum();
+            segments = contents.segments().size();
+            gaps = contents.notes().stream()
+                    .filter(note -> note.kind() == Note.Kind.GAP)
+                    .count();
+        }
+    }
+
+    void synced() {
+        syncMillis = clock.millis();
+    }
+
+    private long syncAge() {
+        return Math.max(0, clock.millis() - syncMillis);
+    }
+
+    void paused() {
+        paused = true;
+    }
+
+    boolean isPaused() {
+        return paused;
+    }
+
+    @Override
+    public void close() {
+        BEANS.leave(name, this);
+    }
+}

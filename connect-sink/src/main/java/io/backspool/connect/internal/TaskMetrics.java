@@ -1,0 +1,72 @@
+package io.backspool.connect.internal;
+
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.common.TopicPartition;
+
+/** A task's share of the store's metrics, which add up a connector's tasks in one worker, and those of its partitions. */
+final class TaskMetrics implements AutoCloseable {
+    private static final SharedBean.Family<TaskMetrics> BEANS = new SharedBean.Family<>(
+            "store",
+            List.of(
+                    new Gauge<>(
+                            "free-bytes",
+                            "The space that the worker can still use on the store's disk",
+                            tasks -> tasks.get(tasks.size() - 1).store.toFile().getUsableSpace()),
+                    sum("paused-partitions", "Partitions that wait for a lock or the disk", TaskMetrics::paused),
+                    sum(
+                            "cleaner-errors-total",
+                            "Failures of retention, compaction and index checks",
+                            task -> task.cleanerErrors.getAsLong())));
+
+    private final String connector;
+    private final Path store;
+    private final InstantSource clock;
+    private final LongSupplier cleanerErrors;
+    private final Map<TopicPartition, PartitionMetrics> partitions = new ConcurrentHashMap<>();
+
+    private TaskMetrics(SinkConfig config, InstantSource clock, LongSupplier cleanerErrors) {
+        connector = config.connectorName();
+        store = config.storeDir();
+        this.clock = clock;
+        this.cleanerErrors = cleanerErrors;
+    }
+
+    static TaskMetrics publish(SinkConfig config, InstantSource clock, LongSupplier cleanerErrors) {
+        TaskMetrics metrics = new TaskMetrics(config, clock, cleanerErrors);
+        BEANS.join(BEANS.name(metrics.connector), metrics);
+        return metrics;
+    }
+
+    private static Gauge<List<TaskMetrics>> sum(String name, String description, ToLongFunction<TaskMetrics> share) {
+        return new Gauge<>(
+                name, description, tasks -> tasks.stream().mapToLong(share).sum());
+    }
+
+    /** A partition's metrics, which are published from the first call until it is revoked. */
+    PartitionMetrics of(TopicPartition id) {
+        return partitions.computeIfAbsent(id, key -> PartitionMetrics.publish(connector, key, clock));
+    }
+
+    void revoked(TopicPartition id) {
+        PartitionMetrics metrics = partitions.remove(id);
+        if (metrics != null) {
+            metrics.close();
+        }
+    }
+
+    private long paused() {
+        return partitions.values().stream().filter(PartitionMetrics::isPaused).count();
+    }
+
+    @Override
+    public void close() {
+        List.copyOf(partitions.keySet()).forEach(this::revoked);
+        BEANS.leave(BEANS.name(connector), this);
+    }
+}
