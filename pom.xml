@@ -16,6 +16,7 @@
     <module>segment-store</module>
     <module>cli</module>
     <module>local-cluster</module>
+    <module>local-cluster/kafka-3.9</module>
     <module>connect-sink</module>
     <module>examples</module>
   </modules>

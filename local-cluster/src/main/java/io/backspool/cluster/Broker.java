@@ -60,7 +60,7 @@ public final class Broker {
             throw new ClusterException("Could not format " + logDir + ":\n" + format.stdout() + format.stderr());
         }
         Path log = dir.resolve("broker.log");
-        ChildProcess process = jvm.server("broker", log, "kafka.Kafka", config);
+        ChildProcess process = jvm.server("broker", log, "kafka.Kafka", List.of(config));
         try {
             process.await("start", () -> ChildProcess.text(log).contains("Kafka Server started"));
             return new Broker(process, logDir, address);

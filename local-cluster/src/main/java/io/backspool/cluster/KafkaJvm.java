@@ -16,19 +16,30 @@ final class KafkaJvm {
     private final Path bootDir;
     private final String classPath;
 
+    /** The Kafka release that the project is built against. */
+    static KafkaJvm current(Path bootDir) throws IOException {
+        return new KafkaJvm(bootDir, "kafka.classpath", "log4j2.properties");
+    }
+
+    /** Kafka 3.9, with the jars of a worker only. */
+    static KafkaJvm kafka39(Path bootDir) throws IOException {
+        return new KafkaJvm(bootDir, "kafka-3.9.classpath", "log4j.properties");
+    }
+
     /** Unpacks into {@code bootDir} the two files that a child needs beside Kafka's jars. */
-    KafkaJvm(Path bootDir) throws IOException {
+    private KafkaJvm(Path bootDir, String jarList, String logConfig) throws IOException {
         this.bootDir = bootDir;
         Path tether = bootDir.resolve(Tether.class.getName().replace('.', '/') + ".class");
         Files.createDirectories(tether.getParent());
         Files.write(tether, resource("Tether.class"));
-        Files.write(bootDir.resolve("log4j2.properties"), resource("log4j2.properties"));
-        classPath = bootDir + File.pathSeparator + new String(resource("kafka.classpath"), UTF_8).strip();
+        Files.write(bootDir.resolve(logConfig), resource(logConfig));
+        classPath = bootDir + File.pathSeparator + new String(resource(jarList), UTF_8).strip();
     }
 
     /** A server, whose whole output is appended to {@code log}. */
-    ChildProcess server(String name, Path log, String mainClass, Path config) throws IOException {
-        ProcessBuilder builder = command("INFO", mainClass, List.of(config.toString()))
+    ChildProcess server(String name, Path log, String mainClass, List<Path> configs) throws IOException {
+        ProcessBuilder builder = command(
+                        "INFO", mainClass, configs.stream().map(Path::toString).toList())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         return new ChildProcess(name, builder.start(), log);
@@ -71,7 +82,7 @@ final class KafkaJvm {
     private static byte[] resource(String name) throws IOException {
         try (InputStream in = KafkaJvm.class.getResourceAsStream(name)) {
             if (in == null) {
-                throw new ClusterException(name + " is missing from local-cluster. Build the module with Maven.");
+                throw new ClusterException(name + " is not on the class path. Build its module with Maven.");
             }
             return in.readAllBytes();
         }

@@ -32,7 +32,7 @@ public final class LocalCluster implements AutoCloseable {
 
     private LocalCluster(Path dir, Map<String, String> brokerProperties) throws IOException {
         this.dir = dir;
-        jvm = new KafkaJvm(dir.resolve("boot"));
+        jvm = KafkaJvm.current(dir.resolve("boot"));
         broker = Broker.start(jvm, dir.resolve("broker"), brokerProperties);
     }
 
@@ -58,17 +58,39 @@ public final class LocalCluster implements AutoCloseable {
 
     /** As {@link #startWorker(Path)}, with worker properties that override the defaults. */
     public synchronized Worker startWorker(Path pluginPath, Map<String, String> properties) throws IOException {
+        Mode mode = Mode.distributed(properties.getOrDefault("group.id", nextName()));
+        return start(jvm, mode, pluginPath, properties);
+    }
+
+    /** As {@link #startWorker(Path)}, on Kafka 3.9. The caller must depend on {@code local-cluster-kafka-3.9}. */
+    public synchronized Worker startKafka39Worker(Path pluginPath) throws IOException {
+        KafkaJvm older = KafkaJvm.kafka39(dir.resolve(nextName()).resolve("boot"));
+        return start(older, Mode.distributed(nextName()), pluginPath, Map.of());
+    }
+
+    /** Starts a standalone worker, which reads its one connector's settings from a file at every start. */
+    public synchronized Worker startStandaloneWorker(Path pluginPath, Map<String, String> connector)
+            throws IOException {
+        Path home = dir.resolve(nextName());
+        Path connectorFile = ServerConfig.write(home.resolve("connector.properties"), connector);
+        return start(jvm, Mode.standalone(home.resolve("offsets"), connectorFile), pluginPath, Map.of());
+    }
+
+    private String nextName() {
+        return "worker-" + (workers.size() + 1);
+    }
+
+    private Worker start(KafkaJvm kafka, Mode mode, Path pluginPath, Map<String, String> properties)
+            throws IOException {
         if (!Files.isDirectory(pluginPath)) {
             throw new ClusterException(
                     "The plugin path " + pluginPath + " is not a directory. Run `mvn -DskipTests package`.");
         }
-        String name = "worker-" + (workers.size() + 1);
         Map<String, String> all = new HashMap<>();
         all.put("bootstrap.servers", broker.bootstrapServers());
         all.put("plugin.path", pluginPath.toAbsolutePath().toString());
-        all.put("group.id", name);
         all.putAll(properties);
-        Worker worker = new Worker(jvm, dir.resolve(name), all);
+        Worker worker = new Worker(kafka, dir.resolve(nextName()), mode, all);
         workers.add(worker);
         worker.restart();
         return worker;

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 
-/** Writes a server's properties file. */
+/** Writes the properties files that a server starts with. */
 final class ServerConfig {
     private ServerConfig() {}
 
@@ -23,6 +23,17 @@ final class ServerConfig {
         }
         properties.putAll(own);
         properties.putAll(overrides);
+        return store(file, properties);
+    }
+
+    /** Writes these settings alone. */
+    static Path write(Path file, Map<String, String> settings) throws IOException {
+        Properties properties = new Properties();
+        properties.putAll(settings);
+        return store(file, properties);
+    }
+
+    private static Path store(Path file, Properties properties) throws IOException {
         Files.createDirectories(file.getParent());
         try (OutputStream out = Files.newOutputStream(file)) {
             properties.store(out, null);

@@ -17,19 +17,21 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A forked Connect worker in distributed mode. A request that it refuses throws {@link ClusterException}. */
+/** A forked Connect worker. A request that it refuses throws {@link ClusterException}. */
 public final class Worker {
     private final KafkaJvm jvm;
     private final Path dir;
+    private final Mode mode;
     private final Map<String, String> properties;
     private volatile @Nullable Run run;
 
     /** One life of the worker. Each has its own port, which tells its statuses from those of the last. */
     private record Run(ChildProcess process, RestClient rest) {}
 
-    Worker(KafkaJvm jvm, Path dir, Map<String, String> properties) {
+    Worker(KafkaJvm jvm, Path dir, Mode mode, Map<String, String> properties) {
         this.jvm = jvm;
         this.dir = dir;
+        this.mode = mode;
         this.properties = Map.copyOf(properties);
     }
 
@@ -70,15 +72,12 @@ public final class Worker {
     public void restart() throws IOException {
         kill();
         RestClient rest = new RestClient(Loopback.freeAddress());
-        String group = properties.get("group.id");
-        Map<String, String> own = Map.of(
-                "listeners", "http://" + rest.address(),
-                "config.storage.topic", "__" + group + "-configs",
-                "offset.storage.topic", "__" + group + "-offsets",
-                "status.storage.topic", "__" + group + "-status");
-        Path config = ServerConfig.write(dir.resolve("worker.properties"), "worker.properties", own, properties);
-        ChildProcess process =
-                jvm.server("worker", logFile(), "org.apache.kafka.connect.cli.ConnectDistributed", config);
+        Map<String, String> own = new HashMap<>(mode.settings());
+        own.put("listeners", "http://" + rest.address());
+        List<Path> configs = new ArrayList<>();
+        configs.add(ServerConfig.write(dir.resolve("worker.properties"), "worker.properties", own, properties));
+        configs.addAll(mode.connectorFiles());
+        ChildProcess process = jvm.server("worker", logFile(), mode.mainClass(), configs);
         run = new Run(process, rest);
         process.await("start", () -> rest.send("GET", "/health", null).ok());
     }
