@@ -5,6 +5,7 @@ import io.backspool.Replay;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Note;
 import io.backspool.model.Order;
 import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
@@ -30,7 +31,7 @@ final class ArchivedTopic implements AutoCloseable {
         this.name = name;
         broker = shared.cluster().broker();
         worker = shared.worker();
-        store = shared.dir().resolve("stores").resolve(name);
+        store = shared.store(name);
         broker.createTopic(name, partitions, topicSettings);
     }
 
@@ -85,6 +86,15 @@ final class ArchivedTopic implements AutoCloseable {
             return replay.stream().toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The notes on every partition and generation. */
+    List<Note> notes() throws IOException {
+        try (Archive archive = Archive.open(store)) {
+            return archive.partitions().stream()
+                    .flatMap(partition -> partition.notes().stream())
+                    .toList();
         }
     }
 

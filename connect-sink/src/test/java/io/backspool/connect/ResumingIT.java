@@ -5,21 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.backspool.Archive;
 import io.backspool.cluster.Broker;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Note;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedCluster.Resolver.class)
 class ResumingIT {
@@ -107,56 +101,6 @@ class ResumingIT {
             shared.worker().resume("rewound");
             topic.awaitCommitted();
             assertThat(topic.archived()).hasSize(150).isEqualTo(topic.source());
-        }
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {30, 80})
-    void recreatedTopicIsArchivedBesideTheOldOne(int records) throws IOException {
-        String name = "recreated" + records;
-        Orders orders = new Orders(name, 1);
-        try (ArchivedTopic topic = new ArchivedTopic(shared, name, 1, Map.of())) {
-            broker.produce(orders.next(50));
-            topic.startConnector(Map.of());
-            topic.awaitCommitted();
-            List<ArchivedRecord> old = topic.source();
-            topic.stopConnector();
-            broker.deleteTopic(name);
-            broker.createTopic(name, 1);
-            broker.produce(orders.next(records));
-
-            shared.worker().resume(name);
-            topic.awaitCommitted();
-            assertThat(topic.archived(Query.allTopics().generation(0))).isEqualTo(old);
-            assertThat(topic.archived(Query.allTopics().generation(1)))
-                    .usingRecursiveFieldByFieldElementComparatorIgnoringFields("generation")
-                    .hasSize(records)
-                    .isEqualTo(topic.source());
-        }
-    }
-
-    @Test
-    void sourceThatWasTrimmedPastTheArchiveLeavesANotedGap() throws Exception {
-        Orders orders = new Orders("trimmed", 1);
-        try (ArchivedTopic topic = new ArchivedTopic(shared, "trimmed", 1, Map.of())) {
-            broker.produce(orders.next(50));
-            topic.startConnector(Map.of());
-            topic.awaitCommitted();
-            topic.stopConnector();
-            broker.produce(orders.next(50));
-            broker.admin()
-                    .deleteRecords(Map.of(new TopicPartition("trimmed", 0), RecordsToDelete.beforeOffset(80)))
-                    .all()
-                    .get();
-
-            shared.worker().resume("trimmed");
-            topic.awaitCommitted();
-            assertThat(topic.archived()).hasSize(70).endsWith(topic.source().toArray(ArchivedRecord[]::new));
-            try (Archive archive = Archive.open(topic.store())) {
-                assertThat(archive.partitions().get(0).notes())
-                        .containsExactlyInAnyOrder(
-                                new Note(Note.Kind.GAP, 50, 79), new Note(Note.Kind.UNVERIFIED_JOIN, 80, 80));
-            }
         }
     }
 

@@ -12,14 +12,25 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** One broker, and one worker with the packaged plugin, for all integration tests. Its logs stay under target. */
 record SharedCluster(LocalCluster cluster, Worker worker, Path dir) implements AutoCloseable {
+    static final Path PLUGIN_PATH = Path.of("target/plugin");
+
     private static SharedCluster start() {
         try {
             Path dir = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "cluster-");
             LocalCluster cluster = LocalCluster.start(dir);
-            return new SharedCluster(cluster, cluster.startWorker(Path.of("target/plugin")), dir);
+            return new SharedCluster(cluster, cluster.startWorker(PLUGIN_PATH), dir);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The same broker, with a worker that the caller has started and will stop. */
+    SharedCluster with(Worker other) {
+        return new SharedCluster(cluster, other, dir);
+    }
+
+    Path store(String name) {
+        return dir.resolve("stores").resolve(name);
     }
 
     @Override
