@@ -36,10 +36,11 @@ final class KafkaJvm {
         classPath = bootDir + File.pathSeparator + new String(resource(jarList), UTF_8).strip();
     }
 
-    /** A server, whose whole output is appended to {@code log}. */
+    /** A server that runs in the directory of {@code log}, to which its whole output is appended. */
     ChildProcess server(String name, Path log, String mainClass, List<Path> configs) throws IOException {
         ProcessBuilder builder = command(
                         "INFO", mainClass, configs.stream().map(Path::toString).toList())
+                .directory(log.toFile().getParentFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         return new ChildProcess(name, builder.start(), log);

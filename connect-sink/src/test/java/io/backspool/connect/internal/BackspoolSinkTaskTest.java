@@ -1,68 +1,27 @@
 package io.backspool.connect.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.kafka.common.record.TimestampType.CREATE_TIME;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.mockito.ArgumentMatchers.any;
-import static org.mockito.ArgumentMatchers.anyLong;
-import static org.mockito.Mockito.doAnswer;
-import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 
-import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
-import io.backspool.Replay;
-import io.backspool.internal.disk.Disk;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.sink.SinkTaskContext;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class BackspoolSinkTaskTest {
-    private static final TopicPartition P0 = new TopicPartition("orders", 0);
-    private static final TopicPartition P1 = new TopicPartition("orders", 1);
-
-    @TempDir
-    Path store;
-
-    private final SinkTaskContext context = mock(SinkTaskContext.class);
-    private final Map<TopicPartition, Long> seeks = new HashMap<>();
-    private final AtomicLong now = new AtomicLong(1_000_000);
-    private final BackspoolSinkTask task = new BackspoolSinkTask(Disk.local(), () -> Instant.ofEpochMilli(now.get()));
-
-    @BeforeEach
-    void recordSeeks() {
-        doAnswer(call -> seeks.put(call.getArgument(0), call.getArgument(1)))
-                .when(context)
-                .offset(any(), anyLong());
-        task.initialize(context);
-    }
-
-    @AfterEach
-    void stop() {
-        task.stop();
-    }
-
+class BackspoolSinkTaskTest extends TaskFixture {
     @Test
     void redeliveredOffsetsAreStoredOnce() throws IOException {
         start(Map.of(), P0);
@@ -225,50 +184,5 @@ class BackspoolSinkTaskTest {
                 .isInstanceOf(ConnectException.class)
                 .hasMessageContaining(store.toString());
         assertThat(store.toFile().listFiles()).containsExactly(stranger.toFile());
-    }
-
-    private void start(Map<String, String> extra, TopicPartition... partitions) {
-        Map<String, String> settings = new HashMap<>(extra);
-        settings.put("store.dir", store.toString());
-        task.start(settings);
-        task.open(List.of(partitions));
-    }
-
-    /** Delivers a topic of this length from wherever the task seeks, until it seeks no more. */
-    private void consume(TopicPartition partition, String value, long end) {
-        for (int puts = 0; seeks.containsKey(partition); puts++) {
-            assertThat(puts).as("seeks in a row").isLessThan(20);
-            task.put(records(partition, value, seeks.remove(partition), end));
-        }
-    }
-
-    private Map<TopicPartition, OffsetAndMetadata> commit(TopicPartition partition, long delivered) {
-        return task.preCommit(Map.of(partition, new OffsetAndMetadata(delivered)));
-    }
-
-    private static List<SinkRecord> records(TopicPartition partition, String value, long from, long to) {
-        return LongStream.range(from, to)
-                .mapToObj(offset -> new SinkRecord(
-                        partition.topic(),
-                        partition.partition(),
-                        null,
-                        null,
-                        null,
-                        value.getBytes(UTF_8),
-                        offset,
-                        100 + offset,
-                        CREATE_TIME))
-                .toList();
-    }
-
-    private List<Long> offsets(Query query) throws IOException {
-        try (Archive archive = Archive.open(store);
-                Replay replay = archive.replay(query)) {
-            return replay.stream().map(ArchivedRecord::offset).toList();
-        }
-    }
-
-    private static List<Long> range(long end) {
-        return LongStream.range(0, end).boxed().toList();
     }
 }
