@@ -11,9 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedCluster.Resolver.class)
 class ResumingIT {
@@ -83,22 +87,31 @@ class ResumingIT {
         }
     }
 
-    @Test
-    void groupThatWasRewoundCausesNoDuplicates() throws IOException {
-        Orders orders = new Orders("rewound", 1);
-        try (ArchivedTopic topic = new ArchivedTopic(shared, "rewound", 1, Map.of())) {
+    @ParameterizedTest
+    @ValueSource(strings = {"store", "group"})
+    void groupThatWasRewoundCausesNoDuplicates(String resumeFrom) throws IOException {
+        String name = "rewound-" + resumeFrom;
+        Orders orders = new Orders(name, 1);
+        try (ArchivedTopic topic = new ArchivedTopic(shared, name, 1, Map.of())) {
             broker.produce(orders.next(100));
-            topic.startConnector(Map.of());
+            topic.startConnector(Map.of("resume.from", resumeFrom));
             topic.awaitCommitted();
             topic.stopConnector();
-            Map<String, Object> rewind = Map.of(
-                    "partition", Map.of("kafka_topic", "rewound", "kafka_partition", 0),
-                    "offset", Map.of("kafka_offset", 50));
-            shared.worker().request("PATCH", "/connectors/rewound/offsets", Map.of("offsets", List.of(rewind)));
+            // The broker refuses until the stopped task's consumer has left the group.
+            topic.await(
+                    "leave its group",
+                    () -> broker.admin()
+                            .alterConsumerGroupOffsets(
+                                    "connect-" + name, Map.of(new TopicPartition(name, 0), new OffsetAndMetadata(50)))
+                            .all()
+                            .toCompletionStage()
+                            .handle((done, refusal) -> refusal == null)
+                            .toCompletableFuture()
+                            .join());
             assertThat(topic.committed()).containsValue(50L);
 
             broker.produce(orders.next(50));
-            shared.worker().resume("rewound");
+            shared.worker().resume(name);
             topic.awaitCommitted();
             assertThat(topic.archived()).hasSize(150).isEqualTo(topic.source());
         }
