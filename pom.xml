@@ -13,6 +13,7 @@
 
   <modules>
     <module>spi</module>
+    <module>spi-testkit</module>
     <module>segment-store</module>
     <module>cli</module>
     <module>local-cluster</module>
@@ -37,6 +38,11 @@
       <dependency>
         <groupId>io.backspool</groupId>
         <artifactId>spi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.backspool</groupId>
+        <artifactId>spi-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>examples</artifactId>
-  <description>The demo, and a small program that replays a window.</description>
+  <description>The demo, a small program that replays a window, and a provider of each kind.</description>
 
   <dependencies>
     <dependency>
@@ -34,10 +34,56 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
+
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>spi-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Only so that the command line's zip is built first. -->
+      <groupId>io.backspool</groupId>
+      <artifactId>cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>providers</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>providers</classifier>
+              <includes>
+                <include>io/backspool/examples/providers/**</include>
+                <include>META-INF/services/io.backspool.spi.*</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <providers.jar>${project.build.directory}/${project.build.finalName}-providers.jar</providers.jar>
+            <cli.zip>${project.basedir}/../cli/target/backspool-${project.version}.zip</cli.zip>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

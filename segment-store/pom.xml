@@ -38,6 +38,11 @@
     </dependency>
 
     <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>spi-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>

@@ -1,11 +1,15 @@
 package io.backspool.internal.index;
 
-import static io.backspool.internal.index.MemoryIndexFiles.BASE_OFFSET;
+import static io.backspool.spi.testkit.MemoryIndexFiles.BASE_OFFSET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.spi.BatchInfo;
 import io.backspool.spi.IndexFormat;
+import io.backspool.spi.testkit.IndexFormatContract;
+import io.backspool.spi.testkit.SampleBatch;
+import org.junit.jupiter.api.Nested;
+import io.backspool.spi.testkit.MemoryIndexFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,104 +32,36 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class IndexFormatsTest {
-    private record Batch(long position, long sizeBytes, long baseOffset, List<Long> timestamps) implements BatchInfo {
-        @Override
-        public long lastOffset() {
-            return baseOffset + timestamps.size() - 1;
-        }
+    private record Reported(long start, long end, long min, long max) {}
 
-        @Override
-        public long recordCount() {
-            return timestamps.size();
-        }
+    abstract static class Sparse extends IndexFormatContract {
+        @Test
+        void floorPositionIsNoFurtherBackThanAnIntervalAndABatch() throws IOException {
+            for (List<SampleBatch> log : logs()) {
+                for (boolean sealed : List.of(false, true)) {
+                    long end = SampleBatch.end(log);
+                    IndexFormat.Reader reader = create().reader(MemoryIndexFiles.of(create(), log, sealed).snapshot(end, sealed));
+                    long slack = 4096 + log.stream().mapToLong(SampleBatch::sizeBytes).max().orElse(0);
 
-        @Override
-        public long minTimestamp() {
-            return timestamps.stream().filter(t -> t >= 0).min(Long::compare).orElse(Long.MAX_VALUE);
-        }
-
-        @Override
-        public long maxTimestamp() {
-            return Collections.max(timestamps);
-        }
-    }
-
-    private record Reported(long start, long end, long min, long max) {
-        boolean holds(Batch batch) {
-            return start <= batch.position() && batch.position() < end;
-        }
-    }
-
-    @Property(seed = "1", tries = 300)
-    void zonesMissNothingAndTheirBoundsAreTrue(
-            @ForAll("formats") IndexFormat format, @ForAll("logs") List<Batch> log, @ForAll boolean sealed)
-            throws IOException {
-        IndexFormat.Reader reader = format.reader(index(format, log, sealed).snapshot(end(log), sealed));
-        List<Batch> indexed =
-                log.stream().filter(b -> b.position() < reader.indexedBytes()).toList();
-        Set<Long> boundaries = new HashSet<>(List.of(end(log)));
-        log.forEach(batch -> boundaries.add(batch.position()));
-
-        for (long[] window : windows(log)) {
-            List<Reported> zones = zones(reader, window[0], window[1]);
-            long previousEnd = 0;
-            for (Reported zone : zones) {
-                assertThat(zone.start()).isBetween(previousEnd, zone.end() - 1);
-                assertThat(boundaries.contains(zone.start()) && boundaries.contains(zone.end()))
-                        .isTrue();
-                previousEnd = zone.end();
-            }
-            assertThat(previousEnd).isLessThanOrEqualTo(reader.indexedBytes());
-            assertThat(indexed).allMatch(batch -> isAccountedFor(batch, zones, window[0], window[1]));
-        }
-    }
-
-    private static boolean isAccountedFor(Batch batch, List<Reported> zones, long min, long max) {
-        Optional<Reported> zone = zones.stream().filter(z -> z.holds(batch)).findFirst();
-        return zone.isPresent()
-                ? batch.minTimestamp() >= zone.get().min()
-                        && batch.maxTimestamp() <= zone.get().max()
-                : batch.timestamps().stream().noneMatch(t -> min <= t && t <= max);
-    }
-
-    @Property(seed = "2")
-    void floorPositionIsSafeAndNoFurtherBackThanAnIntervalAndABatch(
-            @ForAll("formats") IndexFormat format, @ForAll("logs") List<Batch> log, @ForAll boolean sealed)
-            throws IOException {
-        IndexFormat.Reader reader = format.reader(index(format, log, sealed).snapshot(end(log), sealed));
-        long largestBatch = log.stream().mapToLong(Batch::sizeBytes).max().orElse(0);
-
-        assertThat(reader.floorPosition(Long.MIN_VALUE)).isZero();
-        assertThat(reader.floorPosition(Long.MAX_VALUE)).isBetween(end(log) - 4096 - largestBatch, end(log));
-        for (Batch batch : log) {
-            assertThat(reader.floorPosition(batch.baseOffset()))
-                    .isBetween(batch.position() - 4096 - largestBatch, batch.position());
-            assertThat(reader.floorPosition(batch.lastOffset())).isLessThanOrEqualTo(batch.position());
-        }
-    }
-
-    @Property(seed = "3")
-    void resumingAtAnyBatchWritesWhatNoPauseWould(
-            @ForAll("formats") IndexFormat format, @ForAll("logs") List<Batch> log) throws IOException {
-        MemoryIndexFiles unpaused = index(format, log, true);
-        for (int pause = 0; pause <= log.size(); pause++) {
-            MemoryIndexFiles files = index(format, log.subList(0, pause), false);
-            IndexFormat.Output snapshot = files.snapshot(end(log.subList(0, pause)), false);
-            long resumeAt = format.reader(snapshot).indexedBytes();
-            IndexFormat.Writer writer = format.writer(snapshot);
-            for (Batch batch : log) {
-                if (batch.position() >= resumeAt) {
-                    writer.append(batch);
+                    assertThat(reader.floorPosition(Long.MAX_VALUE)).isBetween(end - slack, end);
+                    for (SampleBatch batch : log) {
+                        assertThat(reader.floorPosition(batch.baseOffset())).isBetween(batch.position() - slack, batch.position());
+                    }
                 }
             }
-            writer.seal();
-
-            for (String suffix : format.suffixes()) {
-                assertThat(files.get(suffix))
-                        .as("%s, paused at %d", suffix, pause)
-                        .isEqualTo(unpaused.get(suffix));
-            }
         }
+    }
+
+    @Nested
+    class Kafka extends Sparse {
+        @Override
+        protected IndexFormat create() { return new KafkaIndexFormat(); }
+    }
+
+    @Nested
+    class Zoned extends Sparse {
+        @Override
+        protected IndexFormat create() { return new ZonedIndexFormat(); }
     }
 
     @Test
@@ -147,9 +83,9 @@ class IndexFormatsTest {
     @Test
     void seekReadsFewEntriesAndStopsAtTheFirstZone() throws IOException {
         IndexFormat format = new ZonedIndexFormat();
-        List<Batch> log = logOf(LongStream.range(0, 20_000).toArray());
-        MemoryIndexFiles files = index(format, log, true);
-        IndexFormat.Reader reader = format.reader(files.snapshot(end(log), true));
+        List<SampleBatch> log = logOf(LongStream.range(0, 20_000).toArray());
+        MemoryIndexFiles files = MemoryIndexFiles.of(format, log, true);
+        IndexFormat.Reader reader = format.reader(files.snapshot(SampleBatch.end(log), true));
         files.reads().clear();
         List<Long> starts = new ArrayList<>();
 
@@ -173,7 +109,7 @@ class IndexFormatsTest {
     })
     void senselessFileIsRefusedByName(String suffix, String hex, String reason) throws IOException {
         IndexFormat format = new ZonedIndexFormat();
-        MemoryIndexFiles files = index(format, logOf(1, 2, 3), false);
+        MemoryIndexFiles files = MemoryIndexFiles.of(format, logOf(1, 2, 3), false);
         files.set(suffix, HexFormat.of().parseHex(hex));
 
         assertThatThrownBy(() -> format.reader(files.snapshot(15_000, false)))
@@ -182,79 +118,21 @@ class IndexFormatsTest {
         assertThatThrownBy(() -> format.writer(files.snapshot(15_000, false))).hasMessageContaining(reason);
     }
 
-    @Provide
-    Arbitrary<IndexFormat> formats() {
-        return Arbitraries.of(new KafkaIndexFormat(), new ZonedIndexFormat());
-    }
-
-    @Provide
-    Arbitrary<List<Batch>> logs() {
-        return Combinators.combine(Arbitraries.integers().between(0, 50), Arbitraries.longs())
-                .as((batches, seed) -> randomLog(batches, new Random(seed)));
-    }
-
-    /** Time drifts forward, with ties, late and early records, and records that have no timestamp. */
-    private static List<Batch> randomLog(int batches, Random random) {
-        int percentWithoutTime = List.of(0, 0, 10, 80, 100).get(random.nextInt(5));
-        List<Batch> log = new ArrayList<>();
-        long offset = BASE_OFFSET;
-        for (int i = 0; i < batches; i++) {
-            List<Long> timestamps = new ArrayList<>();
-            for (int records = 1 + random.nextInt(3); records > 0; records--) {
-                long time = random.nextInt(15) == 0 ? random.nextInt(3 * batches) : 2L * i + random.nextInt(4);
-                timestamps.add(random.nextInt(100) < percentWithoutTime ? -1 : time);
-            }
-            log.add(new Batch(end(log), 1024L * (1 + random.nextInt(5)), offset, timestamps));
-            offset += timestamps.size() + random.nextInt(2);
-        }
-        return log;
-    }
-
-    private static List<long[]> windows(List<Batch> log) {
-        List<long[]> windows = new ArrayList<>();
-        windows.add(new long[] {Long.MIN_VALUE, Long.MAX_VALUE});
-        for (long min = -1; min <= 3L * log.size(); min++) {
-            windows.add(new long[] {min, min});
-            windows.add(new long[] {min, min % 2 == 0 ? min + 7 : Long.MAX_VALUE});
-        }
-        return windows;
-    }
-
     /** One record to a batch, and each batch larger than the index interval. */
-    private static List<Batch> logOf(long... timestamps) {
+    private static List<SampleBatch> logOf(long... timestamps) {
         return IntStream.range(0, timestamps.length)
-                .mapToObj(i -> new Batch(5000L * i, 5000, BASE_OFFSET + i, List.of(timestamps[i])))
+                .mapToObj(i -> new SampleBatch(5000L * i, 5000, BASE_OFFSET + i, List.of(timestamps[i])))
                 .toList();
     }
 
     private static IndexFormat.Reader sealedReader(IndexFormat format, long... timestamps) throws IOException {
-        List<Batch> log = logOf(timestamps);
-        return format.reader(index(format, log, true).snapshot(end(log), true));
-    }
-
-    private static MemoryIndexFiles index(IndexFormat format, List<Batch> log, boolean seal) throws IOException {
-        MemoryIndexFiles files = new MemoryIndexFiles();
-        IndexFormat.Writer writer = format.writer(files.snapshot(0, false));
-        for (Batch batch : log) {
-            writer.append(batch);
-        }
-        if (seal) {
-            writer.seal();
-        }
-        return files;
+        List<SampleBatch> log = logOf(timestamps);
+        return format.reader(MemoryIndexFiles.of(format, log, true).snapshot(SampleBatch.end(log), true));
     }
 
     private static List<Reported> zones(IndexFormat.Reader reader, long min, long max) {
         List<Reported> zones = new ArrayList<>();
         reader.zones(min, max, (start, end, lowest, highest) -> zones.add(new Reported(start, end, lowest, highest)));
         return zones;
-    }
-
-    private static long end(List<Batch> log) {
-        if (log.isEmpty()) {
-            return 0;
-        }
-        Batch last = log.get(log.size() - 1);
-        return last.position() + last.sizeBytes();
     }
 }

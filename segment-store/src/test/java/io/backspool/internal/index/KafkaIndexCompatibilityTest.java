@@ -1,6 +1,6 @@
 package io.backspool.internal.index;
 
-import static io.backspool.internal.index.MemoryIndexFiles.BASE_OFFSET;
+import static io.backspool.spi.testkit.MemoryIndexFiles.BASE_OFFSET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.internal.batch.BatchEncoder;
@@ -9,6 +9,7 @@ import io.backspool.internal.batch.Compression;
 import io.backspool.model.TimestampType;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.Settings;
+import io.backspool.spi.testkit.MemoryIndexFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -3,6 +3,7 @@ package io.backspool.internal.index;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.spi.IndexFormat;
+import io.backspool.spi.testkit.MemoryIndexFiles;
 import java.io.IOException;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;

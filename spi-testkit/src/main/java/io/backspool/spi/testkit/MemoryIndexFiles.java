@@ -1,4 +1,8 @@
-package io.backspool.internal.index;
+package io.backspool.spi.testkit;
+
+import io.backspool.spi.BatchInfo;
+import java.util.Collections;
+import java.util.Set;
 
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
@@ -13,31 +17,50 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A segment's index files in memory. */
-final class MemoryIndexFiles {
-    static final long BASE_OFFSET = 5_000_000_000L;
+public final class MemoryIndexFiles {
+    /** The segment's base offset. It does not fit an int. */
+    public static final long BASE_OFFSET = 5_000_000_000L;
 
     private final Map<String, ByteArrayOutputStream> files = new TreeMap<>();
-    private final List<Long> bytesRead = new ArrayList<>();
+    private final List<Long> bytesRead = Collections.synchronizedList(new ArrayList<>());
 
-    byte[] get(String suffix) {
+    /** Files that are all empty. */
+    public MemoryIndexFiles() {}
+
+    /** The files that a format writes for a log. */
+    public static MemoryIndexFiles of(IndexFormat format, List<? extends BatchInfo> log, boolean seal) throws IOException {
+ MemoryIndexFiles files = new MemoryIndexFiles();
+ IndexFormat.Writer writer = format.writer(files.snapshot(0, false));
+ for (BatchInfo batch : log) { writer.append(batch); }
+ if (seal) { writer.seal(); }
+ return files;
+}
+
+    /** The contents of a file. */
+    public byte[] get(String suffix) {
         return file(suffix).toByteArray();
     }
 
-    void set(String suffix, byte[] contents) {
+    /** Replaces the contents of a file. */
+    public void set(String suffix, byte[] contents) {
         file(suffix).reset();
         file(suffix).writeBytes(contents);
     }
 
     /** The position of every read so far, in any file. */
-    List<Long> reads() {
+    public List<Long> reads() {
         return bytesRead;
     }
 
-    IndexFormat.Output snapshot(long logBytes, boolean sealed) {
+    /** The files as they are now, for a reader or a writer. */
+    public IndexFormat.Output snapshot(long logBytes, boolean sealed) {
         Map<String, byte[]> contents = new HashMap<>();
         files.forEach((suffix, file) -> contents.put(suffix, file.toByteArray()));
         return new Snapshot(this, contents, BASE_OFFSET, logBytes, sealed);
     }
+
+    /** The suffixes of the files that were opened to be written. */
+    Set<String> suffixes() { return files.keySet(); }
 
     private ByteArrayOutputStream file(String suffix) {
         return files.computeIfAbsent(suffix, unused -> new ByteArrayOutputStream());
@@ -48,7 +71,7 @@ final class MemoryIndexFiles {
             implements IndexFormat.Output {
         @Override
         public Bytes read(String suffix) {
-            return new Contents(ByteBuffer.wrap(contents.getOrDefault(suffix, new byte[0])), owner.bytesRead);
+            return new MemoryBytes(contents.getOrDefault(suffix, new byte[0]), owner.bytesRead::add);
         }
 
         @Override
@@ -71,38 +94,6 @@ final class MemoryIndexFiles {
         @Override
         public void put(byte[] source, int offset, int length) throws IOException {
             out.write(source, offset, length);
-        }
-    }
-
-    private record Contents(ByteBuffer buffer, List<Long> reads) implements Bytes {
-        @Override
-        public long length() {
-            return buffer.limit();
-        }
-
-        @Override
-        public byte getByte(long at) {
-            return buffer.get(noted(at));
-        }
-
-        @Override
-        public int getInt(long at) {
-            return buffer.getInt(noted(at));
-        }
-
-        @Override
-        public long getLong(long at) {
-            return buffer.getLong(noted(at));
-        }
-
-        @Override
-        public void copyTo(long at, byte[] target, int offset, int length) {
-            buffer.get(noted(at), target, offset, length);
-        }
-
-        private int noted(long at) {
-            reads.add(at);
-            return Math.toIntExact(at);
         }
     }
 }
