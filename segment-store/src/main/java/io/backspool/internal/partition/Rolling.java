@@ -22,7 +22,7 @@ final class Rolling {
                 if (policies.get(i).shouldRoll(active, next, nowMillis)) {
                     return true;
                 }
-            } catch (RuntimeException | LinkageError e) {
+            } catch (Throwable e) {
                 failure = new ProviderException("roll.policy", policies.get(i).name(), e);
             }
         }

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -54,15 +55,7 @@ final class IndexWriter implements Closeable {
     static IndexWriter open(IndexFormat format, MappedIndexes snapshot, Opener opener) throws IOException {
         IndexWriter writer = new IndexWriter(format, snapshot);
         try {
-            for (String suffix : new TreeSet<>(format.suffixes())) {
-                if (!FileNames.isIndexSuffix(suffix)) {
-                    throw new ProviderException(
-                            "index.format",
-                            format.name(),
-                            new IllegalArgumentException(
-                                    "'" + suffix
-                                            + "' is not a dot followed by lower-case letters and digits, or is the log's suffix"));
-                }
+            for (String suffix : suffixes(format)) {
                 AppendFiles.Tail file = opener.open(suffix, snapshot.contents(suffix));
                 writer.appenders.add(new IndexAppender(suffix, file, snapshot.contents(suffix)));
                 writer.longestFile = Math.max(writer.longestFile, file.length());
@@ -77,6 +70,21 @@ final class IndexWriter implements Closeable {
         }
     }
 
+    /** The endings of a format's files, sorted, once they are known to be fit for file names. */
+    static Set<String> suffixes(IndexFormat format) {
+        try {
+            Set<String> suffixes = new TreeSet<>(format.suffixes());
+            for (String suffix : suffixes) {
+                if (!FileNames.isIndexSuffix(suffix)) {
+                    throw new IllegalArgumentException("'" + suffix + "' is not a dot followed by lower-case letters and digits, or is the log's suffix");
+                }
+            }
+            return suffixes;
+        } catch (Throwable e) {
+            throw new ProviderException("index.format", format.name(), e);
+        }
+    }
+
     private void startProvider() {
         try {
             long indexed = logBytes == 0 ? 0 : format.reader(snapshot).indexedBytes();
@@ -85,7 +93,7 @@ final class IndexWriter implements Closeable {
             }
             logBytes = indexed;
             provider = requireNonNull(format.writer(new Output()), "writer() returned null");
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (Throwable e) {
             fail(e);
         }
     }
@@ -111,7 +119,7 @@ final class IndexWriter implements Closeable {
         }
         try {
             provider.append(batch);
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (Throwable e) {
             fail(e);
             return;
         }
@@ -137,7 +145,7 @@ final class IndexWriter implements Closeable {
             try {
                 provider.seal();
                 sealed = true;
-            } catch (IOException | RuntimeException | LinkageError e) {
+            } catch (Throwable e) {
                 fail(e);
             }
         }

@@ -67,7 +67,7 @@ public final class Indexing {
             writer.sync();
             return staged.with(indexes);
         } catch (IOException | BadBatchException | RuntimeException e) {
-            for (String suffix : format.suffixes()) {
+            for (String suffix : IndexWriter.suffixes(format)) {
                 Closeables.closeAfter(e, () -> directory.disk().delete(directory.staged(staged, suffix)));
             }
             throw e;
@@ -76,7 +76,7 @@ public final class Indexing {
 
     private static MappedIndexes soundPrefix(LogDirectory directory, Segment segment, IndexFormat format)
             throws IOException {
-        MappedIndexes none = MappedIndexes.empty(segment.baseOffset(), format.suffixes());
+        MappedIndexes none = MappedIndexes.empty(segment.baseOffset(), IndexWriter.suffixes(format));
         if (segment.indexes().sealed() || !segment.indexes().format().equals(format.name())) {
             return none;
         }

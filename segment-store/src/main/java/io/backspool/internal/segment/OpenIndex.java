@@ -55,7 +55,7 @@ final class OpenIndex implements Closeable {
     private <T> T ask(HandleCache.Opener<T> call) throws BadIndexException {
         try {
             return call.open();
-        } catch (IOException | RuntimeException | LinkageError | InternalError e) {
+        } catch (Throwable e) {
             // The JVM reports a mapped file that was cut from outside as an InternalError.
             throw new BadIndexException("The index provider '" + format + "' failed: " + e);
         }

@@ -18,6 +18,7 @@ final class Ranges {
     private boolean complete;
     private long pageBytes;
 
+    private long floor;
     private long from;
     private long indexedBytes;
     private long lastZoneEnd;
@@ -47,10 +48,17 @@ final class Ranges {
         count = 0;
         taken = 0;
         indexedBytes = within(index.indexedBytes(), segment.indexes().logBytes(), "indexedBytes");
-        long floor = fromOffset <= segment.baseOffset() ? 0 : index.floorPosition(fromOffset);
+        floor = fromOffset <= segment.baseOffset() ? 0 : index.floorPosition(fromOffset);
         from = Math.max(position, within(floor, segment.indexes().logBytes(), "floorPosition"));
+        if (floor > 0 && floor == segment.logBytes() && fromOffset <= segment.lastOffset()) {
+            throw new IllegalStateException("floorPosition put the offset " + fromOffset + " past the end of the log");
+        }
         complete = true;
         if (bounds.isTimed()) {
+            if (from > position) {
+                // Only the batch at the floor can show that the floor is too high, so it is read in any case.
+                append(from, Math.min(from + 1, segment.logBytes()));
+            }
             lastZoneEnd = 0;
             bytesLeft = pageBytes;
             pageBytes = Math.min(Integer.MAX_VALUE, pageBytes * PAGE_GROWTH);
@@ -86,7 +94,7 @@ final class Ranges {
         if (start >= end) {
             return;
         }
-        if (count > 0 && edges[count - 1] == start) {
+        if (count > 0 && edges[count - 1] >= start) {
             edges[count - 1] = end;
             return;
         }
@@ -104,6 +112,11 @@ final class Ranges {
         }
         taken += 2;
         return true;
+    }
+
+    /** Where the index says that the wanted offsets begin. */
+    long floor() {
+        return floor;
     }
 
     long start() {

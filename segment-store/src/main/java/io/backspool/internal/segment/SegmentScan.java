@@ -87,7 +87,7 @@ public final class SegmentScan implements AutoCloseable {
                 break;
             }
         }
-        if (doubted != NONE && batches.nextPosition() > doubted) {
+        if (doubted != NONE && (batches.nextPosition() > doubted || isWantedBelowTheFloor())) {
             blameIndexIfWrong();
         }
         surePosition = batches.nextPosition();
@@ -124,7 +124,11 @@ public final class SegmentScan implements AutoCloseable {
     }
 
     private boolean skipsWantedOffsets() {
-        return !bounds.isTimed() && batches.baseOffset() > fromOffset;
+        return batches.position() == ranges.floor() && batches.baseOffset() > fromOffset;
+    }
+
+    private boolean isWantedBelowTheFloor() {
+        return batches.position() < ranges.floor() && batches.nextBase() > fromOffset;
     }
 
     private void blameIndexIfWrong() {

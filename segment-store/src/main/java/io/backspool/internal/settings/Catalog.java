@@ -52,7 +52,7 @@ final class Catalog<P extends Provider> {
             P provider = factory.get();
             name = provider.name();
             declared = Set.copyOf(provider.settingNames());
-        } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
+        } catch (Throwable e) {
             faults.add("The provider " + type + " is broken: " + describe(e));
             return;
         }

@@ -1,0 +1,171 @@
+package io.backspool.examples.providers;
+
+import io.backspool.Archive;
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.backspool.cluster.LocalCluster;
+import java.util.Map;
+import java.nio.file.Path;
+import io.backspool.model.Query;
+import io.backspool.Replay;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.io.UncheckedIOException;
+import io.backspool.cluster.Worker;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.util.spi.ToolProvider;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+/** Deploys the providers' jar as a user would: into the plugin's folder, and beside the command line. */
+@Timeout(300)
+@DisabledOnOs(OS.WINDOWS)
+class ProvidersJarIT {
+    private static final Path JAR = Path.of(System.getProperty("providers.jar"));
+    private static final String CONVERTER = "org.apache.kafka.connect.converters.ByteArrayConverter";
+
+    @TempDir
+    Path dir;
+
+    private record Run(int exitCode, String out, String err) {}
+
+    @Test
+    void jarNeedsOnlyTheSpiAndTheJdk() {
+        StringWriter report = new StringWriter();
+        PrintWriter out = new PrintWriter(report);
+
+        ToolProvider.findFirst("jdeps").orElseThrow().run(out, out, "-verbose:package", JAR.toString());
+
+        assertThat(report.toString().lines().filter(line -> line.startsWith(" ")).map(line -> line.split(" +")[3]))
+                .filteredOn(used -> !used.startsWith("java.") && !used.startsWith("org.jspecify."))
+                .containsExactly("io.backspool.spi");
+    }
+
+    @Test
+    void eachProviderTakesEffectInAWorker() throws IOException {
+        copy(Path.of("../connect-sink/target/plugin"), dir.resolve("plugin"));
+        Files.copy(JAR, dir.resolve("plugin/backspool/providers.jar"));
+        Map<String, String> settings = new HashMap<>(Map.of(
+                "connector.class", "io.backspool.connect.BackspoolSinkConnector",
+                "topics", "orders",
+                "store.dir", dir.resolve("store").toString(),
+                "key.converter", CONVERTER,
+                "value.converter", CONVERTER,
+                "header.converter", CONVERTER,
+                "consumer.override.isolation.level", "read_committed",
+                "consumer.override.auto.offset.reset", "earliest"));
+        settings.putAll(Map.of("index.format", "dense", "roll.policy", "hourly", "hourly.period.ms", "1000"));
+
+        try (LocalCluster cluster = LocalCluster.start(dir.resolve("cluster"))) {
+            Worker worker = cluster.startWorker(dir.resolve("plugin"));
+            cluster.broker().createTopic("orders", 1);
+            worker.putConnector("archive", settings);
+            List<String> keys = new ArrayList<>();
+            worker.await("archive", "a second segment", () -> {
+                keys.addAll(List.of("ann", "bob"));
+                cluster.broker().produce(List.of(order("ann"), order("bob")));
+                return files(".dense") > 1;
+            });
+            worker.await("archive", "every record", () -> storedKeys().equals(keys));
+            assertThat(files(".index")).isZero();
+
+            settings.putAll(Map.of("retention.policy", "erase", "erase.keys", "ann", "retention.check.interval.ms", "1000"));
+            worker.putConnector("archive", settings);
+            keys.removeIf("ann"::equals);
+            worker.await("archive", "the erasure", () -> storedKeys().equals(keys));
+
+            settings.put("erase.keys", ",");
+            assertThat(worker.validate(settings).toString()).contains("erase.keys must list");
+        }
+    }
+
+    @Test
+    void commandLineFindsThemOnTheClassPathAndInLibAndReplaysWithoutThem() throws Exception {
+        Path home = unpackCommandLine();
+        Files.write(dir.resolve("in.jsonl"), IntStream.range(0, 3)
+                .mapToObj(i -> "{\"topic\":\"orders\",\"ts\":" + 1000 * i + ",\"key\":\"k" + i + "\"}").toList());
+        String load = "import --store store in.jsonl --config index.format=dense --config roll.policy=hourly"
+                + " --config retention.policy=erase --config erase.keys=nobody";
+        String window = "replay --store store --from 1970-01-01T00:00:01Z --format %k,";
+
+        Run refused = run(home, "", "import --store store in.jsonl --config index.format=dense");
+        assertThat(refused.exitCode()).isEqualTo(2);
+        assertThat(refused.err()).contains("'dense'", "kafka, zoned");
+
+        Run loaded = run(home, JAR.toString(), load);
+        assertThat(loaded.exitCode()).as(loaded.err()).isZero();
+        assertThat(files(".dense")).isPositive();
+
+        Run without = run(home, "", window);
+        assertThat(without.exitCode()).isZero();
+        assertThat(without.out()).isEqualTo("k1,k2,");
+        assertThat(without.err()).contains("'dense'", "is not installed");
+
+        Path installed = Files.copy(JAR, home.resolve("lib/providers.jar"));
+        Run with = run(home, "", window);
+        assertThat(with.out()).isEqualTo("k1,k2,");
+        assertThat(with.err()).doesNotContain("dense");
+
+        Files.delete(installed);
+        Run continued = run(home, "", "import --store store in.jsonl");
+        assertThat(continued.exitCode()).as(continued.err()).isZero();
+        assertThat(storedKeys()).containsExactly("k0", "k1", "k2", "k0", "k1", "k2");
+    }
+
+    private static ProducerRecord<byte[], byte[]> order(String key) {
+        return new ProducerRecord<>("orders", key.getBytes(UTF_8), "an order".getBytes(UTF_8));
+    }
+
+    private long files(String suffix) {
+        String[] names = dir.resolve("store/orders-0").toFile().list();
+        return names == null ? 0 : Stream.of(names).filter(name -> name.endsWith(suffix)).count();
+    }
+
+    private List<String> storedKeys() {
+        try (Archive archive = Archive.open(dir.resolve("store"));
+                Replay replay = archive.replay(Query.allTopics())) {
+            return replay.stream().map(record -> new String(record.key(), UTF_8)).toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Path unpackCommandLine() throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(Path.of(System.getProperty("cli.zip")));
+                Stream<Path> top = Files.list(zip.getPath("/"))) {
+            return copy(top.findFirst().orElseThrow(), dir.resolve("cli"));
+        }
+    }
+
+    private static Path copy(Path from, Path to) throws IOException {
+        try (Stream<Path> entries = Files.walk(from)) {
+            for (Path entry : entries.toList()) {
+                Files.copy(entry, to.resolve(from.relativize(entry).toString()));
+            }
+        }
+        return to;
+    }
+
+    private Run run(Path home, String classPath, String args) throws Exception {
+        ProcessBuilder command = new ProcessBuilder("bash", home.resolve("bin/backspool").toString())
+                .directory(dir.toFile())
+                .redirectOutput(dir.resolve("out").toFile())
+                .redirectError(dir.resolve("err").toFile());
+        command.command().addAll(List.of(args.split(" ")));
+        command.environment().putAll(Map.of("JAVA_HOME", System.getProperty("java.home"), "CLASSPATH", classPath));
+        int exitCode = command.start().waitFor();
+        return new Run(exitCode, Files.readString(dir.resolve("out")), Files.readString(dir.resolve("err")));
+    }
+}

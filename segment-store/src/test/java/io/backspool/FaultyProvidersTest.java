@@ -1,0 +1,96 @@
+package io.backspool;
+
+import io.backspool.model.ArchivedRecord;
+import java.util.ArrayList;
+import io.backspool.model.BackspoolException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import io.backspool.model.Query;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import static io.backspool.SampleStores.records;
+import static io.backspool.SampleStores.replay;
+import static io.backspool.SampleStores.write;
+import io.backspool.FaultyProviders.Fault;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.provider.EnumSource;
+/** An index format or a roll policy that misbehaves is named, and costs no record. */
+class FaultyProvidersTest {
+    private static final Map<String, String> FAULTY = Map.of("index.format", "faulty", "roll.policy", "faulty,size", "compression.type", "none", "segment.bytes", "400000");
+    private static final Query BY_OFFSET = Query.allTopics().fromOffset(1000).toOffset(1400);
+    private static final Query BY_TIME = Query.allTopics().from(Instant.ofEpochSecond(1000)).to(Instant.ofEpochSecond(1400));
+    private static final Query BY_BOTH = BY_TIME.from(Instant.ofEpochSecond(500)).fromOffset(1000);
+
+    @TempDir
+    Path store;
+
+    @AfterEach
+    void mend() { FaultyProviders.fault = Fault.NONE; }
+
+    @ParameterizedTest
+    @EnumSource(names = {"READER.*", "FLOOR.*", "COVERS.*"}, mode = EnumSource.Mode.MATCH_ANY)
+    void wrongAnswerAboutAnOffsetCostsOnlyAScan(Fault fault) throws IOException {
+        assertExactWithAWarning(fault, BY_OFFSET, BY_BOTH);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"READER.*", "ZONE.*", "COVERS.*"}, mode = EnumSource.Mode.MATCH_ANY)
+    void wrongAnswerAboutATimeCostsOnlyAScan(Fault fault) throws IOException {
+        assertExactWithAWarning(fault, BY_TIME, BY_BOTH);
+    }
+
+    private void assertExactWithAWarning(Fault fault, Query... queries) throws IOException {
+        write(store, FAULTY, records(0, 4000));
+        for (Query query : queries) {
+            mend();
+            assertThat(replay(store, query)).isEqualTo(records(1000, 1400));
+            FaultyProviders.fault = fault;
+            List<String> warnings = new ArrayList<>();
+
+            assertThat(replay(store, query, warnings)).isEqualTo(records(1000, 1400));
+            assertThat(warnings).singleElement().asString().contains("'faulty'", "scanned instead");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"WRITER_THROWS", "APPEND_THROWS", "SEAL_THROWS", "SHOULD_ROLL_THROWS"})
+    void writerStopsWithAllThatItTookAndTheNextGoesOn(Fault fault) throws IOException {
+        FaultyProviders.fault = fault;
+        List<ArchivedRecord> taken = new ArrayList<>();
+
+        assertThatThrownBy(() -> {
+            try (ArchiveWriter writer = ArchiveWriter.open(store, FAULTY)) {
+                for (ArchivedRecord record : records(0, 4000)) {
+                    writer.append(record);
+                    taken.add(record);
+                    if (taken.size() % 50 == 0) {
+                        writer.flush();
+                    }
+                }
+            }
+        }).isInstanceOf(BackspoolException.class).hasMessageContainingAll("'faulty'", "on purpose");
+
+        assertThat(replay(store)).isNotEmpty().isEqualTo(taken);
+        write(store, Map.of(), records(taken.size(), 5000));
+        mend();
+        assertThat(replay(store)).isEqualTo(records(0, 5000));
+        assertThat(replay(store, BY_TIME)).isEqualTo(records(1000, 1400));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SUFFIXES_THROWS", "SUFFIX_IS_THE_LOGS", "WRITER_THROWS", "READER_THROWS", "COVERS_TOO_MUCH"})
+    void failureToResumeLeavesWhatWasStored(Fault fault) throws IOException {
+        write(store, FAULTY, records(0, 2000));
+        FaultyProviders.fault = fault;
+
+        assertThatThrownBy(() -> write(store, FAULTY, records(2000, 2001))).isInstanceOf(BackspoolException.class).hasMessageContaining("'faulty'");
+
+        assertThat(replay(store)).startsWith(records(0, 2000).toArray(ArchivedRecord[]::new));
+    }
+}
