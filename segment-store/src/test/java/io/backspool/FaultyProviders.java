@@ -1,22 +1,40 @@
 package io.backspool;
 
+import io.backspool.internal.index.ZonedIndexFormat;
 import io.backspool.spi.BatchInfo;
-import java.io.IOException;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.RollPolicy;
 import io.backspool.spi.SegmentInfo;
+import java.io.IOException;
 import java.util.Set;
 
-import io.backspool.internal.index.ZonedIndexFormat;
 /** An index format and a roll policy named {@code faulty}, which are right until a test gives them a fault. */
 public final class FaultyProviders {
     /** Static, because the store makes the instances, and gives a reader no settings. */
     static volatile Fault fault = Fault.NONE;
 
     enum Fault {
-        NONE, SUFFIXES_THROWS, SUFFIX_IS_THE_LOGS, WRITER_THROWS, APPEND_THROWS, SEAL_THROWS, SHOULD_ROLL_THROWS,
-        READER_THROWS, READER_IS_NULL, FLOOR_THROWS, FLOOR_NEGATIVE, FLOOR_INSIDE_A_BATCH, FLOOR_TOO_HIGH, FLOOR_AT_THE_END, FLOOR_PAST_THE_END,
-        COVERS_TOO_MUCH, ZONES_THROWS, ZONE_INSIDE_A_BATCH, ZONE_BACKWARDS, ZONE_REPEATED, ZONE_PAST_THE_END
+        NONE,
+        SUFFIXES_THROWS,
+        SUFFIX_IS_THE_LOGS,
+        WRITER_THROWS,
+        APPEND_THROWS,
+        SEAL_THROWS,
+        SHOULD_ROLL_THROWS,
+        READER_THROWS,
+        READER_IS_NULL,
+        FLOOR_THROWS,
+        FLOOR_NEGATIVE,
+        FLOOR_INSIDE_A_BATCH,
+        FLOOR_TOO_HIGH,
+        FLOOR_AT_THE_END,
+        FLOOR_PAST_THE_END,
+        COVERS_TOO_MUCH,
+        ZONES_THROWS,
+        ZONE_INSIDE_A_BATCH,
+        ZONE_BACKWARDS,
+        ZONE_REPEATED,
+        ZONE_PAST_THE_END
     }
 
     private FaultyProviders() {}
@@ -28,9 +46,12 @@ public final class FaultyProviders {
         }
     }
 
+    /** Never rolls. */
     public static final class Roll implements RollPolicy {
         @Override
-        public String name() { return "faulty"; }
+        public String name() {
+            return "faulty";
+        }
 
         @Override
         public boolean shouldRoll(SegmentInfo active, BatchInfo next, long nowMillis) {
@@ -39,11 +60,14 @@ public final class FaultyProviders {
         }
     }
 
+    /** The default format, under another name. */
     public static final class Index implements IndexFormat {
         private final IndexFormat sound = new ZonedIndexFormat();
 
         @Override
-        public String name() { return "faulty"; }
+        public String name() {
+            return "faulty";
+        }
 
         @Override
         public Set<String> suffixes() {
@@ -79,7 +103,9 @@ public final class FaultyProviders {
 
     private record Lookups(IndexFormat.Reader sound, long logBytes) implements IndexFormat.Reader {
         @Override
-        public long indexedBytes() { return fault == Fault.COVERS_TOO_MUCH ? logBytes + 1 : sound.indexedBytes(); }
+        public long indexedBytes() {
+            return fault == Fault.COVERS_TOO_MUCH ? logBytes + 1 : sound.indexedBytes();
+        }
 
         @Override
         public long floorPosition(long offset) {

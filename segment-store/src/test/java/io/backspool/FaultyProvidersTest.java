@@ -1,46 +1,63 @@
 package io.backspool;
 
-import io.backspool.model.ArchivedRecord;
-import java.util.ArrayList;
-import io.backspool.model.BackspoolException;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.backspool.model.Query;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static io.backspool.SampleStores.records;
 import static io.backspool.SampleStores.replay;
 import static io.backspool.SampleStores.write;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.backspool.FaultyProviders.Fault;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.Query;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+
 /** An index format or a roll policy that misbehaves is named, and costs no record. */
 class FaultyProvidersTest {
-    private static final Map<String, String> FAULTY = Map.of("index.format", "faulty", "roll.policy", "faulty,size", "compression.type", "none", "segment.bytes", "400000");
+    private static final Map<String, String> FAULTY = Map.of(
+            "index.format",
+            "faulty",
+            "roll.policy",
+            "faulty,size",
+            "compression.type",
+            "none",
+            "segment.bytes",
+            "400000");
     private static final Query BY_OFFSET = Query.allTopics().fromOffset(1000).toOffset(1400);
-    private static final Query BY_TIME = Query.allTopics().from(Instant.ofEpochSecond(1000)).to(Instant.ofEpochSecond(1400));
-    private static final Query BY_BOTH = BY_TIME.from(Instant.ofEpochSecond(500)).fromOffset(1000);
+    private static final Query BY_TIME =
+            Query.allTopics().from(Instant.ofEpochSecond(1000)).to(Instant.ofEpochSecond(1400));
+    private static final Query BY_BOTH =
+            BY_TIME.from(Instant.ofEpochSecond(500)).fromOffset(1000);
 
     @TempDir
     Path store;
 
     @AfterEach
-    void mend() { FaultyProviders.fault = Fault.NONE; }
+    void mend() {
+        FaultyProviders.fault = Fault.NONE;
+    }
 
     @ParameterizedTest
-    @EnumSource(names = {"READER.*", "FLOOR.*", "COVERS.*"}, mode = EnumSource.Mode.MATCH_ANY)
+    @EnumSource(
+            names = {"READER.*", "FLOOR.*", "COVERS.*"},
+            mode = EnumSource.Mode.MATCH_ANY)
     void wrongAnswerAboutAnOffsetCostsOnlyAScan(Fault fault) throws IOException {
         assertExactWithAWarning(fault, BY_OFFSET, BY_BOTH);
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"READER.*", "ZONE.*", "COVERS.*"}, mode = EnumSource.Mode.MATCH_ANY)
+    @EnumSource(
+            names = {"READER.*", "ZONE.*", "COVERS.*"},
+            mode = EnumSource.Mode.MATCH_ANY)
     void wrongAnswerAboutATimeCostsOnlyAScan(Fault fault) throws IOException {
         assertExactWithAWarning(fault, BY_TIME, BY_BOTH);
     }
@@ -65,16 +82,18 @@ class FaultyProvidersTest {
         List<ArchivedRecord> taken = new ArrayList<>();
 
         assertThatThrownBy(() -> {
-            try (ArchiveWriter writer = ArchiveWriter.open(store, FAULTY)) {
-                for (ArchivedRecord record : records(0, 4000)) {
-                    writer.append(record);
-                    taken.add(record);
-                    if (taken.size() % 50 == 0) {
-                        writer.flush();
+                    try (ArchiveWriter writer = ArchiveWriter.open(store, FAULTY)) {
+                        for (ArchivedRecord record : records(0, 4000)) {
+                            writer.append(record);
+                            taken.add(record);
+                            if (taken.size() % 50 == 0) {
+                                writer.flush();
+                            }
+                        }
                     }
-                }
-            }
-        }).isInstanceOf(BackspoolException.class).hasMessageContainingAll("'faulty'", "on purpose");
+                })
+                .isInstanceOf(BackspoolException.class)
+                .hasMessageContainingAll("'faulty'", "on purpose");
 
         assertThat(replay(store)).isNotEmpty().isEqualTo(taken);
         write(store, Map.of(), records(taken.size(), 5000));
@@ -89,7 +108,9 @@ class FaultyProvidersTest {
         write(store, FAULTY, records(0, 2000));
         FaultyProviders.fault = fault;
 
-        assertThatThrownBy(() -> write(store, FAULTY, records(2000, 2001))).isInstanceOf(BackspoolException.class).hasMessageContaining("'faulty'");
+        assertThatThrownBy(() -> write(store, FAULTY, records(2000, 2001)))
+                .isInstanceOf(BackspoolException.class)
+                .hasMessageContaining("'faulty'");
 
         assertThat(replay(store)).startsWith(records(0, 2000).toArray(ArchivedRecord[]::new));
     }

@@ -1,8 +1,8 @@
 package io.backspool.examples.providers;
 
 import io.backspool.spi.Bytes;
-import java.io.IOException;
 import io.backspool.spi.IndexFormat;
+import java.io.IOException;
 import java.util.Set;
 
 /**
@@ -23,10 +23,14 @@ public final class DenseIndexFormat implements IndexFormat {
     private static final int ENTRY_BYTES = 24;
 
     @Override
-    public String name() { return "dense"; }
+    public String name() {
+        return "dense";
+    }
 
     @Override
-    public Set<String> suffixes() { return Set.of(SUFFIX); }
+    public Set<String> suffixes() {
+        return Set.of(SUFFIX);
+    }
 
     /** An entry depends on its batch alone, so resuming needs no state. */
     @Override
@@ -51,7 +55,9 @@ public final class DenseIndexFormat implements IndexFormat {
 
     private record Entries(Bytes file, long baseOffset, long count) implements Reader {
         @Override
-        public long indexedBytes() { return start(count); }
+        public long indexedBytes() {
+            return start(count);
+        }
 
         @Override
         public long floorPosition(long offset) {
@@ -79,6 +85,8 @@ public final class DenseIndexFormat implements IndexFormat {
             }
         }
 
-        private long start(long entry) { return entry == 0 ? 0 : file.getInt((entry - 1) * ENTRY_BYTES + END); }
+        private long start(long entry) {
+            return entry == 0 ? 0 : file.getInt((entry - 1) * ENTRY_BYTES + END);
+        }
     }
 }

@@ -1,25 +1,26 @@
 package io.backspool.examples.providers;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.backspool.spi.Bytes;
-import java.io.IOException;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
 import io.backspool.spi.RecordView;
 import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.SegmentInfo;
-import java.util.Set;
 import io.backspool.spi.Settings;
-import java.util.TreeMap;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+
 /**
  * The {@code erase} policy: removes every record whose key is in {@code erase.keys}, a comma-separated list of UTF-8
  * keys. It rewrites only the segments that hold one.
@@ -34,14 +35,22 @@ public final class EraseKeysPolicy implements RetentionPolicy {
     private String memoPrefix = "";
 
     @Override
-    public String name() { return "erase"; }
+    public String name() {
+        return "erase";
+    }
 
     @Override
-    public Set<String> settingNames() { return Set.of(KEYS); }
+    public Set<String> settingNames() {
+        return Set.of(KEYS);
+    }
 
     @Override
     public void configure(Settings settings) {
-        List<String> listed = Arrays.stream(settings.get(KEYS).orElse("").split(",")).map(String::strip).filter(key -> !key.isEmpty()).sorted().toList();
+        List<String> listed = Arrays.stream(settings.get(KEYS).orElse("").split(","))
+                .map(String::strip)
+                .filter(key -> !key.isEmpty())
+                .sorted()
+                .toList();
         if (listed.isEmpty()) {
             throw new IllegalArgumentException(KEYS + " must list the keys to erase, with commas between them");
         }
@@ -51,7 +60,11 @@ public final class EraseKeysPolicy implements RetentionPolicy {
 
     @Override
     public void plan(Partition partition, Plan plan) throws IOException {
-        long from = partition.memo().filter(memo -> memo.startsWith(memoPrefix)).map(memo -> Long.parseLong(memo.substring(memoPrefix.length()))).orElse(0L);
+        long from = partition
+                .memo()
+                .filter(memo -> memo.startsWith(memoPrefix))
+                .map(memo -> Long.parseLong(memo.substring(memoPrefix.length())))
+                .orElse(0L);
         Search search = new Search(partition.sealed(), from);
         partition.scan(from, search);
         if (!search.found.isEmpty()) {

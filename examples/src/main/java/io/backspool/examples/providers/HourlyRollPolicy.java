@@ -1,11 +1,11 @@
 package io.backspool.examples.providers;
 
 import io.backspool.spi.BatchInfo;
-import java.time.Duration;
 import io.backspool.spi.RollPolicy;
 import io.backspool.spi.SegmentInfo;
-import java.util.Set;
 import io.backspool.spi.Settings;
+import java.time.Duration;
+import java.util.Set;
 
 /**
  * The {@code hourly} policy: rolls on the hour of UTC, so that a job can pick up each hour's sealed files. {@code
@@ -18,10 +18,14 @@ public final class HourlyRollPolicy implements RollPolicy {
     private long periodMillis = HOUR_MILLIS;
 
     @Override
-    public String name() { return "hourly"; }
+    public String name() {
+        return "hourly";
+    }
 
     @Override
-    public Set<String> settingNames() { return Set.of(PERIOD_MS); }
+    public Set<String> settingNames() {
+        return Set.of(PERIOD_MS);
+    }
 
     @Override
     public void configure(Settings settings) {

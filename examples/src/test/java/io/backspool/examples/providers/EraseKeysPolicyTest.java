@@ -1,15 +1,16 @@
 package io.backspool.examples.providers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.testkit.MemoryPartition;
-import io.backspool.spi.testkit.SampleRecord;
 import io.backspool.spi.testkit.RetentionPolicyContract;
+import io.backspool.spi.testkit.SampleRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import io.backspool.spi.RetentionPolicy;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class EraseKeysPolicyTest extends RetentionPolicyContract {
     private final MemoryPartition partition = new MemoryPartition()
@@ -17,12 +18,18 @@ class EraseKeysPolicyTest extends RetentionPolicyContract {
             .addSegment(0, List.of(keyed(3, "key-2"), keyed(4, "key-3"), keyed(5, "key-1")));
 
     @Override
-    protected RetentionPolicy create() { return new EraseKeysPolicy(); }
+    protected RetentionPolicy create() {
+        return new EraseKeysPolicy();
+    }
 
     @Override
-    protected Map<String, String> settings() { return Map.of("erase.keys", "key-1, key-3"); }
+    protected Map<String, String> settings() {
+        return Map.of("erase.keys", "key-1, key-3");
+    }
 
-    private static SampleRecord keyed(long offset, String key) { return new SampleRecord(offset, 0, key, "value"); }
+    private static SampleRecord keyed(long offset, String key) {
+        return new SampleRecord(offset, 0, key, "value");
+    }
 
     @Test
     void erasesJustTheListedKeysEvenFromTheActiveSegment() throws IOException {

@@ -1,19 +1,22 @@
 package io.backspool.examples.providers;
 
-import io.backspool.spi.testkit.SampleSegment;
-import io.backspool.spi.testkit.SampleBatch;
-import io.backspool.spi.testkit.RollPolicyContract;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.backspool.spi.BatchInfo;
-import java.time.Instant;
-import java.util.List;
 import io.backspool.spi.RollPolicy;
 import io.backspool.spi.SegmentInfo;
+import io.backspool.spi.testkit.RollPolicyContract;
+import io.backspool.spi.testkit.SampleBatch;
+import io.backspool.spi.testkit.SampleSegment;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class HourlyRollPolicyTest extends RollPolicyContract {
     @Override
-    protected RollPolicy create() { return new HourlyRollPolicy(); }
+    protected RollPolicy create() {
+        return new HourlyRollPolicy();
+    }
 
     @Test
     void rollsOnTheHourHoweverYoungTheSegmentIs() {

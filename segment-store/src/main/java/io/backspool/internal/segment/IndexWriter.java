@@ -76,7 +76,8 @@ final class IndexWriter implements Closeable {
             Set<String> suffixes = new TreeSet<>(format.suffixes());
             for (String suffix : suffixes) {
                 if (!FileNames.isIndexSuffix(suffix)) {
-                    throw new IllegalArgumentException("'" + suffix + "' is not a dot followed by lower-case letters and digits, or is the log's suffix");
+                    throw new IllegalArgumentException("'" + suffix
+                            + "' is not a dot followed by lower-case letters and digits, or is the log's suffix");
                 }
             }
             return suffixes;

@@ -50,8 +50,8 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
         };
         try {
             // The log goes last, because it is what readers look for. Recovery deletes indexes that have no log.
-            IndexWriter indexes =
-                    IndexWriter.open(format, MappedIndexes.empty(empty.baseOffset(), IndexWriter.suffixes(format)), create);
+            IndexWriter indexes = IndexWriter.open(
+                    format, MappedIndexes.empty(empty.baseOffset(), IndexWriter.suffixes(format)), create);
             return new SegmentWriter(directory, empty, create.open(FileNames.LOG, ByteBuffer.allocate(0)), indexes);
         } catch (IOException | RuntimeException e) {
             Closeables.closeAfter(e, () -> Closeables.closeAll(undo));

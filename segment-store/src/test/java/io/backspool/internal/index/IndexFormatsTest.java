@@ -4,29 +4,17 @@ import static io.backspool.spi.testkit.MemoryIndexFiles.BASE_OFFSET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.spi.BatchInfo;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.testkit.IndexFormatContract;
-import io.backspool.spi.testkit.SampleBatch;
-import org.junit.jupiter.api.Nested;
 import io.backspool.spi.testkit.MemoryIndexFiles;
+import io.backspool.spi.testkit.SampleBatch;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import net.jqwik.api.Arbitraries;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Combinators;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,12 +28,18 @@ class IndexFormatsTest {
             for (List<SampleBatch> log : logs()) {
                 for (boolean sealed : List.of(false, true)) {
                     long end = SampleBatch.end(log);
-                    IndexFormat.Reader reader = create().reader(MemoryIndexFiles.of(create(), log, sealed).snapshot(end, sealed));
-                    long slack = 4096 + log.stream().mapToLong(SampleBatch::sizeBytes).max().orElse(0);
+                    IndexFormat.Reader reader = create().reader(
+                                    MemoryIndexFiles.of(create(), log, sealed).snapshot(end, sealed));
+                    long slack = 4096
+                            + log.stream()
+                                    .mapToLong(SampleBatch::sizeBytes)
+                                    .max()
+                                    .orElse(0);
 
                     assertThat(reader.floorPosition(Long.MAX_VALUE)).isBetween(end - slack, end);
                     for (SampleBatch batch : log) {
-                        assertThat(reader.floorPosition(batch.baseOffset())).isBetween(batch.position() - slack, batch.position());
+                        assertThat(reader.floorPosition(batch.baseOffset()))
+                                .isBetween(batch.position() - slack, batch.position());
                     }
                 }
             }
@@ -55,13 +49,17 @@ class IndexFormatsTest {
     @Nested
     class Kafka extends Sparse {
         @Override
-        protected IndexFormat create() { return new KafkaIndexFormat(); }
+        protected IndexFormat create() {
+            return new KafkaIndexFormat();
+        }
     }
 
     @Nested
     class Zoned extends Sparse {
         @Override
-        protected IndexFormat create() { return new ZonedIndexFormat(); }
+        protected IndexFormat create() {
+            return new ZonedIndexFormat();
+        }
     }
 
     @Test

@@ -1,19 +1,20 @@
 package io.backspool.spi.testkit;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import io.backspool.spi.IndexFormat;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Random;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-
 import static io.backspool.spi.testkit.SampleBatch.end;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.backspool.spi.IndexFormat;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 /**
  * What an index format must do. Above all it must miss nothing: the store cannot notice a zone that is left out.
  * Readers are made by a provider that has not been configured, as they are in a replay.
@@ -22,7 +23,9 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
     private static final int LOGS = 120;
 
     private record Zone(long start, long end, long min, long max) {
-        boolean holds(SampleBatch batch) { return start <= batch.position() && batch.position() < end; }
+        boolean holds(SampleBatch batch) {
+            return start <= batch.position() && batch.position() < end;
+        }
     }
 
     private record Window(long min, long max) {}
@@ -34,22 +37,28 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
 
         List<Zone> zones(Window window) {
             List<Zone> zones = new ArrayList<>();
-            reader.zones(window.min(), window.max(), (start, end, min, max) -> zones.add(new Zone(start, end, min, max)));
+            reader.zones(
+                    window.min(), window.max(), (start, end, min, max) -> zones.add(new Zone(start, end, min, max)));
             return zones;
         }
 
         List<Window> windows() {
             List<Window> windows = new ArrayList<>(List.of(new Window(Long.MIN_VALUE, Long.MAX_VALUE)));
-            log.stream().flatMap(batch -> batch.timestamps().stream()).distinct().forEach(time -> {
-                windows.add(new Window(time, time));
-                windows.add(new Window(time + 1, time % 2 == 0 ? time + 7 : Long.MAX_VALUE));
-            });
+            log.stream()
+                    .flatMap(batch -> batch.timestamps().stream())
+                    .distinct()
+                    .forEach(time -> {
+                        windows.add(new Window(time, time));
+                        windows.add(new Window(time + 1, time % 2 == 0 ? time + 7 : Long.MAX_VALUE));
+                    });
             return windows;
         }
     }
 
     /** For subclasses. */
-    protected IndexFormatContract() { super(IndexFormat.class); }
+    protected IndexFormatContract() {
+        super(IndexFormat.class);
+    }
 
     /** The same logs every time. Time drifts forward, with ties, late and early records, and records that have none. */
     protected final List<List<SampleBatch>> logs() {
@@ -80,8 +89,10 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
         for (int i = 0; i < logs.size(); i++) {
             List<SampleBatch> log = logs.get(i);
             for (boolean sealed : List.of(false, true)) {
-                IndexFormat.Input files = MemoryIndexFiles.of(configured(), log, sealed).snapshot(end(log), sealed);
-                all.add(new Indexed(log, create().reader(files), "logs().get(" + i + "), " + (sealed ? "sealed" : "active")));
+                IndexFormat.Input files =
+                        MemoryIndexFiles.of(configured(), log, sealed).snapshot(end(log), sealed);
+                all.add(new Indexed(
+                        log, create().reader(files), "logs().get(" + i + "), " + (sealed ? "sealed" : "active")));
             }
         }
         return all;
@@ -91,10 +102,14 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
     void writesOnlyFilesThatItDeclares() throws IOException {
         Set<String> suffixes = create().suffixes();
         for (String suffix : suffixes) {
-            assertTrue(suffix.matches("\\.[a-z0-9]+") && !suffix.equals(".log"), "'" + suffix + "' cannot end an index's name");
+            assertTrue(
+                    suffix.matches("\\.[a-z0-9]+") && !suffix.equals(".log"),
+                    "'" + suffix + "' cannot end an index's name");
         }
-        assertEquals(suffixes, configured().suffixes(), "Readers have no settings, so suffixes() cannot depend on them");
-        Set<String> written = MemoryIndexFiles.of(configured(), randomLog(40, new Random(1)), true).suffixes();
+        assertEquals(
+                suffixes, configured().suffixes(), "Readers have no settings, so suffixes() cannot depend on them");
+        Set<String> written = MemoryIndexFiles.of(configured(), randomLog(40, new Random(1)), true)
+                .suffixes();
         assertTrue(suffixes.containsAll(written), "It writes " + written + " but declares " + suffixes);
     }
 
@@ -116,7 +131,9 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
                 String call = indexed.name() + ": floorPosition(" + offset + ") is " + floor;
                 assertTrue(indexed.isBoundary(floor), call + ", which is no batch boundary");
                 for (SampleBatch batch : indexed.log()) {
-                    assertFalse(batch.position() < floor && batch.lastOffset() >= offset, () -> call + ", which skips " + batch);
+                    assertFalse(
+                            batch.position() < floor && batch.lastOffset() >= offset,
+                            () -> call + ", which skips " + batch);
                 }
             }
         }
@@ -128,11 +145,17 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
             for (Window window : indexed.windows()) {
                 long previousEnd = 0;
                 for (Zone zone : indexed.zones(window)) {
-                    assertTrue(previousEnd <= zone.start() && zone.start() < zone.end(), () -> indexed.name() + ": " + zone + " is empty or out of order");
-                    assertTrue(indexed.isBoundary(zone.start()) && indexed.isBoundary(zone.end()), () -> indexed.name() + ": " + zone + " cuts a batch");
+                    assertTrue(
+                            previousEnd <= zone.start() && zone.start() < zone.end(),
+                            () -> indexed.name() + ": " + zone + " is empty or out of order");
+                    assertTrue(
+                            indexed.isBoundary(zone.start()) && indexed.isBoundary(zone.end()),
+                            () -> indexed.name() + ": " + zone + " cuts a batch");
                     previousEnd = zone.end();
                 }
-                assertTrue(previousEnd <= indexed.reader().indexedBytes(), indexed.name() + ": a zone ends past indexedBytes()");
+                assertTrue(
+                        previousEnd <= indexed.reader().indexedBytes(),
+                        indexed.name() + ": a zone ends past indexedBytes()");
             }
         }
     }
@@ -144,7 +167,10 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
             for (Window window : indexed.windows()) {
                 List<Zone> zones = indexed.zones(window);
                 for (SampleBatch batch : indexed.log()) {
-                    assertTrue(batch.position() >= covered || isAccountedFor(batch, zones, window), () -> indexed.name() + ": for " + window + ", " + batch + " is missing from, or outside the bounds of, " + zones);
+                    assertTrue(
+                            batch.position() >= covered || isAccountedFor(batch, zones, window),
+                            () -> indexed.name() + ": for " + window + ", " + batch
+                                    + " is missing from, or outside the bounds of, " + zones);
                 }
             }
         }
@@ -155,7 +181,8 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
                 .filter(zone -> zone.holds(batch))
                 .findFirst()
                 .map(zone -> batch.minTimestamp() >= zone.min() && batch.maxTimestamp() <= zone.max())
-                .orElseGet(() -> batch.timestamps().stream().noneMatch(t -> t >= 0 && window.min() <= t && t <= window.max()));
+                .orElseGet(() ->
+                        batch.timestamps().stream().noneMatch(t -> t >= 0 && window.min() <= t && t <= window.max()));
     }
 
     @Test
@@ -184,7 +211,10 @@ public abstract class IndexFormatContract extends ProviderContract<IndexFormat> 
                 }
                 writer.seal();
                 for (String suffix : format.suffixes()) {
-                    assertArrayEquals(unpaused.get(suffix), files.get(suffix), suffix + " after a pause at batch " + pause + " of " + log.size());
+                    assertArrayEquals(
+                            unpaused.get(suffix),
+                            files.get(suffix),
+                            suffix + " after a pause at batch " + pause + " of " + log.size());
                 }
             }
         }

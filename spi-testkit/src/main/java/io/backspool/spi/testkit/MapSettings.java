@@ -1,20 +1,24 @@
 package io.backspool.spi.testkit;
 
+import io.backspool.spi.Settings;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.backspool.spi.Settings;
 import java.util.TreeSet;
-
 import java.util.function.Function;
+
 /** Settings from a map, which remember the names that were asked for. */
 final class MapSettings implements Settings {
     private final Map<String, String> values;
     private final Set<String> asked = new TreeSet<>();
 
-    MapSettings(Map<String, String> values) { this.values = Map.copyOf(values); }
+    MapSettings(Map<String, String> values) {
+        this.values = Map.copyOf(values);
+    }
 
-    Set<String> asked() { return asked; }
+    Set<String> asked() {
+        return asked;
+    }
 
     @Override
     public Optional<String> get(String name) {

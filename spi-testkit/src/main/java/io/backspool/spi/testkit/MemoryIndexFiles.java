@@ -1,19 +1,17 @@
 package io.backspool.spi.testkit;
 
 import io.backspool.spi.BatchInfo;
-import java.util.Collections;
-import java.util.Set;
-
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** A segment's index files in memory. */
@@ -28,13 +26,18 @@ public final class MemoryIndexFiles {
     public MemoryIndexFiles() {}
 
     /** The files that a format writes for a log. */
-    public static MemoryIndexFiles of(IndexFormat format, List<? extends BatchInfo> log, boolean seal) throws IOException {
- MemoryIndexFiles files = new MemoryIndexFiles();
- IndexFormat.Writer writer = format.writer(files.snapshot(0, false));
- for (BatchInfo batch : log) { writer.append(batch); }
- if (seal) { writer.seal(); }
- return files;
-}
+    public static MemoryIndexFiles of(IndexFormat format, List<? extends BatchInfo> log, boolean seal)
+            throws IOException {
+        MemoryIndexFiles files = new MemoryIndexFiles();
+        IndexFormat.Writer writer = format.writer(files.snapshot(0, false));
+        for (BatchInfo batch : log) {
+            writer.append(batch);
+        }
+        if (seal) {
+            writer.seal();
+        }
+        return files;
+    }
 
     /** The contents of a file. */
     public byte[] get(String suffix) {
@@ -60,7 +63,9 @@ public final class MemoryIndexFiles {
     }
 
     /** The suffixes of the files that were opened to be written. */
-    Set<String> suffixes() { return files.keySet(); }
+    Set<String> suffixes() {
+        return files.keySet();
+    }
 
     private ByteArrayOutputStream file(String suffix) {
         return files.computeIfAbsent(suffix, unused -> new ByteArrayOutputStream());

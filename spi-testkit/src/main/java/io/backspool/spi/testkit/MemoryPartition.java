@@ -1,19 +1,20 @@
 package io.backspool.spi.testkit;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.backspool.spi.RetentionPolicy;
-import io.backspool.spi.SegmentInfo;
-
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
+
+import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.RetentionPolicy.RecordFilter;
+import io.backspool.spi.SegmentInfo;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A partition in memory that carries out a retention policy's plans, and fails the test at one that makes no sense. */
 public final class MemoryPartition {
     /** What each record adds to the size of its segment. */
@@ -30,7 +31,8 @@ public final class MemoryPartition {
         static Log of(List<SampleRecord> records, long appendMillis) {
             List<SampleBatch> batches = new ArrayList<>();
             for (SampleRecord record : records) {
-                batches.add(new SampleBatch(SampleBatch.end(batches), RECORD_BYTES, record.offset(), List.of(record.timestamp())));
+                batches.add(new SampleBatch(
+                        SampleBatch.end(batches), RECORD_BYTES, record.offset(), List.of(record.timestamp())));
             }
             return new Log(new SampleSegment(batches, appendMillis, appendMillis), List.copyOf(records));
         }
@@ -71,20 +73,28 @@ public final class MemoryPartition {
 
     private final class Pass implements RetentionPolicy.Partition, RetentionPolicy.Plan {
         private final long nowMillis;
-        private final List<SegmentInfo> sealed = logs.subList(0, logs.size() - (lastIsActive ? 1 : 0)).stream().<SegmentInfo>map(Log::info).toList();
+        private final List<SegmentInfo> sealed = logs.subList(0, logs.size() - (lastIsActive ? 1 : 0)).stream()
+                .<SegmentInfo>map(Log::info)
+                .toList();
         private final Map<SegmentInfo, RecordFilter> rewrites = new HashMap<>();
         private int deleted;
         private boolean seals;
         private boolean again;
         private @Nullable String nextMemo = memo;
 
-        Pass(long nowMillis) { this.nowMillis = nowMillis; }
+        Pass(long nowMillis) {
+            this.nowMillis = nowMillis;
+        }
 
         @Override
-        public long nowMillis() { return nowMillis; }
+        public long nowMillis() {
+            return nowMillis;
+        }
 
         @Override
-        public List<SegmentInfo> sealed() { return sealed; }
+        public List<SegmentInfo> sealed() {
+            return sealed;
+        }
 
         @Override
         public Optional<SegmentInfo> active() {
@@ -92,7 +102,9 @@ public final class MemoryPartition {
         }
 
         @Override
-        public Optional<String> memo() { return Optional.ofNullable(memo); }
+        public Optional<String> memo() {
+            return Optional.ofNullable(memo);
+        }
 
         @Override
         public void scan(long fromOffset, RecordFilter visitor) {
@@ -104,11 +116,15 @@ public final class MemoryPartition {
         }
 
         @Override
-        public void sealActive() { seals = lastIsActive; }
+        public void sealActive() {
+            seals = lastIsActive;
+        }
 
         @Override
         public void deleteOldest(int count) {
-            assertTrue(count >= 0 && count <= sealed.size(), "The plan deletes " + count + " of " + sealed.size() + " sealed segments");
+            assertTrue(
+                    count >= 0 && count <= sealed.size(),
+                    "The plan deletes " + count + " of " + sealed.size() + " sealed segments");
             assertTrue(count == 0 || deleted == 0, "The plan deletes the oldest segment twice");
             deleted += count;
         }
@@ -128,7 +144,9 @@ public final class MemoryPartition {
         }
 
         @Override
-        public void passAgain() { again = true; }
+        public void passAgain() {
+            again = true;
+        }
 
         /** Tells whether another pass follows. */
         boolean carryOut() {
@@ -139,7 +157,9 @@ public final class MemoryPartition {
             List<Log> left = new ArrayList<>();
             for (Log log : logs.subList(deleted, logs.size())) {
                 RecordFilter keep = rewrites.getOrDefault(log.info(), record -> true);
-                List<SampleRecord> kept = log.records().stream().filter(record -> LentRecord.test(keep, record)).toList();
+                List<SampleRecord> kept = log.records().stream()
+                        .filter(record -> LentRecord.test(keep, record))
+                        .toList();
                 if (!kept.isEmpty()) {
                     left.add(Log.of(kept, log.info().lastAppendMillis()));
                 }

@@ -1,16 +1,17 @@
 package io.backspool.spi.testkit;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.backspool.spi.Provider;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.backspool.spi.Provider;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
-
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+
 /**
  * What every provider must do. Extend one of the three subclasses.
  *
@@ -19,16 +20,22 @@ import java.util.ServiceLoader;
 public abstract class ProviderContract<P extends Provider> {
     private final Class<P> kind;
 
-    ProviderContract(Class<P> kind) { this.kind = kind; }
+    ProviderContract(Class<P> kind) {
+        this.kind = kind;
+    }
 
     /** A new provider that has not been configured. */
     protected abstract P create();
 
     /** The settings that the provider is tested with. */
-    protected Map<String, String> settings() { return Map.of(); }
+    protected Map<String, String> settings() {
+        return Map.of();
+    }
 
     /** A new provider, configured with {@link #settings}. */
-    protected final P configured() { return configured(settings()); }
+    protected final P configured() {
+        return configured(settings());
+    }
 
     /** A new provider, configured with other settings. */
     protected final P configured(Map<String, String> settings) {
@@ -50,7 +57,10 @@ public abstract class ProviderContract<P extends Provider> {
                 .filter(candidate -> candidate.get().name().equals(provider.name()))
                 .<Class<?>>map(ServiceLoader.Provider::type)
                 .toList();
-        assertEquals(List.of(provider.getClass()), found, "The classes named '" + provider.name() + "' in META-INF/services/" + kind.getName());
+        assertEquals(
+                List.of(provider.getClass()),
+                found,
+                "The classes named '" + provider.name() + "' in META-INF/services/" + kind.getName());
     }
 
     @Test
@@ -72,7 +82,9 @@ public abstract class ProviderContract<P extends Provider> {
                 try {
                     configured(settings);
                 } catch (IllegalArgumentException e) {
-                    assertTrue(String.valueOf(e.getMessage()).contains(name), "The refusal of " + name + "=" + value + " does not name the setting: " + e);
+                    assertTrue(
+                            String.valueOf(e.getMessage()).contains(name),
+                            "The refusal of " + name + "=" + value + " does not name the setting: " + e);
                 }
             }
         }

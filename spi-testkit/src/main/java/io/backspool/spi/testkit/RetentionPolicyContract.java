@@ -1,15 +1,16 @@
 package io.backspool.spi.testkit;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import java.util.Random;
-import io.backspool.spi.RetentionPolicy;
-import org.junit.jupiter.api.Test;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.backspool.spi.RetentionPolicy;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
 /**
  * What a retention policy must do. The sample partition has six segments of 50 records, one for each of the last six
  * days. Its keys are {@code key-0} to {@code key-19}, and some records lack a key, a value or a timestamp. Choose
@@ -23,7 +24,9 @@ public abstract class RetentionPolicyContract extends ProviderContract<Retention
     private static final int SEGMENTS = 6;
 
     /** For subclasses. */
-    protected RetentionPolicyContract() { super(RetentionPolicy.class); }
+    protected RetentionPolicyContract() {
+        super(RetentionPolicy.class);
+    }
 
     private static MemoryPartition sample(int segments) {
         Random random = new Random(1);
@@ -53,7 +56,9 @@ public abstract class RetentionPolicyContract extends ProviderContract<Retention
 
     @Test
     void removesSomeOfTheSample() throws IOException {
-        assertTrue(cleaned(configured()).size() < sample(SEGMENTS).records().size(), "It removes nothing, so its plans go untested. Override settings() so that it does.");
+        assertTrue(
+                cleaned(configured()).size() < sample(SEGMENTS).records().size(),
+                "It removes nothing, so its plans go untested. Override settings() so that it does.");
     }
 
     @Test
@@ -81,7 +86,8 @@ public abstract class RetentionPolicyContract extends ProviderContract<Retention
         RetentionPolicy policy = configured();
         for (int day = 0; day < SEGMENTS; day++) {
             long now = NOW + day * DAY;
-            List<SampleRecord> news = List.of(new SampleRecord(2 * MemoryIndexFiles.BASE_OFFSET + day, now, "key-" + day, "new"));
+            List<SampleRecord> news =
+                    List.of(new SampleRecord(2 * MemoryIndexFiles.BASE_OFFSET + day, now, "key-" + day, "new"));
             steady.addSegment(now, news).clean(policy, now);
             restarted.addSegment(now, news).clean(configured(), now);
             assertEquals(steady.records(), restarted.records(), "What is left, without and with restarts");

@@ -1,16 +1,17 @@
 package io.backspool.spi.testkit;
 
-import java.util.ArrayList;
-import io.backspool.spi.BatchInfo;
-import java.util.List;
-import io.backspool.spi.RollPolicy;
-import io.backspool.spi.SegmentInfo;
-import org.junit.jupiter.api.Test;
-
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.backspool.spi.BatchInfo;
+import io.backspool.spi.RollPolicy;
+import io.backspool.spi.SegmentInfo;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
 /**
  * What a roll policy must do. The sample stream has a batch of 16 KiB and an idle tick every minute, for a day. Choose
  * {@link #settings} under which it rolls.
@@ -22,7 +23,9 @@ public abstract class RollPolicyContract extends ProviderContract<RollPolicy> {
     private static final int BATCH_BYTES = 16 << 10;
 
     /** For subclasses. */
-    protected RollPolicyContract() { super(RollPolicy.class); }
+    protected RollPolicyContract() {
+        super(RollPolicy.class);
+    }
 
     /** The offsets before which the sample stream rolls. Each question goes to the policy that is supplied for it. */
     private static List<Long> rolls(Supplier<RollPolicy> policy) {
@@ -35,7 +38,8 @@ public abstract class RollPolicyContract extends ProviderContract<RollPolicy> {
                 SegmentInfo active = new SampleSegment(log, firstAppend, now - MINUTE);
                 BatchInfo idle = new SampleBatch(active.sizeBytes(), 0, offset, List.of());
                 BatchInfo next = new SampleBatch(active.sizeBytes(), BATCH_BYTES, offset, List.of(now));
-                if (policy.get().shouldRoll(active, idle, now - MINUTE / 2) || policy.get().shouldRoll(active, next, now)) {
+                if (policy.get().shouldRoll(active, idle, now - MINUTE / 2)
+                        || policy.get().shouldRoll(active, next, now)) {
                     rolls.add(offset);
                     log.clear();
                     firstAppend = now;
@@ -57,7 +61,10 @@ public abstract class RollPolicyContract extends ProviderContract<RollPolicy> {
     @Test
     void restartsDoNotMoveARoll() {
         RollPolicy policy = configured();
-        assertEquals(rolls(() -> policy), rolls(this::configured), "The offsets at which it rolls, without and with restarts");
+        assertEquals(
+                rolls(() -> policy),
+                rolls(this::configured),
+                "The offsets at which it rolls, without and with restarts");
     }
 
     @Test
@@ -65,11 +72,14 @@ public abstract class RollPolicyContract extends ProviderContract<RollPolicy> {
         RollPolicy policy = configured();
         List<Long> timestamps = List.of(-1L, 0L, START, Long.MAX_VALUE);
         for (long stored : timestamps) {
-            SegmentInfo active = new SampleSegment(List.of(new SampleBatch(0, 70, 1L << 40, List.of(stored))), START, START);
+            SegmentInfo active =
+                    new SampleSegment(List.of(new SampleBatch(0, 70, 1L << 40, List.of(stored))), START, START);
             for (long arriving : timestamps) {
                 BatchInfo next = new SampleBatch(70, 128 << 20, active.lastOffset() + 1, List.of(arriving));
                 for (long now : List.of(0L, START - 1, START, 2 * START)) {
-                    assertDoesNotThrow(() -> policy.shouldRoll(active, next, now), "At " + now + ", after the timestamp " + stored + ", for " + next);
+                    assertDoesNotThrow(
+                            () -> policy.shouldRoll(active, next, now),
+                            "At " + now + ", after the timestamp " + stored + ", for " + next);
                 }
             }
         }

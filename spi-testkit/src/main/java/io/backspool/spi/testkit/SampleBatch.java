@@ -24,10 +24,14 @@ public record SampleBatch(long position, long sizeBytes, long baseOffset, List<L
     }
 
     @Override
-    public long lastOffset() { return baseOffset + timestamps.size() - 1; }
+    public long lastOffset() {
+        return baseOffset + timestamps.size() - 1;
+    }
 
     @Override
-    public long recordCount() { return timestamps.size(); }
+    public long recordCount() {
+        return timestamps.size();
+    }
 
     @Override
     public long minTimestamp() {
@@ -35,5 +39,7 @@ public record SampleBatch(long position, long sizeBytes, long baseOffset, List<L
     }
 
     @Override
-    public long maxTimestamp() { return timestamps.stream().max(Long::compare).orElse(-1L); }
+    public long maxTimestamp() {
+        return timestamps.stream().max(Long::compare).orElse(-1L);
+    }
 }

@@ -7,4 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timestamp -1 for none
  */
-public record SampleRecord(long offset, long timestamp, @Nullable String key, @Nullable String value) {}
+public record SampleRecord(
+        long offset,
+        long timestamp,
+        @Nullable String key,
+        @Nullable String value) {}

@@ -1,7 +1,7 @@
 package io.backspool.spi.testkit;
 
-import java.util.List;
 import io.backspool.spi.SegmentInfo;
+import java.util.List;
 
 /** A segment of partition 0 of the topic {@code orders}. */
 public final class SampleSegment implements SegmentInfo {
@@ -20,35 +20,57 @@ public final class SampleSegment implements SegmentInfo {
     }
 
     @Override
-    public String topic() { return "orders"; }
+    public String topic() {
+        return "orders";
+    }
 
     @Override
-    public int partition() { return 0; }
+    public int partition() {
+        return 0;
+    }
 
     @Override
-    public long firstAppendMillis() { return firstAppendMillis; }
+    public long firstAppendMillis() {
+        return firstAppendMillis;
+    }
 
     @Override
-    public long lastAppendMillis() { return lastAppendMillis; }
+    public long lastAppendMillis() {
+        return lastAppendMillis;
+    }
 
     @Override
-    public long baseOffset() { return batches.get(0).baseOffset(); }
+    public long baseOffset() {
+        return batches.get(0).baseOffset();
+    }
 
     @Override
-    public long lastOffset() { return batches.get(batches.size() - 1).lastOffset(); }
+    public long lastOffset() {
+        return batches.get(batches.size() - 1).lastOffset();
+    }
 
     @Override
-    public long recordCount() { return batches.stream().mapToLong(SampleBatch::recordCount).sum(); }
+    public long recordCount() {
+        return batches.stream().mapToLong(SampleBatch::recordCount).sum();
+    }
 
     @Override
-    public long sizeBytes() { return SampleBatch.end(batches); }
+    public long sizeBytes() {
+        return SampleBatch.end(batches);
+    }
 
     @Override
-    public long minTimestamp() { return batches.stream().mapToLong(SampleBatch::minTimestamp).min().orElseThrow(); }
+    public long minTimestamp() {
+        return batches.stream().mapToLong(SampleBatch::minTimestamp).min().orElseThrow();
+    }
 
     @Override
-    public long maxTimestamp() { return batches.stream().mapToLong(SampleBatch::maxTimestamp).max().orElseThrow(); }
+    public long maxTimestamp() {
+        return batches.stream().mapToLong(SampleBatch::maxTimestamp).max().orElseThrow();
+    }
 
     @Override
-    public String toString() { return "the segment of offsets " + baseOffset() + " to " + lastOffset(); }
+    public String toString() {
+        return "the segment of offsets " + baseOffset() + " to " + lastOffset();
+    }
 }

@@ -1,61 +1,86 @@
 package io.backspool.spi.testkit;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
+
 import io.backspool.spi.BatchInfo;
 import io.backspool.spi.Bytes;
-import java.io.IOException;
 import io.backspool.spi.IndexFormat;
-import java.util.List;
 import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.RollPolicy;
 import io.backspool.spi.SegmentInfo;
-import java.util.Set;
 import io.backspool.spi.Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
+
 /** Runs the contracts on providers that each have one flaw. None is registered, which every contract notices too. */
 class WrongProvidersTest {
     private static final String UNREGISTERED = "serviceLoaderFindsItAndNoOtherOfThatName";
 
     private static void assertFails(Class<?> contract, String... tests) {
         SummaryGeneratingListener listener = new SummaryGeneratingListener();
-        LauncherFactory.create().execute(LauncherDiscoveryRequestBuilder.request().selectors(selectClass(contract)).build(), listener);
+        LauncherFactory.create()
+                .execute(
+                        LauncherDiscoveryRequestBuilder.request()
+                                .selectors(selectClass(contract))
+                                .build(),
+                        listener);
         assertThat(listener.getSummary().getFailures())
-                .map(failure -> ((MethodSource) failure.getTestIdentifier().getSource().orElseThrow()).getMethodName())
-                .containsExactlyInAnyOrderElementsOf(Stream.concat(Stream.of(UNREGISTERED), Stream.of(tests)).toList());
+                .map(failure ->
+                        ((MethodSource) failure.getTestIdentifier().getSource().orElseThrow()).getMethodName())
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(Stream.of(UNREGISTERED), Stream.of(tests)).toList());
     }
 
     @Test
-    void indexThatForgetsLateRecordsFails() { assertFails(ForgetsLateRecords.class, "zonesMissNothingAndTheirBoundsAreTrue"); }
+    void indexThatForgetsLateRecordsFails() {
+        assertFails(ForgetsLateRecords.class, "zonesMissNothingAndTheirBoundsAreTrue");
+    }
 
     @Test
-    void indexThatOvershootsAnOffsetFails() { assertFails(Overshoots.class, "floorPositionSkipsNoWantedOffset"); }
+    void indexThatOvershootsAnOffsetFails() {
+        assertFails(Overshoots.class, "floorPositionSkipsNoWantedOffset");
+    }
 
     @Test
-    void indexThatCannotResumeFails() { assertFails(RepeatsItsHeader.class, "resumingAtAnyBatchWritesWhatNoPauseWould"); }
+    void indexThatCannotResumeFails() {
+        assertFails(RepeatsItsHeader.class, "resumingAtAnyBatchWritesWhatNoPauseWould");
+    }
 
     @Test
-    void rollPolicyThatCountsInMemoryFails() { assertFails(CountsInMemory.class, "restartsDoNotMoveARoll"); }
+    void rollPolicyThatCountsInMemoryFails() {
+        assertFails(CountsInMemory.class, "restartsDoNotMoveARoll");
+    }
 
     @Test
     void providerThatIsCarelessWithNamesFails() {
-        assertFails(Careless.class, "nameFitsInASetting", "declaresTheSettingsThatItReads", "refusalOfASettingNamesIt", "rollsSometimesButNotAtEveryBatch");
+        assertFails(
+                Careless.class,
+                "nameFitsInASetting",
+                "declaresTheSettingsThatItReads",
+                "refusalOfASettingNamesIt",
+                "rollsSometimesButNotAtEveryBatch");
     }
 
     @Test
-    void retentionPolicyThatOverlooksAShortPartitionFails() { assertFails(AlwaysDeletesOne.class, "plansMakeSenseForAnyPartitionAtAnyTime"); }
+    void retentionPolicyThatOverlooksAShortPartitionFails() {
+        assertFails(AlwaysDeletesOne.class, "plansMakeSenseForAnyPartitionAtAnyTime");
+    }
 
     @Test
-    void retentionPolicyThatRemembersInAFieldFails() { assertFails(RemembersInAField.class, "planThatIsNotCarriedOutLeavesNoTrace", "restartsChangeNothing"); }
+    void retentionPolicyThatRemembersInAFieldFails() {
+        assertFails(RemembersInAField.class, "planThatIsNotCarriedOutLeavesNoTrace", "restartsChangeNothing");
+    }
 
     @Test
     void viewThatIsKeptFails() {
@@ -75,26 +100,40 @@ class WrongProvidersTest {
     /** The whole log as one zone, which is right. */
     private static class OneZone implements IndexFormat {
         @Override
-        public String name() { return "wrong"; }
+        public String name() {
+            return "wrong";
+        }
 
         @Override
-        public Set<String> suffixes() { return Set.of(".wrong"); }
+        public Set<String> suffixes() {
+            return Set.of(".wrong");
+        }
 
         @Override
-        public Writer writer(Output files) throws IOException { return batch -> {}; }
+        public Writer writer(Output files) throws IOException {
+            return batch -> {};
+        }
 
-        long floor(Input files) { return 0; }
+        long floor(Input files) {
+            return 0;
+        }
 
-        boolean overlaps(Input files, long max) throws IOException { return files.logBytes() > 0; }
+        boolean overlaps(Input files, long max) throws IOException {
+            return files.logBytes() > 0;
+        }
 
         @Override
         public Reader reader(Input files) {
             return new Reader() {
                 @Override
-                public long indexedBytes() { return files.logBytes(); }
+                public long indexedBytes() {
+                    return files.logBytes();
+                }
 
                 @Override
-                public long floorPosition(long offset) { return floor(files); }
+                public long floorPosition(long offset) {
+                    return floor(files);
+                }
 
                 @Override
                 public void zones(long min, long max, Zones out) {
@@ -133,7 +172,9 @@ class WrongProvidersTest {
         protected IndexFormat create() {
             return new OneZone() {
                 @Override
-                long floor(Input files) { return files.logBytes(); }
+                long floor(Input files) {
+                    return files.logBytes();
+                }
             };
         }
     }
@@ -158,7 +199,9 @@ class WrongProvidersTest {
                 private long records;
 
                 @Override
-                public String name() { return "wrong"; }
+                public String name() {
+                    return "wrong";
+                }
 
                 @Override
                 public boolean shouldRoll(SegmentInfo active, BatchInfo next, long nowMillis) {
@@ -174,10 +217,14 @@ class WrongProvidersTest {
         protected RollPolicy create() {
             return new RollPolicy() {
                 @Override
-                public String name() { return "My Policy"; }
+                public String name() {
+                    return "My Policy";
+                }
 
                 @Override
-                public Set<String> settingNames() { return Set.of("declared"); }
+                public Set<String> settingNames() {
+                    return Set.of("declared");
+                }
 
                 @Override
                 public void configure(Settings settings) {
@@ -186,14 +233,18 @@ class WrongProvidersTest {
                 }
 
                 @Override
-                public boolean shouldRoll(SegmentInfo active, BatchInfo next, long nowMillis) { return true; }
+                public boolean shouldRoll(SegmentInfo active, BatchInfo next, long nowMillis) {
+                    return true;
+                }
             };
         }
     }
 
     private abstract static class Retention implements RetentionPolicy {
         @Override
-        public String name() { return "wrong"; }
+        public String name() {
+            return "wrong";
+        }
     }
 
     static class AlwaysDeletesOne extends RetentionPolicyContract {
@@ -201,7 +252,9 @@ class WrongProvidersTest {
         protected RetentionPolicy create() {
             return new Retention() {
                 @Override
-                public void plan(Partition partition, Plan plan) { plan.deleteOldest(1); }
+                public void plan(Partition partition, Plan plan) {
+                    plan.deleteOldest(1);
+                }
             };
         }
     }
