@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * How far compaction has got. As text: {@code cleanOffset goalOffset (firstOffset lastOffset compactedMillis)*}.
  *
  * @param cleanOffset no key occurs twice below this offset
- * @param goalOffset where the latest round of passes ends; it is unfinished while the clean offset is lower
+ * @param goalOffset where the latest pass was to end; work is unfinished while the clean offset is lower
  * @param tombstones where the tombstones below the clean offset lie, oldest first
  */
 record CompactionMemo(long cleanOffset, long goalOffset, List<Tombstones> tombstones) {
@@ -78,7 +78,6 @@ record CompactionMemo(long cleanOffset, long goalOffset, List<Tombstones> tombst
             Tombstones later = ranges.remove(at + 1);
             ranges.set(at, ranges.get(at).through(later));
         }
-        // A round keeps its goal, so that it ends even beside a writer that is faster.
-        return new CompactionMemo(reached, unfinished() ? goalOffset : limit, List.copyOf(ranges));
+        return new CompactionMemo(reached, limit, List.copyOf(ranges));
     }
 }
