@@ -3,6 +3,7 @@ package io.backspool;
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.lifecycle.Cleaner;
 import io.backspool.internal.partition.PartitionWriter;
 import io.backspool.internal.partition.StoreWriter;
 import io.backspool.internal.partition.TopicPartition;
@@ -26,13 +27,17 @@ import java.util.Map;
  * <p>Readers see a record after {@link #flush}, and it survives a power cut after {@link #sync} or {@link #close}. After
  * an {@link IOException}, close the writer and open another: each partition then holds a prefix of what was appended,
  * and {@link PartitionAppender#nextOffset} says where to go on.
+ *
+ * <p>Retention runs on a background thread, every {@code retention.check.interval.ms}, on the partitions in use.
  */
 public final class ArchiveWriter implements Closeable {
     private final StoreWriter store;
     private final Map<String, Map<Integer, PartitionAppender>> byTopic = new HashMap<>();
     private final List<PartitionWriter> writers = new ArrayList<>();
 
-    ArchiveWriter(StoreWriter store) {
+    private final Cleaner cleaner = new Cleaner(InstantSource.system());
+
+    private ArchiveWriter(StoreWriter store) {
         this.store = store;
     }
 
@@ -62,6 +67,7 @@ public final class ArchiveWriter implements Closeable {
             byTopic.computeIfAbsent(topic, name -> new HashMap<>()).put(partition, appender);
             writers.add(writer);
             writer.restoreIndexes();
+            cleaner.addLater(writer);
         }
         return appender;
     }
@@ -105,6 +111,8 @@ public final class ArchiveWriter implements Closeable {
     /** Syncs, and lets go of the partitions. */
     @Override
     public void close() throws IOException {
-        store.close();
+        try (cleaner) {
+            store.close();
+        }
     }
 }

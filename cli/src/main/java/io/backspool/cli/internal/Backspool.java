@@ -11,6 +11,7 @@ import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.Objects;
 import java.util.ServiceConfigurationError;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -43,11 +44,13 @@ public final class Backspool {
                     .addSubcommand(new ReplayCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
                     .addSubcommand(new LsCommand(terminal))
+                    .addSubcommand(new CleanCommand(terminal))
                     .addSubcommand(new CommandLine.HelpCommand())
                     .registerConverter(Integer.class, Converters::toInt)
                     .registerConverter(int.class, Converters::toInt)
                     .registerConverter(Long.class, Converters::toLong)
                     .registerConverter(ZoneId.class, Converters::toZone)
+                    .registerConverter(Pattern.class, Converters::toPattern)
                     .registerConverter(Path.class, Converters::toPath)
                     .registerConverter(Order.class, Converters.oneOf(Order.class))
                     .registerConverter(Encoding.class, Converters.oneOf(Encoding.class))

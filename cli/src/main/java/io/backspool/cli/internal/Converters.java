@@ -5,6 +5,8 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -36,6 +38,15 @@ final class Converters {
         } catch (DateTimeException e) {
             throw new TypeConversionException("'" + text
                     + "' is not a time zone. Give a name such as Europe/Berlin, or an offset such as +01:00.");
+        }
+    }
+
+    static Pattern toPattern(String text) {
+        try {
+            return Pattern.compile(text);
+        } catch (PatternSyntaxException e) {
+            throw new TypeConversionException(
+                    "'" + text + "' is not a regular expression: " + e.getDescription() + ".");
         }
     }
 

@@ -2,10 +2,12 @@ package io.backspool.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -34,6 +36,18 @@ public final class Terminal {
 
     PrintWriter err() {
         return err;
+    }
+
+    /** Writes a line of a report to standard output, at once. */
+    void print(String line) {
+        try {
+            out.write((line + "\n").getBytes(UTF_8));
+            out.flush();
+        } catch (StandardOutput.ClosedPipeException e) {
+            // The work goes on to its end, whether or not anyone reads about it.
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Writes a line to standard error. Messages quote input, so their control characters are escaped. */

@@ -17,6 +17,10 @@ final class Words {
         return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
+    static String partition(String topic, int partition, int generation) {
+        return topic + "-" + partition + (generation == 0 ? "" : " (generation " + generation + ")");
+    }
+
     static String size(long bytes) {
         if (bytes < 1024) {
             return bytes + " B";

@@ -1,5 +1,6 @@
 package io.backspool.connect.internal;
 
+import io.backspool.internal.lifecycle.Cleaner;
 import io.backspool.internal.partition.PartitionWriter;
 import io.backspool.internal.partition.StoreWriter;
 import io.backspool.model.BackspoolException;
@@ -40,7 +41,7 @@ final class Assignment {
     private final Interval tick;
     private final Interval sourceCheck;
     private final Retries retries;
-    private final IndexMender mender = new IndexMender();
+    private final Cleaner cleaner;
     private final Map<TopicPartition, OpenPartition> open = new HashMap<>();
     private final TaskMetrics metrics;
     private final boolean fromGroup;
@@ -52,12 +53,13 @@ final class Assignment {
         this.store = store;
         this.context = context;
         this.clock = clock;
+        cleaner = new Cleaner(clock);
         rules = config.rules();
         tick = new Interval(clock.millis(), TICK_MILLIS);
         sourceCheck = new Interval(clock.millis(), config.sourceCheckIntervalMillis());
         retries = new Retries(context);
         fromGroup = config.resumesFromGroup();
-        metrics = TaskMetrics.publish(config, clock, mender::errors);
+        metrics = TaskMetrics.publish(config, clock, cleaner::errors);
     }
 
     void add(Collection<TopicPartition> ids) {
@@ -79,7 +81,7 @@ final class Assignment {
             }
             metrics.of(id).opened(writer);
             retries.opened(id);
-            mender.mend(id.toString(), writer);
+            cleaner.add(writer);
             LOG.info("{} is open in generation {}, with last offset {}", id, writer.generation(), writer.lastOffset());
         } catch (IOException | LockedException e) {
             suspend(id, e);
@@ -172,9 +174,9 @@ final class Assignment {
     }
 
     void close() {
-        mender.close();
         remove(List.copyOf(open.keySet()));
         metrics.close();
+        cleaner.close();
         try {
             store.close();
         } catch (IOException e) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -89,6 +90,12 @@ public record Contents(
                 Stream.concat(notes.stream(), Stream.of(note)).toList(),
                 memos,
                 obsolete);
+    }
+
+    Contents withMemo(String policy, String memo) {
+        Map<String, String> all = new TreeMap<>(memos);
+        all.put(policy, memo);
+        return new Contents(segments, nextBase, point, notes, all, obsolete);
     }
 
     Contents withObsolete(List<String> names) {

@@ -6,4 +6,5 @@ import java.time.InstantSource;
 import java.util.concurrent.Executor;
 
 /** What all the partitions of one {@link StoreWriter} share, so that memory and descriptors stay bounded. */
-record Facilities(AppendFiles files, InstantSource clock, Executor background, Encoders encoders, SegmentCache cache) {}
+public record Facilities(
+        AppendFiles files, InstantSource clock, Executor background, Encoders encoders, SegmentCache cache) {}

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Rebuilds the indexes of sealed segments where they are missing, damaged, or in a format that is not installed. */
-final class IndexMending {
+public final class IndexMending {
     private static final Logger LOG = LoggerFactory.getLogger(IndexMending.class);
 
     /** Each commit writes the whole manifest, so one takes in many segments. */
@@ -25,14 +25,23 @@ final class IndexMending {
     private final List<Segment> old = new ArrayList<>();
     private final List<Segment> staged = new ArrayList<>();
 
-    IndexMending(AppendFiles files, LogWriter log, IndexFormat format) {
-        this.files = files;
+    private IndexMending(Generations partition, LogWriter log) {
         this.log = log;
-        this.format = format;
+        files = partition.facilities().files();
+        format = partition.settings().newIndexFormat();
     }
 
-    /** Mends what needs it. Without {@code checksums}, only the files' lengths are looked at. */
-    void run(boolean checksums) throws IOException {
+    /** Reads every index of a generation, and rebuilds those that are bad. Any thread may call this. */
+    public static void mend(Generations partition, LogWriter log) throws IOException {
+        new IndexMending(partition, log).run(true);
+    }
+
+    /** Rebuilds the indexes that are missing or have the wrong length, and reads none of the others. */
+    static void restore(Generations partition, LogWriter log) throws IOException {
+        new IndexMending(partition, log).run(false);
+    }
+
+    private void run(boolean checksums) throws IOException {
         LogDirectory directory = log.directory();
         try {
             for (Segment segment : log.contents().segments()) {

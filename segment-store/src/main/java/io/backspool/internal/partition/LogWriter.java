@@ -158,12 +158,13 @@ public final class LogWriter implements Closeable {
         failure = failure == null ? rolling.failure() : failure;
         if (failure != null) {
             close();
+            closedBy = failure;
             throw failure;
         }
     }
 
     /** Rolls an idle segment if a policy says so, and retries what the file system refused. */
-    synchronized void tick() throws IOException {
+    public synchronized void tick() throws IOException {
         guarded(() -> {
             manifest.settlement().attempt();
             if (active != null) {
@@ -230,6 +231,11 @@ public final class LogWriter implements Closeable {
         return true;
     }
 
+    /** Stores a retention policy's memo, durably. */
+    public synchronized void remember(String policy, String memo) throws IOException {
+        guarded(() -> commit(contents -> contents.withMemo(policy, memo)));
+    }
+
     synchronized void note(Note note) throws IOException {
         guarded(() -> commit(contents -> contents.withNote(note)));
     }
@@ -255,6 +261,12 @@ public final class LogWriter implements Closeable {
 
     /** What has been published. The active segment may have grown since. */
     public synchronized Contents contents() {
+        return manifest.contents();
+    }
+
+    /** The contents, up to date with all that was written. */
+    public synchronized Contents publishedContents() throws IOException {
+        guarded(this::publish);
         return manifest.contents();
     }
 

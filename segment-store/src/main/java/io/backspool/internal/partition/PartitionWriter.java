@@ -5,7 +5,6 @@ import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.settings.ProviderException;
 import io.backspool.internal.settings.TopicSettings;
 import io.backspool.model.BadInputException;
@@ -26,11 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>After an I/O failure it closes itself and lets go of the lock, and a new writer recovers.
  */
 public final class PartitionWriter implements Closeable {
+    private final Generations generations;
     private final Facilities facilities;
-    private final StoreDirectory store;
     private final TopicPartition name;
-    private final TopicSettings settings;
-    private final Closeable lock;
 
     private volatile LogWriter log;
     private long lastOffset;
@@ -40,27 +37,20 @@ public final class PartitionWriter implements Closeable {
     private @Nullable Exception failure;
     private boolean failureReported;
 
-    private PartitionWriter(
-            Facilities facilities, StoreDirectory store, TopicPartition name, TopicSettings settings, Closeable lock)
-            throws IOException {
-        this.facilities = facilities;
-        this.store = store;
-        this.name = name;
-        this.settings = settings;
-        this.lock = lock;
-        List<LogDirectory> generations = store.generations(name);
-        log = LogWriter.open(facilities, generations.get(generations.size() - 1), settings);
+    private PartitionWriter(Generations generations) throws IOException {
+        this.generations = generations;
+        facilities = generations.facilities();
+        name = generations.name();
+        log = generations.openNewest();
         lastOffset = log.contents().lastOffset();
     }
 
-    static PartitionWriter open(
-            Facilities facilities, StoreDirectory store, TopicPartition name, TopicSettings settings)
-            throws IOException {
-        Closeable lock = store.lock(name);
+    /** Takes over a partition's lock. */
+    static PartitionWriter open(Generations generations) throws IOException {
         try {
-            return new PartitionWriter(facilities, store, name, settings, lock);
+            return new PartitionWriter(generations);
         } catch (IOException | RuntimeException e) {
-            Closeables.closeAfter(e, lock);
+            Closeables.closeAfter(e, generations);
             throw e;
         }
     }
@@ -97,11 +87,11 @@ public final class PartitionWriter implements Closeable {
         checkOpen();
         closeLookup();
         BatchEncoder borrowed = facilities.encoders().lend(this);
-        int batchBytes = Math.min(BatchEncoder.BATCH_BYTES, settings.segmentBytes());
+        TopicSettings settings = generations.settings();
         borrowed.start(
                 log::write,
                 settings.compression(),
-                batchBytes,
+                settings.batchBytes(),
                 lastOffset < 0 ? BatchEncoder.NO_CHAIN : lastOffset + 1);
         encoder = borrowed;
         return borrowed;
@@ -222,37 +212,25 @@ public final class PartitionWriter implements Closeable {
             throw new BadInputException(
                     name + " is in generation " + generation() + ", and cannot go back to " + generation + ".");
         }
-        LogDirectory next = store.generation(name, generation);
+        RecordLimits.checkGeneration(generation);
         flushThen(() -> {
             closeLookup();
             // The old generation is whole and durable before the new one's directory exists.
             log.seal();
-            log.close();
-            store.disk().createDirectory(next.path());
-            log = LogWriter.open(facilities, next, settings);
+            log.sync();
+            log = generations.start(generation);
             lastOffset = log.contents().lastOffset();
         });
     }
 
     /** Rebuilds indexes that are missing or have the wrong length. It reads none of the others. */
     public void restoreIndexes() throws IOException {
-        mend(false);
+        IndexMending.restore(generations, log);
     }
 
-    /** Reads every index, and rebuilds those that are bad. Any thread may call this, and a close ends it. */
-    public void mendIndexes() throws IOException {
-        mend(true);
-    }
-
-    private void mend(boolean checksums) throws IOException {
-        LogWriter mended = log;
-        try {
-            new IndexMending(facilities.files(), mended, settings.newIndexFormat()).run(checksums);
-        } catch (IOException | IllegalStateException e) {
-            if (!checksums || !mended.isClosed()) {
-                throw e;
-            }
-        }
+    /** All of the partition's generations, for upkeep on any thread. */
+    public Generations generations() {
+        return generations;
     }
 
     /** Whether the writer has been closed, or has failed. */
@@ -297,7 +275,7 @@ public final class PartitionWriter implements Closeable {
         closed = true;
         returnEncoder();
         closeLookup();
-        Closeables.closeAll(List.of(log, lock));
+        generations.close();
     }
 
     private void returnEncoder() {

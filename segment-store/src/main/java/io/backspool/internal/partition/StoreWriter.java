@@ -64,8 +64,8 @@ public final class StoreWriter implements Closeable {
         if (closed) {
             throw new IllegalStateException("The writer of " + directory.path() + " is closed.");
         }
-        PartitionWriter writer =
-                PartitionWriter.open(facilities, directory, partition, settings.forTopic(partition.topic()));
+        PartitionWriter writer = PartitionWriter.open(
+                Generations.lock(facilities, directory, partition, settings.forTopic(partition.topic())));
         partitions.put(partition, writer);
         return writer;
     }

@@ -1,11 +1,13 @@
 package io.backspool.internal.partition;
 
+import io.backspool.internal.batch.BatchEncoder;
 import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.batch.RecordDecoder;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.model.TimestampType;
 import io.backspool.spi.Bytes;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The record that a decoder is on, and where it comes from. */
@@ -26,6 +28,11 @@ public final class StoredRecord implements ReplayedRecord {
     /** Enough of the record to know it again. */
     public Fingerprint fingerprint() {
         return Fingerprint.of(decoder);
+    }
+
+    /** Adds the record to a new batch, byte for byte. */
+    public void copyTo(BatchEncoder encoder) throws IOException {
+        encoder.append(decoder);
     }
 
     @Override

@@ -13,7 +13,7 @@ import java.util.List;
  */
 public record View(Contents contents, List<String> warnings) {
     /** The index of the first segment that ends at or after an offset, or the number of segments. */
-    int indexOf(long offset) {
+    public int indexOf(long offset) {
         List<Segment> segments = contents.segments();
         int low = 0;
         int high = segments.size();

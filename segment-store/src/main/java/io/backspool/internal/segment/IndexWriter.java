@@ -164,6 +164,10 @@ final class IndexWriter implements Closeable {
         return flushed;
     }
 
+    IndexSet flushed() {
+        return flushed;
+    }
+
     void sync() throws IOException {
         for (IndexAppender appender : appenders) {
             appender.file().sync();

@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The active segment: it takes batches, and keeps their indexes and their tally. */
@@ -40,9 +41,21 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
     /** Creates the files of an empty segment: all of them, or none. */
     public static SegmentWriter create(AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format)
             throws IOException {
+        return create(files, directory, empty, format, suffix -> directory.file(empty.baseOffset(), suffix));
+    }
+
+    /** Creates the files of an empty segment under their staged names. */
+    public static SegmentWriter stage(AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format)
+            throws IOException {
+        return create(files, directory, empty, format, suffix -> directory.staged(empty, suffix));
+    }
+
+    private static SegmentWriter create(
+            AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format, Function<String, Path> names)
+            throws IOException {
         List<Closeable> undo = new ArrayList<>();
         IndexWriter.Opener create = (suffix, contents) -> {
-            Path path = directory.file(empty.baseOffset(), suffix);
+            Path path = names.apply(suffix);
             AppendFiles.Tail file = files.create(path);
             undo.add(file);
             undo.add(() -> files.disk().delete(path));
@@ -109,6 +122,11 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
     /** Writes the buffered index entries, and describes the segment as readers may now see it. */
     public Segment flush() throws IOException {
         return start.grownTo(Extent.of(this), lastAppendMillis).with(indexes.flush());
+    }
+
+    /** A description that names the segment's files. It writes nothing, so it serves after a failure. */
+    public Segment files() {
+        return start.with(indexes.flushed());
     }
 
     /** Finishes the indexes, and describes the segment for the last time. */

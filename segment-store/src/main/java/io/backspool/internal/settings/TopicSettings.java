@@ -1,5 +1,6 @@
 package io.backspool.internal.settings;
 
+import io.backspool.internal.batch.BatchEncoder;
 import io.backspool.internal.batch.Compression;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.Provider;
@@ -123,6 +124,11 @@ public final class TopicSettings implements Settings {
     /** The size that segments aim at. */
     public int segmentBytes() {
         return segmentBytes;
+    }
+
+    /** The size at which a batch closes, before compression. */
+    public int batchBytes() {
+        return Math.min(BatchEncoder.BATCH_BYTES, segmentBytes);
     }
 
     /** The size limit of each index file. */

@@ -202,7 +202,8 @@ class PartitionWriterTest {
         Files.write(index, new byte[original.length]);
 
         try (StoreWriter writers = open(SMALL)) {
-            writers.open(ORDERS).mendIndexes();
+            Generations partition = writers.open(ORDERS).generations();
+            IndexMending.mend(partition, partition.all().get(0));
         }
 
         assertThat(index).hasBinaryContent(original);

@@ -1,0 +1,92 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Archive;
+import io.backspool.Cleanup;
+import io.backspool.model.Removal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code backspool clean}. */
+@Command(
+        name = "clean",
+        description = "Applies retention or compaction now. Without --execute, it only prints its plan.",
+        footer = {
+            "%nExamples:",
+            "  backspool clean --store archive --topic orders --config retention.ms=604800000",
+            "  backspool clean --store archive --topic users --config retention.policy=compact --execute"
+        })
+final class CleanCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Option(names = "--store", paramLabel = "DIR", required = true, description = "A store; repeatable.")
+    private List<Path> stores = new ArrayList<>();
+
+    @Mixin
+    private final TopicOptions topics = new TopicOptions();
+
+    @Option(
+            names = "--config",
+            paramLabel = "NAME=VALUE",
+            description = "A store setting, such as retention.bytes=1000000000; repeatable.")
+    private Map<String, String> settings = new LinkedHashMap<>();
+
+    @Mixin
+    private final ExecuteOptions mode = new ExecuteOptions();
+
+    private long records;
+
+    CleanCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Set<String> chosen;
+        try (Archive archive = Archive.open(stores, terminal::warn)) {
+            chosen = topics.choose(archive);
+        }
+        for (Path store : stores) {
+            Cleanup cleanup = Cleanup.of(store, settings, chosen::contains);
+            if (mode.executes()) {
+                cleanup.execute(this::print);
+            } else {
+                cleanup.plan(this::print);
+            }
+        }
+        terminal.say(summary());
+        return ExitCode.DONE;
+    }
+
+    private void print(Removal step) {
+        records += step.records();
+        boolean done = mode.executes();
+        String segments = Words.count(step.segments(), "segment") + " (offsets " + step.firstOffset() + "-"
+                + step.lastOffset() + ", " + Words.size(step.bytes()) + ")";
+        String action = step.deletesSegments()
+                ? (done ? "deleted " : "would delete ") + segments + " with "
+                : (done ? "rewrote " : "would rewrite ") + segments + " without ";
+        terminal.print(Words.partition(step.topic(), step.partition(), step.generation()) + ": " + step.policy() + " "
+                + action + Words.count(step.records(), "record"));
+    }
+
+    private String summary() {
+        if (records == 0) {
+            return settings.isEmpty()
+                    ? "Nothing to remove: by default all is kept. Set a limit, as in --config retention.ms=604800000."
+                    : "Nothing to remove.";
+        }
+        return mode.executes()
+                ? "Removed " + Words.count(records, "record") + "."
+                : "This would remove " + Words.count(records, "record")
+                        + ". Nothing was changed: add --execute to do it.";
+    }
+}

@@ -1,0 +1,60 @@
+package io.backspool.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CleanCommandTest {
+    @TempDir
+    Path store;
+
+    @BeforeEach
+    void fill() {
+        Run.importing(
+                        store,
+                        Run.json(
+                                "{'topic':'users','ts':1,'key':'a','payload':'old'}",
+                                "{'topic':'users','ts':2,'key':'a','payload':'new'}",
+                                "{'topic':'orders','ts':3,'key':'a','payload':'1'}",
+                                "{'topic':'orders','ts':4,'key':'a','payload':'2'}"))
+                .succeeded();
+    }
+
+    private Run clean(Object... options) {
+        return Run.of(Stream.concat(Stream.of("clean", "--store", store), Stream.of(options))
+                .toArray());
+    }
+
+    @Test
+    void printsItsPlanUnlessToldToExecute() {
+        Run plan = clean("-t", "users", "--config", "cleanup.policy=compact").succeeded();
+        clean("-t", "users", "--config", "cleanup.policy=compact", "--execute", "--dry-run")
+                .succeeded();
+
+        assertThat(plan.out()).contains("users-0: compact would rewrite 1 segment", "without 1 record");
+        assertThat(plan.err()).contains("--execute");
+        assertThat(Run.replay(store).offsets()).hasSize(4);
+    }
+
+    @Test
+    void changesOnlyTheChosenTopics() {
+        Run run = clean("--all-topics", "--exclude", "ord.*", "--config", "retention.ms=1000", "--execute")
+                .succeeded();
+
+        assertThat(run.out()).contains("users-0: time deleted 1 segment (offsets 0-1");
+        assertThat(Run.replay(store).out()).doesNotContain("users").contains("orders");
+    }
+
+    @Test
+    void refusesAMissingOrUnknownTopicAndAWrongSetting() {
+        clean("--config", "retention.ms=1", "--execute").refused("--all-topics");
+        clean("-t", "user", "--execute").refused("'user'", "orders, users");
+        clean("--include", "x.*").refused("No topic matches");
+        clean("--include", "(").refused("--include");
+        clean("-t", "users", "--config", "log.retention.hours=1").refused("retention.ms");
+    }
+}

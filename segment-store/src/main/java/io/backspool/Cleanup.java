@@ -1,0 +1,99 @@
+package io.backspool;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.lifecycle.Retention;
+import io.backspool.internal.partition.Generations;
+import io.backspool.internal.partition.LogWriter;
+import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.partition.StoreWriter;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.settings.StoreSettings;
+import io.backspool.model.BadInputException;
+import io.backspool.model.LockedException;
+import io.backspool.model.Removal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Applies retention or compaction to a store now, or shows what that would remove. Unlike a writer's background checks,
+ * it reaches the active segment too.
+ *
+ * <pre>{@code
+ * Cleanup cleanup = Cleanup.of(store, Map.of("retention.ms", "604800000"), "orders"::equals);
+ * cleanup.plan(step -> System.out.println(step.records() + " records would go"));
+ * }</pre>
+ */
+public final class Cleanup {
+    private final StoreDirectory store;
+    private final StoreSettings settings;
+    private final List<TopicPartition> partitions;
+    private final InstantSource clock;
+
+    Cleanup(StoreDirectory store, StoreSettings settings, Predicate<String> topics, InstantSource clock)
+            throws IOException {
+        this.store = store;
+        this.settings = settings;
+        this.clock = clock;
+        partitions = store.partitions().stream()
+                .filter(name -> topics.test(name.topic()))
+                .toList();
+    }
+
+    /**
+     * A cleanup of some of a store's topics, in every generation. A store remembers no settings, so only those given
+     * here apply; rewritten segments take their codec, index format and size from them as well.
+     *
+     * @throws BadInputException if a setting is wrong, or the directory is not a store
+     */
+    public static Cleanup of(Path store, Map<String, String> settings, Predicate<String> topics) throws IOException {
+        StoreSettings parsed = StoreSettings.parse(settings);
+        return new Cleanup(StoreDirectory.open(Disk.local(), store), parsed, topics, InstantSource.system());
+    }
+
+    /**
+     * Reports what {@link #execute} would remove. It takes no lock and writes nothing. Where records go in several
+     * passes, only the first that drops any is shown.
+     */
+    public void plan(Consumer<Removal> steps) throws IOException {
+        try (SegmentCache cache = new SegmentCache()) {
+            for (TopicPartition partition : partitions) {
+                Retention retention = retention(partition, steps);
+                for (LogDirectory generation : store.generations(partition)) {
+                    retention.plan(generation, cache);
+                }
+            }
+        }
+    }
+
+    /**
+     * Removes records for good, and reports each step once it is durable.
+     *
+     * @throws LockedException if a writer owns one of the partitions; nothing is removed then
+     */
+    public void execute(Consumer<Removal> steps) throws IOException {
+        try (StoreWriter writer = StoreWriter.open(store.disk(), clock, store.path(), settings)) {
+            List<Generations> locked = new ArrayList<>();
+            for (TopicPartition partition : partitions) {
+                locked.add(writer.open(partition).generations());
+            }
+            for (Generations partition : locked) {
+                Retention retention = retention(partition.name(), steps);
+                for (LogWriter log : partition.all()) {
+                    retention.apply(partition, log);
+                }
+            }
+        }
+    }
+
+    private Retention retention(TopicPartition partition, Consumer<Removal> steps) {
+        return new Retention(settings.forTopic(partition.topic()), clock, true, steps);
+    }
+}

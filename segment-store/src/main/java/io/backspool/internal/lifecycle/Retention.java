@@ -1,0 +1,124 @@
+package io.backspool.internal.lifecycle;
+
+import io.backspool.internal.partition.Generations;
+import io.backspool.internal.partition.LogWriter;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.settings.ProviderException;
+import io.backspool.internal.settings.TopicSettings;
+import io.backspool.model.Removal;
+import io.backspool.spi.RetentionPolicy;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A partition's retention policies. It asks each in turn, and carries out the plan. One thread uses it at a time. */
+public final class Retention {
+    /** A policy that asks for passes without end must leave the thread to other partitions at some point. */
+    private static final int MAX_PASSES = 1000;
+
+    private final List<RetentionPolicy> policies;
+    private final InstantSource clock;
+    private final boolean reachesActive;
+    private final Consumer<Removal> listener;
+
+    /**
+     * The policies that some settings choose.
+     *
+     * @param reachesActive whether they are shown the active segment as sealed; nothing may be appended meanwhile then
+     * @param listener is told of each step once it is done
+     */
+    public Retention(TopicSettings settings, InstantSource clock, boolean reachesActive, Consumer<Removal> listener) {
+        this(settings.newRetentionPolicies(), clock, reachesActive, listener);
+    }
+
+    Retention(List<RetentionPolicy> policies, InstantSource clock, boolean reachesActive, Consumer<Removal> listener) {
+        this.policies = policies;
+        this.clock = clock;
+        this.reachesActive = reachesActive;
+        this.listener = listener;
+    }
+
+    /** Applies the policies to one generation. If one fails, those after it do not run: they might remove too much. */
+    public void apply(Generations partition, LogWriter log) throws IOException {
+        try (LiveTarget target = new LiveTarget(partition, log)) {
+            apply(target);
+        }
+    }
+
+    /** Tells the listener what {@link #apply} would do. Of a rewrite in several passes, only the first is shown. */
+    public void plan(LogDirectory directory, SegmentCache cache) throws IOException {
+        apply(new DryTarget(directory, cache));
+    }
+
+    private void apply(Target target) throws IOException {
+        for (RetentionPolicy policy : policies) {
+            boolean again = true;
+            for (int pass = 0; again && pass < MAX_PASSES; pass++) {
+                again = pass(policy, target) && target.showsItsChanges();
+            }
+        }
+    }
+
+    /** Returns whether another pass is due at once. */
+    private boolean pass(RetentionPolicy policy, Target target) throws IOException {
+        String name = policy.name();
+        List<Segment> segments = target.segments().stream()
+                .map(segment -> reachesActive ? segment.asSealed() : segment)
+                .toList();
+        Question question = new Question(target, name, segments, clock.millis());
+        Decisions plan = ask(policy, question);
+        boolean changed = false;
+        // Rewrites go first: they still run the policy's code, and if that fails, its deletions are not to be trusted.
+        for (Decisions.Filtering rewrite : plan.rewrites()) {
+            long dropped = target.rewrite(rewrite.segments(), blaming(name, rewrite.keep()));
+            if (dropped > 0) {
+                changed = true;
+                listener.accept(Step.rewrite(target.directory(), name, rewrite.segments(), dropped));
+            }
+        }
+        if (!plan.deletions().isEmpty()) {
+            changed = true;
+            target.delete(plan.deletions());
+            listener.accept(Step.deletion(target.directory(), name, plan.deletions()));
+        }
+        boolean seals = plan.sealsActive() && question.active().isPresent();
+        if (seals) {
+            target.sealActive();
+        }
+        if (plan.memo().isPresent() && !plan.memo().equals(target.memo(name))) {
+            changed = true;
+            target.remember(name, plan.memo().get());
+        }
+        return seals || (changed && plan.passesAgain());
+    }
+
+    private static Decisions ask(RetentionPolicy policy, Question question) throws IOException {
+        Decisions plan = new Decisions(question.sealed());
+        try {
+            policy.plan(question, plan);
+            plan.check();
+        } catch (IOException | RuntimeException | LinkageError e) {
+            question.checkScans();
+            throw failure(policy.name(), e);
+        }
+        question.checkScans();
+        return plan;
+    }
+
+    private static RetentionPolicy.RecordFilter blaming(String policy, RetentionPolicy.RecordFilter filter) {
+        return record -> {
+            try {
+                return filter.test(record);
+            } catch (RuntimeException | LinkageError e) {
+                throw failure(policy, e);
+            }
+        };
+    }
+
+    private static ProviderException failure(String policy, Throwable cause) {
+        return new ProviderException("retention.policy", policy, cause);
+    }
+}

@@ -1,0 +1,126 @@
+package io.backspool.internal.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.batch.BatchEncoder;
+import io.backspool.internal.batch.BatchTally;
+import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.partition.Generations;
+import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentWriter;
+import io.backspool.internal.settings.ProviderException;
+import io.backspool.internal.settings.TopicSettings;
+import io.backspool.spi.IndexFormat;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes records into new segments under staged names. Those that have not been handed over are deleted at close. */
+final class StagedSegments implements Closeable {
+    private final AppendFiles files;
+    private final LogDirectory directory;
+    private final TopicSettings settings;
+    private final IndexFormat format;
+    private final BatchEncoder encoder = new BatchEncoder();
+    private final List<Segment> finished = new ArrayList<>();
+    private @Nullable Segment source;
+    private @Nullable SegmentWriter current;
+    private long bytes;
+
+    StagedSegments(Generations partition, LogDirectory directory) {
+        this.directory = directory;
+        files = partition.facilities().files();
+        settings = partition.settings();
+        format = settings.newIndexFormat();
+    }
+
+    /** Names the segment that the next records come from. New segments take over its append times. */
+    void takeFrom(Segment input) {
+        if (source == null) {
+            encoder.start(this::write, settings.compression(), settings.batchBytes(), input.baseOffset());
+        }
+        source = input;
+    }
+
+    void append(StoredRecord record) throws IOException {
+        record.copyTo(encoder);
+    }
+
+    void flush() throws IOException {
+        encoder.flush();
+    }
+
+    /** The size of all the logs since the last {@link #finish}. */
+    long bytes() {
+        return bytes;
+    }
+
+    long lastSegmentBytes() {
+        return current == null ? 0 : current.sizeBytes();
+    }
+
+    private void write(ByteBuffer buffer, List<BatchTally> batches) throws IOException {
+        Segment input = requireNonNull(source);
+        int end = 0;
+        for (BatchTally batch : batches) {
+            if (current != null
+                    && (!current.canTake(batch, settings.segmentIndexBytes())
+                            || current.sizeBytes() + batch.sizeBytes() > settings.segmentBytes())) {
+                current.write(buffer.limit(end));
+                seal(current);
+            }
+            if (current == null) {
+                current = SegmentWriter.stage(
+                        files, directory, Segment.empty(batch.baseOffset(), input.firstAppendMillis()), format);
+            }
+            current.index(batch, input.lastAppendMillis());
+            end += (int) batch.sizeBytes();
+        }
+        requireNonNull(current).write(buffer.limit(end));
+        bytes += end;
+    }
+
+    private void seal(SegmentWriter segment) throws IOException {
+        Segment sealed = segment.seal();
+        ProviderException failure = segment.failure();
+        if (failure != null) {
+            throw failure;
+        }
+        segment.sync();
+        segment.close();
+        finished.add(sealed);
+        current = null;
+    }
+
+    /** Syncs the segments, and hands them over. */
+    List<Segment> finish() throws IOException {
+        encoder.flush();
+        if (current != null) {
+            seal(current);
+        }
+        List<Segment> segments = List.copyOf(finished);
+        finished.clear();
+        source = null;
+        bytes = 0;
+        return segments;
+    }
+
+    @Override
+    public void close() throws IOException {
+        encoder.close();
+        List<Closeable> steps = new ArrayList<>();
+        SegmentWriter unfinished = current;
+        if (unfinished != null) {
+            steps.add(unfinished);
+            finished.add(unfinished.files());
+        }
+        finished.forEach(segment -> steps.add(() -> directory.discard(segment)));
+        Closeables.closeAll(steps);
+    }
+}
