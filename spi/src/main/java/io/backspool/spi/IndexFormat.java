@@ -11,7 +11,10 @@ import java.util.Set;
  * format's name is stored with each segment, so a new byte layout takes a new name.
  */
 public interface IndexFormat extends Provider {
-    /** The endings of this format's files, such as {@code ".index"}: a dot, then lower-case letters and digits. */
+    /**
+     * The endings of this format's files, such as {@code ".index"}: a dot, then lower-case letters and digits, but not
+     * {@code ".log"}. They may not depend on settings.
+     */
     Set<String> suffixes();
 
     /**
@@ -79,7 +82,8 @@ public interface IndexFormat extends Provider {
 
         /**
          * Reports ascending, disjoint zones that together hold every record before {@link #indexedBytes} whose
-         * timestamp is from {@code min} to {@code max}, both inclusive.
+         * timestamp is from {@code min} to {@code max}, both inclusive. Records with no timestamp may be left out. The
+         * store cannot notice any other record that is.
          */
         void zones(long min, long max, Zones out);
     }

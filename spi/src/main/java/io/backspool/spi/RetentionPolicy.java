@@ -26,7 +26,7 @@ public interface RetentionPolicy extends Provider {
         /** What this policy last passed to {@link Plan#remember} for this partition. */
         Optional<String> memo();
 
-        /** Shows the visitor each record from an offset on, in order, until it returns false. */
+        /** Shows the visitor each record from an offset on, in order, the active segment's too, until it says false. */
         void scan(long fromOffset, RecordFilter visitor) throws IOException;
     }
 

@@ -96,6 +96,8 @@ class ProvidersJarIT {
             settings.putAll(
                     Map.of("retention.policy", "erase", "erase.keys", "ann", "retention.check.interval.ms", "1000"));
             worker.putConnector("archive", settings);
+            keys.removeIf("ann"::equals);
+            worker.await("archive", "the erasure", () -> storedKeys().equals(keys));
 
             settings.put("erase.keys", ",");
             assertThat(worker.validate(settings).toString()).contains("erase.keys must list");
