@@ -23,6 +23,7 @@
   </modules>
 
   <properties>
+    <backspool.full>false</backspool.full>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
@@ -160,6 +161,9 @@
         <version>3.6.1</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <systemPropertyVariables>
+            <backspool.full>${backspool.full}</backspool.full>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -167,6 +171,9 @@
         <version>3.6.1</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <systemPropertyVariables>
+            <backspool.full>${backspool.full}</backspool.full>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>
@@ -265,6 +272,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- Runs the tests that are scaled down by default at their full size. -->
+      <id>full</id>
+      <properties>
+        <backspool.full>true</backspool.full>
+      </properties>
     </profile>
   </profiles>
 </project>

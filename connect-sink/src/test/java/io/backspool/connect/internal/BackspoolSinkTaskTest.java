@@ -3,6 +3,7 @@ package io.backspool.connect.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
@@ -175,6 +176,16 @@ class BackspoolSinkTaskTest extends TaskFixture {
         task.put(List.of());
         assertThat(timeIndex).as("the final entry of a sealed segment").hasSize(12);
         verify(context, times(3)).timeout(Assignment.TICK_MILLIS);
+    }
+
+    @Test
+    void quietPartitionIsStillSyncedAndExpires() throws IOException {
+        start(Map.of("retention.ms", "5000", "retention.check.interval.ms", "10"), P0);
+        consume(P0, "a", 3);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(3));
+        assertThat(task.preCommit(Map.of(P0, new OffsetAndMetadata(3)))).containsEntry(P0, new OffsetAndMetadata(3));
+        now.addAndGet(5_000);
+        await().until(() -> offsets(Query.allTopics()).isEmpty());
     }
 
     @Test
