@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** A forked JVM and its log. Every failure to wait for it quotes the end of that log. */
@@ -63,7 +64,11 @@ final class ChildProcess implements AutoCloseable {
     /** Sends SIGKILL, and waits until the process is gone. */
     @Override
     public void close() {
-        process.destroyForcibly().onExit().join();
+        process.destroyForcibly();
+        // Not onExit, which needs a thread of the common pool. On two cores a caller may hold the only one.
+        while (process.isAlive()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
     }
 
     ClusterException failure(String what) {

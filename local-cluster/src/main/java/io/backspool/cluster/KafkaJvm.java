@@ -69,6 +69,8 @@ final class KafkaJvm {
             command.add("-XX:TieredStopAtLevel=1");
         }
         command.addAll(List.of("-Djava.net.preferIPv4Stack=true", "-Dfile.encoding=UTF-8", "-Dlog.level=" + logLevel));
+        // Otherwise a newer JDK warns on standard error when a codec loads its library.
+        command.add("--enable-native-access=ALL-UNNAMED");
         // Unpacked native libraries outlive a killed JVM; here they go when the cluster's directory does.
         command.add("-Djava.io.tmpdir=" + bootDir);
         command.addAll(List.of(Tether.class.getName(), mainClass));
