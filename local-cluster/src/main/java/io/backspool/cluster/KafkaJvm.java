@@ -71,6 +71,10 @@ final class KafkaJvm {
         command.addAll(List.of("-Djava.net.preferIPv4Stack=true", "-Dfile.encoding=UTF-8", "-Dlog.level=" + logLevel));
         // Otherwise a newer JDK warns on standard error when a codec loads its library.
         command.add("--enable-native-access=ALL-UNNAMED");
+        if (Runtime.version().feature() >= 23) {
+            // Likewise when Kafka unmaps an index. Older JDKs refuse this option.
+            command.add("--sun-misc-unsafe-memory-access=allow");
+        }
         // Unpacked native libraries outlive a killed JVM; here they go when the cluster's directory does.
         command.add("-Djava.io.tmpdir=" + bootDir);
         command.addAll(List.of(Tether.class.getName(), mainClass));
