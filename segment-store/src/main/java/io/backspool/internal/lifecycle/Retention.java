@@ -100,7 +100,7 @@ public final class Retention {
         try {
             policy.plan(question, plan);
             plan.check();
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (Throwable e) {
             question.checkScans();
             throw failure(policy.name(), e);
         }
@@ -112,7 +112,7 @@ public final class Retention {
         return record -> {
             try {
                 return filter.test(record);
-            } catch (RuntimeException | LinkageError e) {
+            } catch (Throwable e) {
                 throw failure(policy, e);
             }
         };
