@@ -49,6 +49,9 @@ final class SourceTracker {
     /** Whether COMPARE was entered because a record differed, and not merely because one came out of turn. */
     private boolean contradicted;
 
+    /** Whether COMPARE has already gone back to the mark once. */
+    private boolean askedAgain;
+
     /** The first offset that the source delivered in PROBE. */
     private long sourceStart = NONE;
 
@@ -205,7 +208,12 @@ final class SourceTracker {
 
     private void compare(Arrival record) throws IOException {
         Optional<Fingerprint> stored = stored(record);
-        if (stored.isEmpty() || !same(stored.get(), record)) {
+        if (stored.isEmpty() && !contradicted && !askedAgain && record.offset() < mark().offset()) {
+            // Retention or compaction may have taken this record from the store, so its absence proves nothing.
+            // Only a source that fails to deliver the mark a second time has lost it.
+            askedAgain = true;
+            seekMark();
+        } else if (stored.isEmpty() || !same(stored.get(), record)) {
             startGeneration(record);
         } else if (record.offset() == ledger.lastOffset()) {
             if (contradicted) {
@@ -258,6 +266,7 @@ final class SourceTracker {
         ledger.mark(mark);
         state = State.APPEND;
         checkDue = false;
+        askedAgain = false;
         jumpWidth = 0;
     }
 

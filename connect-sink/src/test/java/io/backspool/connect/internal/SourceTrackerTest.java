@@ -102,6 +102,34 @@ class SourceTrackerTest {
     }
 
     @Test
+    void recordOutOfTurnIsNoChangeThoughTheStoreHasCleanedOlderOnesAway() throws IOException {
+        archived(0, 1, 2, 3);
+        deliver("a", 0, 3);
+        ledger.current().records.remove(1L);
+
+        restart(PLAIN);
+        deliver("a", 2, 0, 1, 3);
+        assertThat(ledger.generations).hasSize(1);
+        assertThat(seeks).containsExactly(3L, 0L, 3L);
+
+        deliver("a", 3, 2, 0, 1, 3, 4);
+        assertThat(offsets(0)).containsExactly(0L, 2L, 3L, 4L);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void shorterTopicStartsAGenerationThoughTheStoreHasNothingLeftToCompare() throws IOException {
+        archived(0, 1, 2, 3);
+        deliver("a", 0, 3);
+        ledger.current().records.headMap(3L).clear();
+
+        restart(PLAIN);
+        deliver("b", 0, 0, 0, 0, 1);
+        assertThat(seeks).containsExactly(3L, 0L, 3L, 0L);
+        assertThat(offsets(1)).containsExactly(0L, 1L);
+    }
+
+    @Test
     void changeWhoseEvidenceWasTrimmedAwayIsStillReported() throws IOException {
         archived(0, 5);
         deliver("b", 0);
