@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     private static final JavaClasses STORE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("testkit"))
             .importPackages("io.backspool");
 
     /** From the top down. A package may use those on later lines. */
