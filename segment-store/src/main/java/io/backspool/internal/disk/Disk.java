@@ -50,6 +50,20 @@ public interface Disk {
     /** Renames a file in one step, replacing the target if there is one. */
     void rename(Path from, Path to) throws IOException;
 
+    /**
+     * Gives an existing file a second name, which must be free.
+     *
+     * @return false if the file system will not, as it never does across devices
+     */
+    default boolean link(Path file, Path link) throws IOException {
+        return false;
+    }
+
+    /** The absolute path of something that exists, with no symbolic link in it. */
+    default Path realPath(Path path) throws IOException {
+        return path.toAbsolutePath().normalize();
+    }
+
     /** Deletes a file, if it exists. */
     void delete(Path file) throws IOException;
 
