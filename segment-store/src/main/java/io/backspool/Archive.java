@@ -7,6 +7,7 @@ import io.backspool.model.BadInputException;
 import io.backspool.model.NewerFormatException;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Query;
+import io.backspool.model.Verification;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -72,6 +73,11 @@ public final class Archive implements Closeable {
     public Replay replay(Query query) throws IOException {
         Reading reading = stores.newReading(query);
         return new Replay(stores.cursor(query, reading), reading, query.limit());
+    }
+
+    /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} mends it. */
+    public Verification verify() throws IOException {
+        return stores.verify();
     }
 
     /** Closes the archive's files. Replays that are still open fail when they next read. */

@@ -18,7 +18,7 @@ class LayersTest {
     /** From the top down. A package may use those on later lines. */
     private static final List<List<String>> LAYERS = List.of(
             List.of(""),
-            List.of(".internal.replay", ".internal.lifecycle", ".internal.importing"),
+            List.of(".internal.replay", ".internal.integrity", ".internal.lifecycle", ".internal.importing"),
             List.of(".internal.partition"),
             List.of(".internal.segment"),
             List.of(".internal.settings"),

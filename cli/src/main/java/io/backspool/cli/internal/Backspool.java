@@ -44,6 +44,8 @@ public final class Backspool {
                     .addSubcommand(new ReplayCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
                     .addSubcommand(new LsCommand(terminal))
+                    .addSubcommand(new VerifyCommand(terminal))
+                    .addSubcommand(new RepairCommand(terminal))
                     .addSubcommand(new CleanCommand(terminal))
                     .addSubcommand(new CommandLine.HelpCommand())
                     .registerConverter(Integer.class, Converters::toInt)

@@ -167,6 +167,20 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         out.close(lastOffset, BatchHeader.sizeBytes(source, at));
     }
 
+    /** Like {@link #tally}, but also checks every record's content. Returns the first record's offset. */
+    public long check(ByteBuffer source, int at, Tally out) throws BadBatchException {
+        open(source, at);
+        out.reset(baseOffset);
+        long first = lastOffset;
+        while (next()) {
+            readContent();
+            first = Math.min(first, offset);
+            out.addRecord(offset, timestamp);
+        }
+        out.close(lastOffset, BatchHeader.sizeBytes(source, at));
+        return first;
+    }
+
     @Override
     public long offset() {
         return offset;

@@ -58,7 +58,7 @@ final class LiveTarget implements Target, Closeable {
 
     @Override
     public void delete(List<Segment> oldest) throws IOException {
-        if (!log.replace(sealed(oldest), List.of())) {
+        if (!log.replace(sealed(oldest), List.of(), List.of())) {
             throw Rewrite.overtaken(directory());
         }
     }

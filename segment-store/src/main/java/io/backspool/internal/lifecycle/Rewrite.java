@@ -113,7 +113,7 @@ final class Rewrite {
         }
         // A commit that fails may have taken effect, so from here on the staged files are for recovery to judge.
         List<Segment> staged = output.finish();
-        if (log.isClosed() || !log.replace(consumed, staged)) {
+        if (log.isClosed() || !log.replace(consumed, staged, List.of())) {
             for (Segment segment : staged) {
                 log.directory().discard(segment);
             }

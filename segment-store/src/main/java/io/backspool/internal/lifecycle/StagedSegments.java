@@ -22,7 +22,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records into new segments under staged names. Those that have not been handed over are deleted at close. */
-final class StagedSegments implements Closeable {
+public final class StagedSegments implements Closeable {
     private final AppendFiles files;
     private final LogDirectory directory;
     private final TopicSettings settings;
@@ -33,7 +33,8 @@ final class StagedSegments implements Closeable {
     private @Nullable SegmentWriter current;
     private long bytes;
 
-    StagedSegments(Generations partition, LogDirectory directory) {
+    /** An output with no segments yet. */
+    public StagedSegments(Generations partition, LogDirectory directory) {
         this.directory = directory;
         files = partition.facilities().files();
         settings = partition.settings();
@@ -41,7 +42,7 @@ final class StagedSegments implements Closeable {
     }
 
     /** Names the segment that the next records come from. New segments take over its append times. */
-    void takeFrom(Segment input) {
+    public void takeFrom(Segment input) {
         if (source == null) {
             encoder.start(this::write, settings.compression(), settings.batchBytes(), input.baseOffset());
         }
@@ -65,7 +66,8 @@ final class StagedSegments implements Closeable {
         return current == null ? 0 : current.sizeBytes();
     }
 
-    private void write(ByteBuffer buffer, List<BatchTally> batches) throws IOException {
+    /** Adds finished batches that fill a buffer. One that does not continue the offsets starts a segment. */
+    public void write(ByteBuffer buffer, List<BatchTally> batches) throws IOException {
         Segment input = requireNonNull(source);
         int end = 0;
         for (BatchTally batch : batches) {
@@ -99,7 +101,7 @@ final class StagedSegments implements Closeable {
     }
 
     /** Syncs the segments, and hands them over. */
-    List<Segment> finish() throws IOException {
+    public List<Segment> finish() throws IOException {
         encoder.flush();
         if (current != null) {
             seal(current);

@@ -82,12 +82,12 @@ public record Contents(
         return new Contents(segments, nextBase, other, notes, memos, obsolete);
     }
 
-    Contents withNote(Note note) {
+    Contents withNotes(List<Note> more) {
         return new Contents(
                 segments,
                 nextBase,
                 point,
-                Stream.concat(notes.stream(), Stream.of(note)).toList(),
+                Stream.concat(notes.stream(), more.stream()).toList(),
                 memos,
                 obsolete);
     }

@@ -83,7 +83,7 @@ public final class IndexMending {
         // A commit that fails may have taken effect, so from here on these files are for recovery to judge.
         List<Segment> offered = List.copyOf(staged);
         staged.clear();
-        if (!offered.isEmpty() && log.replace(old, offered)) {
+        if (!offered.isEmpty() && log.replace(old, offered, List.of())) {
             LOG.warn("Rebuilt the indexes of {} segments of {}", offered.size(), log.directory());
         } else {
             discard(offered);

@@ -38,7 +38,7 @@ final class Inventory {
         inventory.readListing();
         if (inventory.contents.nextBase() <= durable) {
             Note lost = new Note(Note.Kind.GAP, inventory.contents.nextBase(), durable);
-            inventory.contents = inventory.contents.withNote(lost).withNextBase(durable + 1);
+            inventory.contents = inventory.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
         }
         return inventory;
     }
@@ -98,9 +98,8 @@ final class Inventory {
         contents = contents.advancedBy(found);
         fromListing = true;
         if (bases.length > 0) {
-            warnings.add(
-                    directory.path().resolve(Manifest.NAME) + " is missing or damaged. The logs in its directory are"
-                            + " read instead, which is slower and cannot show that one of them is lost.");
+            warnings.add(directory.manifest() + " is missing or damaged. The logs in its directory are"
+                    + " read instead, which is slower and cannot show that one of them is lost.");
         }
     }
 

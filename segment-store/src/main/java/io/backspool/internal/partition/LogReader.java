@@ -1,5 +1,6 @@
 package io.backspool.internal.partition;
 
+import io.backspool.internal.disk.Disk;
 import io.backspool.internal.segment.Listing;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
@@ -7,6 +8,7 @@ import io.backspool.internal.segment.SegmentCache;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,31 @@ public final class LogReader implements Listing {
             }
             current = after;
         }
+    }
+
+    /** What is wrong with the manifest, apart from what it says of the segments. */
+    public synchronized Optional<String> manifestProblem() throws IOException {
+        if (!view().warnings().isEmpty()) {
+            return Optional.of(
+                    manifest == null
+                            ? directory.manifest() + " is missing or damaged."
+                            : directory.manifest() + " has lost entries.");
+        }
+        Manifest first = manifest;
+        if (first == null) {
+            boolean exists = directory.disk().size(directory.manifest()) != Disk.ABSENT;
+            return exists && Manifest.read(directory, null) == null
+                    ? Optional.of(directory.manifest() + " is damaged.")
+                    : Optional.empty();
+        }
+        // An entry that a writer was just appending is whole at the second look.
+        Manifest second = Manifest.read(directory, first);
+        return second != null
+                        && isSameFile(first, second)
+                        && second.soundBytes() == first.soundBytes()
+                        && first.soundBytes() < first.fileBytes()
+                ? Optional.of(directory.manifest() + " has a torn or damaged entry at byte " + first.soundBytes() + ".")
+                : Optional.empty();
     }
 
     private static boolean isSameFile(@Nullable Manifest one, @Nullable Manifest other) {

@@ -215,18 +215,18 @@ public final class LogWriter implements Closeable {
     }
 
     /**
-     * Puts staged segments, whose files have been synced, in the place of sealed ones, all in one step.
+     * Puts staged segments, whose files have been synced, in the place of sealed ones, and adds notes, in one step.
      *
      * @return false, with nothing changed, if one of the old segments is no longer listed
      */
-    public synchronized boolean replace(List<Segment> old, List<Segment> staged) throws IOException {
+    public synchronized boolean replace(List<Segment> old, List<Segment> staged, List<Note> notes) throws IOException {
         checkOpen();
         if (!new HashSet<>(manifest.contents().segments()).containsAll(old)) {
             return false;
         }
         guarded(() -> {
             hasNewNames |= !staged.isEmpty();
-            commit(contents -> contents.replacing(old, staged));
+            commit(contents -> contents.replacing(old, staged).withNotes(notes));
         });
         return true;
     }
@@ -237,7 +237,7 @@ public final class LogWriter implements Closeable {
     }
 
     synchronized void note(Note note) throws IOException {
-        guarded(() -> commit(contents -> contents.withNote(note)));
+        guarded(() -> commit(contents -> contents.withNotes(List.of(note))));
     }
 
     /** Changes what the next recovery point says of the source. */
@@ -271,7 +271,7 @@ public final class LogWriter implements Closeable {
     }
 
     /** Whether all of a segment's files have their own names. */
-    synchronized boolean isSettled(Segment segment) {
+    public synchronized boolean isSettled(Segment segment) {
         return !manifest.settlement().isStaged(segment);
     }
 

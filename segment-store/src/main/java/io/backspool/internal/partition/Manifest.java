@@ -24,14 +24,12 @@ import org.jspecify.annotations.Nullable;
  * @param fileBytes the length of the file
  */
 record Manifest(long nonce, long bootId, Contents contents, List<Segment> hints, long soundBytes, long fileBytes) {
-    static final String NAME = "manifest";
-
     /** Room for millions of segments. Whatever lies beyond it is not read. */
     private static final int MAX_BYTES = 512 << 20;
 
     /** The directory's manifest, or null if it has no usable one. What an earlier reading holds is not read again. */
     static @Nullable Manifest read(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
-        try (DiskFile file = directory.disk().openToRead(directory.path().resolve(NAME))) {
+        try (DiskFile file = directory.disk().openToRead(directory.manifest())) {
             OptionalLong nonce = Frames.nonce(file);
             if (nonce.isEmpty()) {
                 return null;

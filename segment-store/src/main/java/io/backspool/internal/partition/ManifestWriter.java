@@ -32,7 +32,7 @@ final class ManifestWriter implements Closeable {
         this.directory = directory;
         this.contents = contents;
         this.settlement = settlement;
-        journal = files.resume(directory.path().resolve(Manifest.NAME), 0);
+        journal = files.resume(directory.manifest(), 0);
     }
 
     /** What has been published, durable or not. */
@@ -77,8 +77,8 @@ final class ManifestWriter implements Closeable {
     void commit(Contents next) throws IOException {
         settlement.plan(contents().segments(), next.segments());
         Disk disk = files.disk();
-        Path manifest = directory.path().resolve(Manifest.NAME);
-        Path draft = directory.path().resolve(Manifest.NAME + ".new");
+        Path manifest = directory.manifest();
+        Path draft = manifest.resolveSibling(manifest.getFileName() + ".new");
         nonce = ThreadLocalRandom.current().nextLong();
         Entry snapshot = new Entry.Snapshot(disk.bootId(), next.withObsolete(settlement.obsolete()));
         ByteBuffer frame = Frames.frame(nonce, Frames.FILE_HEADER_BYTES, EntryFormat.encode(snapshot));

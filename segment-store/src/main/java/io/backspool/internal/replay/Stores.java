@@ -1,6 +1,7 @@
 package io.backspool.internal.replay;
 
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.integrity.Verifier;
 import io.backspool.internal.partition.Cursor;
 import io.backspool.internal.partition.LogCursor;
 import io.backspool.internal.partition.LogReader;
@@ -14,6 +15,7 @@ import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BadInputException;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Query;
+import io.backspool.model.Verification;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -76,6 +78,12 @@ public final class Stores implements Closeable {
         return List.copyOf(summaries);
     }
 
+    /** Checks every file. */
+    public Verification verify() throws IOException {
+        checkOpen();
+        return Verifier.verify(directories, warnings);
+    }
+
     /** The state for one replay. */
     public Reading newReading(Query query) {
         return new Reading(cache, warnings, query.skipsDamaged());
@@ -117,10 +125,14 @@ public final class Stores implements Closeable {
         return new LogCursor(reading, log, view, bounds);
     }
 
-    private SortedSet<TopicPartition> partitions() throws IOException {
+    private void checkOpen() {
         if (closed) {
             throw new IllegalStateException("The archive is closed.");
         }
+    }
+
+    private SortedSet<TopicPartition> partitions() throws IOException {
+        checkOpen();
         SortedSet<TopicPartition> partitions = new TreeSet<>();
         for (StoreDirectory store : directories) {
             partitions.addAll(store.partitions());

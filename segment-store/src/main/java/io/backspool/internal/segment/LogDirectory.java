@@ -44,7 +44,19 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
 
     /** What to tell a user who meets damage here. */
     public DamageException damaged(Damage damage) {
-        return new DamageException(damage, "Replay with --skip-damaged to read what is left.");
+        return new DamageException(
+                damage, "Run `backspool repair --store " + store + "`, or replay with --skip-damaged.");
+    }
+
+    /** The manifest. */
+    public Path manifest() {
+        return path.resolve("manifest");
+    }
+
+    /** The length of one of a segment's files, under whichever name it has, or {@link Disk#ABSENT}. */
+    long size(Segment segment, String suffix) throws IOException {
+        long staged = disk.size(staged(segment, suffix));
+        return staged == Disk.ABSENT ? disk.size(file(segment.baseOffset(), suffix)) : staged;
     }
 
     DiskFile openLog(Segment segment) throws IOException {

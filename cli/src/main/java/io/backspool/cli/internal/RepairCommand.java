@@ -1,0 +1,78 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Repair;
+import io.backspool.model.Finding;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code backspool repair}. */
+@Command(
+        name = "repair",
+        description =
+                "Rebuilds indexes and manifests, and salvages damaged segments. Without --execute, it only prints its plan.",
+        footer = {
+            "%nExamples:",
+            "  backspool repair --store /var/lib/backspool",
+            "  backspool repair --store /var/lib/backspool --execute"
+        })
+final class RepairCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Option(names = "--store", paramLabel = "DIR", required = true, description = "A store; repeatable.")
+    private List<Path> stores = new ArrayList<>();
+
+    @Option(
+            names = "--config",
+            paramLabel = "NAME=VALUE",
+            description = "A store setting for what is rebuilt, such as index.format=kafka; repeatable.")
+    private Map<String, String> settings = new LinkedHashMap<>();
+
+    @Mixin
+    private final ExecuteOptions mode = new ExecuteOptions();
+
+    RepairCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        List<Repair> repairs = new ArrayList<>();
+        for (Path store : stores) {
+            repairs.add(Repair.plan(store, settings));
+        }
+        long problems = 0;
+        for (Repair repair : repairs) {
+            problems += repair.findings().size();
+            if (mode.executes()) {
+                repair.execute(terminal::print);
+            } else {
+                repair.findings().forEach(finding -> terminal.print(finding.message() + "\n  " + remedy(finding)));
+            }
+        }
+        if (problems == 0) {
+            terminal.say("Nothing to repair.");
+        } else if (mode.executes()) {
+            terminal.say("Repaired " + Words.count(problems, "problem") + ".");
+        } else {
+            terminal.say(
+                    "Found " + Words.count(problems, "problem") + ". Nothing was changed: add --execute to repair.");
+        }
+        return ExitCode.DONE;
+    }
+
+    private static String remedy(Finding finding) {
+        return switch (finding.kind()) {
+            case LOG -> "Would keep the sound batches, set the original file aside, and note any gap.";
+            case INDEX -> "Would rebuild the segment's indexes from its log.";
+            case MANIFEST -> "Would rebuild the manifest from what is left of it and from the logs.";
+        };
+    }
+}

@@ -1,0 +1,60 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Archive;
+import io.backspool.cli.internal.json.VerificationJson;
+import io.backspool.model.Finding;
+import io.backspool.model.Verification;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code backspool verify}. */
+@Command(
+        name = "verify",
+        description = "Checks every batch, index and manifest, and changes nothing. Exits with 1 if anything is wrong.",
+        footer = {
+            "%nExamples:",
+            "  backspool verify --store /var/lib/backspool",
+            "  backspool verify --store /var/lib/backspool --json | jq '.findings[].message'"
+        })
+final class VerifyCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Mixin
+    private final StoreOptions stores = new StoreOptions();
+
+    @Option(names = "--json", description = "Print a JSON object instead of lines.")
+    private boolean json;
+
+    VerifyCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Verification result;
+        try (Archive archive = stores.open(terminal)) {
+            result = archive.verify();
+        }
+        List<Finding> findings = result.findings();
+        if (json) {
+            terminal.print(VerificationJson.of(result));
+        } else {
+            findings.forEach(finding -> terminal.print(finding.message()));
+        }
+        String checked = "Checked " + Words.count(result.records(), "record") + " in "
+                + Words.count(result.segments(), "segment") + " (" + Words.size(result.bytes()) + "): ";
+        if (findings.isEmpty()) {
+            terminal.say(checked + "all is sound.");
+            return ExitCode.DONE;
+        }
+        boolean lost = findings.stream().anyMatch(finding -> finding.damage().isPresent());
+        terminal.say(checked + Words.count(findings.size(), "problem")
+                + (lost ? ", and some records cannot be read." : ", but every listed record can be read.")
+                + " `backspool repair` shows what can be done.");
+        return ExitCode.FAILED;
+    }
+}

@@ -1,0 +1,121 @@
+package io.backspool;
+
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.integrity.LogRepair;
+import io.backspool.internal.integrity.Verifier;
+import io.backspool.internal.partition.Generations;
+import io.backspool.internal.partition.LogReader;
+import io.backspool.internal.partition.LogWriter;
+import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.partition.StoreWriter;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.settings.Providers;
+import io.backspool.internal.settings.Setting;
+import io.backspool.internal.settings.StoreSettings;
+import io.backspool.model.BadInputException;
+import io.backspool.model.Finding;
+import io.backspool.model.LockedException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Mends what {@link Archive#verify} finds. It rebuilds indexes and manifests. Of a damaged log it keeps the sound batches
+ * on both sides of the damage, sets the original file aside, and notes the gap.
+ */
+public final class Repair {
+    private static final Logger LOG = LoggerFactory.getLogger(Repair.class);
+    private static final String INDEX_FORMAT = Setting.INDEX_FORMAT.key();
+
+    private final StoreDirectory store;
+    private final Map<String, String> settings;
+    private final List<Finding> findings;
+
+    Repair(StoreDirectory store, Map<String, String> settings) throws IOException {
+        StoreSettings.parse(settings);
+        this.store = store;
+        this.settings = Map.copyOf(settings);
+        findings = Verifier.verify(List.of(store), LOG::info).findings();
+    }
+
+    /**
+     * Checks a whole store, to plan its repair. This takes no lock and writes nothing.
+     *
+     * @param settings store settings for what is rebuilt; by default, indexes take their partition's latest format
+     * @throws BadInputException if a setting is wrong, or the directory is not a store
+     */
+    public static Repair plan(Path store, Map<String, String> settings) throws IOException {
+        return new Repair(StoreDirectory.open(Disk.local(), store), settings);
+    }
+
+    /** What {@link #execute} will mend. */
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    /**
+     * Locks and repairs each partition that needs it. If one fails, the others are still repaired.
+     *
+     * @param report is told, in words, of each step that is done
+     * @throws LockedException if a writer owns one of those partitions
+     */
+    public void execute(Consumer<String> report) throws IOException {
+        Map<TopicPartition, List<Finding>> byPartition = findings.stream()
+                .collect(Collectors.groupingBy(
+                        finding -> new TopicPartition(finding.topic(), finding.partition()),
+                        TreeMap::new,
+                        Collectors.toList()));
+        List<Closeable> repairs = new ArrayList<>();
+        byPartition.forEach((partition, faults) -> repairs.add(() -> repair(partition, faults, report)));
+        Closeables.closeAll(repairs);
+    }
+
+    private void repair(TopicPartition name, List<Finding> faults, Consumer<String> report) throws IOException {
+        Set<Path> suspects = faults.stream().map(Finding::file).collect(Collectors.toSet());
+        try (StoreWriter writer =
+                StoreWriter.open(store.disk(), InstantSource.system(), store.path(), settingsFor(name))) {
+            // Opening a generation is what rebuilds its manifest.
+            Generations partition = writer.open(name).generations();
+            for (LogWriter log : partition.all()) {
+                new LogRepair(partition, log, report).run(suspects);
+            }
+        }
+        for (Finding fault : faults) {
+            if (fault.kind() != Finding.Kind.LOG) {
+                report.accept((fault.kind() == Finding.Kind.INDEX ? "Rebuilt the indexes of " : "Rebuilt ")
+                        + fault.file() + ".");
+            }
+        }
+    }
+
+    private StoreSettings settingsFor(TopicPartition partition) throws IOException {
+        Map<String, String> chosen = new HashMap<>();
+        try (SegmentCache cache = new SegmentCache()) {
+            for (LogDirectory generation : store.generations(partition)) {
+                for (Segment segment :
+                        new LogReader(generation, cache).view().contents().segments()) {
+                    if (Providers.indexFormat(segment.indexes().format()).isPresent()) {
+                        chosen.put(INDEX_FORMAT, segment.indexes().format());
+                    }
+                }
+            }
+        }
+        chosen.putAll(settings);
+        return StoreSettings.parse(chosen);
+    }
+}

@@ -1,0 +1,60 @@
+package io.backspool.internal.integrity;
+
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCheck;
+import io.backspool.model.Damage;
+import io.backspool.model.Finding;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A {@link Finding}. */
+record Fault(LogDirectory directory, Finding.Kind kind, Path file, String message, Optional<Damage> damage)
+        implements Finding {
+    static Fault ofManifest(LogDirectory directory, String message) {
+        return new Fault(directory, Finding.Kind.MANIFEST, directory.manifest(), message, Optional.empty());
+    }
+
+    /** What a check found. Past the recovery point a bad batch is a torn write, which is no fault. */
+    static List<Finding> ofSegment(LogDirectory directory, Segment segment, SegmentCheck check, long durableOffset) {
+        Path log = directory.log(segment);
+        List<Finding> faults = new ArrayList<>();
+        for (Damage damage : check.damage()) {
+            if (damage.firstOffset() <= durableOffset) {
+                faults.add(new Fault(directory, Finding.Kind.LOG, log, damage.toString(), Optional.of(damage)));
+            }
+        }
+        if (check.damage().isEmpty() && check.needsSalvage() && segment.lastOffset() <= durableOffset) {
+            String message = check.extraBytes() > 0
+                    ? log + " has " + check.extraBytes() + " bytes past its last batch."
+                    : log + " holds other records than its manifest says.";
+            faults.add(new Fault(directory, Finding.Kind.LOG, log, message, Optional.empty()));
+        }
+        check.indexProblem()
+                .ifPresent(problem ->
+                        faults.add(new Fault(directory, Finding.Kind.INDEX, log, problem + ".", Optional.empty())));
+        return faults;
+    }
+
+    @Override
+    public String topic() {
+        return directory.topic();
+    }
+
+    @Override
+    public int partition() {
+        return directory.partition();
+    }
+
+    @Override
+    public int generation() {
+        return directory.generation();
+    }
+
+    @Override
+    public String toString() {
+        return message;
+    }
+}

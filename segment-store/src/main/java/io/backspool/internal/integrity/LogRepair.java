@@ -1,0 +1,145 @@
+package io.backspool.internal.integrity;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.lifecycle.StagedSegments;
+import io.backspool.internal.partition.Generations;
+import io.backspool.internal.partition.LogReader;
+import io.backspool.internal.partition.LogWriter;
+import io.backspool.internal.segment.Indexing;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCheck;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Repairs the segments of one generation, each in one commit, so that a crash leaves it as it was or repaired. */
+public final class LogRepair {
+    private static final int COPY_BYTES = 256 << 10;
+
+    private final Generations partition;
+    private final LogWriter log;
+    private final LogDirectory directory;
+    private final LogReader reader;
+    private final Consumer<String> report;
+
+    /** A repair that tells of each step once it is durable. Nothing may be appended meanwhile. */
+    public LogRepair(Generations partition, LogWriter log, Consumer<String> report) {
+        this.partition = partition;
+        this.log = log;
+        this.report = report;
+        directory = log.directory();
+        reader = new LogReader(directory, partition.facilities().cache());
+    }
+
+    /** Checks again, now under the lock, the segments that are suspect or have no index, and mends what is wrong. */
+    public void run(Set<Path> suspectLogs) throws IOException {
+        try (Reading reading = new Reading(partition.facilities().cache(), warning -> {}, true)) {
+            for (Segment listed : log.contents().segments()) {
+                if (suspectLogs.contains(directory.log(listed))
+                        || listed.indexes().isNone()) {
+                    SegmentCheck check = SegmentCheck.of(reading, reader, listed, (bytes, batch) -> {});
+                    if (check.needsSalvage()) {
+                        salvage(reading, sealed(listed));
+                    } else if (!check.isSound() || listed.indexes().isNone()) {
+                        reindex(sealed(listed));
+                    }
+                }
+            }
+        }
+    }
+
+    private Segment sealed(Segment segment) throws IOException {
+        if (!log.isSettled(segment)) {
+            throw new IOException(
+                    "The files of " + directory.log(segment) + " cannot be renamed yet. Try again later.");
+        }
+        if (segment.sealed()) {
+            return segment;
+        }
+        log.seal();
+        log.sync();
+        List<Segment> segments = log.contents().segments();
+        return segments.get(segments.size() - 1);
+    }
+
+    private void reindex(Segment segment) throws IOException {
+        try {
+            Segment staged = Indexing.rebuild(
+                    partition.facilities().files(),
+                    directory,
+                    segment,
+                    partition.settings().newIndexFormat());
+            commit(segment, List.of(staged), List.of());
+        } catch (BadBatchException e) {
+            throw new IOException(directory.log(segment) + " changed during the repair: " + e.getMessage(), e);
+        }
+    }
+
+    /** Copies the sound batches as they are. Each run of them becomes a segment, because offsets chain within one. */
+    private void salvage(Reading reading, Segment segment) throws IOException {
+        SegmentCheck check;
+        Optional<Path> aside;
+        List<Segment> staged;
+        try (StagedSegments output = new StagedSegments(partition, directory)) {
+            output.takeFrom(segment);
+            check = SegmentCheck.of(reading, reader, segment, (bytes, batch) -> output.write(bytes, List.of(batch)));
+            aside = setAside(segment);
+            staged = output.finish();
+        }
+        List<Note> gaps = check.damage().stream()
+                .filter(damage -> damage.firstOffset() <= damage.lastOffset())
+                .map(damage -> new Note(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
+                .toList();
+        commit(segment, staged, gaps);
+        report.accept(String.format(
+                        Locale.ROOT,
+                        "Salvaged %,d records of %s.",
+                        check.found().recordCount(),
+                        directory.log(segment))
+                + aside.map(file -> " The original is kept as " + file + ".").orElse(""));
+        gaps.forEach(gap -> report.accept(directory + " now has " + gap + "."));
+    }
+
+    /** A copy, because the log has to stay in its place until the commit. */
+    private Optional<Path> setAside(Segment segment) throws IOException {
+        Disk disk = directory.disk();
+        Path original = directory.log(segment);
+        long size = disk.size(original);
+        if (size == Disk.ABSENT) {
+            return Optional.empty();
+        }
+        Path aside = original.resolveSibling(original.getFileName() + ".damaged-" + UUID.randomUUID());
+        ByteBuffer buffer = ByteBuffer.allocate(COPY_BYTES);
+        try (DiskFile from = disk.openToRead(original);
+                DiskFile to = disk.create(aside)) {
+            for (long position = 0; position < size; position += COPY_BYTES) {
+                from.fill(buffer.clear(), position);
+                to.writeAll(buffer.flip(), position);
+            }
+            to.sync();
+        } catch (IOException e) {
+            Closeables.closeAfter(e, () -> disk.delete(aside));
+            throw e;
+        }
+        disk.syncDirectory(directory.path());
+        return Optional.of(aside);
+    }
+
+    private void commit(Segment old, List<Segment> staged, List<Note> gaps) throws IOException {
+        if (!log.replace(List.of(old), staged, gaps)) {
+            throw new IOException(directory.log(old) + " changed during the repair.");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.backspool.internal.integrity;
+
+import io.backspool.internal.partition.LogReader;
+import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.partition.View;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.segment.SegmentCheck;
+import io.backspool.internal.segment.StaleSegmentException;
+import io.backspool.model.Finding;
+import io.backspool.model.Verification;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Checks every file of some stores. Like any reader it takes no lock and writes nothing. */
+public final class Verifier implements Verification {
+    private final Consumer<String> warnings;
+    private final List<Finding> findings = new ArrayList<>();
+    private long segments;
+    private long records;
+    private long bytes;
+
+    private Verifier(Consumer<String> warnings) {
+        this.warnings = warnings;
+    }
+
+    /** Checks each store in turn. */
+    public static Verification verify(List<StoreDirectory> stores, Consumer<String> warnings) throws IOException {
+        Verifier verifier = new Verifier(warnings);
+        // A cache of its own, because a file that is still open or mapped would hide that it has been deleted.
+        try (SegmentCache cache = new SegmentCache();
+                Reading reading = new Reading(cache, warnings, true)) {
+            for (StoreDirectory store : stores) {
+                for (TopicPartition partition : store.partitions()) {
+                    for (LogDirectory generation : store.generations(partition)) {
+                        verifier.check(reading, new LogReader(generation, cache));
+                    }
+                }
+            }
+        }
+        return verifier;
+    }
+
+    private void check(Reading reading, LogReader log) throws IOException {
+        LogDirectory directory = log.directory();
+        View view = log.view();
+        log.manifestProblem().ifPresent(problem -> findings.add(Fault.ofManifest(directory, problem)));
+        view.contents().notes().forEach(note -> warnings.accept(directory + " has " + note + "."));
+        long end = view.contents().lastOffset();
+        for (long offset = 0;
+                offset <= end
+                        && view.indexOf(offset) < view.contents().segments().size(); ) {
+            Segment segment = view.contents().segments().get(view.indexOf(offset));
+            try {
+                SegmentCheck check = SegmentCheck.of(reading, log, segment, (buffer, batch) -> {});
+                findings.addAll(Fault.ofSegment(
+                        directory, segment, check, view.contents().point().lastOffset()));
+                segments++;
+                records += check.found().recordCount();
+                bytes += segment.storedBytes();
+                offset = segment.lastOffset() + 1;
+            } catch (StaleSegmentException e) {
+                view = log.view();
+            }
+        }
+    }
+
+    @Override
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    @Override
+    public long segments() {
+        return segments;
+    }
+
+    @Override
+    public long records() {
+        return records;
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+}

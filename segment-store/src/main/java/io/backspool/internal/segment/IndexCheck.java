@@ -1,0 +1,81 @@
+package io.backspool.internal.segment;
+
+import io.backspool.spi.BatchInfo;
+import io.backspool.spi.IndexFormat;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+
+/** Holds an index's answers against each batch of its log. It throws at the first one that could cost a record. */
+final class IndexCheck {
+    private record Zone(long start, long end, long minTimestamp, long maxTimestamp) {}
+
+    private final IndexFormat.Reader index;
+    private final long indexedBytes;
+    private final Deque<Zone> zones = new ArrayDeque<>();
+    private int[] boundaries = new int[64];
+    private int batches;
+    private long highestTimestamp = -1;
+
+    IndexCheck(IndexFormat.Reader index) {
+        this.index = index;
+        indexedBytes = index.indexedBytes();
+        index.zones(0, Long.MAX_VALUE, (start, end, min, max) -> zones.add(new Zone(start, end, min, max)));
+    }
+
+    /** Checks the next batch. */
+    IndexCheck check(BatchInfo batch, long firstOffset) {
+        long start = batch.position();
+        if (batches == boundaries.length) {
+            boundaries = Arrays.copyOf(boundaries, 2 * batches);
+        }
+        boundaries[batches++] = (int) start;
+        checkFloor(firstOffset);
+        checkFloor(batch.lastOffset());
+        while (!zones.isEmpty() && zones.element().end() <= start) {
+            zones.remove();
+        }
+        if (start < indexedBytes && batch.maxTimestamp() >= 0) {
+            checkZone(batch);
+        }
+        return this;
+    }
+
+    private void checkFloor(long offset) {
+        long floor = index.floorPosition(offset);
+        require(isBoundary(floor), "the position " + floor + " is wrong for the offset " + offset);
+    }
+
+    private void checkZone(BatchInfo batch) {
+        long start = batch.position();
+        Zone zone = zones.peek();
+        require(
+                zone != null
+                        && isBoundary(zone.start())
+                        && zone.end() >= start + batch.sizeBytes()
+                        && zone.minTimestamp() <= batch.minTimestamp()
+                        && zone.maxTimestamp() >= batch.maxTimestamp(),
+                "no zone covers the timestamps of the batch at byte " + start);
+        // A lookup by time starts at the first batch to reach that time, so these are the batches that it can miss.
+        if (batch.maxTimestamp() > highestTimestamp) {
+            highestTimestamp = batch.maxTimestamp();
+            boolean[] found = {false};
+            index.zones(highestTimestamp, highestTimestamp, (from, to, min, max) -> {
+                found[0] |= from <= start && start < to;
+                return to <= start;
+            });
+            require(found[0], "a lookup of the time " + highestTimestamp + " misses the batch at byte " + start);
+        }
+    }
+
+    /** Whether this batch or an earlier one starts at a position. */
+    private boolean isBoundary(long position) {
+        return position == (int) position && Arrays.binarySearch(boundaries, 0, batches, (int) position) >= 0;
+    }
+
+    private static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new IllegalStateException(otherwise);
+        }
+    }
+}

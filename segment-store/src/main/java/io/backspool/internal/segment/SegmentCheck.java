@@ -1,0 +1,147 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchTally;
+import io.backspool.internal.batch.Extent;
+import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.internal.batch.Tally;
+import io.backspool.internal.settings.Providers;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads all of a segment: every batch, every record, and the indexes. It changes nothing. */
+public final class SegmentCheck {
+    private final Reading reading;
+    private final Listing listing;
+    private final Segment segment;
+    private final Tally found;
+    private final List<Damage> damage = new ArrayList<>();
+    private @Nullable String indexProblem;
+    private long extraBytes;
+
+    /** Is shown each sound batch. */
+    @FunctionalInterface
+    public interface Batches {
+        /** Takes a batch that fills the buffer. Both are valid during the call only. */
+        void accept(ByteBuffer bytes, BatchTally batch) throws IOException;
+    }
+
+    private SegmentCheck(Reading reading, Listing listing, Segment segment) {
+        this.reading = reading;
+        this.listing = listing;
+        this.segment = segment;
+        found = new Tally(Extent.empty(segment.baseOffset()));
+    }
+
+    /**
+     * Checks a segment.
+     *
+     * @throws StaleSegmentException if it expires or is replaced meanwhile
+     */
+    public static SegmentCheck of(Reading reading, Listing listing, Segment segment, Batches sound) throws IOException {
+        SegmentCheck check = new SegmentCheck(reading, listing, segment);
+        LogDirectory directory = listing.directory();
+        try (OpenIndex index = OpenIndex.open(directory, segment)) {
+            check.read(index, check.openIndex(index), sound);
+        }
+        if (segment.sealed()) {
+            check.extraBytes = Math.max(0, directory.size(segment, FileNames.LOG) - segment.logBytes());
+        }
+        if (!check.isSound() && !listing.lists(segment)) {
+            throw new StaleSegmentException(directory.log(segment));
+        }
+        return check;
+    }
+
+    private @Nullable IndexCheck openIndex(OpenIndex index) throws IOException {
+        IndexSet indexes = segment.indexes();
+        LogDirectory directory = listing.directory();
+        if (indexes.isNone()) {
+            return null;
+        }
+        try {
+            for (IndexSet.Part part : indexes.files()) {
+                if (indexes.sealed() && directory.size(segment, part.suffix()) > part.length()) {
+                    throw new BadIndexException(directory.file(segment.baseOffset(), part.suffix()) + " is too long");
+                }
+            }
+            if (Providers.indexFormat(indexes.format()).isPresent()) {
+                return index.lookUp(IndexCheck::new);
+            }
+            reading.warnOnce(
+                    indexes.format(),
+                    "The index format '" + indexes.format() + "' is not installed. Only its checksums are checked.");
+            MappedIndexes.open(directory, segment).close();
+        } catch (BadIndexException e) {
+            indexProblem = e.getMessage();
+        }
+        return null;
+    }
+
+    private void read(OpenIndex index, @Nullable IndexCheck answers, Batches sound) throws IOException {
+        RecordDecoder records = reading.newDecoder();
+        BatchTally batch = new BatchTally();
+        try (SegmentScan scan = new SegmentScan(reading, listing, Bounds.offsets(0, Long.MAX_VALUE))) {
+            scan.open(segment, 0);
+            for (boolean more = true; more; ) {
+                try {
+                    more = scan.next();
+                    if (more) {
+                        BatchReader reader = scan.batch();
+                        long firstOffset = records.check(reader.buffer(), reader.at(), batch.at(reader.position()));
+                        found.add(batch);
+                        if (answers != null && indexProblem == null && damage.isEmpty()) {
+                            checkAnswers(index, answers, batch, firstOffset);
+                        }
+                        sound.accept(reader.buffer().slice(reader.at(), (int) batch.sizeBytes()), batch);
+                    }
+                } catch (BadBatchException e) {
+                    damage.add(scan.skipDamage(e));
+                }
+            }
+        }
+    }
+
+    private void checkAnswers(OpenIndex index, IndexCheck answers, BatchTally batch, long firstOffset) {
+        try {
+            index.lookUp(reader -> answers.check(batch, firstOffset));
+        } catch (BadIndexException e) {
+            indexProblem = "The index of " + listing.directory().log(segment) + " is wrong. " + e.getMessage();
+        }
+    }
+
+    /** Whether nothing at all is wrong. */
+    public boolean isSound() {
+        return indexProblem == null && !needsSalvage();
+    }
+
+    /** Whether the log is anything but what the manifest says. */
+    public boolean needsSalvage() {
+        return extraBytes > 0 || !damage.isEmpty() || !found().equals(segment.extent());
+    }
+
+    /** What the sound batches hold. */
+    public Extent found() {
+        return Extent.of(found);
+    }
+
+    /** Where the log cannot be read. */
+    public List<Damage> damage() {
+        return damage;
+    }
+
+    /** What is wrong with the indexes. */
+    public Optional<String> indexProblem() {
+        return Optional.ofNullable(indexProblem);
+    }
+
+    /** How much longer a sealed log is than it should be. */
+    public long extraBytes() {
+        return extraBytes;
+    }
+}

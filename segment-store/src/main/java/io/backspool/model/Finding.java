@@ -1,0 +1,38 @@
+package io.backspool.model;
+
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Something that is wrong in a store. Only the store implements this interface. */
+public interface Finding {
+    /** The kind of file that is at fault. */
+    enum Kind {
+        /** A log. Records are lost if there is {@link Finding#damage}. */
+        LOG,
+        /** An index. Replays are slower, and still exact. */
+        INDEX,
+        /** A manifest. Replays are slower, and still exact. */
+        MANIFEST
+    }
+
+    /** The kind of file that is at fault. */
+    Kind kind();
+
+    /** The topic. */
+    String topic();
+
+    /** The partition. */
+    int partition();
+
+    /** The generation. */
+    int generation();
+
+    /** The manifest, or the log of the segment. */
+    Path file();
+
+    /** What is wrong and where, in words. */
+    String message();
+
+    /** The records that cannot be read, if there are any. */
+    Optional<Damage> damage();
+}
