@@ -47,6 +47,8 @@ public final class Backspool {
                     .addSubcommand(new VerifyCommand(terminal))
                     .addSubcommand(new RepairCommand(terminal))
                     .addSubcommand(new CleanCommand(terminal))
+                    .addSubcommand(new DumpCommand(terminal))
+                    .addSubcommand(new CheckpointCommand(terminal))
                     .addSubcommand(new CommandLine.HelpCommand())
                     .registerConverter(Integer.class, Converters::toInt)
                     .registerConverter(int.class, Converters::toInt)

@@ -39,6 +39,8 @@ public final class BatchHeader {
     private static final byte VERSION = 2;
     private static final int CODEC_BITS = 0x07;
     private static final int LOG_APPEND_TIME_BIT = 0x08;
+    private static final int TRANSACTIONAL_BIT = 0x10;
+    private static final int CONTROL_BIT = 0x20;
     private static final int NONE = -1;
     private static final Compression[] CODECS = Compression.values();
 
@@ -72,11 +74,28 @@ public final class BatchHeader {
         return buffer.getInt(at + RECORD_COUNT);
     }
 
-    static boolean isLogAppendTime(ByteBuffer buffer, int at) {
+    /** The producer's ID, or -1. */
+    public static long producerId(ByteBuffer buffer, int at) {
+        return buffer.getLong(at + PRODUCER_ID);
+    }
+
+    /** Whether the batch is part of a transaction. Only a broker writes such batches. */
+    public static boolean isTransactional(ByteBuffer buffer, int at) {
+        return (buffer.getShort(at + ATTRIBUTES) & TRANSACTIONAL_BIT) != 0;
+    }
+
+    /** Whether the batch holds a broker's marker, such as the end of a transaction. */
+    public static boolean isControl(ByteBuffer buffer, int at) {
+        return (buffer.getShort(at + ATTRIBUTES) & CONTROL_BIT) != 0;
+    }
+
+    /** Whether the broker set the timestamps. */
+    public static boolean isLogAppendTime(ByteBuffer buffer, int at) {
         return (buffer.getShort(at + ATTRIBUTES) & LOG_APPEND_TIME_BIT) != 0;
     }
 
-    static Compression compression(ByteBuffer buffer, int at) {
+    /** The codec of the records. */
+    public static Compression compression(ByteBuffer buffer, int at) {
         return CODECS[buffer.getShort(at + ATTRIBUTES) & CODEC_BITS];
     }
 

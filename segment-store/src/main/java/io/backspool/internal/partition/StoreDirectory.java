@@ -75,7 +75,7 @@ public record StoreDirectory(Disk disk, Path path) {
         return new StoreDirectory(disk, path);
     }
 
-    private static void createDurably(Disk disk, Path directory) throws IOException {
+    static void createDurably(Disk disk, Path directory) throws IOException {
         Path parent = directory.getParent();
         if (parent == null) {
             return;

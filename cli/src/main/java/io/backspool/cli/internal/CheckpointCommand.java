@@ -1,0 +1,44 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Checkpoint;
+import io.backspool.model.CheckpointSummary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code backspool checkpoint}. */
+@Command(
+        name = "checkpoint",
+        description = "Makes a consistent copy of a store, even a live one, by hard links where it can.",
+        footer = {"%nExample:", "  backspool checkpoint --store /var/lib/backspool /var/lib/backspool-monday"})
+final class CheckpointCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Option(names = "--store", paramLabel = "DIR", required = true, description = "The store to copy.")
+    private Path store = Path.of("");
+
+    @Parameters(paramLabel = "DEST", description = "An empty or missing directory outside the store.")
+    private Path destination = Path.of("");
+
+    CheckpointCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        CheckpointSummary copy = Checkpoint.create(store, destination);
+        copy.damage().forEach(terminal::warn);
+        terminal.say(destination + " holds " + Words.count(copy.records(), "record") + " of "
+                + Words.count(copy.partitions(), "partition") + " in " + Words.count(copy.segments(), "segment") + ": "
+                + Words.size(copy.linkedBytes()) + " linked, " + Words.size(copy.copiedBytes()) + " copied.");
+        if (copy.damage().isEmpty()) {
+            return ExitCode.DONE;
+        }
+        terminal.error("The store is damaged, and the checkpoint has what is left. Run `backspool verify --store "
+                + store + "`.");
+        return ExitCode.FAILED;
+    }
+}

@@ -1,0 +1,30 @@
+package io.backspool;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.partition.StoreCopy;
+import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.model.BadInputException;
+import io.backspool.model.CheckpointSummary;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * Makes a copy of a store that is itself a store, while a writer and its cleaner go on. It takes no lock.
+ *
+ * <p>Each partition of the copy is what a replay would have read at one moment during the call. Sealed segments are
+ * hard links where the file system allows; no writer changes such a file, so the two stores are independent. Batches
+ * are not checked.
+ */
+public final class Checkpoint {
+    private Checkpoint() {}
+
+    /**
+     * Copies a store, durably. After a failure, the destination is not a store and should be deleted.
+     *
+     * @param destination an empty or missing directory outside the store
+     * @throws BadInputException if there is no store, or the destination will not do; nothing is written then
+     */
+    public static CheckpointSummary create(Path store, Path destination) throws IOException {
+        return StoreCopy.make(StoreDirectory.open(Disk.local(), store), destination);
+    }
+}

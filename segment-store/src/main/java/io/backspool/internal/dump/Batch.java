@@ -1,0 +1,9 @@
+package io.backspool.internal.dump;
+
+/**
+ * What an index may say of a batch.
+ *
+ * @param minTimestamp {@link Long#MAX_VALUE} if no record has a timestamp
+ * @param maxBefore the highest timestamp of the batches before it
+ */
+record Batch(long position, long end, long lastOffset, long minTimestamp, long maxTimestamp, long maxBefore) {}

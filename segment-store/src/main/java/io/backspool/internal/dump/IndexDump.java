@@ -1,0 +1,187 @@
+package io.backspool.internal.dump;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.DumpEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes the entries of one index, each checked against the log. It shares no code with the index formats, so that
+ * it can show their mistakes too.
+ */
+final class IndexDump {
+    private static final int ENTRIES_PER_READ = 4096;
+
+    private final String suffix;
+    private final long baseOffset;
+    private final boolean ours;
+    private final List<Batch> batches = new ArrayList<>();
+
+    /** The index in {@link #batches} of the one that the last sound entry named. */
+    private int previous = -1;
+
+    private boolean zoneStartKnown = true;
+
+    IndexDump(String suffix, long baseOffset, boolean ours) {
+        this.suffix = suffix;
+        this.baseOffset = baseOffset;
+        this.ours = ours;
+    }
+
+    void read(Disk disk, Path index, Path log, Consumer<DumpEntry> out) throws IOException {
+        try (DiskFile file = disk.openToRead(index)) {
+            // Both are measured before the log is read, because a writer may be adding to the two files.
+            long length = file.size();
+            long zeros = ours ? length : Padding.start(file, length);
+            if (disk.size(log) == Disk.ABSENT) {
+                out.accept(DumpEntry.of("log").with("file", log).withProblem("missing, so no entry is checked"));
+                readEntries(file, length, zeros, out, false);
+            } else {
+                readLog(disk, log, out);
+                readEntries(file, length, zeros, out, true);
+            }
+        }
+    }
+
+    private void readLog(Disk disk, Path log, Consumer<DumpEntry> out) throws IOException {
+        Consumer<DumpEntry> problems = entry -> {
+            if (entry.problem().isPresent()) {
+                out.accept(new DumpEntry("log", entry.fields(), entry.problem()));
+            }
+        };
+        new LogDump(baseOffset, ours).read(disk, log, problems, batches::add);
+    }
+
+    private void readEntries(DiskFile file, long length, long zeros, Consumer<DumpEntry> out, boolean checked)
+            throws IOException {
+        int entryBytes = switch (suffix) {
+            case ".index" -> 8;
+            case ".timeindex" -> 12;
+            default -> 20;
+        };
+        ByteBuffer buffer = ByteBuffer.allocate(ENTRIES_PER_READ * entryBytes).limit(0);
+        for (long position = 0; position < length; position += entryBytes) {
+            if (position >= zeros) {
+                out.accept(Padding.entry(position, length));
+                return;
+            }
+            if (!buffer.hasRemaining()) {
+                file.fill(buffer.clear().limit((int) Math.min(buffer.capacity(), length - position)), position);
+                buffer.flip();
+            }
+            if (buffer.remaining() < entryBytes) {
+                out.accept(DumpEntry.of("unreadable")
+                        .with("position", position)
+                        .with("bytes", length - position)
+                        .withProblem("the file ends in the middle of an entry"));
+                return;
+            }
+            DumpEntry entry = next(buffer);
+            out.accept(checked ? entry : entry.withProblem(null));
+        }
+    }
+
+    private DumpEntry next(ByteBuffer buffer) {
+        return switch (suffix) {
+            case ".index" -> {
+                long offset = baseOffset + buffer.getInt();
+                int position = buffer.getInt();
+                yield DumpEntry.of("offset")
+                        .with("offset", offset)
+                        .with("position", position)
+                        .withProblem(checkOffset(offset, position));
+            }
+            case ".timeindex" -> {
+                long timestamp = buffer.getLong();
+                long offset = baseOffset + buffer.getInt();
+                yield DumpEntry.of("time")
+                        .with("ts", timestamp)
+                        .with("offset", offset)
+                        .withProblem(checkTime(timestamp, offset));
+            }
+            default -> {
+                int end = buffer.getInt();
+                long lowest = buffer.getLong();
+                long highest = buffer.getLong();
+                yield DumpEntry.of("zone")
+                        .with("end", end)
+                        .with("min_ts", lowest)
+                        .with("max_ts", highest)
+                        .withProblem(checkZone(end, lowest, highest));
+            }
+        };
+    }
+
+    private @Nullable String checkOffset(long offset, int position) {
+        int at = find(Batch::position, position);
+        if (at < 0) {
+            return "no sound batch starts there";
+        }
+        long last = batches.get(at).lastOffset();
+        // A broker that appends several batches at once may pair the first one's position with the last one's offset.
+        if (last != offset && (ours || find(Batch::lastOffset, offset) < at)) {
+            return "the batch there ends at offset " + last;
+        }
+        return advanceTo(at);
+    }
+
+    private @Nullable String checkTime(long timestamp, long offset) {
+        int exact = find(Batch::lastOffset, offset);
+        // Some brokers name the record with the highest timestamp, and not the end of its batch.
+        int at = exact >= 0 || ours ? exact : -exact - 1;
+        if (at < 0 || at == batches.size()) {
+            return "no sound batch ends at that offset";
+        }
+        Batch batch = batches.get(at);
+        if (batch.maxTimestamp() != timestamp) {
+            return "the highest timestamp of the batch there is " + batch.maxTimestamp();
+        }
+        if (batch.maxBefore() >= timestamp) {
+            return "an earlier batch reaches timestamp " + batch.maxBefore();
+        }
+        return advanceTo(at);
+    }
+
+    private @Nullable String checkZone(int end, long lowest, long highest) {
+        int at = find(Batch::end, end);
+        int first = previous + 1;
+        boolean whole = zoneStartKnown;
+        String problem = at < 0 ? "no sound batch ends there" : advanceTo(at);
+        zoneStartKnown = problem == null;
+        if (problem != null || !whole) {
+            return problem;
+        }
+        long min = Long.MAX_VALUE;
+        long max = ArchivedRecord.NO_TIMESTAMP;
+        for (Batch batch : batches.subList(first, at + 1)) {
+            min = Math.min(min, batch.minTimestamp());
+            max = Math.max(max, batch.maxTimestamp());
+        }
+        min = Math.min(min, max);
+        return min == lowest && max == highest ? null : "the zone's sound batches span " + min + " to " + max;
+    }
+
+    private @Nullable String advanceTo(int batch) {
+        if (batch <= previous) {
+            return "out of order";
+        }
+        previous = batch;
+        return null;
+    }
+
+    /** The index of the batch that has a value, or a negative number as from {@link Collections#binarySearch}. */
+    private int find(ToLongFunction<Batch> key, long value) {
+        Batch probe = new Batch(value, value, value, 0, 0, 0);
+        return Collections.binarySearch(batches, probe, Comparator.comparingLong(key));
+    }
+}

@@ -1,0 +1,108 @@
+package io.backspool.internal.dump;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.segment.BatchReader;
+import io.backspool.internal.segment.LooseBatches;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.DumpEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Describes every byte of one log: as a batch, as padding, or as unreadable. */
+final class LogDump {
+    private final boolean ours;
+
+    /** The offset after the last batch. */
+    private long nextOffset;
+
+    /** Whether the next batch must start at just that offset. A broker's logs have holes between batches. */
+    private boolean chained;
+
+    private long maxTimestamp = ArchivedRecord.NO_TIMESTAMP;
+
+    /** A dump of a store's log, or else of a broker's. The base offset may be unknown. */
+    LogDump(long baseOffset, boolean ours) {
+        this.ours = ours;
+        nextOffset = baseOffset;
+        chained = ours && baseOffset != BatchReader.UNKNOWN;
+    }
+
+    void read(Disk disk, Path log, Consumer<DumpEntry> out, Consumer<Batch> found) throws IOException {
+        try (DiskFile file = disk.openToRead(log);
+                RecordDecoder records = new RecordDecoder()) {
+            long length = file.size();
+            long zeros = Padding.start(file, length);
+            LooseBatches batches = new LooseBatches(file, length);
+            for (long position = 0; position < length; ) {
+                if (position >= zeros) {
+                    out.accept(Padding.entry(position, length).withProblem(ours ? "a store pads no log" : null));
+                    return;
+                }
+                try {
+                    batches.read(position);
+                    out.accept(describe(position, batches.buffer(), batches.at(), records, found));
+                    position += BatchHeader.sizeBytes(batches.buffer(), batches.at());
+                } catch (BadBatchException e) {
+                    long next = batches.soundAfter(position, zeros);
+                    out.accept(DumpEntry.of("unreadable")
+                            .with("position", position)
+                            .with("bytes", next - position)
+                            .withProblem(e.reason()));
+                    position = next;
+                    chained = false;
+                }
+            }
+        }
+    }
+
+    private DumpEntry describe(long position, ByteBuffer buffer, int at, RecordDecoder records, Consumer<Batch> found)
+            throws BadBatchException {
+        long count = 0;
+        long lowest = Long.MAX_VALUE;
+        for (records.open(buffer, at); records.next(); count++) {
+            records.readContent();
+            lowest = records.timestamp() < 0 ? lowest : Math.min(lowest, records.timestamp());
+        }
+        long base = BatchHeader.baseOffset(buffer, at);
+        long last = BatchHeader.lastOffset(buffer, at);
+        long highest = BatchHeader.maxTimestamp(buffer, at);
+        int size = BatchHeader.sizeBytes(buffer, at);
+        found.accept(new Batch(position, position + size, last, lowest, highest, maxTimestamp));
+        maxTimestamp = Math.max(maxTimestamp, highest);
+        DumpEntry entry = DumpEntry.of(BatchHeader.isControl(buffer, at) ? "control" : "batch")
+                .with("position", position)
+                .with("bytes", size)
+                .with("base_offset", base)
+                .with("last_offset", last)
+                .with("records", count)
+                .with("min_ts", lowest == Long.MAX_VALUE ? ArchivedRecord.NO_TIMESTAMP : lowest)
+                .with("max_ts", highest)
+                .with("tstype", BatchHeader.isLogAppendTime(buffer, at) ? "logappend" : "create")
+                .with("codec", BatchHeader.compression(buffer, at).name().toLowerCase(Locale.ROOT))
+                .withProblem(follow(base, last));
+        long producer = BatchHeader.producerId(buffer, at);
+        return producer < 0
+                ? entry
+                : entry.with("producer", producer).with("transactional", BatchHeader.isTransactional(buffer, at));
+    }
+
+    /** Checks a batch's base offset, which no checksum covers, so that one wrong value makes one problem. */
+    private @Nullable String follow(long base, long last) {
+        long expected = nextOffset;
+        if (chained) {
+            nextOffset += last - base + 1;
+            return base == expected ? null : "the base offset should be " + expected;
+        }
+        nextOffset = last + 1;
+        chained = ours && base >= expected;
+        return base >= expected ? null : "the base offset should be at least " + expected;
+    }
+}

@@ -1,0 +1,64 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Reads batches wherever they lie in a file, and asks nothing of how their offsets follow one another. */
+public final class LooseBatches {
+    private static final int BUFFER_BYTES = 256 << 10;
+
+    private final BatchReader batches = new BatchReader(ByteBuffer.allocate(BUFFER_BYTES));
+
+    /** A reader of the first {@code length} bytes of a file. */
+    public LooseBatches(DiskFile file, long length) {
+        batches.open(file::fill, length);
+    }
+
+    /** Moves to the batch at a position before the end, and checks its header and checksum. */
+    public void read(long position) throws IOException, BadBatchException {
+        batches.seek(position, batches.length(), BatchReader.UNKNOWN);
+        batches.next();
+    }
+
+    /** The buffer that holds the batch. */
+    public ByteBuffer buffer() {
+        return batches.buffer();
+    }
+
+    /** Where in {@link #buffer} the batch starts. */
+    public int at() {
+        return batches.at();
+    }
+
+    /** Where the first sound batch after a bad one starts, or the length of the file if none does before a limit. */
+    public long soundAfter(long bad, long limit) throws IOException {
+        // The bad batch's own length goes first, because a value inside it may be a copy of some other log's batch.
+        if (batches.peek(bad)) {
+            long after = bad + BatchHeader.sizeBytes(buffer(), at());
+            if (after > bad && isSound(after)) {
+                return after;
+            }
+        }
+        for (long position = bad + 1; position < limit; position++) {
+            if (isSound(position)) {
+                return position;
+            }
+        }
+        return batches.length();
+    }
+
+    private boolean isSound(long position) throws IOException {
+        if (!batches.peek(position) || BatchHeader.defect(buffer(), at()) != null) {
+            return false;
+        }
+        try {
+            read(position);
+            return true;
+        } catch (BadBatchException e) {
+            return false;
+        }
+    }
+}
