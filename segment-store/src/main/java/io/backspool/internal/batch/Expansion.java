@@ -5,7 +5,7 @@ import java.util.zip.DataFormatException;
 
 /** The output of one decompression: a heap buffer that is replaced by a larger one as needed, up to a limit. */
 final class Expansion {
-    private static final int MIN_GROWN_BYTES = 32 * 1024;
+    private static final int MIN_GROWN_BYTES = BatchEncoder.BATCH_BYTES;
 
     private final int maxBytes;
     private ByteBuffer buffer;
@@ -51,7 +51,7 @@ final class Expansion {
             return;
         }
         if (size + bytes > maxBytes) {
-            throw new DataFormatException("the records expand to more than " + maxBytes + " bytes");
+            throw new DataFormatException("the records expand to more than " + maxBytes + " bytes, and the limit for a record is 128 MiB");
         }
         long wanted = Math.max(size + bytes, Math.max(2L * buffer.capacity(), MIN_GROWN_BYTES));
         ByteBuffer larger = ByteBuffer.allocate((int) Math.min(wanted, maxBytes));

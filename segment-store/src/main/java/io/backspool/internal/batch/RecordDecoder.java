@@ -110,6 +110,17 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         }
     }
 
+    /** Leaves the batch, and lets go of its buffer whatever the size. */
+    public void release() {
+        clear();
+        unpacked = NOTHING;
+    }
+
+    /** The size of the buffer that this decoder unpacks into. */
+    public int ownBytes() {
+        return unpacked.capacity();
+    }
+
     /** Moves to the next record, if there is one, and reads only its offset and timestamp. */
     public boolean next() throws BadBatchException {
         if (remaining == 0) {
@@ -145,14 +156,20 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         headersStart = position;
         headerStart = position;
         headerIndex = 0;
+        int size = Math.max(0, keyLength) + Math.max(0, valueLength);
         for (long i = 0; i < count; i++) {
-            if (skipField() == NULL) {
+            int nameLength = skipField();
+            if (nameLength == NULL) {
                 throw malformed();
             }
-            skipField();
+            size += nameLength + Math.max(0, skipField());
         }
         if (count < 0 || position != recordEnd) {
             throw malformed();
+        }
+        if (size > RecordLimits.MAX_RECORD_BYTES) {
+            remaining = 0;
+            throw new BadBatchException("a record is larger than the limit of 128 MiB");
         }
         headerCount = (int) count;
     }

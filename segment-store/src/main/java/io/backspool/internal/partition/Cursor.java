@@ -10,6 +10,15 @@ public interface Cursor extends AutoCloseable {
     /** The current record, which is valid until the next call of {@link #next} or {@link #close}. */
     StoredRecord record();
 
+    /**
+     * Says that the current record has to wait, so that the cursor may let go of large buffers if memory is short.
+     *
+     * @return whether it did; it then has no current record, and {@link #next} reads that one again
+     */
+    default boolean park() {
+        return false;
+    }
+
     @Override
     void close();
 }

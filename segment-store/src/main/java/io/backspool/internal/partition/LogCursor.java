@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * did. If a segment is replaced or expires under it, it resumes by offset.
  */
 public final class LogCursor implements Cursor {
+    /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
+    private static final int LARGE_BYTES = 64 << 10;
+
     private final Reading reading;
     private final LogReader log;
     private final Bounds bounds;
@@ -37,6 +40,9 @@ public final class LogCursor implements Cursor {
     private long nextOffset;
 
     private long batchLastOffset = -1;
+
+    /** The size of this cursor's own buffers, if they are large. */
+    private long largeBytes;
 
     /** A cursor before the first record. It holds no buffer until it moves. */
     public LogCursor(Reading reading, LogReader log, View view, Bounds wanted) {
@@ -104,6 +110,7 @@ public final class LogCursor implements Cursor {
                 if (batchLastOffset >= nextOffset
                         && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
                     records.open(batch.buffer(), batch.at());
+                    hold((long) batch.ownBytes() + records.ownBytes());
                     return true;
                 }
             } else if (!openNextSegment()) {
@@ -157,8 +164,31 @@ public final class LogCursor implements Cursor {
         closeScan();
     }
 
+    @Override
+    public boolean park() {
+        if (largeBytes == 0 || !reading.isShortOfMemory()) {
+            return false;
+        }
+        nextOffset = records.offset();
+        batchLastOffset = -1;
+        requireNonNull(scan).rewind();
+        releaseRecords();
+        return true;
+    }
+
+    private void hold(long bytes) {
+        long large = bytes > LARGE_BYTES ? bytes : 0;
+        reading.hold(large - largeBytes);
+        largeBytes = large;
+    }
+
+    private void releaseRecords() {
+        records.release();
+        hold(0);
+    }
+
     private void closeScan() {
-        records.clear();
+        releaseRecords();
         if (scan != null) {
             scan.close();
             scan = null;

@@ -38,6 +38,11 @@ final class Concatenation implements Cursor {
     }
 
     @Override
+    public boolean park() {
+        return requireNonNull(current).park();
+    }
+
+    @Override
     public void close() {
         if (current != null) {
             current.close();

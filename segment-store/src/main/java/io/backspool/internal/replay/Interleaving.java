@@ -33,7 +33,7 @@ final class Interleaving implements Cursor {
             for (int rank = 0; rank < cursors.size(); rank++) {
                 Head head = new Head(cursors.get(rank), rank);
                 if (head.advance()) {
-                    waiting.add(head);
+                    enqueue(head);
                 }
             }
         } else if (current != null && current.advance()) {
@@ -41,10 +41,23 @@ final class Interleaving implements Cursor {
             if (rival == null || current.compareTo(rival) < 0) {
                 return true;
             }
-            waiting.add(current);
+            enqueue(current);
         }
         current = waiting.poll();
+        while (current != null && current.parked) {
+            current.parked = false;
+            // Its record may have been removed meanwhile, so the cursor takes its place in the queue anew.
+            if (current.advance()) {
+                waiting.add(current);
+            }
+            current = waiting.poll();
+        }
         return current != null;
+    }
+
+    private void enqueue(Head head) {
+        head.parked = head.cursor.park();
+        waiting.add(head);
     }
 
     @Override
@@ -63,6 +76,7 @@ final class Interleaving implements Cursor {
         private final Cursor cursor;
         private final int rank;
         private long timestamp;
+        private boolean parked;
 
         Head(Cursor cursor, int rank) {
             this.cursor = cursor;

@@ -52,6 +52,23 @@ final class Union implements Cursor {
         return true;
     }
 
+    @Override
+    public boolean park() {
+        List<Cursor> parked = new ArrayList<>(0);
+        for (int i = 0; i < live.size(); i++) {
+            if (live.get(i).park()) {
+                parked.add(live.get(i));
+            }
+        }
+        if (parked.isEmpty()) {
+            return false;
+        }
+        // Only these move at the next call, and to where they were, so the same choice is made again.
+        spent.clear();
+        spent.addAll(parked);
+        return true;
+    }
+
     private boolean repeats(StoredRecord one, StoredRecord other) {
         if (one.offset() != other.offset()) {
             return false;

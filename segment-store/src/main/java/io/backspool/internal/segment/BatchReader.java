@@ -63,6 +63,18 @@ public final class BatchReader {
         readAhead = FIRST_READ_BYTES;
     }
 
+    /** Moves to just before the current batch, and lets go of any buffer of its own. */
+    void rewind() {
+        seek(position, end, baseOffset());
+        window = preferred.limit(0);
+        windowStart = 0;
+    }
+
+    /** The size of the buffer that this reader has allocated for itself, if any. */
+    public int ownBytes() {
+        return window.capacity() > preferred.capacity() ? window.capacity() : 0;
+    }
+
     /** Takes in more of what follows the range, and keeps reading far ahead. */
     void extend(long end) {
         this.end = end;

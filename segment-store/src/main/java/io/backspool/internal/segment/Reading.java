@@ -12,6 +12,8 @@ import java.util.function.Consumer;
 
 /** What the cursors of one replay share: buffers, decompressors, and its findings. One thread uses it at a time. */
 public final class Reading implements AutoCloseable {
+    private static final long MAX_HELD_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
     private final SegmentCache cache;
     private final Consumer<String> warnings;
     private final boolean skipsDamaged;
@@ -20,6 +22,7 @@ public final class Reading implements AutoCloseable {
     private final List<Damage> damage = new ArrayList<>();
     private int largeBuffers;
     private long bytesRead;
+    private long heldBytes;
 
     /** A reading that fails at damage, or else warns of it and goes on. */
     public Reading(SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged) {
@@ -66,6 +69,16 @@ public final class Reading implements AutoCloseable {
     /** The bytes that were read from logs. */
     public long bytesRead() {
         return bytesRead;
+    }
+
+    /** Counts a change in the memory that cursors hold for large batches. */
+    public void hold(long bytes) {
+        heldBytes += bytes;
+    }
+
+    /** Whether cursors that wait should let go of large batches. */
+    public boolean isShortOfMemory() {
+        return heldBytes > MAX_HELD_BYTES;
     }
 
     SegmentCache cache() {

@@ -145,6 +145,13 @@ public final class SegmentScan implements AutoCloseable {
                 problem + ". The log is scanned instead, which is slower and just as exact.");
     }
 
+    /** Lets go of the current batch, which {@link #next} then reads again. */
+    public void rewind() {
+        surePosition = batches.position();
+        sureBase = batches.baseOffset();
+        batches.rewind();
+    }
+
     /** The current batch. */
     public BatchReader batch() {
         return batches;
