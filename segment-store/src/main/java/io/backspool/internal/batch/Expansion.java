@@ -51,7 +51,8 @@ final class Expansion {
             return;
         }
         if (size + bytes > maxBytes) {
-            throw new DataFormatException("the records expand to more than " + maxBytes + " bytes, and the limit for a record is 128 MiB");
+            throw new DataFormatException(
+                    "the records expand to more than " + maxBytes + " bytes, and the limit for a record is 128 MiB");
         }
         long wanted = Math.max(size + bytes, Math.max(2L * buffer.capacity(), MIN_GROWN_BYTES));
         ByteBuffer larger = ByteBuffer.allocate((int) Math.min(wanted, maxBytes));

@@ -66,6 +66,7 @@ final class Recovery {
         Contents found = secureLogs(known, inventory);
         Settlement settlement = new Settlement(directory);
         settlement.inherit(found, listing);
+        settlement.dropUnlistedIndexes(listing);
         Contents next = found.withSegments(reindex(found.segments(), inventory));
         if (!listing.isEmpty()) {
             disk.syncDirectory(directory.path());

@@ -47,6 +47,29 @@ final class Settlement {
         }
     }
 
+    /**
+     * Deletes, without waiting for a commit, the staged indexes that no segment owns. On a full disk every attempt at
+     * recovery stages some and fails to commit, and they would take whatever room comes free.
+     */
+    void dropUnlistedIndexes(List<FileNames.Parsed> files) throws IOException {
+        List<FileNames.Parsed> unlisted = files.stream()
+                .filter(file -> file.stagedId().isPresent() && obsolete.contains(file.name()))
+                .filter(file -> !file.suffix().equals(FileNames.LOG))
+                .toList();
+        if (unlisted.isEmpty()) {
+            return;
+        }
+        // An older manifest, which may list them, must not come back after a crash.
+        directory.disk().syncDirectory(directory.path());
+        for (FileNames.Parsed file : unlisted) {
+            try {
+                directory.disk().delete(directory.path().resolve(file.name()));
+            } catch (IOException e) {
+                LOG.debug("{} is left until after the commit", file.name(), e);
+            }
+        }
+    }
+
     /** Adds what it takes to get from one list of segments to another. Those with new IDs are staged. */
     void plan(List<Segment> before, List<Segment> after) {
         Map<Long, Segment> gone = byId(before);
