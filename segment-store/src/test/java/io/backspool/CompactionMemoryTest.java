@@ -8,14 +8,12 @@ import io.backspool.model.Removal;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -57,7 +55,9 @@ class CompactionMemoryTest {
             }
         }
 
-        assertThat(Integer.parseInt(compactInAnotherJvm(store))).as("passes").isGreaterThan(1);
+        assertThat(Integer.parseInt(ForkedJvm.run(dir, new ForkedJvm.Limits("256m", 1024), Compactor.class, store)))
+                .as("passes")
+                .isGreaterThan(1);
 
         BitSet seen = new BitSet(KEYS);
         try (Archive archive = Archive.open(store);
@@ -81,30 +81,5 @@ class CompactionMemoryTest {
 
     private static long lastOffsetOf(long key) {
         return key < KEYS / REPEAT_EVERY ? key * (REPEAT_EVERY + 1) + 1 : key + (key + REPEAT_EVERY - 1) / REPEAT_EVERY;
-    }
-
-    private String compactInAnotherJvm(Path store) throws IOException, InterruptedException {
-        Path out = dir.resolve("out");
-        Path errors = dir.resolve("errors");
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        Process child = new ProcessBuilder(
-                        java,
-                        "-Xmx256m",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Compactor.class.getName(),
-                        store.toString())
-                .redirectOutput(out.toFile())
-                .redirectError(errors.toFile())
-                .start();
-        try {
-            assertThat(child.waitFor(10, TimeUnit.MINUTES))
-                    .as("the compactor ends")
-                    .isTrue();
-        } finally {
-            child.destroyForcibly();
-        }
-        assertThat(child.exitValue()).as(Files.readString(errors)).isZero();
-        return Files.readString(out).strip();
     }
 }

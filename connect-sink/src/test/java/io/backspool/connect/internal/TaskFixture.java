@@ -10,7 +10,6 @@ import static org.mockito.Mockito.mock;
 
 import io.backspool.Archive;
 import io.backspool.Replay;
-import io.backspool.internal.disk.Disk;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Query;
 import java.io.IOException;
@@ -40,7 +39,8 @@ abstract class TaskFixture {
     final SinkTaskContext context = mock(SinkTaskContext.class);
     final Map<TopicPartition, Long> seeks = new HashMap<>();
     final AtomicLong now = new AtomicLong(1_000_000);
-    final BackspoolSinkTask task = new BackspoolSinkTask(Disk.local(), () -> Instant.ofEpochMilli(now.get()));
+    final SmallDisk space = new SmallDisk();
+    final BackspoolSinkTask task = new BackspoolSinkTask(space.disk(), () -> Instant.ofEpochMilli(now.get()));
 
     @BeforeEach
     void recordSeeks() {

@@ -1,0 +1,120 @@
+package io.backspool.connect.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doAnswer;
+
+import io.backspool.Archive;
+import io.backspool.model.Query;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The disk fills under a running task, at one byte after another, and later has room again. */
+class SinkFullDiskTest extends TaskFixture {
+    private static final int STEP_BYTES = Boolean.getBoolean("backspool.full") ? 11 : 149;
+    private static final String VALUE = "v".repeat(50);
+
+    private final Set<TopicPartition> paused = new HashSet<>();
+    private long position;
+    private long committed;
+
+    @BeforeEach
+    void followPauses() {
+        doAnswer(call -> paused.add(call.getArgument(0))).when(context).pause(any(TopicPartition.class));
+        doAnswer(call -> paused.remove(call.<TopicPartition>getArgument(0)))
+                .when(context)
+                .resume(any(TopicPartition.class));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"store", "group"})
+    void taskPausesAndResumesByItselfWithNothingLostOrRepeated(String resumeFrom) throws IOException {
+        start(Map.of("resume.from", resumeFrom, "segment.bytes", "1024", "compression.type", "none"), P0);
+        long end = 0;
+        for (int room = 0; room < 2_500; room += STEP_BYTES) {
+            end += 50;
+            space.leave(room);
+            run(end, 3);
+            assertThat(paused).as("with room for %d bytes", room).containsExactly(P0);
+            List<Long> stored = offsets(Query.allTopics());
+            assertThat(stored).isEqualTo(range(stored.size())).hasSizeGreaterThanOrEqualTo((int) committed);
+
+            space.leave(Long.MAX_VALUE);
+            run(end, 6);
+            assertThat(paused).isEmpty();
+            assertThat(committed).isEqualTo(end);
+            assertThat(offsets(Query.allTopics())).isEqualTo(range(end));
+        }
+        try (Archive archive = Archive.open(store)) {
+            assertThat(archive.partitions())
+                    .singleElement()
+                    .satisfies(partition -> assertThat(partition.notes()).isEmpty());
+        }
+    }
+
+    @Test
+    void retriesOnADiskThatStaysNearlyFullPileUpNoFiles() throws IOException {
+        start(Map.of("compression.type", "none"), P0);
+        run(10, 3);
+        task.put(records(P0, VALUE, 10, 20));
+        position = 20;
+        space.leave(0);
+        run(30, 2);
+        int files = files();
+        for (int room = 1; room < 1_000; room += 50) {
+            space.leave(room);
+            run(30, 1);
+            assertThat(files()).as("with room for %d bytes", room).isLessThanOrEqualTo(files + 4);
+        }
+        space.leave(Long.MAX_VALUE);
+        run(30, 6);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(30));
+        assertThat(files()).isEqualTo(files);
+    }
+
+    @Test
+    void partitionThatIsAssignedWhileTheDiskIsFullWaitsForRoom() throws IOException {
+        start(Map.of());
+        space.leave(0);
+        task.open(List.of(P0));
+        run(10, 3);
+        assertThat(paused).containsExactly(P0);
+        assertThat(committed).isZero();
+
+        space.leave(Long.MAX_VALUE);
+        run(10, 6);
+        assertThat(committed).isEqualTo(10);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(10));
+    }
+
+    /** Does as a worker does, on a topic of this length: seeks, polls unless paused, puts and commits. */
+    private void run(long end, int polls) {
+        for (int poll = 0; poll < polls; poll++) {
+            now.addAndGet(paused.isEmpty() ? 1 : 30_000);
+            Long sought = seeks.remove(P0);
+            long from = sought == null ? position : sought;
+            position = paused.isEmpty() ? end : from;
+            task.put(records(P0, VALUE, from, position));
+            OffsetAndMetadata durable = commit(P0, position).get(P0);
+            committed = durable == null ? committed : Math.max(committed, durable.offset());
+        }
+    }
+
+    private int files() throws IOException {
+        try (Stream<Path> files = Files.list(store.resolve("orders-0"))) {
+            return (int) files.count();
+        }
+    }
+}
