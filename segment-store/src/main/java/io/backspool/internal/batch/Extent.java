@@ -3,29 +3,47 @@ package io.backspool.internal.batch;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.spi.Span;
 
-/** The offsets, size and time bounds of a run of records. */
+/**
+ * The offsets, size and time bounds of a run of records.
+ *
+ * @param allTimed whether every record is known to have a timestamp, and so to lie within the time bounds
+ */
 public record Extent(
-        long baseOffset, long lastOffset, long recordCount, long sizeBytes, long minTimestamp, long maxTimestamp)
+        long baseOffset,
+        long lastOffset,
+        long recordCount,
+        long sizeBytes,
+        long minTimestamp,
+        long maxTimestamp,
+        boolean allTimed)
         implements Span {
 
     /** No records yet, at an offset. */
     public static Extent empty(long baseOffset) {
-        return new Extent(baseOffset, baseOffset - 1, 0, 0, Long.MAX_VALUE, ArchivedRecord.NO_TIMESTAMP);
+        return new Extent(baseOffset, baseOffset - 1, 0, 0, Long.MAX_VALUE, ArchivedRecord.NO_TIMESTAMP, true);
     }
 
     /** The span as it is now. */
-    public static Extent of(Span span) {
+    public static Extent of(Tally span) {
         return new Extent(
                 span.baseOffset(),
                 span.lastOffset(),
                 span.recordCount(),
                 span.sizeBytes(),
                 span.minTimestamp(),
-                span.maxTimestamp());
+                span.maxTimestamp(),
+                span.allTimed());
     }
 
     /** This extent with another end. */
     public Extent reaching(long lastOffset, long sizeBytes) {
-        return new Extent(baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp);
+        return new Extent(baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, allTimed);
+    }
+
+    /** Whether all that this extent claims is true of one that was counted from the records. */
+    public boolean describes(Extent found) {
+        return (found.allTimed || !allTimed)
+                && found.equals(new Extent(
+                        baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, found.allTimed));
     }
 }

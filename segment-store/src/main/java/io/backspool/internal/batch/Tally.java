@@ -11,9 +11,10 @@ public class Tally implements Span {
     private long sizeBytes;
     private long minTimestamp;
     private long maxTimestamp;
+    private boolean allTimed;
 
     /** A tally that goes on from a span. */
-    public Tally(Span start) {
+    public Tally(Extent start) {
         reset(start.baseOffset());
         add(start);
     }
@@ -23,13 +24,24 @@ public class Tally implements Span {
         this.baseOffset = baseOffset;
         lastOffset = baseOffset - 1;
         recordCount = 0;
+        allTimed = true;
         sizeBytes = 0;
         minTimestamp = Long.MAX_VALUE;
         maxTimestamp = ArchivedRecord.NO_TIMESTAMP;
     }
 
     /** Adds the span that follows. */
-    public final void add(Span next) {
+    public final void add(Extent next) {
+        add(next, next.allTimed());
+    }
+
+    /** Adds the span that follows. */
+    public final void add(Tally next) {
+        add(next, next.allTimed);
+    }
+
+    private void add(Span next, boolean timed) {
+        allTimed &= timed;
         lastOffset = next.lastOffset();
         recordCount += next.recordCount();
         sizeBytes += next.sizeBytes();
@@ -41,9 +53,17 @@ public class Tally implements Span {
         lastOffset = offset;
         recordCount++;
         maxTimestamp = Math.max(maxTimestamp, timestamp);
-        if (timestamp < minTimestamp && timestamp >= 0) {
-            minTimestamp = timestamp;
+        if (timestamp < minTimestamp) {
+            if (timestamp >= 0) {
+                minTimestamp = timestamp;
+            } else {
+                allTimed = false;
+            }
         }
+    }
+
+    final boolean allTimed() {
+        return allTimed;
     }
 
     final void close(long lastOffset, long sizeBytes) {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * entry       := 1 snapshot | 2 segment | 3 point
  * snapshot    := bootId(8) segment* nextBase(8) point note* memo* obsoleteName*
  * segment     := id(8) baseOffset(8) lastOffset(8) records(8) bytes(8) minTimestamp(8) maxTimestamp(8)
- *                firstAppendMillis(8) lastAppendMillis(8) sealed(1) indexes
+ *                firstAppendMillis(8) lastAppendMillis(8) flags(1) indexes
  * indexes     := format logBytes(8) sealed(1) (suffix length(4) crc32c(4))*
  * point       := lastOffset(8) last? mark? transformed(1)
  * last, mark  := offset(8) timestamp(8) hash(8)
@@ -41,6 +41,9 @@ final class EntryFormat {
     private static final int SNAPSHOT = 1;
     private static final int SEGMENT = 2;
     private static final int POINT = 3;
+
+    private static final int SEALED = 1;
+    private static final int ALL_TIMED = 2;
 
     private EntryFormat() {}
 
@@ -103,7 +106,7 @@ final class EntryFormat {
         out.writeLong(extent.maxTimestamp());
         out.writeLong(segment.firstAppendMillis());
         out.writeLong(segment.lastAppendMillis());
-        out.writeBoolean(segment.sealed());
+        out.writeByte((segment.sealed() ? SEALED : 0) | (extent.allTimed() ? ALL_TIMED : 0));
         out.writeUTF(segment.indexes().format());
         out.writeLong(segment.indexes().logBytes());
         out.writeBoolean(segment.indexes().sealed());
@@ -151,12 +154,22 @@ final class EntryFormat {
 
     private static Segment readSegment(DataInput in) throws IOException {
         long id = in.readLong();
-        Extent extent =
-                new Extent(in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong());
+        long baseOffset = in.readLong();
+        long lastOffset = in.readLong();
+        long records = in.readLong();
+        long bytes = in.readLong();
+        long minTimestamp = in.readLong();
+        long maxTimestamp = in.readLong();
+        long firstAppendMillis = in.readLong();
+        long lastAppendMillis = in.readLong();
+        int flags = in.readByte();
+        Extent extent = new Extent(
+                baseOffset, lastOffset, records, bytes, minTimestamp, maxTimestamp, (flags & ALL_TIMED) != 0);
         require(extent.baseOffset() >= 0 && extent.lastOffset() >= extent.baseOffset());
         require(extent.lastOffset() <= RecordLimits.MAX_OFFSET);
         require(extent.sizeBytes() > 0 && extent.sizeBytes() <= Integer.MAX_VALUE);
-        return new Segment(id, extent, in.readLong(), in.readLong(), in.readBoolean(), readIndexes(in, extent));
+        return new Segment(
+                id, extent, firstAppendMillis, lastAppendMillis, (flags & SEALED) != 0, readIndexes(in, extent));
     }
 
     private static IndexSet readIndexes(DataInput in, Extent log) throws IOException {

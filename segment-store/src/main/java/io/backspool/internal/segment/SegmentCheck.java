@@ -122,7 +122,7 @@ public final class SegmentCheck {
 
     /** Whether the log is anything but what the manifest says. */
     public boolean needsSalvage() {
-        return extraBytes > 0 || !damage.isEmpty() || !found().equals(segment.extent());
+        return extraBytes > 0 || !damage.isEmpty() || !segment.extent().describes(found());
     }
 
     /** What the sound batches hold. */
