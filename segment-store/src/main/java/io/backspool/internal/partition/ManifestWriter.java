@@ -8,14 +8,19 @@ import io.backspool.internal.segment.Segment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Keeps a manifest, and the files in its directory, in step with what the partition holds. */
 final class ManifestWriter implements Closeable {
     private static final int MIN_JOURNAL_BYTES = 64 << 10;
+    /** The pauses between them double from a millisecond, and add up to about a second. */
+    private static final int RENAME_ATTEMPTS = 11;
 
     private final AppendFiles files;
     private final LogDirectory directory;
@@ -91,12 +96,27 @@ final class ManifestWriter implements Closeable {
             file.sync();
         }
         // A crash up to here leaves the old manifest, and staged files that recovery deletes.
-        disk.rename(draft, manifest);
+        replace(disk, draft, manifest);
         disk.syncDirectory(directory.path());
         // A crash from here on leaves the new one, and recovery finishes the renames and deletions.
         journal = files.resume(manifest, snapshotBytes);
         contents = next;
         settlement.attempt();
+    }
+
+    /** Windows refuses to replace a file that is open, and a reader has the manifest open for a moment at each look. */
+    private static void replace(Disk disk, Path draft, Path manifest) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                disk.rename(draft, manifest);
+                return;
+            } catch (AccessDeniedException e) {
+                if (attempt == RENAME_ATTEMPTS) {
+                    throw e;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1L << (attempt - 1)));
+            }
+        }
     }
 
     Settlement settlement() {

@@ -59,13 +59,15 @@ final class Recovery {
                 : Inventory.after(directory, known, nowMillis);
         inventory.warnings().forEach(LOG::warn);
         if (manifest == null) {
-            // A manifest is the sign that the directory itself is durable.
-            disk.syncDirectory(requireNonNull(directory.path().toAbsolutePath().getParent()));
+            secureDirectory();
         }
         List<FileNames.Parsed> listing = directory.list();
         Contents found = secureLogs(known, inventory);
         Settlement settlement = new Settlement(directory);
         settlement.inherit(found, listing);
+        if (!inventory.isFromListing()) {
+            settlement.dropSupersededIndexes(found.segments(), listing);
+        }
         settlement.dropUnlistedIndexes(listing);
         Contents next = found.withSegments(reindex(found.segments(), inventory));
         if (!listing.isEmpty()) {
@@ -75,6 +77,11 @@ final class Recovery {
         writer.commit(next);
         clearTheWay(listing, next.nextBase());
         return writer;
+    }
+
+    /** A manifest is the sign that the directory itself is durable, so this comes before the first one. */
+    private void secureDirectory() throws IOException {
+        disk.syncDirectory(requireNonNull(directory.path().toAbsolutePath().getParent()));
     }
 
     /** Makes the batches past the recovery point durable, and cuts what is torn. */

@@ -1,17 +1,19 @@
 package io.backspool.internal.partition;
 
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Iterator;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,6 +72,18 @@ final class Settlement {
         }
     }
 
+    /** Segments that were found past the manifest's end get new indexes, and those they had may be of another format. */
+    void dropSupersededIndexes(List<Segment> segments, List<FileNames.Parsed> files) {
+        Set<Long> unindexed = segments.stream()
+                .filter(segment -> segment.indexes().files().isEmpty())
+                .map(Segment::baseOffset)
+                .collect(Collectors.toSet());
+        files.stream()
+                .filter(file ->
+                        unindexed.contains(file.baseOffset()) && file.stagedId().isEmpty() && !file.isLog())
+                .forEach(file -> obsolete.add(file.name()));
+    }
+
     /** Adds what it takes to get from one list of segments to another. Those with new IDs are staged. */
     void plan(List<Segment> before, List<Segment> after) {
         Map<Long, Segment> gone = byId(before);
@@ -120,23 +134,53 @@ final class Settlement {
         }
     }
 
+    /** One file that is refused holds up no other. */
     private void settle(Disk disk) throws IOException {
-        for (Iterator<Segment> segments = staged.values().iterator(); segments.hasNext(); segments.remove()) {
-            Segment segment = segments.next();
-            for (String suffix : segment.suffixes()) {
-                Path file = directory.staged(segment, suffix);
-                if (disk.size(file) != Disk.ABSENT) {
-                    disk.rename(file, directory.file(segment.baseOffset(), suffix));
-                }
+        List<IOException> refusals = new ArrayList<>();
+        staged.values().removeIf(segment -> succeeds(() -> rename(disk, segment), refusals));
+        List<String> deleted = new ArrayList<>();
+        for (String name : obsolete) {
+            if (!awaitsRename(name)
+                    && succeeds(() -> disk.delete(directory.path().resolve(name)), refusals)) {
+                deleted.add(name);
             }
         }
-        if (!obsolete.isEmpty()) {
-            for (String name : obsolete) {
-                disk.delete(directory.path().resolve(name));
-            }
+        if (!deleted.isEmpty()) {
             // The next manifest forgets these names, so the files must not come back after a crash.
             disk.syncDirectory(directory.path());
-            obsolete.clear();
+            deleted.forEach(obsolete::remove);
+        }
+        if (!refusals.isEmpty()) {
+            throw refusals.get(0);
+        }
+    }
+
+    private void rename(Disk disk, Segment segment) throws IOException {
+        for (String suffix : segment.suffixes()) {
+            Path file = directory.staged(segment, suffix);
+            if (disk.size(file) != Disk.ABSENT) {
+                disk.rename(file, directory.file(segment.baseOffset(), suffix));
+            }
+        }
+    }
+
+    /** The inputs of a merge stay until its output has its own name, which is all that shows if the manifest is lost. */
+    private boolean awaitsRename(String name) {
+        return FileNames.parse(name)
+                .filter(FileNames.Parsed::isLog)
+                .filter(log -> staged.values().stream()
+                        .anyMatch(segment ->
+                                segment.baseOffset() <= log.baseOffset() && log.baseOffset() <= segment.lastOffset()))
+                .isPresent();
+    }
+
+    private static boolean succeeds(IoStep step, List<IOException> refusals) {
+        try {
+            step.run();
+            return true;
+        } catch (IOException e) {
+            refusals.add(e);
+            return false;
         }
     }
 }

@@ -72,6 +72,9 @@ public record StoreDirectory(Disk disk, Path path) {
             createDurably(disk, path.toAbsolutePath());
             StoreMarker.write(disk, path);
         }
+        // A crash must not keep a partition's directory and lose the marker, whose writer may have stopped short of
+        // this.
+        disk.syncDirectory(path);
         return new StoreDirectory(disk, path);
     }
 
@@ -80,11 +83,12 @@ public record StoreDirectory(Disk disk, Path path) {
         if (parent == null) {
             return;
         }
-        if (!disk.isDirectory(parent)) {
-            createDurably(disk, parent);
-        }
+        // The deepest directory that exists is synced too: an earlier attempt may have stopped just after creating it.
         boolean existed = disk.isDirectory(directory);
-        disk.createDirectory(directory);
+        if (!existed) {
+            createDurably(disk, parent);
+            disk.createDirectory(directory);
+        }
         try {
             disk.syncDirectory(parent);
         } catch (AccessDeniedException e) {

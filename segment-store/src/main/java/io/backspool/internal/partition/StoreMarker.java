@@ -52,7 +52,7 @@ final class StoreMarker {
         return "If this release of Backspool wrote the store, put the line " + LINE + " into " + NAME + ".";
     }
 
-    /** Writes the marker whole or not at all. Several processes may do so at once. */
+    /** Writes the marker whole or not at all. Several processes may do so at once. The caller syncs its name. */
     static void write(Disk disk, Path store) throws IOException {
         Path draft = store.resolve(NAME + "." + UUID.randomUUID());
         try {
@@ -65,7 +65,5 @@ final class StoreMarker {
             Closeables.closeAfter(e, () -> disk.delete(draft));
             throw e;
         }
-        // Without this, a crash could keep a partition's directory and lose the marker.
-        disk.syncDirectory(store);
     }
 }
