@@ -1,0 +1,116 @@
+package io.backspool.internal.durability;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.partition.Contents;
+import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.partition.LogReader;
+import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.replay.Stores;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Query;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** What a new reader finds on a disk. */
+record Inspection(Position end, List<ArchivedRecord> records) {
+    static final Path STORE = Path.of("/data/store").toAbsolutePath();
+    static final TopicPartition PARTITION = new TopicPartition("orders", 0);
+
+    /** Reads the partition, and holds a whole replay, a time window and an offset range to the model. */
+    static Inspection of(Disk disk, Model model, Random random) throws IOException {
+        List<LogDirectory> generations =
+                StoreDirectory.exists(disk, STORE) ? new StoreDirectory(disk, STORE).generations(PARTITION) : List.of();
+        if (generations.isEmpty()) {
+            model.check(Position.START, List.of());
+            return new Inspection(Position.START, List.of());
+        }
+        Position end = Position.START;
+        Set<Position> notes = new HashSet<>();
+        for (LogDirectory directory : generations) {
+            Contents contents = contents(directory);
+            end = new Position(directory.generation(), contents.lastOffset());
+            contents.notes().forEach(note -> notes.add(new Position(directory.generation(), note.firstOffset())));
+        }
+        if (!notes.containsAll(model.notes)) {
+            throw new AssertionError("Of the notes " + model.notes + ", there are only " + notes);
+        }
+        try (Stores stores = Stores.open(disk, List.of(STORE), warning -> check(warning, model))) {
+            Inspection found = new Inspection(end, replay(stores, Query.allTopics()));
+            model.check(end, found.records);
+            found.checkQueries(stores, random);
+            return found;
+        }
+    }
+
+    /** A crash is not damage, so it gives a reader nothing to warn of. */
+    private static void check(String warning, Model model) {
+        if (!warning.contains("an unverified join") && !(model.lacksAnIndex && warning.contains("index is missing"))) {
+            throw new AssertionError("A reader warns: " + warning);
+        }
+    }
+
+    private void checkQueries(Stores stores, Random random) throws IOException {
+        if (records.isEmpty()) {
+            return;
+        }
+        ArchivedRecord pivot = records.get(random.nextInt(records.size()));
+        long from = pivot.timestamp();
+        long to = from + random.nextInt(2000);
+        assertThat(replay(
+                        stores,
+                        Query.allTopics().from(Instant.ofEpochMilli(from)).to(Instant.ofEpochMilli(to))))
+                .isEqualTo(where(record -> record.timestamp() >= from && record.timestamp() < to));
+        long limit = pivot.offset() + random.nextInt(12);
+        assertThat(replay(stores, Query.allTopics().fromOffset(pivot.offset()).toOffset(limit)))
+                .isEqualTo(where(record -> record.offset() >= pivot.offset() && record.offset() < limit));
+    }
+
+    private List<ArchivedRecord> where(Predicate<ArchivedRecord> condition) {
+        return records.stream().filter(condition).toList();
+    }
+
+    static List<ArchivedRecord> replay(Stores stores, Query query) throws IOException {
+        List<ArchivedRecord> records = new ArrayList<>();
+        try (Reading reading = stores.newReading(query);
+                Cursor cursor = stores.cursor(query, reading)) {
+            while (cursor.next()) {
+                records.add(ArchivedRecord.copyOf(cursor.record()));
+            }
+        }
+        return records;
+    }
+
+    /** The files that no manifest accounts for, apart from logs that recovery has set aside on purpose. */
+    static List<String> leftovers(Disk disk) throws IOException {
+        List<String> leftovers = new ArrayList<>();
+        for (LogDirectory directory : new StoreDirectory(disk, STORE).generations(PARTITION)) {
+            Set<String> names = new HashSet<>(disk.list(directory.path()));
+            contents(directory)
+                    .segments()
+                    .forEach(segment -> segment.fileNames().forEach(names::remove));
+            names.removeAll(Set.of("manifest", "lock"));
+            names.removeIf(name -> name.startsWith("gen-") || name.contains(".log.stray-"));
+            leftovers.addAll(names);
+        }
+        return leftovers;
+    }
+
+    private static Contents contents(LogDirectory directory) throws IOException {
+        try (SegmentCache cache = new SegmentCache()) {
+            return new LogReader(directory, cache).view().contents();
+        }
+    }
+}
