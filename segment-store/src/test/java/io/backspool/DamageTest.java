@@ -209,7 +209,8 @@ class DamageTest {
         }
 
         assertThatThrownBy(() -> replay(store))
-                .hasMessageContaining("put the line format.version=1 into backspool.properties");
+                .hasMessageContaining("put the line format.version=1 into backspool.properties")
+                .hasMessageContaining("Do not do so for a checkpoint that failed");
     }
 
     @Test

@@ -167,7 +167,7 @@ final class Recovery {
 
     static void warnOfDamage(LogDirectory directory, Segment segment, String reason) {
         LOG.error(
-                "{} is damaged ({}) within offsets {} to {}. It stays as it is, and archiving goes on in a new segment",
+                "{} is damaged ({}) within offsets {} to {}. Nothing more is appended to it",
                 directory.log(segment),
                 reason,
                 segment.baseOffset(),

@@ -49,7 +49,8 @@ final class StoreMarker {
 
     /** How to mend a marker that is lost or damaged. */
     static String advice() {
-        return "If this release of Backspool wrote the store, put the line " + LINE + " into " + NAME + ".";
+        return "If this release of Backspool wrote the store, put the line " + LINE + " into " + NAME + "."
+                + " Do not do so for a checkpoint that failed: it is incomplete, so delete it and take another.";
     }
 
     /** Writes the marker whole or not at all. Several processes may do so at once. The caller syncs its name. */
