@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOPLogger;
 
 /**
  * Reads one or more stores. It takes no lock and writes nothing, so it works on a read-only copy and beside a running
@@ -39,13 +40,13 @@ public final class Archive implements Closeable {
     }
 
     /**
-     * Opens a store. Warnings are logged through SLF4J.
+     * Opens a store. Warnings are logged through SLF4J, or go to standard error if it has no binding that keeps them.
      *
      * @throws BadInputException if the directory is not a store
      * @throws NewerFormatException if a later release wrote it
      */
     public static Archive open(Path store) throws IOException {
-        return open(List.of(store), LOG::warn);
+        return open(List.of(store), LOG instanceof NOPLogger ? System.err::println : LOG::warn);
     }
 
     /**
