@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>examples</artifactId>
-  <description>The demo, a small program that replays a window, and a provider of each kind.</description>
+  <description>The demo, a program that replays a window, a test of a consumer, and a provider of each kind.</description>
 
   <dependencies>
     <dependency>
