@@ -1,8 +1,9 @@
 package io.backspool;
 
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.replay.Playback;
 import io.backspool.internal.replay.Stores;
-import io.backspool.internal.segment.Reading;
+import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.NewerFormatException;
 import io.backspool.model.PartitionSummary;
@@ -11,7 +12,10 @@ import io.backspool.model.Verification;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,13 +71,36 @@ public final class Archive implements Closeable {
     }
 
     /**
-     * Starts a replay. It ends where the archive does at this moment.
+     * Starts a replay. Unless it follows, it ends where the archive does at this moment.
      *
      * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold
      */
     public Replay replay(Query query) throws IOException {
-        Reading reading = stores.newReading(query);
-        return new Replay(stores.cursor(query, reading), reading, query.limit());
+        return new Replay(new Playback(stores, query));
+    }
+
+    /**
+     * The offset of the first record at or after a time, as Kafka's {@code offsetsForTimes} has it. This looks in the
+     * newest generation; a query can name another.
+     *
+     * @throws BadInputException if the archive does not hold the partition
+     */
+    public OptionalLong offsetAt(String topic, int partition, Instant time) throws IOException {
+        return stores.first(
+                        Query.topics(topic).partitions(partition).from(time),
+                        record -> OptionalLong.of(record.offset()))
+                .orElse(OptionalLong.empty());
+    }
+
+    /**
+     * The record at an offset of the newest generation, if there is one.
+     *
+     * @throws BadInputException if the archive does not hold the partition
+     */
+    public Optional<ArchivedRecord> recordAt(String topic, int partition, long offset) throws IOException {
+        long end = Math.max(offset, offset + 1);
+        return stores.first(
+                Query.topics(topic).partitions(partition).fromOffset(offset).toOffset(end), ArchivedRecord::copyOf);
     }
 
     /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} mends it. */

@@ -1,7 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.segment.Reading;
+import io.backspool.internal.replay.Playback;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
@@ -17,7 +16,6 @@ import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The records that a {@link Query} selects. They are read once, as they are asked for, by one thread at a time: through
@@ -26,16 +24,12 @@ import org.jspecify.annotations.Nullable;
  * <p>At damage, a replay throws a {@link DamageException} after the last sound record, unless the query skips damage.
  */
 public final class Replay implements Iterable<ArchivedRecord>, Closeable {
-    private final Cursor cursor;
-    private final Reading reading;
-    private long remaining;
+    private final Playback playback;
     private boolean begun;
     private boolean closed;
 
-    Replay(Cursor cursor, Reading reading, long limit) {
-        this.cursor = cursor;
-        this.reading = reading;
-        remaining = limit;
+    Replay(Playback playback) {
+        this.playback = playback;
     }
 
     /**
@@ -47,15 +41,14 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
     public Iterator<ArchivedRecord> iterator() {
         begin();
         return new Iterator<>() {
-            private @Nullable ArchivedRecord ahead;
+            private boolean ahead;
 
             @Override
             public boolean hasNext() {
                 try {
-                    if (ahead == null && advance()) {
-                        ahead = ArchivedRecord.copyOf(cursor.record());
-                    }
-                    return ahead != null;
+                    checkOpen();
+                    ahead = ahead || advance();
+                    return ahead;
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }
@@ -63,11 +56,12 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
 
             @Override
             public ArchivedRecord next() {
-                ArchivedRecord record = hasNext() ? ahead : null;
-                if (record == null) {
+                if (!hasNext()) {
                     throw new NoSuchElementException("The replay has ended.");
                 }
-                ahead = null;
+                ahead = false;
+                ArchivedRecord record = ArchivedRecord.copyOf(playback.record());
+                playback.delivered();
                 return record;
             }
         };
@@ -81,29 +75,49 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
     }
 
     /**
-     * Shows each record to a visitor, in place. This is the fastest way to read: it allocates nothing per record.
+     * Shows each record to a visitor, in place. This is the fastest way to read: it allocates nothing per record,
+     * unless the query sorts, follows or has a cursor.
      *
      * @return the number of records
      * @throws IllegalStateException if the replay has been read before
      */
     public long scan(RecordVisitor visitor) throws IOException {
         begin();
+        playback.whenIdle(visitor::idle);
         long count = 0;
         while (advance()) {
-            visitor.visit(cursor.record());
+            visitor.visit(playback.record());
+            if (!closed) {
+                playback.delivered();
+            }
             count++;
         }
         return count;
     }
 
+    /**
+     * Saves the query's {@link Query#cursor(Path) cursor}, durably. It then stands after every record that the iterator
+     * has returned or a visitor has finished with, so call this once those are safely dealt with. Nothing else saves it.
+     *
+     * @throws IllegalStateException if the query names no cursor
+     */
+    public void commit() throws IOException {
+        playback.commit();
+    }
+
+    /** Ends the replay as if it had no more records, even while it waits. Any thread may call this. */
+    public void stop() {
+        playback.stop();
+    }
+
     /** How many bytes have been read from logs so far. */
     public long bytesRead() {
-        return reading.bytesRead();
+        return playback.reading().bytesRead();
     }
 
     /** The damage that has been skipped so far. */
     public List<Damage> damage() {
-        return reading.damage();
+        return playback.reading().damage();
     }
 
     private void begin() {
@@ -113,26 +127,28 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
         begun = true;
     }
 
-    private boolean advance() throws IOException {
+    private void checkOpen() {
         if (closed) {
             throw new IllegalStateException("The replay is closed, or has failed.");
         }
+    }
+
+    private boolean advance() throws IOException {
+        checkOpen();
         try {
-            remaining = remaining > 0 && cursor.next() ? remaining - 1 : -1;
-            return remaining >= 0;
+            return playback.next();
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
         }
     }
 
-    /** Gives back the replay's buffers. */
+    /** Gives back the replay's buffers, and removes its temporary files. */
     @Override
     public void close() {
         if (!closed) {
             closed = true;
-            cursor.close();
-            reading.close();
+            playback.close();
         }
     }
 }

@@ -2,19 +2,28 @@ package io.backspool.model;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which records to replay, and in what order. Immutable: each method that narrows a query returns a new one. */
 public final class Query {
+    private static final Set<String> KAFKAS_OWN =
+            Set.of("__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata");
+
     private Set<String> topics = Set.of();
+    private @Nullable Pattern include;
+    private @Nullable Pattern exclude;
     private Set<Integer> partitions = Set.of();
     private @Nullable Instant from;
     private @Nullable Instant to;
@@ -24,6 +33,13 @@ public final class Query {
     private long limit = Long.MAX_VALUE;
     private Order order = Order.MERGED;
     private boolean skipsDamaged;
+    private List<byte[]> keys = List.of();
+    private List<Header> headers = List.of();
+    private boolean lastPerKey;
+    private Isolation isolation = Isolation.READ_COMMITTED;
+    private boolean follows;
+    private OptionalDouble speed = OptionalDouble.empty();
+    private @Nullable Path cursor;
 
     private Query() {}
 
@@ -38,6 +54,16 @@ public final class Query {
             throw new BadInputException("Name at least one topic, or use Query.allTopics().");
         }
         return new Query().with(query -> query.topics = Set.copyOf(List.of(topics)));
+    }
+
+    /** The topics whose whole name matches, besides any that were named. One that matches none is refused. */
+    public Query include(Pattern topics) {
+        return with(query -> query.include = requireNonNull(topics));
+    }
+
+    /** Not the topics whose whole name matches. */
+    public Query exclude(Pattern topics) {
+        return with(query -> query.exclude = requireNonNull(topics));
     }
 
     /** Only these partitions. */
@@ -76,6 +102,50 @@ public final class Query {
         return with(query -> query.generation = OptionalInt.of(generation));
     }
 
+    /** Only records with this key, or with one that another call names. */
+    public Query key(byte[] key) {
+        return with(query -> query.keys =
+                Stream.concat(keys.stream(), Stream.of(key.clone())).toList());
+    }
+
+    /** Only records that have this header, and all that other calls name. */
+    public Query header(String name, byte @Nullable [] value) {
+        return with(query -> query.headers = Stream.concat(headers.stream(), Stream.of(Header.of(name, value)))
+                .toList());
+    }
+
+    /**
+     * Only the last record of each key in each partition, by offset, among those within the bounds: with {@link
+     * #to(Instant)}, the state at that time. Deleted keys and records with no key are left out. Header filters apply
+     * afterwards. Many keys take temporary files under {@code java.io.tmpdir}.
+     */
+    public Query lastPerKey() {
+        return with(query -> query.lastPerKey = true);
+    }
+
+    /** Which transactional records of a broker's directory to take. The default is {@link Isolation#READ_COMMITTED}. */
+    public Query isolation(Isolation level) {
+        return with(query -> query.isolation = requireNonNull(level));
+    }
+
+    /** Waits for new records at the end, in new partitions and generations too, until the limit or a stop. */
+    public Query follow() {
+        return with(query -> query.follows = true);
+    }
+
+    /** Keeps the pace of the timestamps, this many times as fast. A record whose moment has passed comes at once. */
+    public Query speed(double factor) {
+        if (!Double.isFinite(factor) || factor <= 0) {
+            throw new BadInputException("The speed must be a number above 0, not " + factor + ".");
+        }
+        return with(query -> query.speed = OptionalDouble.of(factor));
+    }
+
+    /** Starts where the last replay that committed to this file stood. A file that is missing or empty is the start. */
+    public Query cursor(Path file) {
+        return with(query -> query.cursor = requireNonNull(file));
+    }
+
     /** At most this many records. */
     public Query limit(long records) {
         return with(query -> query.limit = notNegative("limit", records));
@@ -94,6 +164,55 @@ public final class Query {
     /** The topics that were named; empty means all. */
     public Set<String> selectedTopics() {
         return topics;
+    }
+
+    /** The pattern of topics to take. */
+    public Optional<Pattern> include() {
+        return Optional.ofNullable(include);
+    }
+
+    /** Whether the names and patterns select a topic. */
+    public boolean selects(String topic) {
+        boolean named = topics.contains(topic)
+                || (include != null && include.matcher(topic).matches());
+        boolean byDefault = topics.isEmpty() && include == null && !KAFKAS_OWN.contains(topic);
+        return (named || byDefault)
+                && (exclude == null || !exclude.matcher(topic).matches());
+    }
+
+    /** The keys that were named; empty means all. */
+    public List<byte[]> selectedKeys() {
+        return keys.stream().map(byte[]::clone).toList();
+    }
+
+    /** The headers that a record must have. */
+    public List<Header> selectedHeaders() {
+        return headers;
+    }
+
+    /** Whether only each key's last record is wanted. */
+    public boolean isLastPerKey() {
+        return lastPerKey;
+    }
+
+    /** The isolation level. */
+    public Isolation isolation() {
+        return isolation;
+    }
+
+    /** Whether the replay waits for new records. */
+    public boolean follows() {
+        return follows;
+    }
+
+    /** The pace, or empty for as fast as possible. */
+    public OptionalDouble speed() {
+        return speed;
+    }
+
+    /** The cursor file. */
+    public Optional<Path> cursor() {
+        return Optional.ofNullable(cursor);
     }
 
     /** The partitions that were named; empty means all. */
@@ -153,6 +272,15 @@ public final class Query {
         copy.limit = limit;
         copy.order = order;
         copy.skipsDamaged = skipsDamaged;
+        copy.include = include;
+        copy.exclude = exclude;
+        copy.keys = keys;
+        copy.headers = headers;
+        copy.lastPerKey = lastPerKey;
+        copy.isolation = isolation;
+        copy.follows = follows;
+        copy.speed = speed;
+        copy.cursor = cursor;
         change.accept(copy);
         if (copy.from != null && copy.to != null && copy.to.isBefore(copy.from)) {
             throw new BadInputException("The window ends at " + copy.to + ", before it starts at " + copy.from + ".");

@@ -3,6 +3,7 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.cli.internal.json.Encoding;
+import io.backspool.model.Isolation;
 import io.backspool.model.Order;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -55,6 +56,8 @@ public final class Backspool {
                     .registerConverter(Long.class, Converters::toLong)
                     .registerConverter(ZoneId.class, Converters::toZone)
                     .registerConverter(Pattern.class, Converters::toPattern)
+                    .registerConverter(Double.class, Converters::toDouble)
+                    .registerConverter(Isolation.class, Converters.oneOf(Isolation.class))
                     .registerConverter(Path.class, Converters::toPath)
                     .registerConverter(Order.class, Converters.oneOf(Order.class))
                     .registerConverter(Encoding.class, Converters.oneOf(Encoding.class))

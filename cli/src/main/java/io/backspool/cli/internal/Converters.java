@@ -32,6 +32,13 @@ final class Converters {
         }
     }
 
+    static double toDouble(String text) {
+        if (!text.matches("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?x?")) {
+            throw new TypeConversionException("'" + text + "' is not a number such as 10 or 0.5.");
+        }
+        return Double.parseDouble(text.replace("x", ""));
+    }
+
     static ZoneId toZone(String text) {
         try {
             return ZoneId.of(text);

@@ -25,7 +25,9 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  backspool replay --store /var/lib/backspool -t orders --last 15m",
             "  backspool replay --store /var/lib/backspool --from '2026-12-25 09:00' --to '2026-12-25 09:17'",
-            "  backspool replay --store /var/lib/backspool -t orders -p 3 --from-offset 52000 -c 10"
+            "  backspool replay --store /var/lib/backspool -t orders -p 3 --from-offset 52000 -c 10",
+            "  backspool replay --store /var/lib/backspool -t users --last-per-key --to '2026-12-25 09:00'",
+            "  backspool replay --store /var/lib/backspool -t orders --follow --cursor orders.cursor"
         })
 final class ReplayCommand implements Callable<Integer> {
     enum Format {
@@ -42,13 +44,16 @@ final class ReplayCommand implements Callable<Integer> {
     private final SelectionOptions selection = new SelectionOptions();
 
     @Mixin
+    private final PlayingOptions playing = new PlayingOptions();
+
+    @Mixin
     private final ZoneOption zone = new ZoneOption();
 
     @Option(
             names = "--order",
             paramLabel = "ORDER",
-            description =
-                    "merged (default): each partition in offset order, interleaved by time. offset: partition by partition.")
+            description = "merged (default): each partition in offset order, interleaved by time. time: strictly by"
+                    + " timestamp. offset: partition by partition.")
     private Order order = Order.MERGED;
 
     @Option(
@@ -73,15 +78,16 @@ final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Query query =
-                selection.query(new TimeParser(zone.zone(), clock.instant())).order(order);
+        Query query = playing.apply(selection
+                .query(new TimeParser(zone.zone(), clock.instant()), playing.isOpenEnded())
+                .order(order));
         ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
         try (Archive archive = stores.open(terminal);
                 Replay replay = archive.replay(skipDamaged ? query.skipDamaged() : query)) {
             // Listed after the replay's end is fixed, so that it has every generation that the replay can meet.
             List<PartitionSummary> partitions = archive.partitions();
             report.window().ifPresent(terminal::say);
-            long records = print(replay, partitions);
+            long records = print(replay, query, partitions);
             if (!replay.damage().isEmpty()) {
                 terminal.error("Replayed " + Words.count(records, "record") + ", and skipped "
                         + Words.count(replay.damage().size(), "damaged range") + ".");
@@ -92,11 +98,11 @@ final class ReplayCommand implements Callable<Integer> {
         }
     }
 
-    private long print(Replay replay, List<PartitionSummary> partitions) throws IOException {
+    private long print(Replay replay, Query query, List<PartitionSummary> partitions) throws IOException {
         try (JsonLinesWriter writer = switch (format) {
             case JSON -> new JsonLinesWriter(terminal.out(), encoding, partitions);
         }) {
-            return replay.scan(writer);
+            return new Delivery(replay, query, writer).run();
         }
     }
 }

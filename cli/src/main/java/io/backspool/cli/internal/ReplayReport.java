@@ -31,6 +31,9 @@ final class ReplayReport {
         if (records > 0 || query.limit() == 0) {
             return "Replayed " + Words.count(records, "record") + ".";
         }
+        if (query.cursor().isPresent() || query.follows()) {
+            return "No new records.";
+        }
         List<PartitionSummary> held =
                 partitions.stream().filter(partition -> partition.records() > 0).toList();
         if (held.isEmpty()) {
@@ -46,7 +49,7 @@ final class ReplayReport {
     }
 
     private boolean isSelected(PartitionSummary partition) {
-        return (query.selectedTopics().isEmpty() || query.selectedTopics().contains(partition.topic()))
+        return query.selects(partition.topic())
                 && (query.selectedPartitions().isEmpty()
                         || query.selectedPartitions().contains(partition.partition()))
                 && query.generation().orElse(partition.generation()) == partition.generation();

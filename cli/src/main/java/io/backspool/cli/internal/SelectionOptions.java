@@ -1,12 +1,16 @@
 package io.backspool.cli.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.model.BadInputException;
+import io.backspool.model.Isolation;
 import io.backspool.model.Query;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -18,6 +22,12 @@ final class SelectionOptions {
             split = ",",
             description = "A topic; repeatable. Default: all but Kafka's internal ones.")
     private List<String> topics = new ArrayList<>();
+
+    @Option(names = "--include", paramLabel = "REGEX", description = "The topics whose whole name matches.")
+    private @Nullable Pattern include;
+
+    @Option(names = "--exclude", paramLabel = "REGEX", description = "Leave out the topics whose whole name matches.")
+    private @Nullable Pattern exclude;
 
     @Option(
             names = {"-p", "--partition"},
@@ -60,7 +70,29 @@ final class SelectionOptions {
             description = "Stop after this many records.")
     private @Nullable Long maxMessages;
 
-    Query query(TimeParser times) {
+    @Option(
+            names = "--key",
+            paramLabel = "KEY",
+            description = "Only records with this key; repeat it for any of several.")
+    private List<String> keys = new ArrayList<>();
+
+    @Option(
+            names = "--header",
+            paramLabel = "NAME=VALUE",
+            description = "Only records with this header; repeat it for all of several.")
+    private List<String> headers = new ArrayList<>();
+
+    @Option(names = "--last-per-key", description = "Only each key's last value as of --to, without deleted keys.")
+    private boolean lastPerKey;
+
+    @Option(
+            names = "--isolation-level",
+            paramLabel = "LEVEL",
+            description = "For a broker's directory: read_committed (default) or read_uncommitted.")
+    private Isolation isolation = Isolation.READ_COMMITTED;
+
+    /** The query. If it is open-ended, {@code --last} says only where the window starts. */
+    Query query(TimeParser times, boolean openEnded) {
         Query query = topics.isEmpty() ? Query.allTopics() : Query.topics(topics.toArray(String[]::new));
         if (!partitions.isEmpty()) {
             query = query.partitions(
@@ -78,17 +110,33 @@ final class SelectionOptions {
         if (maxMessages != null) {
             query = query.limit(maxMessages);
         }
-        return windowed(query, times);
+        return windowed(filtered(query), times, openEnded);
     }
 
-    private Query windowed(Query query, TimeParser times) {
+    private Query filtered(Query all) {
+        Query query = include == null ? all : all.include(include);
+        query = exclude == null ? query : query.exclude(exclude);
+        for (String key : keys) {
+            query = query.key(key.getBytes(UTF_8));
+        }
+        for (String header : headers) {
+            String[] parts = header.split("=", 2);
+            if (parts.length < 2) {
+                throw new BadInputException("--header takes NAME=VALUE, not '" + header + "'.");
+            }
+            query = query.header(parts[0], parts[1].getBytes(UTF_8));
+        }
+        return (lastPerKey ? query.lastPerKey() : query).isolation(isolation);
+    }
+
+    private Query windowed(Query query, TimeParser times, boolean openEnded) {
         if (last != null) {
             if (from != null) {
                 throw new BadInputException("--last and --from both say where the window starts. Give only one.");
             }
             Instant end = to == null ? times.now() : parse("--to", to, times::parseOption);
-            return query.from(parse("--last", last, text -> TimeParser.before(end, text)))
-                    .to(end);
+            Query started = query.from(parse("--last", last, text -> TimeParser.before(end, text)));
+            return to == null && openEnded ? started : started.to(end);
         }
         Query started = from == null ? query : query.from(parse("--from", from, times::parseOption));
         return to == null ? started : started.to(parse("--to", to, times::parseOption));

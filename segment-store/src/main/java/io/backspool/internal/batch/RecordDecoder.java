@@ -251,6 +251,25 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         return RecordContent.hash(buffer, contentStart, recordEnd);
     }
 
+    /** A copy of the current record's {@link RecordContent}. */
+    public byte[] content() {
+        byte[] content = new byte[contentSize()];
+        buffer.get(contentStart, content);
+        return content;
+    }
+
+    /** Moves to a record that was copied out of its batch with {@link #content}. */
+    public void show(long offset, long timestamp, boolean logAppendTime, byte[] content) throws BadBatchException {
+        this.offset = offset;
+        this.timestamp = timestamp;
+        this.logAppendTime = logAppendTime;
+        buffer = ByteBuffer.wrap(content);
+        remaining = 0;
+        contentStart = 0;
+        recordEnd = content.length;
+        readContent();
+    }
+
     int contentSize() {
         return recordEnd - contentStart;
     }

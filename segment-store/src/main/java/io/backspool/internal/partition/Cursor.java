@@ -19,6 +19,11 @@ public interface Cursor extends AutoCloseable {
         return false;
     }
 
+    /** A lower bound on the timestamps of the current record, if there is one, and of all after it. */
+    default long floor() throws IOException {
+        return Long.MIN_VALUE;
+    }
+
     @Override
     void close();
 }

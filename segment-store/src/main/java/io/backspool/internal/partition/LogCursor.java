@@ -14,7 +14,6 @@ import io.backspool.internal.segment.StaleSegmentException;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +39,9 @@ public final class LogCursor implements Cursor {
     private long nextOffset;
 
     private long batchLastOffset = -1;
+
+    /** For each of the view's segments, a lower bound on the wanted timestamps from there on. */
+    private long @Nullable [] floors;
 
     /** The size of this cursor's own buffers, if they are large. */
     private long largeBytes;
@@ -140,6 +142,7 @@ public final class LogCursor implements Cursor {
         Damage damage = requireNonNull(scan).skipDamage(cause);
         if (damage.firstOffset() > view.contents().point().lastOffset()) {
             // Past the recovery point, a bad batch is a torn write, and so the end.
+            reading.countTear();
             close();
         } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
             reading.report(log.directory(), damage);
@@ -148,20 +151,30 @@ public final class LogCursor implements Cursor {
 
     private void resume() throws IOException {
         view = log.view();
+        floors = null;
         List<Segment> segments = view.contents().segments();
         long first = Math.min(
                 bounds.toOffset(),
                 segments.isEmpty() ? Long.MAX_VALUE : segments.get(0).baseOffset());
         if (first > nextOffset) {
-            reading.warn(String.format(
-                    Locale.ROOT,
-                    "%s: offsets %,d to %,d expired before this replay reached them.",
-                    log.directory(),
-                    nextOffset,
-                    first - 1));
+            reading.warnOfExpiry(log.directory(), nextOffset, first - 1);
         }
         nextSegment = view.indexOf(nextOffset);
         closeScan();
+    }
+
+    @Override
+    public long floor() throws IOException {
+        if (floors == null) {
+            List<Segment> segments = view.contents().segments();
+            floors = new long[segments.size() + 1];
+            floors[segments.size()] = Long.MAX_VALUE;
+            for (int i = segments.size() - 1; i >= 0; i--) {
+                floors[i] =
+                        Math.min(floors[i + 1], bounds.floorOf(segments.get(i).extent()));
+            }
+        }
+        return Math.min(floors[nextSegment], scan == null ? Long.MAX_VALUE : scan.floor());
     }
 
     @Override

@@ -15,7 +15,8 @@ public final class StoredRecord implements ReplayedRecord {
     private final LogDirectory directory;
     private final RecordDecoder decoder;
 
-    StoredRecord(LogDirectory directory, RecordDecoder decoder) {
+    /** A view that moves with the decoder. */
+    public StoredRecord(LogDirectory directory, RecordDecoder decoder) {
         this.directory = directory;
         this.decoder = decoder;
     }
@@ -28,6 +29,11 @@ public final class StoredRecord implements ReplayedRecord {
     /** Enough of the record to know it again. */
     public Fingerprint fingerprint() {
         return Fingerprint.of(decoder);
+    }
+
+    /** A copy of the key, value and headers, as a batch encodes them. */
+    public byte[] content() {
+        return decoder.content();
     }
 
     /** Adds the record to a new batch, byte for byte. */

@@ -15,8 +15,6 @@ import java.util.stream.Collectors;
 
 /** What a query selects: which partitions, and which of their records. */
 final class Selection {
-    private static final Set<String> KAFKAS_OWN =
-            Set.of("__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata");
     private static final int MAX_LISTED = 50;
 
     private Selection() {}
@@ -24,16 +22,24 @@ final class Selection {
     /**
      * The partitions that the query names, out of those that there are.
      *
-     * @throws BadInputException if it names one that is not there
+     * @throws BadInputException if it is {@code strict} and names one that is not there
      */
-    static List<TopicPartition> partitions(Query query, Collection<TopicPartition> held) {
-        Set<String> topics = query.selectedTopics();
-        refuseUnknown("topic", topics, held, TopicPartition::topic);
-        List<TopicPartition> ofTopics = held.stream()
-                .filter(name -> topics.isEmpty() ? !KAFKAS_OWN.contains(name.topic()) : topics.contains(name.topic()))
-                .toList();
+    static List<TopicPartition> partitions(Query query, Collection<TopicPartition> held, boolean strict) {
         Set<Integer> numbers = query.selectedPartitions();
-        refuseUnknown("partition", numbers, ofTopics, TopicPartition::partition);
+        List<TopicPartition> ofTopics =
+                held.stream().filter(name -> query.selects(name.topic())).toList();
+        if (strict) {
+            refuseUnknown("topic", query.selectedTopics(), held, TopicPartition::topic);
+            // A pattern may be meant for topics that are yet to come.
+            if (ofTopics.isEmpty() && !query.follows()) {
+                query.include()
+                        .filter(pattern ->
+                                held.stream().map(TopicPartition::topic).noneMatch(pattern.asMatchPredicate()))
+                        .ifPresent(pattern ->
+                                refuseUnknown("topic", Set.of(pattern.pattern()), held, TopicPartition::topic));
+            }
+            refuseUnknown("partition", numbers, ofTopics, TopicPartition::partition);
+        }
         return ofTopics.stream()
                 .filter(name -> numbers.isEmpty() || numbers.contains(name.partition()))
                 .toList();

@@ -3,59 +3,70 @@ package io.backspool.internal.replay;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.integrity.Verifier;
 import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.LogCursor;
-import io.backspool.internal.partition.LogReader;
+import io.backspool.internal.partition.Snapshot;
+import io.backspool.internal.partition.Source;
 import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.partition.StoreSource;
 import io.backspool.internal.partition.TopicPartition;
-import io.backspool.internal.partition.View;
 import io.backspool.internal.segment.Bounds;
-import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BadInputException;
+import io.backspool.model.Isolation;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Query;
+import io.backspool.model.ReplayedRecord;
 import io.backspool.model.Verification;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The stores that an archive reads, and the files that it has open in them. Thread-safe. */
 public final class Stores implements Closeable {
-    private final List<StoreDirectory> directories;
+    /** What one sort may hold before it spills. A replay has at most three. */
+    private static final long SORT_BYTES =
+            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
+
+    private final Disk disk;
     private final Consumer<String> warnings;
     private final SegmentCache cache = new SegmentCache();
-    private final Map<Path, LogReader> readers = new ConcurrentHashMap<>();
+    private final List<Source> sources = new ArrayList<>();
+    private final long sortBytes;
     private volatile boolean closed;
 
-    private Stores(List<StoreDirectory> directories, Consumer<String> warnings) {
-        this.directories = directories;
+    Stores(Disk disk, List<Path> paths, Consumer<String> warnings, long sortBytes) throws IOException {
+        if (paths.isEmpty()) {
+            throw new BadInputException("Name at least one store.");
+        }
+        this.disk = disk;
         this.warnings = warnings;
+        this.sortBytes = sortBytes;
+        Set<Path> distinct = new HashSet<>();
+        for (Path path : paths) {
+            if (distinct.add(path.toAbsolutePath().normalize())) {
+                sources.add(source(path));
+            }
+        }
     }
 
     /** Checks that each directory is a store. */
     public static Stores open(Disk disk, List<Path> paths, Consumer<String> warnings) throws IOException {
-        if (paths.isEmpty()) {
-            throw new BadInputException("Name at least one store.");
-        }
-        Map<Path, StoreDirectory> distinct = new LinkedHashMap<>();
-        for (Path path : paths) {
-            distinct.putIfAbsent(path.toAbsolutePath().normalize(), StoreDirectory.open(disk, path));
-        }
-        return new Stores(List.copyOf(distinct.values()), warnings);
+        return new Stores(disk, paths, warnings, SORT_BYTES);
+    }
+
+    private Source source(Path path) throws IOException {
+        return new StoreSource(StoreDirectory.open(disk, path), cache);
     }
 
     /** Every generation of every partition in every store, sorted in that order. */
@@ -63,10 +74,11 @@ public final class Stores implements Closeable {
         List<PartitionSummary> summaries = new ArrayList<>();
         for (TopicPartition partition : partitions()) {
             List<PartitionSummary> all = new ArrayList<>();
-            for (LogReader log : logs(partition)) {
-                View view = log.view();
-                view.warnings().forEach(warnings);
-                all.add(Summary.of(log.directory(), view.contents()));
+            for (Lane lane : lanes(partition, Isolation.READ_COMMITTED)) {
+                for (Snapshot copy : lane.copies()) {
+                    copy.warnings(Bounds.offsets(0, 0)).forEach(warnings);
+                    all.add(copy.summary());
+                }
             }
             // A partition's own directory is generation 0, even where the first records belong to a later one.
             boolean hasLater = all.stream().anyMatch(summary -> summary.generation() > 0);
@@ -81,7 +93,13 @@ public final class Stores implements Closeable {
     /** Checks every file. */
     public Verification verify() throws IOException {
         checkOpen();
-        return Verifier.verify(directories, warnings);
+        List<StoreDirectory> stores = new ArrayList<>();
+        for (Source source : sources) {
+            if (source instanceof StoreSource store) {
+                stores.add(store.store());
+            }
+        }
+        return Verifier.verify(stores, warnings);
     }
 
     /** The state for one replay. */
@@ -92,37 +110,73 @@ public final class Stores implements Closeable {
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
     public Cursor cursor(Query query, Reading reading) throws IOException {
         Bounds bounds = Selection.bounds(query);
-        OptionalInt wanted = query.generation();
-        Set<Integer> seen = new HashSet<>();
-        List<Cursor> partitions = new ArrayList<>();
-        for (TopicPartition partition : Selection.partitions(query, partitions())) {
-            Map<Integer, List<Cursor>> generations = new TreeMap<>();
-            for (LogReader log : logs(partition)) {
-                int generation = log.directory().generation();
-                seen.add(generation);
-                if (wanted.orElse(generation) == generation) {
-                    generations
-                            .computeIfAbsent(generation, number -> new ArrayList<>())
-                            .add(cursor(log, bounds, reading));
-                }
-            }
-            partitions.add(Concatenation.of(generations.values().stream()
-                    .map(copies -> Union.of(reading, copies))
-                    .toList()));
+        Pipeline pipeline = pipeline(query, reading);
+        for (Lane lane : lanes(query, true)) {
+            pipeline.add(lane.name(), lane.cursor(reading, bounds));
         }
-        wanted.ifPresent(
-                generation -> Selection.refuseUnknown("generation", Set.of(generation), seen, number -> number));
-        return switch (query.order()) {
-            case MERGED -> Interleaving.of(partitions);
-            case OFFSET -> Concatenation.of(partitions);
-        };
+        return pipeline.build();
     }
 
-    private static Cursor cursor(LogReader log, Bounds bounds, Reading reading) throws IOException {
-        View view = log.view();
-        view.warnings().forEach(reading::warn);
-        view.notesWithin(bounds).forEach(note -> reading.warn(log.directory() + " has " + note + "."));
-        return new LogCursor(reading, log, view, bounds);
+    /** What a function makes of the first record that a query selects in the newest generation of its one partition. */
+    public <T> Optional<T> first(Query query, Function<ReplayedRecord, T> result) throws IOException {
+        List<Lane> lanes = lanes(query, true);
+        if (lanes.isEmpty()) {
+            return Optional.empty();
+        }
+        try (Reading reading = newReading(query);
+                Cursor records = lanes.get(lanes.size() - 1).cursor(reading, Selection.bounds(query))) {
+            return records.next() ? Optional.of(result.apply(records.record())) : Optional.empty();
+        }
+    }
+
+    Pipeline pipeline(Query query, Reading reading) {
+        return new Pipeline(query, reading, sortBytes);
+    }
+
+    /** The lanes that a query selects, sorted. If {@code strict}, it is an error to name what is not there. */
+    List<Lane> lanes(Query query, boolean strict) throws IOException {
+        List<Lane> lanes = new ArrayList<>();
+        for (TopicPartition partition : Selection.partitions(query, partitions(), strict)) {
+            lanes.addAll(lanes(partition, query.isolation()));
+        }
+        query.generation().ifPresent(wanted -> {
+            if (strict) {
+                Selection.refuseUnknown(
+                        "generation", Set.of(wanted), lanes, lane -> lane.name().generation());
+            }
+            lanes.removeIf(lane -> lane.name().generation() != wanted);
+        });
+        return lanes;
+    }
+
+    private List<Lane> lanes(TopicPartition partition, Isolation isolation) throws IOException {
+        Map<Integer, Lane> generations = new TreeMap<>();
+        for (Source source : sources) {
+            for (Snapshot copy : source.look(partition, isolation)) {
+                generations
+                        .computeIfAbsent(
+                                copy.directory().generation(),
+                                generation -> new Lane(
+                                        new Lane.Name(partition.topic(), partition.partition(), generation),
+                                        new ArrayList<>()))
+                        .copies()
+                        .add(copy);
+            }
+        }
+        return List.copyOf(generations.values());
+    }
+
+    private SortedSet<TopicPartition> partitions() throws IOException {
+        checkOpen();
+        SortedSet<TopicPartition> partitions = new TreeSet<>();
+        for (Source source : sources) {
+            partitions.addAll(source.partitions());
+        }
+        return partitions;
+    }
+
+    Disk disk() {
+        return disk;
     }
 
     private void checkOpen() {
@@ -131,31 +185,9 @@ public final class Stores implements Closeable {
         }
     }
 
-    private SortedSet<TopicPartition> partitions() throws IOException {
-        checkOpen();
-        SortedSet<TopicPartition> partitions = new TreeSet<>();
-        for (StoreDirectory store : directories) {
-            partitions.addAll(store.partitions());
-        }
-        return partitions;
-    }
-
-    /** A partition's generations in all stores, oldest first. */
-    private List<LogReader> logs(TopicPartition partition) throws IOException {
-        List<LogReader> logs = new ArrayList<>();
-        for (StoreDirectory store : directories) {
-            for (LogDirectory directory : store.generations(partition)) {
-                logs.add(readers.computeIfAbsent(directory.path(), path -> new LogReader(directory, cache)));
-            }
-        }
-        logs.sort(Comparator.comparingInt(log -> log.directory().generation()));
-        return logs;
-    }
-
     @Override
     public void close() throws IOException {
         closed = true;
-        readers.clear();
         cache.close();
     }
 }

@@ -53,6 +53,15 @@ final class Union implements Cursor {
     }
 
     @Override
+    public long floor() throws IOException {
+        long floor = Long.MAX_VALUE;
+        for (Cursor cursor : live) {
+            floor = Math.min(floor, cursor.floor());
+        }
+        return floor;
+    }
+
+    @Override
     public boolean park() {
         List<Cursor> parked = new ArrayList<>(0);
         for (int i = 0; i < live.size(); i++) {

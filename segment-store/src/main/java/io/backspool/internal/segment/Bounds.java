@@ -1,5 +1,8 @@
 package io.backspool.internal.segment;
 
+import io.backspool.internal.batch.Extent;
+import io.backspool.model.ArchivedRecord;
+
 /**
  * The records that a read wants.
  *
@@ -23,6 +26,16 @@ public record Bounds(long fromOffset, long toOffset, long minTimestamp, long max
     /** Whether a record at this time is wanted. */
     public boolean includes(long timestamp) {
         return timestamp >= minTimestamp && timestamp <= maxTimestamp;
+    }
+
+    /** A lower bound on the timestamps that are wanted of a run of records. */
+    public long floorOf(Extent extent) {
+        if (extent.baseOffset() >= toOffset || !overlaps(extent.minTimestamp(), extent.maxTimestamp())) {
+            return Long.MAX_VALUE;
+        }
+        return isTimed() || extent.allTimed()
+                ? Math.max(minTimestamp, extent.minTimestamp())
+                : ArchivedRecord.NO_TIMESTAMP;
     }
 
     /** Whether a record between these times, both inclusive, may be wanted. */

@@ -48,6 +48,11 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
                 damage, "Run `backspool repair --store " + store + "`, or replay with --skip-damaged.");
     }
 
+    /** Whether another directory belongs to the same partition, in whichever store and generation. */
+    public boolean isOfSamePartition(LogDirectory other) {
+        return partition == other.partition && topic.equals(other.topic);
+    }
+
     /** The manifest. */
     public Path manifest() {
         return path.resolve("manifest");

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -22,6 +23,7 @@ public final class Reading implements AutoCloseable {
     private final List<Damage> damage = new ArrayList<>();
     private int largeBuffers;
     private long bytesRead;
+    private long tears;
     private long heldBytes;
 
     /** A reading that fails at damage, or else warns of it and goes on. */
@@ -46,6 +48,26 @@ public final class Reading implements AutoCloseable {
         if (warnedOf.add(subject)) {
             warn(message);
         }
+    }
+
+    /** Tells the user of records that retention took first. */
+    public void warnOfExpiry(LogDirectory directory, long firstOffset, long lastOffset) {
+        warn(String.format(
+                Locale.ROOT,
+                "%s: offsets %,d to %,d expired before this replay reached them.",
+                directory,
+                firstOffset,
+                lastOffset));
+    }
+
+    /** Takes note that a cursor has ended early, at a torn write. */
+    public void countTear() {
+        tears++;
+    }
+
+    /** How many cursors have ended early. */
+    public long tears() {
+        return tears;
     }
 
     /**

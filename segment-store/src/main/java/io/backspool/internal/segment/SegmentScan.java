@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the batches of a segment that may hold wanted records. It follows the index for as long as the log agrees with
@@ -25,6 +26,7 @@ public final class SegmentScan implements AutoCloseable {
     private Segment segment = Segment.empty(0, 0);
     private long fromOffset;
     private boolean missing;
+    private @Nullable Floors floors;
 
     /** The end of the last batch that was returned, and the base offset of the one that starts there. */
     private long surePosition;
@@ -49,6 +51,7 @@ public final class SegmentScan implements AutoCloseable {
         this.segment = segment;
         this.fromOffset = fromOffset;
         missing = false;
+        floors = null;
         doubted = NONE;
         batches.open(this::fill, segment.logBytes());
         goOnFrom(0, segment.baseOffset());
@@ -150,6 +153,14 @@ public final class SegmentScan implements AutoCloseable {
         surePosition = batches.position();
         sureBase = batches.baseOffset();
         batches.rewind();
+    }
+
+    /** A lower bound on the wanted timestamps from the current batch to the end of the segment. */
+    public long floor() throws IOException {
+        if (floors == null) {
+            floors = Floors.of(reading, listing, segment, bounds);
+        }
+        return floors.from(batches.position());
     }
 
     /** The current batch. */

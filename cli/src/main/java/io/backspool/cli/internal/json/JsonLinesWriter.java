@@ -10,6 +10,7 @@ import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.spi.Bytes;
 import java.io.Closeable;
+import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -20,7 +21,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes each record of a replay as a line of JSON. Text goes from bytes to bytes, with no string in between. */
-public final class JsonLinesWriter implements RecordVisitor, Closeable {
+public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeable {
     private static final SerializableString CREATE = new SerializedString("create");
     private static final SerializableString LOG_APPEND = new SerializedString("logappend");
     private static final SerializableString UNKNOWN = new SerializedString("unknown");
@@ -74,6 +75,11 @@ public final class JsonLinesWriter implements RecordVisitor, Closeable {
         writeBytes(Field.PAYLOAD, Field.PAYLOAD_ENCODING, record.value());
         json.writeEndObject();
         json.writeRaw('\n');
+    }
+
+    @Override
+    public void flush() throws IOException {
+        json.flush();
     }
 
     /** Flushes, and leaves the stream open. */

@@ -1,8 +1,7 @@
-package io.backspool.internal.replay;
+package io.backspool.internal.partition;
 
 import io.backspool.internal.batch.Extent;
 import io.backspool.internal.batch.Tally;
-import io.backspool.internal.partition.Contents;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.Note;
@@ -14,7 +13,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A {@link PartitionSummary}, worked out from the manifest. */
-record Summary(
+public record Summary(
         Path store,
         String topic,
         int partition,

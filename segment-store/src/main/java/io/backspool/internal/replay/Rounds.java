@@ -1,0 +1,143 @@
+package io.backspool.internal.replay;
+
+import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.model.Order;
+import io.backspool.model.Query;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Replays from a position to where the archive ends, and, if it follows, again and again. Each round looks at the stores
+ * anew, and so needs no special care for rolls, compaction, or new partitions and generations.
+ */
+final class Rounds implements Cursor {
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final Stores stores;
+    private final Query query;
+    private final Reading reading;
+    private final Position position;
+    private final Waiting waiting;
+    private final boolean sorted;
+    private final Map<Lane.Name, Long> ends = new HashMap<>();
+
+    private Cursor round;
+    private boolean resumesSorting;
+    private long tearsBefore;
+    private long lookNanos;
+
+    Rounds(Stores stores, Query query, Reading reading, Position position, Waiting waiting) throws IOException {
+        this.stores = stores;
+        this.query = query;
+        this.reading = reading;
+        this.position = position;
+        this.waiting = waiting;
+        sorted = query.order() == Order.TIME;
+        if (!sorted) {
+            position.endSorting();
+        }
+        round = begin(stores.lanes(query, true));
+    }
+
+    private Cursor begin(List<Lane> lanes) {
+        Bounds wanted = Selection.bounds(query);
+        Position.Place last = position.last();
+        Pipeline pipeline = stores.pipeline(query, reading);
+        resumesSorting = last != null;
+        tearsBefore = reading.tears();
+        ends.clear();
+        for (Lane lane : lanes) {
+            Lane.Name name = lane.name();
+            long start = Math.max(wanted.fromOffset(), position.done().getOrDefault(name, 0L));
+            long end = Math.min(
+                    Math.min(wanted.toOffset(), lane.endOffset()),
+                    resumesSorting ? position.sorting().getOrDefault(name, 0L) : Long.MAX_VALUE);
+            warnOfJumps(lane, start, end);
+            if (start < end) {
+                ends.put(name, end);
+                long earliest = last == null || last.timestamp() < 0
+                        ? wanted.minTimestamp()
+                        : Math.max(wanted.minTimestamp(), last.timestamp());
+                Cursor records = lane.cursor(reading, new Bounds(start, end, earliest, wanted.maxTimestamp()));
+                pipeline.add(
+                        name,
+                        last == null
+                                ? records
+                                : new Filtering(
+                                        records,
+                                        record -> new Position.Place(record.timestamp(), name, record.offset())
+                                                        .compareTo(last)
+                                                > 0));
+            }
+        }
+        if (sorted) {
+            position.sorting().clear();
+            position.sorting().putAll(ends);
+        }
+        return pipeline.build();
+    }
+
+    private void warnOfJumps(Lane lane, long start, long end) {
+        Long done = position.done().get(lane.name());
+        LogDirectory directory = lane.copies().get(0).directory();
+        if (done != null && done > lane.endOffset()) {
+            reading.warnOnce(
+                    "ahead of " + directory,
+                    "The cursor is past the end of " + directory + ". It may belong to another store.");
+        } else if (done != null && start < Math.min(end, lane.firstOffset())) {
+            reading.warnOfExpiry(directory, start, Math.min(end, lane.firstOffset()) - 1);
+        }
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        while (!round.next()) {
+            // A lane that ended at a torn write has not reached its end: recovery will put other batches there.
+            if (reading.tears() == tearsBefore) {
+                ends.forEach((lane, end) -> position.done().merge(lane, end, Math::max));
+            }
+            position.endSorting();
+            // Looking at thousands of partitions takes a while, and should not keep a core busy.
+            if (!resumesSorting
+                    && !(query.follows() && waiting.until(waiting.nanoTime() + Math.max(POLL_NANOS, 4 * lookNanos)))) {
+                return false;
+            }
+            round.close();
+            long before = waiting.nanoTime();
+            round = begin(stores.lanes(query, false));
+            lookNanos = waiting.nanoTime() - before;
+        }
+        return true;
+    }
+
+    /** Moves the position past a record that the user now has. */
+    void delivered(StoredRecord record) {
+        Lane.Name lane = new Lane.Name(record.topic(), record.partition(), record.generation());
+        if (sorted) {
+            position.sortedUpTo(new Position.Place(record.timestamp(), lane, record.offset()));
+        } else {
+            position.done().put(lane, record.offset() + 1);
+        }
+    }
+
+    Position position() {
+        return position;
+    }
+
+    @Override
+    public StoredRecord record() {
+        return round.record();
+    }
+
+    @Override
+    public void close() {
+        round.close();
+    }
+}
