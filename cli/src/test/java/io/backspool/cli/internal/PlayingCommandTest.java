@@ -1,0 +1,62 @@
+package io.backspool.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PlayingCommandTest {
+    @TempDir
+    Path temp;
+
+    private Path store;
+
+    @BeforeEach
+    void fill() {
+        store = temp.resolve("store");
+        Run.importing(
+                        store,
+                        Run.json(
+                                "{'topic':'users','ts':30,'key':'a','payload':'1','headers':{'by':'x=y'}}",
+                                "{'topic':'users','ts':10,'key':'b','payload':'2'}",
+                                "{'topic':'users','ts':20,'key':'a','payload':'3'}",
+                                "{'topic':'users','ts':40,'key':'b','payload':null}"))
+                .succeeded();
+    }
+
+    private List<Long> offsets(Object... options) {
+        return Run.replay(store, options).succeeded().offsets();
+    }
+
+    @Test
+    void optionsReachTheQuery() {
+        assertThat(offsets("--order", "time")).containsExactly(1L, 2L, 0L, 3L);
+        assertThat(offsets("--key", "a", "--include", "us.*")).containsExactly(0L, 2L);
+        assertThat(offsets("--header", "by=x=y")).containsExactly(0L);
+        assertThat(offsets("--exclude", "users")).isEmpty();
+        assertThat(offsets("--last-per-key")).containsExactly(2L);
+        assertThat(offsets("--last-per-key", "--to", "40")).containsExactly(1L, 2L);
+        assertThat(offsets("--follow", "--speed", "10x", "-c", "4")).hasSize(4);
+    }
+
+    @Test
+    void cursorGoesOnWhereTheLastRunStopped() {
+        Path cursor = temp.resolve("cursor");
+
+        assertThat(offsets("--cursor", cursor, "-c", "3")).containsExactly(0L, 1L, 2L);
+        assertThat(offsets("--cursor", cursor)).containsExactly(3L);
+        assertThat(Run.replay(store, "--cursor", cursor).succeeded().err()).contains("No new records");
+    }
+
+    @Test
+    void optionsThatMakeNoSenseAreRefused() {
+        Run.replay(store, "--speed", "0").refused("above 0");
+        Run.replay(store, "--speed", "fast").refused("--speed");
+        Run.replay(store, "--header", "by").refused("NAME=VALUE");
+        Run.replay(store, "--include", "orders.*").refused("users");
+        Run.replay(store, "--follow", "--order", "time").refused("cannot follow");
+    }
+}
