@@ -22,8 +22,10 @@ build_if_needed() {
     echo "Building $module..."
     # The stamp is older than the build, so an edit made meanwhile is not missed.
     touch "$target/.building"
+    # Some builds of Maven print colour resets even in batch mode.
+    set -o pipefail
     cd "$checkout" &&
-      mvn -q -B -Dquick -DskipTests -pl "$module" -am package 9>&- &&
+      mvn -q -B -Dquick -DskipTests -pl "$module" -am package 9>&- 2>&1 | sed $'s/\033\\[[0-9;]*m//g' &&
       mv "$target/.building" "$target/.built"
   ) </dev/null >&2 9>"$checkout/target/.build-lock"
 }

@@ -11,6 +11,10 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </fileSet>
+    <fileSet>
+      <directory>src/main/dist/libexec</directory>
+      <outputDirectory>libexec</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

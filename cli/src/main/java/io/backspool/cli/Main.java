@@ -14,7 +14,15 @@ public final class Main {
     public static void main(String[] args) {
         // System.out would hide a failed write, and both it and System.err follow the locale's charset.
         Terminal terminal = new Terminal(
-                System.in, new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+                System.in,
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err),
+                outIsTerminal());
         System.exit(Backspool.run(terminal, InstantSource.system(), args));
+    }
+
+    /** The launcher says so, because Java's own answer depends on its version and on standard input. */
+    private static boolean outIsTerminal() {
+        return Boolean.getBoolean("backspool.terminal.out");
     }
 }

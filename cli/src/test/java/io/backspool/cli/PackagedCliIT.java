@@ -113,6 +113,41 @@ class PackagedCliIT {
     }
 
     @Test
+    void argumentsAndOutputAreUtf8InTheCLocale() throws Exception {
+        // The shell makes the argument's bytes, since this JVM's own locale may not be able to.
+        String script = """
+                e=$(printf '\\303\\251')
+                echo '{"topic":"t","payload":"x"}' | bash "$0" import --store "$e" - &&
+                  bash "$0" replay --store "$e" -f "$e%s" && rm -r "$e"
+                """;
+        Process shell =
+                command().command("bash", "-c", script, launcher.toString()).start();
+        assertThat(shell.getInputStream().readAllBytes()).asString(UTF_8).isEqualTo("éx");
+        assertThat(shell.waitFor()).as(err()).isZero();
+    }
+
+    @Test
+    void startsFromTheClassArchiveAndSilentlyWithoutIt() throws Exception {
+        // Java 17 takes no class from the archive if its jar's path has a space.
+        String script = "cp -r \"${0%/bin/*}\" plain && bash plain/bin/backspool-warm-up";
+        Process warmUp =
+                command().command("bash", "-c", script, launcher.toString()).start();
+        assertThat(warmUp.waitFor()).as(err()).isZero();
+
+        ProcessBuilder version = command()
+                .command("bash", "plain/bin/backspool", "--version")
+                .redirectOutput(dir.resolve("out").toFile());
+        version.environment().put("JAVA_OPTS", "-Xlog:class+load:file=loaded");
+        assertThat(version.start().waitFor()).isZero();
+        assertThat(dir.resolve("loaded")).content().contains("io.backspool.cli.Main source: shared objects file");
+
+        version.environment().put("JAVA_OPTS", "-XX:ObjectAlignmentInBytes=16");
+        assertThat(version.start().waitFor()).isZero();
+        assertThat(dir.resolve("out")).content().matches("backspool \\d\\S+\n");
+        assertThat(err()).isEmpty();
+    }
+
+    @Test
     void aClosedPipeEndsAReplayQuietly() throws Exception {
         try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve("store"), Map.of())) {
             for (int offset = 0; offset < 50_000; offset++) {

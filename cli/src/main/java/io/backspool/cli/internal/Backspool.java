@@ -23,6 +23,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "backspool",
         description = "Replays, lists and fills archives of Kafka topics, with no broker.",
+        footer = {
+            "%nExamples:",
+            "  backspool ls --store /var/lib/backspool",
+            "  backspool replay --store /var/lib/backspool -t orders --last 15m",
+            "  backspool help replay"
+        },
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         sortOptions = false,
@@ -41,8 +47,8 @@ public final class Backspool {
         Failures failures = new Failures(terminal, () -> top.debug);
         PrintWriter help = new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8));
         try {
-            return new CommandLine(top)
-                    .addSubcommand(new ReplayCommand(terminal, clock))
+            CommandLine commands = new CommandLine(top);
+            return commands.addSubcommand(new ReplayCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
                     .addSubcommand(new LsCommand(terminal))
                     .addSubcommand(new VerifyCommand(terminal))
@@ -50,6 +56,7 @@ public final class Backspool {
                     .addSubcommand(new CleanCommand(terminal))
                     .addSubcommand(new DumpCommand(terminal))
                     .addSubcommand(new CheckpointCommand(terminal))
+                    .addSubcommand(new CompletionCommand(terminal, commands))
                     .addSubcommand(new CommandLine.HelpCommand())
                     .registerConverter(Integer.class, Converters::toInt)
                     .registerConverter(int.class, Converters::toInt)
@@ -61,7 +68,6 @@ public final class Backspool {
                     .registerConverter(Path.class, Converters::toPath)
                     .registerConverter(Order.class, Converters.oneOf(Order.class))
                     .registerConverter(Encoding.class, Converters.oneOf(Encoding.class))
-                    .registerConverter(ReplayCommand.Format.class, Converters.oneOf(ReplayCommand.Format.class))
                     .setExpandAtFiles(false)
                     .setOut(help)
                     .setErr(terminal.err())

@@ -12,10 +12,8 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever ends a command into one message and an exit code. */
 final class Failures {
@@ -28,12 +26,7 @@ final class Failures {
     }
 
     int reportUsage(ParameterException error) {
-        terminal.error(String.valueOf(error.getMessage()));
-        UnmatchedArgumentException.printSuggestions(error, terminal.err());
-        Set<String> commands = error.getCommandLine().getSubcommands().keySet();
-        if (!commands.isEmpty()) {
-            terminal.say("Commands: " + String.join(", ", commands) + ".");
-        }
+        terminal.error(Usage.explain(error));
         terminal.say("See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
         return ExitCode.BAD_INPUT;
     }

@@ -2,6 +2,8 @@ package io.backspool.cli.internal;
 
 import io.backspool.Archive;
 import io.backspool.Replay;
+import io.backspool.cli.internal.format.FormatString;
+import io.backspool.cli.internal.format.FormatWriter;
 import io.backspool.cli.internal.json.Encoding;
 import io.backspool.cli.internal.json.JsonLinesWriter;
 import io.backspool.cli.internal.time.TimeParser;
@@ -13,6 +15,7 @@ import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,19 +23,18 @@ import picocli.CommandLine.Option;
 /** {@code backspool replay}. */
 @Command(
         name = "replay",
-        description = "Prints archived records as JSON Lines.",
+        description = "Prints archived records as JSON Lines, or as a format string describes.",
         footer = {
             "%nExamples:",
             "  backspool replay --store /var/lib/backspool -t orders --last 15m",
             "  backspool replay --store /var/lib/backspool --from '2026-12-25 09:00' --to '2026-12-25 09:17'",
             "  backspool replay --store /var/lib/backspool -t orders -p 3 --from-offset 52000 -c 10",
+            "  backspool replay --store /var/lib/backspool -t orders -f '%%p@%%o %%k=%%s\\n'",
             "  backspool replay --store /var/lib/backspool -t users --last-per-key --to '2026-12-25 09:00'",
             "  backspool replay --store /var/lib/backspool -t orders --follow --cursor orders.cursor"
         })
 final class ReplayCommand implements Callable<Integer> {
-    enum Format {
-        JSON
-    }
+    private static final String JSON = "json";
 
     private final Terminal terminal;
     private final InstantSource clock;
@@ -59,8 +61,10 @@ final class ReplayCommand implements Callable<Integer> {
     @Option(
             names = {"-f", "--format"},
             paramLabel = "FORMAT",
-            description = "json (default).")
-    private Format format = Format.JSON;
+            description =
+                    "json (default), or a kcat format string: %%t topic, %%p partition, %%o offset,"
+                            + " %%T timestamp, %%k key, %%s payload, %%h headers, %%K key length, %%S and %%R payload length, \\n a new line.")
+    private String format = JSON;
 
     @Option(
             names = "--encoding",
@@ -78,6 +82,7 @@ final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        FormatString template = format.equalsIgnoreCase(JSON) ? null : FormatString.parse(format);
         Query query = playing.apply(selection
                 .query(new TimeParser(zone.zone(), clock.instant()), playing.isOpenEnded())
                 .order(order));
@@ -87,7 +92,7 @@ final class ReplayCommand implements Callable<Integer> {
             // Listed after the replay's end is fixed, so that it has every generation that the replay can meet.
             List<PartitionSummary> partitions = archive.partitions();
             report.window().ifPresent(terminal::say);
-            long records = print(replay, query, partitions);
+            long records = print(replay, query, partitions, template);
             if (!replay.damage().isEmpty()) {
                 terminal.error("Replayed " + Words.count(records, "record") + ", and skipped "
                         + Words.count(replay.damage().size(), "damaged range") + ".");
@@ -98,10 +103,14 @@ final class ReplayCommand implements Callable<Integer> {
         }
     }
 
-    private long print(Replay replay, Query query, List<PartitionSummary> partitions) throws IOException {
-        try (JsonLinesWriter writer = switch (format) {
-            case JSON -> new JsonLinesWriter(terminal.out(), encoding, partitions);
-        }) {
+    private long print(Replay replay, Query query, List<PartitionSummary> partitions, @Nullable FormatString template)
+            throws IOException {
+        if (template == null) {
+            try (JsonLinesWriter writer = new JsonLinesWriter(terminal.out(), encoding, partitions)) {
+                return new Delivery(replay, query, writer).run();
+            }
+        }
+        try (FormatWriter writer = new FormatWriter(terminal.out(), template, encoding, terminal.outIsTerminal())) {
             return new Delivery(replay, query, writer).run();
         }
     }

@@ -18,9 +18,16 @@ public final class Terminal {
     private final InputStream in;
     private final OutputStream out;
     private final PrintWriter err;
+    private final boolean outIsTerminal;
 
     /** A terminal on these streams, which it never closes. */
     public Terminal(InputStream in, OutputStream out, OutputStream err) {
+        this(in, out, err, false);
+    }
+
+    /** The same, where a person may be looking at standard output. */
+    public Terminal(InputStream in, OutputStream out, OutputStream err, boolean outIsTerminal) {
+        this.outIsTerminal = outIsTerminal;
         this.in = in;
         this.out = new StandardOutput(out);
         this.err = new PrintWriter(new OutputStreamWriter(err, UTF_8), true);
@@ -32,6 +39,10 @@ public final class Terminal {
 
     OutputStream out() {
         return out;
+    }
+
+    boolean outIsTerminal() {
+        return outIsTerminal;
     }
 
     PrintWriter err() {

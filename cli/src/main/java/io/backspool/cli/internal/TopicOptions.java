@@ -2,6 +2,7 @@ package io.backspool.cli.internal;
 
 import io.backspool.Archive;
 import io.backspool.model.BadInputException;
+import io.backspool.model.Names;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -41,7 +42,8 @@ final class TopicOptions {
         String listed = known.isEmpty() ? "The store is empty." : "Known topics: " + String.join(", ", known) + ".";
         for (String topic : topics) {
             if (!known.contains(topic)) {
-                throw new BadInputException("There is no topic '" + topic + "'. " + listed);
+                throw new BadInputException(
+                        "There is no topic '" + topic + "'. " + Names.suggestion(topic, known) + listed);
             }
         }
         if (include != null && known.stream().noneMatch(include.asMatchPredicate())) {

@@ -3,6 +3,7 @@ package io.backspool.internal.replay;
 import io.backspool.internal.partition.TopicPartition;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.model.BadInputException;
+import io.backspool.model.Names;
 import io.backspool.model.Query;
 import java.time.Instant;
 import java.util.Collection;
@@ -57,11 +58,15 @@ final class Selection {
                 String listed =
                         known.stream().limit(MAX_LISTED).map(String::valueOf).collect(Collectors.joining(", "));
                 String more = known.size() > MAX_LISTED ? " and " + (known.size() - MAX_LISTED) + " more" : "";
-                throw new BadInputException(
-                        "There is no " + what + " " + (one instanceof String ? "'" + one + "'" : one) + " to replay. "
-                                + (known.isEmpty()
-                                        ? "The archive holds none."
-                                        : "Known " + what + "s: " + listed + more + "."));
+                String meant = one instanceof String typed
+                        ? Names.suggestion(
+                                typed, known.stream().map(String::valueOf).toList())
+                        : "";
+                throw new BadInputException("There is no " + what + " "
+                        + (one instanceof String ? "'" + one + "'" : one) + " to replay. " + meant
+                        + (known.isEmpty()
+                                ? "The archive holds none."
+                                : "Known " + what + "s: " + listed + more + "."));
             }
         }
     }

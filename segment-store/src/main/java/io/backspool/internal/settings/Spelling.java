@@ -1,18 +1,15 @@
 package io.backspool.internal.settings;
 
-import java.util.Comparator;
+import io.backspool.model.Names;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Says what an unknown setting's name was probably meant to be. */
 final class Spelling {
-    private static final int MAX_EDITS = 2;
-
     /** Names, less any "log." in front, that differ from Kafka's topic-level name by more than that prefix. */
     private static final Map<String, String> ALIASES = Map.ofEntries(
             Map.entry("retention.hours", "retention.ms"),
@@ -71,28 +68,10 @@ final class Spelling {
 
     private Optional<String> meant(String name) {
         String bare = plain(name).replaceFirst("^log\\.", "");
-        return Optional.ofNullable(ALIASES.get(bare))
-                .or(() -> known.stream()
-                        .filter(candidate -> edits(bare, candidate) <= MAX_EDITS)
-                        .min(Comparator.comparingInt(candidate -> edits(bare, candidate))));
+        return Optional.ofNullable(ALIASES.get(bare)).or(() -> Names.nearest(bare, known));
     }
 
     private static String plain(String name) {
         return name.strip().toLowerCase(Locale.ROOT).replace('_', '.').replace('-', '.');
-    }
-
-    /** The Levenshtein distance. */
-    private static int edits(String a, String b) {
-        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 1; i <= a.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= b.length(); j++) {
-                int replaced = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[b.length()];
     }
 }

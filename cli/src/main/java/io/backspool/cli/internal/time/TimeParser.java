@@ -5,13 +5,9 @@ import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,11 +15,13 @@ import java.util.regex.Pattern;
 public final class TimeParser {
     private static final String EXAMPLES = "2026-12-25T09:30:00Z, 2026-12-25, '15m ago', now, or epoch milliseconds";
 
-    private static final Pattern ISO = Pattern.compile(
-            "(?<year>\\d{4})(?<dash>-?)(?<month>\\d\\d)\\k<dash>(?<day>\\d\\d)"
-                    + "(?:(?:T| +)(?<hour>\\d\\d|\\d(?=:))(?::?(?<minute>\\d\\d)(?::?(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?)?"
-                    + " ?(?<offset>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d){0,2})?)?",
-            Pattern.CASE_INSENSITIVE);
+    /** Browsers and word processors put no-break spaces in times, and syslog pads its days. */
+    private static final Pattern SPACES = Pattern.compile("[\\s\\p{Z}]+");
+
+    private static final Pattern WRAPPED = Pattern.compile("\\[(.*)]|\"(.*)\"|'(.*)'|(?:Create|LogAppend)Time: ?(.*)");
+    private static final Pattern NOW_MINUS = Pattern.compile("now ?- ?([^/]+)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern UNIX_SECONDS = Pattern.compile("@(\\d{1,11}(?:\\.\\d{1,9})?)");
+    private static final Pattern TIME_OF_DAY = Pattern.compile("\\d\\d?:\\d\\d.*");
     private static final Pattern BARE_NUMBER = Pattern.compile("\\d+");
     private static final Pattern EPOCH = Pattern.compile("(\\d{1,30}(?:\\.\\d{1,9})?) ?(s|ms|us|ns)");
     private static final Pattern AGO = Pattern.compile("(.*\\S) +ago", Pattern.CASE_INSENSITIVE);
@@ -52,9 +50,9 @@ public final class TimeParser {
         }
     }
 
-    /** As {@link #parse}, but refuses a bare number whose length suggests another unit, or a date. */
+    /** As {@link #parse(String)}, but takes a time with no year, and refuses a bare number whose length suggests another unit, or a date. */
     public Instant parseOption(String given) {
-        String text = given.strip();
+        String text = unwrap(given);
         int digits = BARE_NUMBER.matcher(text).matches() ? text.length() : 0;
         if (digits >= 8 && digits <= 11) {
             throw new BadInputException(
@@ -66,14 +64,17 @@ public final class TimeParser {
                     "'" + text + "' is ambiguous: as epoch milliseconds it lies centuries ahead. Add a unit (" + text
                             + "us, " + text + "ns or " + text + "ms), or write a time such as 2026-12-25T09:30:00Z.");
         }
-        return parse(text);
+        return parse(text, true);
     }
 
-    /** Reads a time. A bare number is epoch milliseconds. */
+    /** Reads a time that is to be stored, and so must name its year. A bare number is epoch milliseconds. */
     public Instant parse(String given) {
-        String text = given.strip();
+        return parse(unwrap(given), false);
+    }
+
+    private Instant parse(String text, boolean mayLackYear) {
         try {
-            return inRange(read(text));
+            return inRange(read(text, mayLackYear));
         } catch (ArithmeticException | NumberFormatException e) {
             throw new BadInputException("'" + text + "' is out of range for a time.");
         } catch (DateTimeException e) {
@@ -81,13 +82,20 @@ public final class TimeParser {
         }
     }
 
-    private Instant read(String text) {
+    private Instant read(String text, boolean mayLackYear) {
         if (BARE_NUMBER.matcher(text).matches()) {
             return Instant.ofEpochMilli(Long.parseLong(text));
         }
-        Matcher iso = ISO.matcher(text);
-        if (iso.matches()) {
-            return calendar(iso);
+        WrittenTime written = WrittenTime.match(text).orElse(null);
+        if (written != null) {
+            if (!mayLackYear && !written.hasYear()) {
+                throw new BadInputException("'" + text + "' has no year. Write one like 2026-12-25T09:30:00Z.");
+            }
+            return written.resolve(zone, now);
+        }
+        Matcher seconds = UNIX_SECONDS.matcher(text);
+        if (seconds.matches()) {
+            return sinceEpoch(new BigDecimal(seconds.group(1)).movePointRight(3), "ms");
         }
         Matcher epoch = EPOCH.matcher(text);
         if (epoch.matches()) {
@@ -97,15 +105,27 @@ public final class TimeParser {
         if (ago.matches()) {
             return before(now, ago.group(1));
         }
+        Matcher minus = NOW_MINUS.matcher(text);
+        if (minus.matches()) {
+            return before(now, minus.group(1));
+        }
         if (text.equalsIgnoreCase("now")) {
             return now;
         }
+        throw refuse(text);
+    }
+
+    private BadInputException refuse(String text) {
+        if (TIME_OF_DAY.matcher(text).matches()) {
+            return new BadInputException("'" + text + "' has no date. Write one like '" + LocalDate.ofInstant(now, zone)
+                    + " " + text + "'.");
+        }
         if (DAY_AND_MONTH.matcher(text).matches()) {
-            throw new BadInputException(
+            return new BadInputException(
                     "'" + text + "' is ambiguous: such dates put the day first in some places, and the month in others."
                             + " Write year-month-day, such as 2026-04-03.");
         }
-        throw new BadInputException("'" + text + "' is not a time. Write one like " + EXAMPLES + ".");
+        return new BadInputException("'" + text + "' is not a time. Write one like " + EXAMPLES + ".");
     }
 
     /** Nobody means {@code 30s} after 1970 began, so a small count of seconds is taken for a missing "ago". */
@@ -120,36 +140,11 @@ public final class TimeParser {
                 .plusNanos(millis.remainder(BigDecimal.ONE).movePointRight(6).longValue());
     }
 
-    private Instant calendar(Matcher iso) {
-        LocalDate date = LocalDate.of(number(iso, "year"), number(iso, "month"), number(iso, "day"));
-        if (iso.group("hour") == null) {
-            return date.atStartOfDay(zone).toInstant();
-        }
-        String fraction = Objects.requireNonNullElse(iso.group("fraction"), "");
-        int nanos = Integer.parseInt(fraction + "0".repeat(9 - fraction.length()));
-        LocalDateTime local =
-                date.atTime(LocalTime.of(number(iso, "hour"), number(iso, "minute"), number(iso, "second"), nanos));
-        String offset = iso.group("offset");
-        if (offset != null) {
-            return local.toInstant(Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset));
-        }
-        List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
-        if (offsets.isEmpty()) {
-            throw new BadInputException("'" + iso.group() + "' does not exist in " + zone
-                    + ": daylight saving skips it. Add an offset, such as " + local
-                    + zone.getRules().getOffset(local) + ".");
-        }
-        if (offsets.size() > 1) {
-            throw new BadInputException(
-                    "'" + iso.group() + "' is ambiguous in " + zone + ": daylight saving repeats it. Write " + local
-                            + offsets.get(0) + " for the first, or " + local + offsets.get(1) + " for the second.");
-        }
-        return local.toInstant(offsets.get(0));
-    }
-
-    private static int number(Matcher iso, String group) {
-        String digits = iso.group(group);
-        return digits == null ? 0 : Integer.parseInt(digits);
+    /** Drops what comes along when a time is copied: brackets, quotes, the console consumer's label and odd spaces. */
+    private static String unwrap(String given) {
+        String text = SPACES.matcher(given).replaceAll(" ").strip();
+        Matcher wrapped = WRAPPED.matcher(text);
+        return wrapped.matches() ? wrapped.replaceFirst("$1$2$3$4").strip() : text;
     }
 
     private static Instant inRange(Instant time) {

@@ -1,0 +1,5 @@
+/** Prints records as kcat's format strings describe. */
+@NullMarked
+package io.backspool.cli.internal.format;
+
+import org.jspecify.annotations.NullMarked;
