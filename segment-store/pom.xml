@@ -24,7 +24,8 @@
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
-      <version>1.6.0-1</version>
+      <!-- On JDK 22 and later, 1.5.7-28 and 1.6.0-1 allocate memory segments on every call. This one does not. -->
+      <version>1.5.7-17</version>
     </dependency>
     <dependency>
       <groupId>at.yawk.lz4</groupId>
