@@ -25,7 +25,9 @@ cache=${BACKSPOOL_CACHE:-$home/cache}
 # Prints the path of the class-data archive for this JVM and these jars. The JVM itself compares the jars' sizes and
 # times, but a reproducible build gives every version one time, so their inodes and change times are in the name too.
 class_archive() {
-  local sum
-  sum=$(set +f && ls -lLicn -- "$(command -v "$java")" "$home"/lib/* 2>/dev/null | cksum)
+  local jvm sum
+  jvm=$(command -v "$java")
+  jvm=$(readlink -f -- "$jvm" 2>/dev/null || echo "$jvm")
+  sum=$(set +f && ls -lLicn -- "$jvm" "$home"/lib/* 2>/dev/null | cksum)
   echo "$cache/classes-${sum%% *}.jsa"
 }
