@@ -1,18 +1,24 @@
 package io.backspool;
 
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.replay.Counting;
 import io.backspool.internal.replay.Playback;
 import io.backspool.internal.replay.Stores;
+import io.backspool.internal.timeline.Histogram;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.NewerFormatException;
 import io.backspool.model.PartitionSummary;
+import io.backspool.model.Progress;
 import io.backspool.model.Query;
+import io.backspool.model.Timeline;
 import io.backspool.model.Verification;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -103,9 +109,34 @@ public final class Archive implements Closeable {
                 Query.topics(topic).partitions(partition).fromOffset(offset).toOffset(end), ArchivedRecord::copyOf);
     }
 
+    /**
+     * Counts the records that a query selects, in buckets of the shortest round length that gives at most 48 intervals.
+     * Where it can, it counts whole segments and zones without reading them, and so does not notice damage in them.
+     *
+     * @param offset buckets count from a Monday's midnight at this offset from UTC
+     * @throws BadInputException if {@link #replay} would refuse the query, or it follows, has a pace or has a cursor
+     */
+    public Timeline timeline(Query query, ZoneOffset offset) throws IOException {
+        return Counting.timeline(stores, query, Histogram.fitting(offset));
+    }
+
+    /**
+     * As {@link #timeline(Query, ZoneOffset)}, with buckets of a given length.
+     *
+     * @throws BadInputException also if the length is not whole milliseconds, or the records fill over 10,000 buckets
+     */
+    public Timeline timeline(Query query, ZoneOffset offset, Duration bucket) throws IOException {
+        return Counting.timeline(stores, query, Histogram.of(offset, bucket));
+    }
+
     /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} mends it. */
     public Verification verify() throws IOException {
-        return stores.verify();
+        return verify(Progress.NONE);
+    }
+
+    /** As {@link #verify()}, with progress in bytes. */
+    public Verification verify(Progress progress) throws IOException {
+        return stores.verify(progress);
     }
 
     /** Closes the archive's files. Replays that are still open fail when they next read. */

@@ -5,6 +5,7 @@ import io.backspool.internal.partition.StoreCopy;
 import io.backspool.internal.partition.StoreDirectory;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
+import io.backspool.model.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -25,6 +26,11 @@ public final class Checkpoint {
      * @throws BadInputException if there is no store, or the destination will not do; nothing is written then
      */
     public static CheckpointSummary create(Path store, Path destination) throws IOException {
-        return StoreCopy.make(StoreDirectory.open(Disk.local(), store), destination);
+        return create(store, destination, Progress.NONE);
+    }
+
+    /** As {@link #create(Path, Path)}, with progress in partitions. */
+    public static CheckpointSummary create(Path store, Path destination, Progress progress) throws IOException {
+        return StoreCopy.make(StoreDirectory.open(Disk.local(), store), destination, progress);
     }
 }

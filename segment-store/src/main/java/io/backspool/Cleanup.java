@@ -12,6 +12,7 @@ import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
+import io.backspool.model.Progress;
 import io.backspool.model.Removal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,12 +64,20 @@ public final class Cleanup {
      * passes, only the first that drops any is shown.
      */
     public void plan(Consumer<Removal> steps) throws IOException {
+        plan(steps, Progress.NONE);
+    }
+
+    /** As {@link #plan(Consumer)}, with progress in partitions. */
+    public void plan(Consumer<Removal> steps, Progress progress) throws IOException {
+        int done = 0;
+        progress.update(done, partitions.size());
         try (SegmentCache cache = new SegmentCache()) {
             for (TopicPartition partition : partitions) {
                 Retention retention = retention(partition, steps);
                 for (LogDirectory generation : store.generations(partition)) {
                     retention.plan(generation, cache);
                 }
+                progress.update(++done, partitions.size());
             }
         }
     }
@@ -79,6 +88,13 @@ public final class Cleanup {
      * @throws LockedException if a writer owns one of the partitions; nothing is removed then
      */
     public void execute(Consumer<Removal> steps) throws IOException {
+        execute(steps, Progress.NONE);
+    }
+
+    /** As {@link #execute(Consumer)}, with progress in partitions. */
+    public void execute(Consumer<Removal> steps, Progress progress) throws IOException {
+        int done = 0;
+        progress.update(done, partitions.size());
         try (StoreWriter writer = StoreWriter.open(store.disk(), clock, store.path(), settings)) {
             List<Generations> locked = new ArrayList<>();
             for (TopicPartition partition : partitions) {
@@ -89,6 +105,7 @@ public final class Cleanup {
                 for (LogWriter log : partition.all()) {
                     retention.apply(partition, log);
                 }
+                progress.update(++done, partitions.size());
             }
         }
     }

@@ -11,6 +11,7 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
+import io.backspool.model.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -96,6 +97,11 @@ public final class Import implements Closeable {
      * @throws BackspoolException if one of them has changed since the import began; no record is written
      */
     public void commit() throws IOException {
+        commit(Progress.NONE);
+    }
+
+    /** As {@link #commit()}, with progress in records. */
+    public void commit(Progress progress) throws IOException {
         checkNotEnded();
         ended = true;
         stored.close();
@@ -109,8 +115,12 @@ public final class Import implements Closeable {
             for (PartitionImport partition : growing) {
                 partition.lock(writer);
             }
+            long[] written = {0};
             for (PartitionImport partition : growing) {
-                partition.write();
+                partition.write(records -> {
+                    written[0] += records;
+                    progress.update(written[0], added);
+                });
             }
         }
     }

@@ -19,6 +19,7 @@ import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Finding;
 import io.backspool.model.LockedException;
+import io.backspool.model.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,11 +47,11 @@ public final class Repair {
     private final Map<String, String> settings;
     private final List<Finding> findings;
 
-    Repair(StoreDirectory store, Map<String, String> settings) throws IOException {
+    Repair(StoreDirectory store, Map<String, String> settings, Progress progress) throws IOException {
         StoreSettings.parse(settings);
         this.store = store;
         this.settings = Map.copyOf(settings);
-        findings = Verifier.verify(List.of(store), LOG::info).findings();
+        findings = Verifier.verify(List.of(store), LOG::info, progress).findings();
     }
 
     /**
@@ -60,7 +61,12 @@ public final class Repair {
      * @throws BadInputException if a setting is wrong, or the directory is not a store
      */
     public static Repair plan(Path store, Map<String, String> settings) throws IOException {
-        return new Repair(StoreDirectory.open(Disk.local(), store), settings);
+        return plan(store, settings, Progress.NONE);
+    }
+
+    /** As {@link #plan(Path, Map)}, with progress in bytes. */
+    public static Repair plan(Path store, Map<String, String> settings, Progress progress) throws IOException {
+        return new Repair(StoreDirectory.open(Disk.local(), store), settings, progress);
     }
 
     /** What {@link #execute} will mend. */
@@ -75,13 +81,25 @@ public final class Repair {
      * @throws LockedException if a writer owns one of those partitions
      */
     public void execute(Consumer<String> report) throws IOException {
+        execute(report, Progress.NONE);
+    }
+
+    /** As {@link #execute(Consumer)}, with progress in partitions. */
+    public void execute(Consumer<String> report, Progress progress) throws IOException {
         Map<TopicPartition, List<Finding>> byPartition = findings.stream()
                 .collect(Collectors.groupingBy(
                         finding -> new TopicPartition(finding.topic(), finding.partition()),
                         TreeMap::new,
                         Collectors.toList()));
         List<Closeable> repairs = new ArrayList<>();
-        byPartition.forEach((partition, faults) -> repairs.add(() -> repair(partition, faults, report)));
+        progress.update(0, byPartition.size());
+        byPartition.forEach((partition, faults) -> {
+            int done = repairs.size() + 1;
+            repairs.add(() -> {
+                repair(partition, faults, report);
+                progress.update(done, byPartition.size());
+            });
+        });
         Closeables.closeAll(repairs);
     }
 

@@ -15,6 +15,7 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
 import io.backspool.model.DamageException;
+import io.backspool.model.Progress;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -69,7 +70,7 @@ class CheckpointTest {
                         throw Objects.requireNonNull(e.getCause());
                     }
                 });
-        return StoreCopy.make(StoreDirectory.open(disk, store), destination);
+        return StoreCopy.make(StoreDirectory.open(disk, store), destination, Progress.NONE);
     }
 
     private static Map<Path, String> bytes(Path directory) throws IOException {

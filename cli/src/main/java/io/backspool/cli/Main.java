@@ -1,6 +1,7 @@
 package io.backspool.cli;
 
 import io.backspool.cli.internal.Backspool;
+import io.backspool.cli.internal.Screen;
 import io.backspool.cli.internal.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -17,12 +18,7 @@ public final class Main {
                 System.in,
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
-                outIsTerminal());
+                Screen.detect());
         System.exit(Backspool.run(terminal, InstantSource.system(), args));
-    }
-
-    /** The launcher says so, because Java's own answer depends on its version and on standard input. */
-    private static boolean outIsTerminal() {
-        return Boolean.getBoolean("backspool.terminal.out");
     }
 }

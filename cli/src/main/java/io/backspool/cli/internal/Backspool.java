@@ -50,7 +50,8 @@ public final class Backspool {
             CommandLine commands = new CommandLine(top);
             return commands.addSubcommand(new ReplayCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
-                    .addSubcommand(new LsCommand(terminal))
+                    .addSubcommand(new LsCommand(terminal, clock))
+                    .addSubcommand(new TimelineCommand(terminal, clock))
                     .addSubcommand(new VerifyCommand(terminal))
                     .addSubcommand(new RepairCommand(terminal))
                     .addSubcommand(new CleanCommand(terminal))

@@ -29,7 +29,10 @@ final class CheckpointCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        CheckpointSummary copy = Checkpoint.create(store, destination);
+        CheckpointSummary copy;
+        try (ProgressLine progress = ProgressLine.of(terminal, "Copying", "partitions")) {
+            copy = Checkpoint.create(store, destination, progress);
+        }
         copy.damage().forEach(terminal::warn);
         terminal.say(destination + " holds " + Words.count(copy.records(), "record") + " of "
                 + Words.count(copy.partitions(), "partition") + " in " + Words.count(copy.segments(), "segment") + ": "

@@ -56,10 +56,13 @@ final class CleanCommand implements Callable<Integer> {
         }
         for (Path store : stores) {
             Cleanup cleanup = Cleanup.of(store, settings, chosen::contains);
-            if (mode.executes()) {
-                cleanup.execute(this::print);
-            } else {
-                cleanup.plan(this::print);
+            try (ProgressLine progress =
+                    ProgressLine.of(terminal, mode.executes() ? "Cleaning" : "Planning", "partitions")) {
+                if (mode.executes()) {
+                    cleanup.execute(this::print, progress);
+                } else {
+                    cleanup.plan(this::print, progress);
+                }
             }
         }
         terminal.say(summary());

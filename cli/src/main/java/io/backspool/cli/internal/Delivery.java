@@ -18,10 +18,12 @@ final class Delivery implements RecordVisitor {
     private final Replay replay;
     private final RecordVisitor printer;
     private final Flushable output;
+    private final ProgressLine progress;
     private final boolean hasCursor;
     private long savedNanos = System.nanoTime();
 
-    <P extends RecordVisitor & Flushable> Delivery(Replay replay, Query query, P printer) {
+    <P extends RecordVisitor & Flushable> Delivery(Replay replay, Query query, P printer, ProgressLine progress) {
+        this.progress = progress;
         this.replay = replay;
         this.printer = printer;
         output = printer;
@@ -68,6 +70,7 @@ final class Delivery implements RecordVisitor {
     public void visit(ReplayedRecord record) throws IOException {
         saveIfDue();
         printer.visit(record);
+        progress.step();
     }
 
     @Override

@@ -77,8 +77,13 @@ final class ImportCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Import batch = Import.begin(requireNonNull(store), settings);
                 InputStream input = open()) {
-            stage(input, batch);
-            batch.commit();
+            try (ProgressLine progress = ProgressLine.ofBytes(terminal, "Reading")) {
+                boolean isFile = !file.equals(STANDARD_INPUT) && Files.isRegularFile(file);
+                stage(progress.counting(input, isFile ? Files.size(file) : ProgressLine.UNKNOWN), batch);
+            }
+            try (ProgressLine progress = ProgressLine.of(terminal, "Writing", "records")) {
+                batch.commit(progress);
+            }
             terminal.say("Imported " + Words.count(batch.added(), "record") + " into " + store + "."
                     + (batch.skipped() == 0 ? "" : " Skipped " + Words.number(batch.skipped()) + " already stored."));
             return ExitCode.DONE;

@@ -8,7 +8,12 @@ import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,6 +30,7 @@ import picocli.CommandLine.Option;
         })
 final class LsCommand implements Callable<Integer> {
     private final Terminal terminal;
+    private final InstantSource clock;
 
     @Mixin
     private final StoreOptions stores = new StoreOptions();
@@ -35,7 +41,8 @@ final class LsCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print a JSON array instead of a table.")
     private boolean json;
 
-    LsCommand(Terminal terminal) {
+    LsCommand(Terminal terminal, InstantSource clock) {
+        this.clock = clock;
         this.terminal = terminal;
     }
 
@@ -51,12 +58,14 @@ final class LsCommand implements Callable<Integer> {
             terminal.say("The store is empty.");
         } else {
             terminal.out().write(table(partitions).getBytes(UTF_8));
+            terminal.out().flush();
+            terminal.say(total(partitions));
         }
         return ExitCode.DONE;
     }
 
     private String table(List<PartitionSummary> partitions) {
-        TimePrinter times = new TimePrinter(zone.zone());
+        Instant now = clock.instant();
         Table<PartitionSummary> table = new Table<>();
         table.left("TOPIC", PartitionSummary::topic);
         table.right("PARTITION", row -> Integer.toString(row.partition()));
@@ -64,8 +73,9 @@ final class LsCommand implements Callable<Integer> {
             table.right("GENERATION", row -> Integer.toString(row.generation()));
         }
         table.right("OFFSETS", LsCommand::offsets);
-        table.left("EARLIEST", row -> row.earliest().map(times::print).orElse("-"));
-        table.left("LATEST", row -> row.latest().map(times::print).orElse("-"));
+        table.left("EARLIEST", row -> row.earliest().map(this::toTheSecond).orElse("-"));
+        table.left("LATEST", row -> row.latest().map(this::toTheSecond).orElse("-"));
+        table.right("AGE", row -> row.latest().map(latest -> age(latest, now)).orElse("-"));
         table.right("RECORDS", row -> Words.number(row.records()));
         table.right("SIZE", row -> Words.size(row.bytes()));
         table.right("SEGMENTS", row -> Words.number(row.segments()));
@@ -78,6 +88,31 @@ final class LsCommand implements Callable<Integer> {
             table.left("STORE", row -> row.store().toString());
         }
         return table.render(partitions) + notes(partitions);
+    }
+
+    private String toTheSecond(Instant time) {
+        return new TimePrinter(zone.zone()).print(time.truncatedTo(ChronoUnit.SECONDS));
+    }
+
+    /** The age of the latest record makes a stalled partition stand out. */
+    private static String age(Instant latest, Instant now) {
+        long seconds = now.getEpochSecond() - latest.getEpochSecond();
+        if (seconds <= 0) {
+            return seconds == 0 ? "0s" : "future";
+        }
+        return Words.duration(Duration.ofSeconds(seconds));
+    }
+
+    private static String total(List<PartitionSummary> rows) {
+        long partitions = rows.stream()
+                .map(row -> Map.entry(row.topic(), row.partition()))
+                .distinct()
+                .count();
+        return Words.count(rows.stream().mapToLong(PartitionSummary::records).sum(), "record") + " ("
+                + Words.size(rows.stream().mapToLong(PartitionSummary::bytes).sum()) + ") in "
+                + Words.count(partitions, "partition") + " of "
+                + Words.count(
+                        rows.stream().map(PartitionSummary::topic).distinct().count(), "topic") + ".";
     }
 
     /** Offsets have no separators, so that they can be pasted into options. */

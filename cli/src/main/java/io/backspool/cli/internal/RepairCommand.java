@@ -46,13 +46,17 @@ final class RepairCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         List<Repair> repairs = new ArrayList<>();
         for (Path store : stores) {
-            repairs.add(Repair.plan(store, settings));
+            try (ProgressLine progress = ProgressLine.ofBytes(terminal, "Checking")) {
+                repairs.add(Repair.plan(store, settings, progress));
+            }
         }
         long problems = 0;
         for (Repair repair : repairs) {
             problems += repair.findings().size();
             if (mode.executes()) {
-                repair.execute(terminal::print);
+                try (ProgressLine progress = ProgressLine.of(terminal, "Repairing", "partitions")) {
+                    repair.execute(terminal::print, progress);
+                }
             } else {
                 repair.findings().forEach(finding -> terminal.print(finding.message() + "\n  " + remedy(finding)));
             }

@@ -11,6 +11,8 @@ import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Order;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Query;
+import io.backspool.model.RecordVisitor;
+import java.io.Flushable;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
@@ -107,11 +109,19 @@ final class ReplayCommand implements Callable<Integer> {
             throws IOException {
         if (template == null) {
             try (JsonLinesWriter writer = new JsonLinesWriter(terminal.out(), encoding, partitions)) {
-                return new Delivery(replay, query, writer).run();
+                return deliver(replay, query, writer);
             }
         }
-        try (FormatWriter writer = new FormatWriter(terminal.out(), template, encoding, terminal.outIsTerminal())) {
-            return new Delivery(replay, query, writer).run();
+        try (FormatWriter writer = new FormatWriter(
+                terminal.out(), template, encoding, terminal.screen().showsOutput())) {
+            return deliver(replay, query, writer);
+        }
+    }
+
+    private <P extends RecordVisitor & Flushable> long deliver(Replay replay, Query query, P printer)
+            throws IOException {
+        try (ProgressLine progress = ProgressLine.ofOutput(terminal, "Replaying")) {
+            return new Delivery(replay, query, printer, progress).run();
         }
     }
 }

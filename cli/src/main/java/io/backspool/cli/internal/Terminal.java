@@ -13,21 +13,23 @@ import java.util.regex.Pattern;
 
 /** A command's three streams. Data goes to standard output and all else to standard error, always in UTF-8. */
 public final class Terminal {
+    private static final String ERASE_TO_END = "\033[K";
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
 
     private final InputStream in;
     private final OutputStream out;
     private final PrintWriter err;
-    private final boolean outIsTerminal;
+    private final Screen screen;
+    private boolean showsStatus;
 
-    /** A terminal on these streams, which it never closes. */
+    /** A terminal on streams that nobody watches. */
     public Terminal(InputStream in, OutputStream out, OutputStream err) {
-        this(in, out, err, false);
+        this(in, out, err, Screen.NONE);
     }
 
-    /** The same, where a person may be looking at standard output. */
-    public Terminal(InputStream in, OutputStream out, OutputStream err, boolean outIsTerminal) {
-        this.outIsTerminal = outIsTerminal;
+    /** A terminal on these streams, which it never closes. */
+    public Terminal(InputStream in, OutputStream out, OutputStream err, Screen screen) {
+        this.screen = screen;
         this.in = in;
         this.out = new StandardOutput(out);
         this.err = new PrintWriter(new OutputStreamWriter(err, UTF_8), true);
@@ -41,16 +43,30 @@ public final class Terminal {
         return out;
     }
 
-    boolean outIsTerminal() {
-        return outIsTerminal;
-    }
-
     PrintWriter err() {
         return err;
     }
 
+    Screen screen() {
+        return screen;
+    }
+
+    /** Shows a line on standard error until the next one, or a message, takes its place. */
+    synchronized void showStatus(String line) {
+        err.append('\r').append(line).append(ERASE_TO_END).flush();
+        showsStatus = true;
+    }
+
+    synchronized void clearStatus() {
+        if (showsStatus) {
+            err.append('\r').append(ERASE_TO_END).flush();
+            showsStatus = false;
+        }
+    }
+
     /** Writes a line of a report to standard output, at once. */
-    void print(String line) {
+    synchronized void print(String line) {
+        clearStatus();
         try {
             out.write((line + "\n").getBytes(UTF_8));
             out.flush();
@@ -62,7 +78,8 @@ public final class Terminal {
     }
 
     /** Writes a line to standard error. Messages quote input, so their control characters are escaped. */
-    void say(String message) {
+    synchronized void say(String message) {
+        clearStatus();
         err.println(CONTROL.matcher(message)
                 .replaceAll(control -> String.format(
                         Locale.ROOT, "\\\\u%04X", (int) control.group().charAt(0))));

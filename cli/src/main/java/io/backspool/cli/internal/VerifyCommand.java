@@ -36,8 +36,9 @@ final class VerifyCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Verification result;
-        try (Archive archive = stores.open(terminal)) {
-            result = archive.verify();
+        try (Archive archive = stores.open(terminal);
+                ProgressLine progress = ProgressLine.ofBytes(terminal, "Verifying")) {
+            result = archive.verify(progress);
         }
         List<Finding> findings = result.findings();
         if (json) {

@@ -1,5 +1,6 @@
 package io.backspool.cli.internal;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
@@ -19,6 +20,25 @@ final class Words {
 
     static String partition(String topic, int partition, int generation) {
         return topic + "-" + partition + (generation == 0 ? "" : " (generation " + generation + ")");
+    }
+
+    /** A length of time, cut to its two largest units. */
+    static String duration(Duration length) {
+        long[] amounts = {
+            length.toDays() / 365,
+            length.toDays() % 365,
+            length.toHoursPart(),
+            length.toMinutesPart(),
+            length.toSecondsPart(),
+            length.toMillisPart()
+        };
+        String[] units = {"y", "d", "h", "m", "s", "ms"};
+        int first = 0;
+        while (first < amounts.length - 1 && amounts[first] == 0) {
+            first++;
+        }
+        boolean hasSecond = first < amounts.length - 1 && amounts[first + 1] > 0;
+        return amounts[first] + units[first] + (hasSecond ? " " + amounts[first + 1] + units[first + 1] : "");
     }
 
     static String size(long bytes) {

@@ -17,7 +17,7 @@ class LsCommandTest {
         Run.importing(
                         store,
                         json(
-                                "{'topic':'orders','offset':1000,'ts':'2026-12-25T09:30:00Z'}",
+                                "{'topic':'orders','offset':1000,'ts':'2026-12-25T09:30:00.250Z'}",
                                 "{'topic':'orders','offset':1005,'ts':'2026-12-25T09:00:00Z'}",
                                 "{'topic':'orders','generation':1}"))
                 .succeeded();
@@ -31,9 +31,16 @@ class LsCommandTest {
                         .replaceAll("[\\d.]+ (Ki)?B", "size")
                         .lines())
                 .containsExactly(
-                        "TOPIC PARTITION GENERATION OFFSETS EARLIEST LATEST RECORDS SIZE SEGMENTS GAPS",
-                        "orders 0 0 1000-1005 2026-12-25T10:00:00+01:00 2026-12-25T10:30:00+01:00 2 size 1 0",
-                        "orders 0 1 0-0 - - 1 size 1 0");
+                        "TOPIC PARTITION GENERATION OFFSETS EARLIEST LATEST AGE RECORDS SIZE SEGMENTS GAPS",
+                        "orders 0 0 1000-1005 2026-12-25T10:00:00+01:00 2026-12-25T10:30:00+01:00 30m 2 size 1 0",
+                        "orders 0 1 0-0 - - - 1 size 1 0");
+    }
+
+    @Test
+    void theTotalGoesToStandardError() {
+        assertThat(Run.of("ls", "--store", store).succeeded().err())
+                .startsWith("3 records (")
+                .contains(") in 1 partition of 1 topic.");
     }
 
     @Test
@@ -45,7 +52,7 @@ class LsCommandTest {
                         .replace('"', '\''))
                 .startsWith("[{")
                 .contains("'topic':'orders','partition':0,'generation':0,'first_offset':1000,'last_offset':1005,"
-                        + "'earliest_ts':1798189200000,'latest_ts':1798191000000,'records':2,")
+                        + "'earliest_ts':1798189200000,'latest_ts':1798191000250,'records':2,")
                 .contains("'earliest_ts':null")
                 .endsWith("'segments':1,'notes':[]}]");
     }

@@ -70,7 +70,8 @@ public final class BatchHeader {
         return buffer.getLong(at + BASE_TIMESTAMP);
     }
 
-    static int recordCount(ByteBuffer buffer, int at) {
+    /** The number of records in the batch. */
+    public static int recordCount(ByteBuffer buffer, int at) {
         return buffer.getInt(at + RECORD_COUNT);
     }
 

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share of an import. It refuses beforehand whatever the partition's writer would. */
@@ -70,7 +71,7 @@ public final class PartitionImport {
     }
 
     /** Writes and syncs the new records, oldest generation first, and releases the partition. */
-    public void write() throws IOException {
+    public void write(IntConsumer recordsWritten) throws IOException {
         try (PartitionWriter target = requireNonNull(writer)) {
             target.restoreIndexes();
             for (Generation generation : generations.values()) {
@@ -78,7 +79,8 @@ public final class PartitionImport {
                     if (generation.number > target.generation()) {
                         target.startGeneration(generation.number);
                     }
-                    staging.read(generation.run, entries -> StagedRecords.append(entries, target));
+                    staging.read(
+                            generation.run, entries -> recordsWritten.accept(StagedRecords.append(entries, target)));
                 }
             }
         }

@@ -50,9 +50,10 @@ final class StagedRecords {
         }
     }
 
-    /** Appends every record that remains in the buffer. */
-    static void append(ByteBuffer source, PartitionWriter writer) throws IOException {
-        while (source.hasRemaining()) {
+    /** Appends every record that remains in the buffer, and returns their number. */
+    static int append(ByteBuffer source, PartitionWriter writer) throws IOException {
+        int records = 0;
+        for (; source.hasRemaining(); records++) {
             long offset = source.getLong();
             long timestamp = source.getLong();
             TimestampType type = TYPES.get(source.get());
@@ -65,6 +66,7 @@ final class StagedRecords {
             }
             writer.append(offset, timestamp, type, key, value, headers);
         }
+        return records;
     }
 
     private static void putBytes(ByteBuffer target, byte @Nullable [] bytes) {

@@ -11,6 +11,7 @@ import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.segment.SegmentCheck;
 import io.backspool.internal.segment.StaleSegmentException;
 import io.backspool.model.Finding;
+import io.backspool.model.Progress;
 import io.backspool.model.Verification;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,27 +21,41 @@ import java.util.function.Consumer;
 /** Checks every file of some stores. Like any reader it takes no lock and writes nothing. */
 public final class Verifier implements Verification {
     private final Consumer<String> warnings;
+    private final Progress progress;
     private final List<Finding> findings = new ArrayList<>();
     private long segments;
     private long records;
     private long bytes;
+    private long logBytesRead;
+    private long logBytes;
 
-    private Verifier(Consumer<String> warnings) {
+    private Verifier(Consumer<String> warnings, Progress progress) {
+        this.progress = progress;
         this.warnings = warnings;
     }
 
-    /** Checks each store in turn. */
-    public static Verification verify(List<StoreDirectory> stores, Consumer<String> warnings) throws IOException {
-        Verifier verifier = new Verifier(warnings);
+    /** Checks each store in turn. Progress is in bytes of logs. */
+    public static Verification verify(List<StoreDirectory> stores, Consumer<String> warnings, Progress progress)
+            throws IOException {
+        Verifier verifier = new Verifier(warnings, progress);
         // A cache of its own, because a file that is still open or mapped would hide that it has been deleted.
         try (SegmentCache cache = new SegmentCache();
                 Reading reading = new Reading(cache, warnings, true)) {
+            List<LogReader> logs = new ArrayList<>();
             for (StoreDirectory store : stores) {
                 for (TopicPartition partition : store.partitions()) {
                     for (LogDirectory generation : store.generations(partition)) {
-                        verifier.check(reading, new LogReader(generation, cache));
+                        logs.add(new LogReader(generation, cache));
                     }
                 }
+            }
+            for (LogReader log : logs) {
+                verifier.logBytes += log.view().contents().segments().stream()
+                        .mapToLong(Segment::logBytes)
+                        .sum();
+            }
+            for (LogReader log : logs) {
+                verifier.check(reading, log);
             }
         }
         return verifier;
@@ -57,7 +72,8 @@ public final class Verifier implements Verification {
                         && view.indexOf(offset) < view.contents().segments().size(); ) {
             Segment segment = view.contents().segments().get(view.indexOf(offset));
             try {
-                SegmentCheck check = SegmentCheck.of(reading, log, segment, (buffer, batch) -> {});
+                SegmentCheck check =
+                        SegmentCheck.of(reading, log, segment, (buffer, batch) -> advance(batch.sizeBytes()));
                 findings.addAll(Fault.ofSegment(
                         directory, segment, check, view.contents().point().lastOffset()));
                 segments++;
@@ -68,6 +84,12 @@ public final class Verifier implements Verification {
                 view = log.view();
             }
         }
+    }
+
+    private void advance(long batchBytes) {
+        logBytesRead += batchBytes;
+        // A live store grows while it is checked.
+        progress.update(logBytesRead, Math.max(logBytesRead, logBytes));
     }
 
     @Override

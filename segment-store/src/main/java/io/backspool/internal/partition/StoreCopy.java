@@ -6,9 +6,11 @@ import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
+import io.backspool.model.Progress;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,12 +19,12 @@ public final class StoreCopy {
     private StoreCopy() {}
 
     /** Makes the copy, in a directory that is empty or missing and lies outside the store. */
-    public static CheckpointSummary make(StoreDirectory store, Path destination) throws IOException {
+    public static CheckpointSummary make(StoreDirectory store, Path destination, Progress progress) throws IOException {
         Path target = resolve(store.disk(), destination.toAbsolutePath());
         refuseUnfit(store, destination, target);
         StoreDirectory.createDurably(store.disk(), target);
         try {
-            return fill(store, new StoreDirectory(store.disk(), target));
+            return fill(store, new StoreDirectory(store.disk(), target), progress);
         } catch (IOException e) {
             String cause = e instanceof FileSystemException ? e.toString() : e.getMessage();
             throw new IOException("The checkpoint in " + destination + " is incomplete; delete it. " + cause, e);
@@ -57,12 +59,16 @@ public final class StoreCopy {
         }
     }
 
-    private static CheckpointSummary fill(StoreDirectory store, StoreDirectory copy) throws IOException {
+    private static CheckpointSummary fill(StoreDirectory store, StoreDirectory copy, Progress progress)
+            throws IOException {
         Disk disk = store.disk();
         CheckpointSummary total = new CheckpointSummary(0, 0, 0, 0, 0, List.of());
         try (SegmentCache cache = new SegmentCache();
                 AppendFiles files = new AppendFiles(disk)) {
-            for (TopicPartition partition : store.partitions()) {
+            Collection<TopicPartition> partitions = store.partitions();
+            int done = 0;
+            progress.update(done, partitions.size());
+            for (TopicPartition partition : partitions) {
                 // They are listed before any is read, so each but the last has ended and the copy has no hole.
                 List<LogDirectory> generations = store.generations(partition);
                 for (LogDirectory source : generations) {
@@ -73,6 +79,7 @@ public final class StoreCopy {
                 if (generations.size() > 1) {
                     disk.syncDirectory(copy.generation(partition, 0).path());
                 }
+                progress.update(++done, partitions.size());
             }
         }
         // The marker makes the copy a store, so all else is durable before it.

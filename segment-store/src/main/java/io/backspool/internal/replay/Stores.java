@@ -14,6 +14,7 @@ import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Isolation;
 import io.backspool.model.PartitionSummary;
+import io.backspool.model.Progress;
 import io.backspool.model.Query;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.model.Verification;
@@ -91,7 +92,7 @@ public final class Stores implements Closeable {
     }
 
     /** Checks every file. */
-    public Verification verify() throws IOException {
+    public Verification verify(Progress progress) throws IOException {
         checkOpen();
         List<StoreDirectory> stores = new ArrayList<>();
         for (Source source : sources) {
@@ -99,7 +100,7 @@ public final class Stores implements Closeable {
                 stores.add(store.store());
             }
         }
-        return Verifier.verify(stores, warnings);
+        return Verifier.verify(stores, warnings, progress);
     }
 
     /** The state for one replay. */

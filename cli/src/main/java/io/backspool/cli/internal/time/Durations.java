@@ -7,14 +7,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads lengths of time such as {@code 15m}, {@code 1h30m} or {@code 2 days}. */
-final class Durations {
+public final class Durations {
     // Case matters, because 1M is a month to some and a minute to others.
     private static final Pattern PART = Pattern.compile(" *(\\d{1,18}(?:\\.\\d{1,9})?) *([a-z]+) *");
 
     private Durations() {}
 
     /** Throws {@link ArithmeticException} if the length overflows. */
-    static Duration parse(String text) {
+    public static Duration parse(String text) {
         Duration total = Duration.ZERO;
         Matcher part = PART.matcher(text);
         int at = 0;

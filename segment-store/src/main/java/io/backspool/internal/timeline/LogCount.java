@@ -1,0 +1,137 @@
+package io.backspool.internal.timeline;
+
+import io.backspool.internal.batch.Extent;
+import io.backspool.internal.partition.LogCursor;
+import io.backspool.internal.partition.LogReader;
+import io.backspool.internal.partition.View;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentOutline;
+import io.backspool.internal.segment.SegmentOutline.Zone;
+import io.backspool.internal.segment.StaleSegmentException;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Counts one generation of a partition into a histogram. A segment or a run of zones that lies in one bucket is counted
+ * whole. The offsets in between are replayed, and so is whatever is in doubt, which leaves damage and files that change
+ * to the cursor.
+ */
+public final class LogCount {
+    /** Finding a run's ends costs about as much as decoding this many zones. */
+    private static final int SHORTEST_RUN = 3;
+
+    /** Decoding pauses this often, because the buckets may have grown enough to hold the zones that follow. */
+    private static final int ZONES_PER_PAUSE = 64;
+
+    private final Reading reading;
+    private final LogReader log;
+    private final View view;
+    private final Bounds bounds;
+    private final Histogram histogram;
+
+    /** All that is below this offset has been counted. */
+    private long next;
+
+    private LogCount(Reading reading, LogReader log, View view, Bounds bounds, Histogram histogram) {
+        this.reading = reading;
+        this.log = log;
+        this.view = view;
+        this.bounds = bounds;
+        this.histogram = histogram;
+        next = bounds.fromOffset();
+    }
+
+    /** Adds the records of a view that lie within the bounds. */
+    public static void add(Reading reading, LogReader log, View view, Bounds bounds, Histogram histogram)
+            throws IOException {
+        LogCount count = new LogCount(reading, log, view, bounds, histogram);
+        // A view with warnings was pieced together without a sound manifest.
+        if (view.warnings().isEmpty()) {
+            for (Segment segment : view.contents().segments()) {
+                count.takeShortcuts(segment);
+            }
+        }
+        count.decodeUpTo(Long.MAX_VALUE);
+    }
+
+    private void takeShortcuts(Segment segment) throws IOException {
+        Extent extent = segment.extent();
+        if (!extent.allTimed()
+                || segment.lastOffset() < next
+                || segment.baseOffset() >= bounds.toOffset()
+                || !bounds.overlaps(extent.minTimestamp(), extent.maxTimestamp())) {
+            return;
+        }
+        decodeUpTo(segment.baseOffset());
+        SegmentOutline outline = new SegmentOutline(reading, log, segment);
+        try {
+            Zone whole = new Zone(0, segment.logBytes(), extent.minTimestamp(), extent.maxTimestamp());
+            if (outline.isComplete() && !(isInOneBucket(whole) && countWhole(outline, whole))) {
+                countZones(outline);
+            }
+        } catch (StaleSegmentException e) {
+            decodeUpTo(segment.lastOffset() + 1);
+        }
+    }
+
+    private void countZones(SegmentOutline outline) throws IOException {
+        List<Zone> zones = outline.zones();
+        int waiting = 0;
+        for (int first = 0, end; first < zones.size() && next < bounds.toOffset(); first = end) {
+            Zone run = zones.get(first);
+            for (end = first + 1; end < zones.size() && continues(run, zones.get(end)); end++) {
+                run = run.through(zones.get(end));
+            }
+            if (end - first >= SHORTEST_RUN && countWhole(outline, run)) {
+                waiting = 0;
+            } else if (bounds.overlaps(run.minTimestamp(), run.maxTimestamp()) && ++waiting == ZONES_PER_PAUSE) {
+                decodeUpTo(outline.offsetAt(run.end()));
+                waiting = 0;
+            }
+        }
+    }
+
+    private boolean continues(Zone run, Zone zone) {
+        return run.end() == zone.start() && isInOneBucket(run.through(zone));
+    }
+
+    private boolean isInOneBucket(Zone zone) {
+        return zone.minTimestamp() >= 0
+                && bounds.includes(zone.minTimestamp())
+                && bounds.includes(zone.maxTimestamp())
+                && histogram.joins(zone.minTimestamp(), zone.maxTimestamp());
+    }
+
+    /** Counts a run without decoding it, if it lies within the wanted offsets and its headers check out. */
+    private boolean countWhole(SegmentOutline outline, Zone run) throws IOException {
+        long first = outline.offsetAt(run.start());
+        long end = outline.offsetAt(run.end());
+        if (first < next || end <= first || end > bounds.toOffset()) {
+            return false;
+        }
+        long records = outline.records(run, first, end);
+        if (records == SegmentOutline.UNKNOWN) {
+            return false;
+        }
+        decodeUpTo(first);
+        histogram.add(run.minTimestamp(), records);
+        next = end;
+        return true;
+    }
+
+    private void decodeUpTo(long offset) throws IOException {
+        long end = Math.min(offset, bounds.toOffset());
+        if (end <= next) {
+            return;
+        }
+        Bounds part = new Bounds(next, end, bounds.minTimestamp(), bounds.maxTimestamp());
+        try (LogCursor cursor = new LogCursor(reading, log, view, part)) {
+            while (cursor.next()) {
+                histogram.add(cursor.record().timestamp(), 1);
+            }
+        }
+        next = end;
+    }
+}

@@ -1,0 +1,29 @@
+package io.backspool.model;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** How many records a query selects in each stretch of time. The counts are exact. */
+public interface Timeline {
+    /** The length of a bucket. */
+    Duration bucket();
+
+    /**
+     * Adjoining intervals in ascending order, which cover the query's window or, where that is open, reach as far as
+     * the records do. Each is a bucket, cut to the window; but a silence of more than 48 buckets is one interval. The
+     * list is empty if no record has a timestamp.
+     */
+    List<Interval> intervals();
+
+    /** The number of selected records that have no timestamp, and so lie in no interval. */
+    long untimed();
+
+    /**
+     * The number of records in a stretch of time.
+     *
+     * @param start inclusive
+     * @param end exclusive
+     */
+    record Interval(Instant start, Instant end, long records) {}
+}
