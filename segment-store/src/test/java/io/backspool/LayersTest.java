@@ -19,6 +19,7 @@ class LayersTest {
     private static final List<List<String>> LAYERS = List.of(
             List.of(""),
             List.of(".internal.replay", ".internal.integrity", ".internal.lifecycle", ".internal.importing"),
+            List.of(".internal.broker"),
             List.of(".internal.dump", ".internal.timeline"),
             List.of(".internal.partition"),
             List.of(".internal.segment"),

@@ -6,13 +6,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** The zeros with which a broker fills a file that it has preallocated. */
-final class Padding {
+public final class Padding {
     private static final int BUFFER_BYTES = 64 << 10;
 
     private Padding() {}
 
     /** Where the zeros at the end of a file begin. The last of its real bytes may be among them. */
-    static long start(DiskFile file, long length) throws IOException {
+    public static long start(DiskFile file, long length) throws IOException {
         ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
         for (long end = length; end > 0; end -= BUFFER_BYTES) {
             long start = Math.max(0, end - BUFFER_BYTES);

@@ -1,5 +1,6 @@
 package io.backspool.internal.integrity;
 
+import io.backspool.internal.broker.BrokerCheck;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCheck;
@@ -7,6 +8,7 @@ import io.backspool.model.Damage;
 import io.backspool.model.Finding;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -35,6 +37,20 @@ record Fault(LogDirectory directory, Finding.Kind kind, Path file, String messag
         check.indexProblem()
                 .ifPresent(problem ->
                         faults.add(new Fault(directory, Finding.Kind.INDEX, log, problem + ".", Optional.empty())));
+        return faults;
+    }
+
+    static List<Finding> ofBroker(BrokerCheck check) {
+        List<Finding> faults = new ArrayList<>();
+        for (Damage damage : check.damage()) {
+            faults.add(new Fault(
+                    check.directory(), Finding.Kind.LOG, damage.file(), damage.toString(), Optional.of(damage)));
+        }
+        for (var problem : check.indexProblems()) {
+            faults.add(new Fault(
+                    check.directory(), Finding.Kind.INDEX, problem.getKey(), problem.getValue(), Optional.empty()));
+        }
+        faults.sort(Comparator.comparing(Finding::file));
         return faults;
     }
 

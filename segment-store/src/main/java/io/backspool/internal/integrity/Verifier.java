@@ -1,5 +1,7 @@
 package io.backspool.internal.integrity;
 
+import io.backspool.internal.broker.BrokerCheck;
+import io.backspool.internal.broker.BrokerDirectory;
 import io.backspool.internal.partition.LogReader;
 import io.backspool.internal.partition.StoreDirectory;
 import io.backspool.internal.partition.TopicPartition;
@@ -43,6 +45,10 @@ public final class Verifier implements Verification {
                 Reading reading = new Reading(cache, warnings, true)) {
             List<LogReader> logs = new ArrayList<>();
             for (StoreDirectory store : stores) {
+                if (StoreDirectory.isBrokers(store.disk(), store.path())) {
+                    new BrokerDirectory(store.disk(), store.path(), cache, warnings).check(verifier::add);
+                    continue;
+                }
                 for (TopicPartition partition : store.partitions()) {
                     for (LogDirectory generation : store.generations(partition)) {
                         logs.add(new LogReader(generation, cache));
@@ -90,6 +96,13 @@ public final class Verifier implements Verification {
         logBytesRead += batchBytes;
         // A live store grows while it is checked.
         progress.update(logBytesRead, Math.max(logBytesRead, logBytes));
+    }
+
+    private void add(BrokerCheck check) {
+        findings.addAll(Fault.ofBroker(check));
+        segments += check.segments();
+        records += check.records();
+        bytes += check.bytes();
     }
 
     @Override

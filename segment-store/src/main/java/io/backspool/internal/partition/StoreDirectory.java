@@ -12,12 +12,15 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The layout of a store: a directory for each partition, and inside it one for each generation after the first. */
 public record StoreDirectory(Disk disk, Path path) {
     private static final Pattern GENERATION = Pattern.compile("gen-[1-9]\\d{0,8}");
+    private static final Set<String> BROKERS_FILES = Set.of("meta.properties", "recovery-point-offset-checkpoint");
+    private static final Set<String> BROKERS_PARTITION_FILES = Set.of("partition.metadata", "leader-epoch-checkpoint");
 
     /**
      * Whether there is a store here. There is none in a directory that is missing or empty.
@@ -35,6 +38,11 @@ public record StoreDirectory(Disk disk, Path path) {
         if (StoreMarker.isIn(disk, path)) {
             return true;
         }
+        if (isBrokers(disk, path)) {
+            throw new BadInputException(
+                    path + " is a Kafka broker's log directory, which Backspool only reads: use"
+                            + " replay, ls, timeline, verify or dump. To make a store of it, replay it into `backspool import`.");
+        }
         List<String> others = disk.list(path).stream()
                 .filter(name -> !name.equals("lost+found") && !name.startsWith(StoreMarker.NAME))
                 .sorted()
@@ -47,10 +55,32 @@ public record StoreDirectory(Disk disk, Path path) {
                 + ") and no " + StoreMarker.NAME + ". " + hint(disk, path, others));
     }
 
+    /** Whether this is a broker's log directory, or holds partitions that were copied from one. */
+    public static boolean isBrokers(Disk disk, Path path) throws IOException {
+        if (!disk.isDirectory(path) || disk.size(path.resolve(StoreMarker.NAME)) != Disk.ABSENT) {
+            return false;
+        }
+        for (String name : disk.list(path)) {
+            if (BROKERS_FILES.contains(name)) {
+                return true;
+            }
+            Path child = path.resolve(name);
+            if (TopicPartition.parse(name).isPresent()
+                    && disk.isDirectory(child)
+                    && disk.list(child).stream().anyMatch(BROKERS_PARTITION_FILES::contains)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private static String hint(Disk disk, Path path, List<String> names) throws IOException {
         Path parent = path.toAbsolutePath().getParent();
         if (parent != null && disk.size(parent.resolve(StoreMarker.NAME)) != Disk.ABSENT) {
             return "The store is " + parent + ".";
+        }
+        if (parent != null && names.stream().anyMatch(BROKERS_PARTITION_FILES::contains)) {
+            return "It is one partition of a broker: to read it, name " + parent + ".";
         }
         return names.stream().anyMatch(name -> TopicPartition.parse(name).isPresent())
                 ? StoreMarker.advice()

@@ -22,11 +22,6 @@ public final class StoreSource implements Source {
         this.cache = cache;
     }
 
-    /** The store. */
-    public StoreDirectory store() {
-        return store;
-    }
-
     @Override
     public Path path() {
         return store.path();

@@ -1,5 +1,6 @@
 package io.backspool.internal.replay;
 
+import io.backspool.internal.broker.BrokerDirectory;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.integrity.Verifier;
 import io.backspool.internal.partition.Cursor;
@@ -67,7 +68,9 @@ public final class Stores implements Closeable {
     }
 
     private Source source(Path path) throws IOException {
-        return new StoreSource(StoreDirectory.open(disk, path), cache);
+        return StoreDirectory.isBrokers(disk, path)
+                ? new BrokerDirectory(disk, path, cache, warnings)
+                : new StoreSource(StoreDirectory.open(disk, path), cache);
     }
 
     /** Every generation of every partition in every store, sorted in that order. */
@@ -94,13 +97,12 @@ public final class Stores implements Closeable {
     /** Checks every file. */
     public Verification verify(Progress progress) throws IOException {
         checkOpen();
-        List<StoreDirectory> stores = new ArrayList<>();
-        for (Source source : sources) {
-            if (source instanceof StoreSource store) {
-                stores.add(store.store());
-            }
-        }
-        return Verifier.verify(stores, warnings, progress);
+        return Verifier.verify(
+                sources.stream()
+                        .map(source -> new StoreDirectory(disk, source.path()))
+                        .toList(),
+                warnings,
+                progress);
     }
 
     /** The state for one replay. */

@@ -44,8 +44,11 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
 
     /** What to tell a user who meets damage here. */
     public DamageException damaged(Damage damage) {
-        return new DamageException(
-                damage, "Run `backspool repair --store " + store + "`, or replay with --skip-damaged.");
+        return new DamageException(damage, advice());
+    }
+
+    String advice() {
+        return "Run `backspool repair --store " + store + "`, or replay with --skip-damaged.";
     }
 
     /** Whether another directory belongs to the same partition, in whichever store and generation. */

@@ -2,19 +2,53 @@ package io.backspool.internal.segment;
 
 import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 
 /** Reads batches wherever they lie in a file, and asks nothing of how their offsets follow one another. */
 public final class LooseBatches {
     private static final int BUFFER_BYTES = 256 << 10;
 
-    private final BatchReader batches = new BatchReader(ByteBuffer.allocate(BUFFER_BYTES));
+    /** A replay may have thousands of readers at once. */
+    private static final int REPLAY_BUFFER_BYTES = 20 << 10;
+
+    private final BatchReader batches;
 
     /** A reader of the first {@code length} bytes of a file. */
     public LooseBatches(DiskFile file, long length) {
+        batches = new BatchReader(ByteBuffer.allocate(BUFFER_BYTES));
         batches.open(file::fill, length);
+    }
+
+    /** A reader for a replay. It borrows the open file from the replay's cache for each read. */
+    public LooseBatches(Reading reading, Disk disk, Path file, long length) {
+        batches = new BatchReader(ByteBuffer.allocate(REPLAY_BUFFER_BYTES));
+        batches.open(
+                (target, position) -> {
+                    if (Thread.currentThread().isInterrupted()) {
+                        throw new InterruptedIOException("The replay was interrupted.");
+                    }
+                    int before = target.position();
+                    try (var log = reading.cache().log(disk, file, length)) {
+                        log.get().fill(target, position);
+                    }
+                    reading.count(target.position() - before);
+                },
+                length);
+    }
+
+    /** Moves to a position, and returns the base offset that a header there claims, or -1 if there is no room for one. */
+    public long baseOffsetAt(long position) throws IOException {
+        return batches.peek(position) ? batches.baseOffset() : -1;
+    }
+
+    /** Moves to a position, and returns the size that a header there claims, or -1 if there is no room for one. */
+    public long sizeAt(long position) throws IOException {
+        return batches.peek(position) ? BatchHeader.sizeBytes(buffer(), at()) : -1;
     }
 
     /** Moves to the batch at a position before the end, and checks its header and checksum. */

@@ -76,8 +76,13 @@ public final class Reading implements AutoCloseable {
      * @throws DamageException unless this reading skips it
      */
     public void report(LogDirectory directory, Damage found) {
+        report(found, directory.advice());
+    }
+
+    /** Like {@link #report(LogDirectory, Damage)}, with other advice on what to do. */
+    public void report(Damage found, String advice) {
         if (!skipsDamaged) {
-            throw directory.damaged(found);
+            throw new DamageException(found, advice);
         }
         damage.add(found);
         warn(found.toString());

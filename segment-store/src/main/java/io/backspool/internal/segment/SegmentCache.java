@@ -1,6 +1,7 @@
 package io.backspool.internal.segment;
 
 import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.disk.HandleCache;
 import java.io.Closeable;
@@ -44,6 +45,11 @@ public final class SegmentCache implements Closeable {
             }
             return checked(listing, segment, file, () -> file);
         });
+    }
+
+    /** A log that no manifest lists, and that is told from its successors by its length. */
+    HandleCache<?, DiskFile>.Lease log(Disk disk, Path file, long length) throws IOException {
+        return logs.acquire(new Key(file, 0, length), () -> disk.openToRead(file));
     }
 
     HandleCache<?, OpenIndex>.Lease index(Listing listing, Segment segment) throws IOException {

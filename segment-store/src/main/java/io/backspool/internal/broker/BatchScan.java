@@ -1,0 +1,271 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.broker.BrokerLog.LogFile;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.dump.Padding;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.LooseBatches;
+import io.backspool.internal.segment.Reading;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The sound batches of a broker's partition, in order. It may start a little before the first that is wanted. */
+final class BatchScan {
+    /** Hears of what the scan passes over. */
+    interface Losses {
+        /** Bytes that are no sound batch. They hide a transaction's marker only if their size allows it. */
+        void damage(Damage damage, boolean mayHideMarker);
+
+        /** The last log ends in a batch that the broker had not finished or fsynced. */
+        default void tornWrite(Path log, long position) {}
+
+        /** Offsets between two logs that are in neither, where compaction is not known to have been. */
+        default void gap(long firstOffset, long lastOffset) {}
+    }
+
+    private final Reading reading;
+    private final BrokerLog log;
+    private final Bounds bounds;
+    private final Losses losses;
+
+    private int index;
+    private @Nullable LooseBatches batches;
+    private long position;
+    private long nextPosition;
+
+    /** No later batch starts below this offset. */
+    private long nextOffset;
+
+    /** The same, before the current batch. */
+    private long floor;
+
+    BatchScan(Reading reading, BrokerLog log, Bounds bounds, Losses losses) {
+        this.reading = reading;
+        this.log = log;
+        this.bounds = bounds;
+        this.losses = losses;
+        index = log.indexOf(bounds.fromOffset());
+        nextPosition = -1;
+    }
+
+    /** Moves to the next batch, if there is one that may start below the bounds' end. */
+    boolean next() throws IOException {
+        while (index < log.logs().size() && nextOffset < bounds.toOffset()) {
+            if (nextPosition < 0) {
+                enter();
+            } else if (nextPosition >= file().length()) {
+                leave();
+            } else {
+                position = nextPosition;
+                floor = nextOffset;
+                try {
+                    read();
+                    return true;
+                } catch (BadBatchException e) {
+                    skip(e.reason());
+                }
+            }
+        }
+        return false;
+    }
+
+    private void enter() throws IOException {
+        long base = file().baseOffset();
+        nextOffset = base;
+        nextPosition = 0;
+        if (bounds.minTimestamp() > 0) {
+            var peak = BrokerIndexes.peakBelow(log.directory(), base, bounds.minTimestamp());
+            if (peak.isPresent() && peak.get().offset() >= bounds.fromOffset() && passes(peak.get())) {
+                return;
+            }
+            nextOffset = base;
+            nextPosition = 0;
+        }
+        if (bounds.fromOffset() > base) {
+            jump(bounds.fromOffset());
+        }
+    }
+
+    /** Moves to where the offset index says that an offset is near, if the log agrees. */
+    private void jump(long offset) throws IOException {
+        position = BrokerIndexes.position(log.directory(), file().baseOffset(), offset);
+        floor = file().baseOffset();
+        boolean agrees = position > 0 && position < file().length() && reads() && baseOffset() <= offset;
+        nextPosition = agrees ? position : 0;
+        nextOffset = agrees ? baseOffset() : floor;
+    }
+
+    /** Moves past the batch of a peak, and tells whether it is what the time index says. */
+    private boolean passes(BrokerIndexes.Peak peak) throws IOException {
+        jump(peak.offset());
+        while (nextPosition < file().length()) {
+            position = nextPosition;
+            floor = nextOffset;
+            if (!reads() || BatchHeader.maxTimestamp(buffer(), at()) > peak.timestamp()) {
+                return false;
+            }
+            if (nextOffset > peak.offset()) {
+                return BatchHeader.maxTimestamp(buffer(), at()) == peak.timestamp();
+            }
+        }
+        return false;
+    }
+
+    private void leave() {
+        long end = isLast() ? log.recoveryPoint() : limit();
+        if (nextOffset < end && end > log.cleanedOffset()) {
+            losses.gap(nextOffset, end - 1);
+        }
+        index++;
+        batches = null;
+        nextPosition = -1;
+    }
+
+    private boolean reads() throws IOException {
+        try {
+            read();
+            return true;
+        } catch (BadBatchException e) {
+            return false;
+        }
+    }
+
+    private void read() throws IOException, BadBatchException {
+        batches().read(position);
+        long base = baseOffset();
+        long last = lastOffset();
+        long after = position + BatchHeader.sizeBytes(buffer(), at());
+        // No checksum covers a base offset, and compaction leaves gaps. All that can be asked is that it fits.
+        if (base < floor || last >= limit() || (base > floor && overtakes(after, floor + last - base, last))) {
+            throw new BadBatchException("wrong base offset");
+        }
+        nextPosition = after;
+        nextOffset = last + 1;
+    }
+
+    /** Whether the next batch starts within offsets that the current one has only by starting late. */
+    private boolean overtakes(long after, long earliestLast, long last) throws IOException, BadBatchException {
+        long following = batches().baseOffsetAt(after);
+        batches().read(position);
+        return following > earliestLast && following <= last;
+    }
+
+    /** Passes over the current batch, whose bytes or records are bad, and over any more damage that follows it. */
+    void skip(String reason) throws IOException {
+        Path path = log.path(file());
+        long zeros;
+        try (DiskFile opened = log.directory().disk().openToRead(path)) {
+            zeros = Padding.start(opened, file().length());
+        }
+        nextOffset = floor;
+        nextPosition = file().length();
+        if (position >= zeros && floor >= (isLast() ? log.recoveryPoint() : limit())) {
+            return;
+        }
+        long resumed = resume(zeros);
+        if (nextPosition == file().length() && isLast() && floor >= log.recoveryPoint()) {
+            losses.tornWrite(path, position);
+            return;
+        }
+        long bytes = nextPosition - position;
+        boolean oneBatchOfData = bytes != Marker.BATCH_BYTES && batches().sizeAt(position) == bytes;
+        nextOffset = resumed;
+        losses.damage(new Damage(path, position, reason, floor, Math.max(floor, resumed - 1)), !oneBatchOfData);
+    }
+
+    /** Finds the next batch that may follow the bad one, and returns the offset at which the log goes on. */
+    private long resume(long zeros) throws IOException {
+        for (long next = batches().soundAfter(position, zeros);
+                next < file().length();
+                next = batches().soundAfter(next, zeros)) {
+            if (baseOffset() >= floor && lastOffset() < limit()) {
+                nextPosition = next;
+                return baseOffset();
+            }
+        }
+        return isLast() ? Math.max(floor, log.recoveryPoint()) : limit();
+    }
+
+    /** Lets go of the current batch, which {@link #next} then reads again. */
+    void rewind() {
+        nextPosition = position;
+        nextOffset = floor;
+        release();
+    }
+
+    /** Lets go of the current batch, and of its buffer. */
+    void release() {
+        batches = null;
+    }
+
+    /** Moves to just after another scan's current batch. */
+    void catchUp(BatchScan other) {
+        if (index != other.index) {
+            index = other.index;
+            batches = null;
+        }
+        nextPosition = other.nextPosition;
+        nextOffset = other.nextOffset;
+    }
+
+    /** The offset after all that the scan has passed. */
+    long nextOffset() {
+        return nextOffset;
+    }
+
+    ByteBuffer buffer() {
+        return batches().buffer();
+    }
+
+    int at() {
+        return batches().at();
+    }
+
+    long baseOffset() {
+        return BatchHeader.baseOffset(buffer(), at());
+    }
+
+    long lastOffset() {
+        return BatchHeader.lastOffset(buffer(), at());
+    }
+
+    long producerId() {
+        return BatchHeader.producerId(buffer(), at());
+    }
+
+    boolean isTransactional() {
+        return BatchHeader.isTransactional(buffer(), at());
+    }
+
+    /** How many records a consumer finds in the batch. A control batch has none, nor has one that was emptied. */
+    int records() {
+        return BatchHeader.isControl(buffer(), at()) ? 0 : BatchHeader.recordCount(buffer(), at());
+    }
+
+    private LooseBatches batches() {
+        if (batches == null) {
+            batches = new LooseBatches(reading, log.directory().disk(), log.path(file()), file().length());
+        }
+        return batches;
+    }
+
+    private LogFile file() {
+        return log.logs().get(index);
+    }
+
+    private boolean isLast() {
+        return index == log.logs().size() - 1;
+    }
+
+    /** The first offset that is beyond the current log. An index entry holds a relative offset in four bytes. */
+    private long limit() {
+        return isLast()
+                ? file().baseOffset() + Math.min(1L << 31, Long.MAX_VALUE - file().baseOffset())
+                : log.logs().get(index + 1).baseOffset();
+    }
+}

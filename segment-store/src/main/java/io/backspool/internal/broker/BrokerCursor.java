@@ -1,0 +1,138 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.Reading;
+import io.backspool.model.Isolation;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The records of a broker's partition that a consumer would get, within some bounds. */
+final class BrokerCursor implements Cursor {
+    /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
+    private static final int LARGE_BYTES = 64 << 10;
+
+    private final Reading reading;
+    private final Bounds bounds;
+    private final Omissions omissions;
+    private final BatchScan scan;
+    private final RecordDecoder records;
+    private final StoredRecord record;
+
+    /** Absent if transactions do not matter. */
+    private @Nullable Outcomes outcomes;
+
+    private Outcomes.Outcome outcome = Outcomes.Outcome.COMMITTED;
+    private long nextOffset;
+    private long largeBytes;
+    private boolean closed;
+
+    BrokerCursor(Reading reading, BrokerLog log, Bounds bounds, Isolation isolation) {
+        this.reading = reading;
+        this.bounds = bounds;
+        omissions = new Omissions(reading, log.directory(), bounds);
+        scan = new BatchScan(reading, log, bounds, omissions);
+        records = reading.newDecoder();
+        record = new StoredRecord(log.directory(), records);
+        outcomes = isolation == Isolation.READ_COMMITTED ? new Outcomes(reading, log, omissions::report) : null;
+        nextOffset = bounds.fromOffset();
+        closed = bounds.fromOffset() >= bounds.toOffset();
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        try {
+            while (!closed) {
+                try {
+                    if (nextInBatch()) {
+                        return true;
+                    }
+                    if (!nextBatch()) {
+                        close();
+                    }
+                } catch (BadBatchException e) {
+                    records.clear();
+                    scan.skip(e.reason());
+                }
+            }
+            return false;
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private boolean nextInBatch() throws BadBatchException {
+        while (records.next()) {
+            long offset = records.offset();
+            if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
+                if (outcome == Outcomes.Outcome.COMMITTED) {
+                    records.readContent();
+                    nextOffset = offset + 1;
+                    return true;
+                }
+                omissions.count(outcome);
+            }
+        }
+        return false;
+    }
+
+    private boolean nextBatch() throws IOException, BadBatchException {
+        while (scan.next()) {
+            if (scan.records() > 0
+                    && scan.lastOffset() >= nextOffset
+                    && scan.baseOffset() < bounds.toOffset()
+                    && BatchHeader.maxTimestamp(scan.buffer(), scan.at()) >= bounds.minTimestamp()) {
+                outcome = outcomes != null && scan.isTransactional() ? outcomes.of(scan) : Outcomes.Outcome.COMMITTED;
+                records.open(scan.buffer(), scan.at());
+                hold((long) scan.buffer().capacity() + records.ownBytes());
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public StoredRecord record() {
+        return record;
+    }
+
+    @Override
+    public boolean park() {
+        if (largeBytes == 0 || !reading.isShortOfMemory()) {
+            return false;
+        }
+        nextOffset = records.offset();
+        release();
+        return true;
+    }
+
+    private void hold(long bytes) {
+        long large = bytes > LARGE_BYTES ? bytes : 0;
+        reading.hold(large - largeBytes);
+        largeBytes = large;
+    }
+
+    private void release() {
+        if (outcomes != null) {
+            outcomes.release();
+        }
+        scan.rewind();
+        records.release();
+        hold(0);
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            outcomes = null;
+            release();
+            omissions.sumUp();
+        }
+    }
+}

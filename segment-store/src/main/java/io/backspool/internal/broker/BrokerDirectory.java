@@ -1,0 +1,95 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.partition.Snapshot;
+import io.backspool.internal.partition.Source;
+import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.Isolation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** A broker's log directory, stopped or copied. Nothing in it is locked, mapped or written. Thread-safe. */
+public final class BrokerDirectory implements Source {
+    private final StoreDirectory layout;
+    private final SegmentCache cache;
+    private final Consumer<String> warnings;
+    private final OffsetCheckpoint starts;
+    private final OffsetCheckpoint recoveryPoints;
+    private final OffsetCheckpoint cleaned;
+
+    /** Finding the open transactions may read a whole segment, so it is done again only if the log has changed. */
+    private final Map<TopicPartition, BrokerSnapshot> committed = new ConcurrentHashMap<>();
+
+    /** Reads the broker's checkpoints. */
+    public BrokerDirectory(Disk disk, Path path, SegmentCache cache, Consumer<String> warnings) throws IOException {
+        this.cache = cache;
+        this.warnings = warnings;
+        layout = new StoreDirectory(disk, path);
+        starts = OffsetCheckpoint.read(disk, path.resolve("log-start-offset-checkpoint"), warnings);
+        recoveryPoints = OffsetCheckpoint.read(disk, path.resolve("recovery-point-offset-checkpoint"), warnings);
+        cleaned = OffsetCheckpoint.read(disk, path.resolve("cleaner-offset-checkpoint"), warnings);
+    }
+
+    @Override
+    public Path path() {
+        return layout.path();
+    }
+
+    /** A directory that ends in {@code -delete}, {@code -stray} or {@code -future} has no partition's name. */
+    @Override
+    public List<TopicPartition> partitions() throws IOException {
+        return layout.partitions();
+    }
+
+    @Override
+    public List<Snapshot> look(TopicPartition partition, Isolation isolation) throws IOException {
+        return snapshot(partition, isolation).<List<Snapshot>>map(List::of).orElse(List.of());
+    }
+
+    /** Checks each partition in turn. */
+    public void check(Consumer<BrokerCheck> checks) throws IOException {
+        for (TopicPartition partition : partitions()) {
+            Optional<BrokerSnapshot> snapshot = snapshot(partition, Isolation.READ_UNCOMMITTED);
+            if (snapshot.isPresent()) {
+                checks.accept(BrokerCheck.of(snapshot.get(), cache, warnings));
+            }
+        }
+    }
+
+    private Optional<BrokerSnapshot> snapshot(TopicPartition partition, Isolation isolation) throws IOException {
+        Path root = path().resolve(partition.toString());
+        if (!layout.disk().isDirectory(root)) {
+            return Optional.empty();
+        }
+        BrokerLog log = BrokerLog.list(
+                new LogDirectory(layout.disk(), path(), root, partition.topic(), partition.partition(), 0),
+                starts.of(partition),
+                recoveryPoints.of(partition),
+                cleaned.of(partition));
+        try (Reading reading = new Reading(cache, warnings, true)) {
+            LogEnd end = LogEnd.of(reading, log);
+            if (isolation == Isolation.READ_UNCOMMITTED) {
+                return Optional.of(new BrokerSnapshot(this, log, end, Unstable.none(end.offset()), isolation));
+            }
+            BrokerSnapshot known = committed.get(partition);
+            if (known == null || !known.log().equals(log) || !known.end().equals(end)) {
+                known = new BrokerSnapshot(this, log, end, Unstable.of(reading, log, end.offset()), isolation);
+                committed.put(partition, known);
+            }
+            return Optional.of(known);
+        }
+    }
+
+    Consumer<String> warnings() {
+        return warnings;
+    }
+}

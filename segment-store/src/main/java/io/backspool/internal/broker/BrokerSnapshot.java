@@ -1,0 +1,62 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.partition.Snapshot;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.model.Isolation;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** A broker's partition as it was at one look, at one isolation level. */
+record BrokerSnapshot(BrokerDirectory broker, BrokerLog log, LogEnd end, Unstable unstable, Isolation isolation)
+        implements Snapshot {
+    @Override
+    public LogDirectory directory() {
+        return log.directory();
+    }
+
+    @Override
+    public long firstOffset() {
+        return log.startOffset();
+    }
+
+    @Override
+    public long endOffset() {
+        return unstable.firstOffset();
+    }
+
+    @Override
+    public PartitionSummary summary() throws IOException {
+        return new BrokerSummary(this);
+    }
+
+    @Override
+    public List<String> warnings(Bounds bounds) {
+        List<String> warnings = new ArrayList<>();
+        if (unstable.mayHide(bounds)) {
+            String why =
+                    String.format(Locale.ROOT, "from offset %,d on, where a transaction is still open", endOffset());
+            warnings.add(Omissions.hidden(directory(), unstable.records(), why));
+        }
+        if (bounds.toOffset() > end.offset()) {
+            warnings.addAll(end.warnings());
+        }
+        return warnings;
+    }
+
+    @Override
+    public Cursor cursor(Reading reading, Bounds wanted) {
+        log.reportSwaps(reading, end.offset());
+        Bounds bounds = new Bounds(
+                Math.max(wanted.fromOffset(), firstOffset()),
+                Math.min(wanted.toOffset(), endOffset()),
+                wanted.minTimestamp(),
+                wanted.maxTimestamp());
+        return new BrokerCursor(reading, log, bounds, isolation);
+    }
+}

@@ -1,0 +1,63 @@
+package io.backspool.internal.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.partition.TopicPartition;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A file in which a broker keeps one offset for each partition.
+ *
+ * <pre>
+ * file  := "0" LF count LF entry*
+ * entry := topic SP partition SP offset LF
+ * </pre>
+ */
+final class OffsetCheckpoint {
+    private static final int MAX_BYTES = 64 << 20;
+    private static final Pattern ENTRY = Pattern.compile("(\\S+) (\\d{1,10}) (-1|\\d{1,18})");
+
+    private final Map<String, Long> offsets = new HashMap<>();
+
+    private OffsetCheckpoint() {}
+
+    /** Reads a file. One that is missing or empty lists nothing, and one that is malformed does so with a warning. */
+    static OffsetCheckpoint read(Disk disk, Path file, Consumer<String> warnings) throws IOException {
+        OffsetCheckpoint checkpoint = new OffsetCheckpoint();
+        List<String> lines = new String(SmallFiles.read(disk, file, MAX_BYTES), UTF_8)
+                .lines()
+                .toList();
+        if (lines.isEmpty() || checkpoint.parse(lines)) {
+            return checkpoint;
+        }
+        warnings.accept(file + " is malformed, and is ignored.");
+        return new OffsetCheckpoint();
+    }
+
+    private boolean parse(List<String> lines) {
+        if (lines.size() < 2 || !lines.get(0).equals("0") || !lines.get(1).equals(Integer.toString(lines.size() - 2))) {
+            return false;
+        }
+        for (String line : lines.subList(2, lines.size())) {
+            Matcher entry = ENTRY.matcher(line);
+            if (!entry.matches()) {
+                return false;
+            }
+            offsets.put(entry.group(1) + "-" + entry.group(2), Math.max(0, Long.parseLong(entry.group(3))));
+        }
+        return true;
+    }
+
+    /** A partition's offset, or 0. */
+    long of(TopicPartition partition) {
+        return offsets.getOrDefault(partition.toString(), 0L);
+    }
+}

@@ -1,0 +1,87 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.model.Damage;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** Tells the user what one cursor leaves out. */
+final class Omissions implements BatchScan.Losses {
+    private final Reading reading;
+    private final LogDirectory directory;
+    private final Bounds bounds;
+
+    /** A cursor meets the same damage in reading ahead and again in reading. */
+    private final Set<Damage> reported = new HashSet<>();
+
+    private long aborted;
+    private long undecided;
+
+    Omissions(Reading reading, LogDirectory directory, Bounds bounds) {
+        this.reading = reading;
+        this.directory = directory;
+        this.bounds = bounds;
+    }
+
+    /** The sentence for records that are there, and are not shown. */
+    static String hidden(LogDirectory directory, long records, String why) {
+        return String.format(
+                Locale.ROOT,
+                "%s: read_committed hides %,d %s %s. Replay with --isolation-level read_uncommitted to see all.",
+                directory,
+                records,
+                records == 1 ? "record" : "records",
+                why);
+    }
+
+    @Override
+    public void damage(Damage damage, boolean mayHideMarker) {
+        if (isWanted(damage.firstOffset(), damage.lastOffset())) {
+            report(damage);
+        }
+    }
+
+    @Override
+    public void gap(long firstOffset, long lastOffset) {
+        if (isWanted(firstOffset, lastOffset)) {
+            reading.warn(String.format(
+                    Locale.ROOT,
+                    "%s lacks offsets %,d to %,d between two segments. Unless the topic was compacted, a log is"
+                            + " missing or cut short.",
+                    directory,
+                    firstOffset,
+                    lastOffset));
+        }
+    }
+
+    private boolean isWanted(long firstOffset, long lastOffset) {
+        return lastOffset >= bounds.fromOffset() && firstOffset < bounds.toOffset();
+    }
+
+    void report(Damage damage) {
+        if (reported.add(damage)) {
+            reading.report(damage, "Read another replica's directory, or replay with --skip-damaged.");
+        }
+    }
+
+    /** Counts a wanted record whose transaction is not known to have committed. */
+    void count(Outcomes.Outcome outcome) {
+        if (outcome == Outcomes.Outcome.ABORTED) {
+            aborted++;
+        } else {
+            undecided++;
+        }
+    }
+
+    void sumUp() {
+        if (aborted > 0) {
+            reading.warn(hidden(directory, aborted, "of aborted transactions"));
+        }
+        if (undecided > 0) {
+            reading.warn(hidden(directory, undecided, "of transactions whose outcome is lost"));
+        }
+    }
+}
