@@ -77,6 +77,15 @@ public final class Archive implements Closeable {
     }
 
     /**
+     * Every generation of the partitions that a query selects, at its isolation level. No other partition is read.
+     *
+     * @throws BadInputException if the query names a topic or partition that the archive does not hold
+     */
+    public List<PartitionSummary> partitions(Query query) throws IOException {
+        return stores.summaries(query);
+    }
+
+    /**
      * Starts a replay. Unless it follows, it ends where the archive does at this moment.
      *
      * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold

@@ -92,7 +92,7 @@ final class ReplayCommand implements Callable<Integer> {
         try (Archive archive = stores.open(terminal);
                 Replay replay = archive.replay(skipDamaged ? query.skipDamaged() : query)) {
             // Listed after the replay's end is fixed, so that it has every generation that the replay can meet.
-            List<PartitionSummary> partitions = archive.partitions();
+            List<PartitionSummary> partitions = archive.partitions(query);
             report.window().ifPresent(terminal::say);
             long records = print(replay, query, partitions, template);
             if (!replay.damage().isEmpty()) {

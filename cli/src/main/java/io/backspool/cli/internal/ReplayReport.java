@@ -34,25 +34,13 @@ final class ReplayReport {
         if (query.cursor().isPresent() || query.follows()) {
             return "No new records.";
         }
-        List<PartitionSummary> held =
-                partitions.stream().filter(partition -> partition.records() > 0).toList();
+        List<PartitionSummary> held = partitions.stream()
+                .filter(each -> query.generation().orElse(each.generation()) == each.generation() && each.records() > 0)
+                .toList();
         if (held.isEmpty()) {
-            return "No records: the store is empty.";
+            return "No records: the store is empty, as far as it was selected.";
         }
-        List<PartitionSummary> selected = held.stream().filter(this::isSelected).toList();
-        if (selected.isEmpty()) {
-            return "No records match. The store covers " + span(held) + ", in other partitions.";
-        }
-        return "No records match. "
-                + (selected.size() == held.size() ? "The store covers " : "In these partitions the store covers ")
-                + span(selected) + ".";
-    }
-
-    private boolean isSelected(PartitionSummary partition) {
-        return query.selects(partition.topic())
-                && (query.selectedPartitions().isEmpty()
-                        || query.selectedPartitions().contains(partition.partition()))
-                && query.generation().orElse(partition.generation()) == partition.generation();
+        return "No records match. The store covers " + span(held) + ", in the selected partitions.";
     }
 
     private String span(List<PartitionSummary> partitions) {

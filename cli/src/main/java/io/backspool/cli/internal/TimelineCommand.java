@@ -76,7 +76,7 @@ final class TimelineCommand implements Callable<Integer> {
             if (!timeline.intervals().isEmpty()) {
                 terminal.say(summary(timeline, times));
             } else if (timeline.untimed() == 0) {
-                terminal.say(report.summary(0, archive.partitions()));
+                terminal.say(report.summary(0, archive.partitions(query)));
             }
             if (timeline.untimed() > 0) {
                 terminal.say("Not shown: " + Words.count(timeline.untimed(), "record") + " with no timestamp.");

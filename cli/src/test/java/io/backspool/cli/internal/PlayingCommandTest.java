@@ -2,6 +2,8 @@ package io.backspool.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,6 +42,16 @@ class PlayingCommandTest {
         assertThat(offsets("--last-per-key")).containsExactly(2L);
         assertThat(offsets("--last-per-key", "--to", "40")).containsExactly(1L, 2L);
         assertThat(offsets("--follow", "--speed", "10x", "-c", "4")).hasSize(4);
+    }
+
+    @Test
+    void partitionThatIsNotSelectedIsNotRead() throws IOException {
+        Run.importing(store, Run.json("{'topic':'other'}")).succeeded();
+        Files.delete(store.resolve("other-0/manifest"));
+
+        assertThat(Run.replay(store, "-t", "users", "--from", "50").succeeded().err())
+                .contains("The store covers")
+                .doesNotContain("manifest");
     }
 
     @Test

@@ -23,6 +23,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -75,10 +76,20 @@ public final class Stores implements Closeable {
 
     /** Every generation of every partition in every store, sorted in that order. */
     public List<PartitionSummary> summaries() throws IOException {
+        return summaries(partitions(), Isolation.READ_COMMITTED);
+    }
+
+    /** The same, for the partitions that a query selects. */
+    public List<PartitionSummary> summaries(Query query) throws IOException {
+        return summaries(Selection.partitions(query, partitions(), true), query.isolation());
+    }
+
+    private List<PartitionSummary> summaries(Collection<TopicPartition> partitions, Isolation isolation)
+            throws IOException {
         List<PartitionSummary> summaries = new ArrayList<>();
-        for (TopicPartition partition : partitions()) {
+        for (TopicPartition partition : partitions) {
             List<PartitionSummary> all = new ArrayList<>();
-            for (Lane lane : lanes(partition, Isolation.READ_COMMITTED)) {
+            for (Lane lane : lanes(partition, isolation)) {
                 for (Snapshot copy : lane.copies()) {
                     copy.warnings(Bounds.offsets(0, 0)).forEach(warnings);
                     all.add(copy.summary());
