@@ -29,6 +29,8 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class PlayingTest {
     private static final Map<String, String> SMALL = Map.of("compression.type", "none", "segment.bytes", "5000");
@@ -105,6 +107,36 @@ class PlayingTest {
         }
 
         assertThat(replay(store, query)).isEqualTo(records(1, 10));
+    }
+
+    @ParameterizedTest
+    @EnumSource(Order.class)
+    void cursorNeitherRepeatsNorSkipsAroundATornWrite(Order order) throws IOException {
+        Map<String, String> plain = Map.of("compression.type", "none");
+        Path longer = temp.resolve("longer");
+        write(store, plain, records(0, 10));
+        write(longer, plain, records(0, 10));
+        write(longer, plain, records(10, 20));
+        Path log = Path.of("orders-0", "00000000000000000000.log");
+        byte[] torn = Files.readAllBytes(longer.resolve(log));
+        torn[torn.length - 5] ^= 1;
+        Files.write(store.resolve(log), torn);
+        Query query = Query.allTopics().order(order).cursor(temp.resolve("cursor"));
+
+        assertThat(replayAndCommit(query.limit(4))).isEqualTo(records(0, 4));
+        assertThat(replayAndCommit(query)).isEqualTo(records(4, 10));
+        assertThat(replayAndCommit(query)).isEmpty();
+        write(store, plain, records(10, 15));
+        assertThat(replayAndCommit(query)).isEqualTo(records(10, 15));
+    }
+
+    private List<ArchivedRecord> replayAndCommit(Query query) throws IOException {
+        try (Archive archive = Archive.open(store);
+                Replay replay = archive.replay(query)) {
+            List<ArchivedRecord> records = replay.stream().toList();
+            replay.commit();
+            return records;
+        }
     }
 
     @Test

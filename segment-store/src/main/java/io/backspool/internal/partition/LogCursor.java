@@ -142,7 +142,7 @@ public final class LogCursor implements Cursor {
         Damage damage = requireNonNull(scan).skipDamage(cause);
         if (damage.firstOffset() > view.contents().point().lastOffset()) {
             // Past the recovery point, a bad batch is a torn write, and so the end.
-            reading.countTear();
+            reading.noteTear(log.directory(), damage.firstOffset());
             close();
         } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
             reading.report(log.directory(), damage);

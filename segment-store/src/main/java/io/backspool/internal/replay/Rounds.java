@@ -30,7 +30,6 @@ final class Rounds implements Cursor {
 
     private Cursor round;
     private boolean resumesSorting;
-    private long tearsBefore;
     private long lookNanos;
 
     Rounds(Stores stores, Query query, Reading reading, Position position, Waiting waiting) throws IOException {
@@ -51,7 +50,6 @@ final class Rounds implements Cursor {
         Position.Place last = position.last();
         Pipeline pipeline = stores.pipeline(query, reading);
         resumesSorting = last != null;
-        tearsBefore = reading.tears();
         ends.clear();
         for (Lane lane : lanes) {
             Lane.Name name = lane.name();
@@ -99,10 +97,8 @@ final class Rounds implements Cursor {
     @Override
     public boolean next() throws IOException {
         while (!round.next()) {
-            // A lane that ended at a torn write has not reached its end: recovery will put other batches there.
-            if (reading.tears() == tearsBefore) {
-                ends.forEach((lane, end) -> position.done().merge(lane, end, Math::max));
-            }
+            endAtTears();
+            ends.forEach((lane, end) -> position.done().merge(lane, end, Math::max));
             position.endSorting();
             // Looking at thousands of partitions takes a while, and should not keep a core busy.
             if (!resumesSorting
@@ -117,6 +113,15 @@ final class Rounds implements Cursor {
         return true;
     }
 
+    /** A lane ends where a write is torn, because recovery will put other records at those offsets. */
+    private void endAtTears() {
+        reading.takeTears().forEach((directory, offset) -> {
+            Lane.Name lane = new Lane.Name(directory.topic(), directory.partition(), directory.generation());
+            ends.computeIfPresent(lane, (name, end) -> Math.min(end, offset));
+            position.sorting().computeIfPresent(lane, (name, end) -> Math.min(end, offset));
+        });
+    }
+
     /** Moves the position past a record that the user now has. */
     void delivered(StoredRecord record) {
         Lane.Name lane = new Lane.Name(record.topic(), record.partition(), record.generation());
@@ -128,6 +133,7 @@ final class Rounds implements Cursor {
     }
 
     Position position() {
+        endAtTears();
         return position;
     }
 

@@ -5,9 +5,11 @@ import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -23,7 +25,7 @@ public final class Reading implements AutoCloseable {
     private final List<Damage> damage = new ArrayList<>();
     private int largeBuffers;
     private long bytesRead;
-    private long tears;
+    private final Map<LogDirectory, Long> tears = new HashMap<>();
     private long heldBytes;
 
     /** A reading that fails at damage, or else warns of it and goes on. */
@@ -60,14 +62,16 @@ public final class Reading implements AutoCloseable {
                 lastOffset));
     }
 
-    /** Takes note that a cursor has ended early, at a torn write. */
-    public void countTear() {
-        tears++;
+    /** Takes note that a cursor has ended early, at a write that is torn from this offset on. */
+    public void noteTear(LogDirectory directory, long offset) {
+        tears.put(directory, offset);
     }
 
-    /** How many cursors have ended early. */
-    public long tears() {
-        return tears;
+    /** Where cursors have ended early since the last call. */
+    public Map<LogDirectory, Long> takeTears() {
+        Map<LogDirectory, Long> taken = Map.copyOf(tears);
+        tears.clear();
+        return taken;
     }
 
     /**
