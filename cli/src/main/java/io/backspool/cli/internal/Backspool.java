@@ -69,6 +69,7 @@ public final class Backspool {
                     .registerConverter(Path.class, Converters::toPath)
                     .registerConverter(Order.class, Converters.oneOf(Order.class))
                     .registerConverter(Encoding.class, Converters.oneOf(Encoding.class))
+                    .registerConverter(CompletionCommand.Shell.class, Converters.oneOf(CompletionCommand.Shell.class))
                     .setExpandAtFiles(false)
                     .setOut(help)
                     .setErr(terminal.err())

@@ -4,6 +4,7 @@ import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** {@code backspool completion}. */
 @Command(
@@ -15,8 +16,16 @@ import picocli.CommandLine.Command;
             "  backspool completion > ~/.local/share/bash-completion/completions/backspool"
         })
 final class CompletionCommand implements Callable<Integer> {
+    enum Shell {
+        BASH,
+        ZSH
+    }
+
     private final Terminal terminal;
     private final CommandLine top;
+
+    @Parameters(arity = "0..1", paramLabel = "SHELL", description = "bash (default) or zsh.")
+    private Shell shell = Shell.BASH;
 
     CompletionCommand(Terminal terminal, CommandLine top) {
         this.terminal = terminal;
@@ -25,7 +34,10 @@ final class CompletionCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        terminal.print(AutoComplete.bash(top.getCommandName(), top));
+        terminal.print(
+                switch (shell) {
+                    case BASH, ZSH -> AutoComplete.bash(top.getCommandName(), top);
+                });
         return ExitCode.DONE;
     }
 }

@@ -57,4 +57,13 @@ class UsageTest {
     void completionKnowsCommandsAndTheirOptions() {
         assertThat(Run.of("completion").succeeded().out()).contains("_picocli_backspool_replay", "--from-offset");
     }
+
+    @Test
+    void completionTakesTheNameOfAShellThatItServes() {
+        String script = Run.of("completion").succeeded().out();
+
+        assertThat(Run.of("completion", "bash").succeeded().out()).isEqualTo(script);
+        assertThat(Run.of("completion", "zsh").succeeded().out()).isEqualTo(script);
+        assertThat(Run.of("completion", "fish").err()).contains("fish", "bash", "zsh");
+    }
 }
