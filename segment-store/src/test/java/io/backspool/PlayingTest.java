@@ -118,13 +118,19 @@ class PlayingTest {
         write(longer, plain, records(0, 10));
         write(longer, plain, records(10, 20));
         Path log = Path.of("orders-0", "00000000000000000000.log");
-        byte[] torn = Files.readAllBytes(longer.resolve(log));
-        torn[torn.length - 5] ^= 1;
-        Files.write(store.resolve(log), torn);
+        byte[] bytes = Files.readAllBytes(longer.resolve(log));
+        Files.write(store.resolve(log), bytes);
         Query query = Query.allTopics().order(order).cursor(temp.resolve("cursor"));
 
-        assertThat(replayAndCommit(query.limit(4))).isEqualTo(records(0, 4));
-        assertThat(replayAndCommit(query)).isEqualTo(records(4, 10));
+        try (Archive archive = Archive.open(store);
+                Replay replay = archive.replay(query)) {
+            // The unsynced batch is sound when the replay fixes its end, and torn when it is read.
+            bytes[bytes.length - 5] ^= 1;
+            Files.write(store.resolve(log), bytes);
+            assertThat(replay.stream().toList()).isEqualTo(records(0, 10));
+            replay.commit();
+        }
+
         assertThat(replayAndCommit(query)).isEmpty();
         write(store, plain, records(10, 15));
         assertThat(replayAndCommit(query)).isEqualTo(records(10, 15));
