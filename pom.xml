@@ -20,6 +20,7 @@
     <module>local-cluster/kafka-3.9</module>
     <module>connect-sink</module>
     <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,19 @@
+package io.backspool.bench;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** A log under test. */
+interface Contestant extends Closeable {
+    /** Appends all records, hands them to the operating system, and returns the next offset. */
+    long append(Workload workload) throws IOException;
+
+    /** Makes them durable. */
+    void sync() throws IOException;
+
+    /** The offset of the first record at or after a time. */
+    long seek(long time) throws IOException;
+
+    /** Reads exactly the records of {@code [from, to)}, with checksums, and returns their {@link Workload#digest}. */
+    long read(long from, long to) throws IOException;
+}

@@ -1,0 +1,149 @@
+package io.backspool.bench;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.rocksdb.RocksDBException;
+
+/** Append, scan, seek and window, uncompressed, beside Kafka's log and RocksDB. */
+final class PeerSuite implements Suite {
+    private static final int WINDOW_MILLIS = 1000;
+    private static final int WINDOWS = 100;
+    private static final int FAST_REPEATS = 20;
+
+    /** Kafka reads half the log for each window, so fewer give as steady a figure. */
+    private static final int KAFKA_WINDOWS = 2;
+
+    private static final double NANOS_PER_MICRO = 1000;
+
+    @Override
+    public void run(Lab lab) throws IOException, RocksDBException {
+        new Match(lab, "100 B", Workload.ofRandomValues(lab.scaled(8_000_000), 100)).play(2.0, 500);
+        new Match(lab, "1 KiB", Workload.ofRandomValues(lab.scaled(1_000_000), 1024)).play(1.5, 150);
+    }
+
+    private static final class Match {
+        private final Lab lab;
+        private final String size;
+        private final Workload workload;
+        private final Costs ours;
+        private final Costs kafka;
+        private final long[] targets;
+        private final long[] windows;
+        private final long[] digests;
+        private long found;
+
+        Match(Lab lab, String size, Workload workload) {
+            this.lab = lab;
+            this.size = size;
+            this.workload = workload;
+            ours = new Costs(workload);
+            kafka = new Costs(workload);
+            targets = new Random(3)
+                    .longs(lab.scaled(100_000), Workload.START, Workload.START + workload.records() * 99L / 100)
+                    .toArray();
+            // Windows lie side by side around the middle of the log, and Kafka's are the innermost.
+            long step = Math.min(WINDOW_MILLIS, workload.records() / (2L * WINDOWS));
+            windows = LongStream.range(0, WINDOWS)
+                    .map(i -> Workload.START + workload.records() / 2 + (i % 2 == 0 ? i : -i) / 2 * step)
+                    .toArray();
+            digests = Arrays.stream(windows)
+                    .map(from -> workload.digest(from, from + WINDOW_MILLIS))
+                    .toArray();
+        }
+
+        void play(double scanTarget, double windowTarget) throws IOException, RocksDBException {
+            for (int round = 0; round <= lab.rounds(); round++) {
+                try (KafkaLog log = new KafkaLog(lab.emptyDirectory(), "none")) {
+                    measure(log, kafka, KAFKA_WINDOWS, 1);
+                    measureStoppingReader(log);
+                }
+                try (Contestant log = new BackspoolLog(lab.emptyDirectory(), "none")) {
+                    measure(log, ours, WINDOWS, FAST_REPEATS);
+                }
+                if (round == 0) {
+                    ours.clear();
+                    kafka.clear();
+                }
+            }
+            Samples rocks = new Samples();
+            // RocksDB's work is native code, which needs no warming up, and it is slow enough for three rounds to do.
+            for (int round = 0; round < Math.min(3, lab.rounds()); round++) {
+                rocks.add(RocksLog.timeAppend(lab.emptyDirectory(), workload) / (double) workload.records());
+            }
+            report(rocks, scanTarget, windowTarget);
+        }
+
+        private void measure(Contestant log, Costs costs, int count, int repeats) throws IOException {
+            costs.appendAndScan(log);
+            costs.time(
+                    "seek",
+                    targets.length * NANOS_PER_MICRO,
+                    Arrays.stream(targets).map(workload::firstAt).sum(),
+                    () -> {
+                        long sum = 0;
+                        for (long target : targets) {
+                            sum += log.seek(target);
+                        }
+                        return sum;
+                    });
+            costs.time(
+                    "window",
+                    count * repeats * NANOS_PER_MICRO,
+                    repeats * Arrays.stream(digests, 0, count).sum(),
+                    () -> {
+                        long sum = 0;
+                        for (int i = 0; i < count * repeats; i++) {
+                            sum += log.read(windows[i % count], windows[i % count] + WINDOW_MILLIS);
+                        }
+                        return sum;
+                    });
+        }
+
+        private void measureStoppingReader(KafkaLog log) throws IOException {
+            found = 0;
+            for (long from : windows) {
+                found += log.countUntilPast(from, from + WINDOW_MILLIS);
+            }
+            kafka.time("stopping", WINDOWS * FAST_REPEATS * NANOS_PER_MICRO, FAST_REPEATS * found, () -> {
+                long sum = 0;
+                for (int i = 0; i < WINDOWS * FAST_REPEATS; i++) {
+                    sum += log.countUntilPast(windows[i % WINDOWS], windows[i % WINDOWS] + WINDOW_MILLIS);
+                }
+                return sum;
+            });
+        }
+
+        private void report(Samples rocks, double scanTarget, double windowTarget) {
+            compare("append, not waiting for the disk", "ns/record", "append", 2);
+            lab.compare(
+                    size + ": append, not waiting for the disk", "ns/record", ours.of("append"), "RocksDB", rocks, 6);
+            compare("append with a final fsync", "ns/record", "synced", 1);
+            compare("scan with checksums", "ns/record", "scan", scanTarget);
+            compare("first record at a time", "us", "seek", 2);
+            compare("exact one-second window in mid-log", "us", "window", windowTarget);
+            lab.compare(
+                    size + ": the window, if Kafka stops at its end",
+                    "us",
+                    ours.of("window"),
+                    "Kafka",
+                    kafka.of("stopping"),
+                    Double.NaN);
+            long wanted = Arrays.stream(windows)
+                    .map(from -> IntStream.range(0, workload.records())
+                            .filter(i -> workload.time(i) >= from && workload.time(i) < from + WINDOW_MILLIS)
+                            .count())
+                    .sum();
+            lab.fact(
+                    size + ": records that this Kafka reader misses",
+                    String.format(Locale.ROOT, "%,d of %,d", wanted - found, wanted));
+        }
+
+        private void compare(String measure, String unit, String key, double target) {
+            lab.compare(size + ": " + measure, unit, ours.of(key), "Kafka", kafka.of(key), target);
+        }
+    }
+}
