@@ -211,7 +211,7 @@
                     <arg>-Xlint:all,-processing,-requires-automatic,-exports,-serial</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.backspool</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.backspool</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -12,6 +12,12 @@
   <artifactId>benchmarks</artifactId>
   <description>Backspool side by side with Kafka's log and RocksDB.</description>
 
+  <properties>
+    <jmh.version>1.37</jmh.version>
+    <!-- The checks leave out what JMH generates. -->
+    <checkstyle.excludes>**/jmh_generated/**</checkstyle.excludes>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.backspool</groupId>
@@ -57,6 +63,11 @@
       <version>${kafka.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
       <version>11.8.1</version>
@@ -70,6 +81,23 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

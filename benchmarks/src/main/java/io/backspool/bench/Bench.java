@@ -19,10 +19,15 @@ public final class Bench {
         Map<String, Suite> suites = new LinkedHashMap<>();
         suites.put("peers", new PeerSuite());
         suites.put("zstd", new ZstdSuite());
+        suites.put("growth", new GrowthSuite());
+        suites.put("allocation", new AllocationSuite());
+        suites.put("pages", new PageSuite());
+        suites.put("micro", new MicroSuite());
         return suites;
     }
 
     /** Runs the named suites, or all of them. */
+    @SuppressWarnings("ClosingStandardOutputStreams") // A lab does not close its stream.
     public static void main(String[] args) throws Exception {
         Map<String, Suite> suites = suites();
         List<String> chosen = new ArrayList<>();

@@ -1,0 +1,44 @@
+package io.backspool.bench;
+
+import io.backspool.internal.disk.Futures;
+import io.backspool.internal.disk.IoStep;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
+import java.util.concurrent.FutureTask;
+
+/** Weighs the live heap, by collecting all garbage again and again while some work runs. */
+final class LiveMemory {
+    private static final int PAUSE_MILLIS = 5;
+    private static final double MEBIBYTE = 1 << 20;
+
+    private LiveMemory() {}
+
+    /** The most that the live heap was seen to hold above what it held before the work. */
+    static double peakMebibytes(IoStep work) throws IOException, InterruptedException {
+        long before = liveBytes();
+        long peak = before;
+        FutureTask<Boolean> task = new FutureTask<>(() -> {
+            work.run();
+            return true;
+        });
+        Thread thread = new Thread(task, "weighed-work");
+        thread.start();
+        for (thread.join(PAUSE_MILLIS); thread.isAlive(); thread.join(PAUSE_MILLIS)) {
+            peak = Math.max(peak, liveBytes());
+        }
+        Futures.await(task);
+        return (peak - before) / MEBIBYTE;
+    }
+
+    private static long liveBytes() {
+        System.gc();
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .map(MemoryPoolMXBean::getCollectionUsage)
+                .mapToLong(MemoryUsage::getUsed)
+                .sum();
+    }
+}
