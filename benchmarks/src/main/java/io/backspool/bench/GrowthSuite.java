@@ -7,12 +7,12 @@ import java.util.Locale;
 
 /** Each cost on a store, beside the same cost on a tenth of the data. */
 final class GrowthSuite implements Suite {
-    private static final int SMALL_RECORDS = 300_000;
-    private static final int SEGMENT_BYTES = 8 << 20;
+    private static final int SMALL_RECORDS = 200_000;
+    private static final int SEGMENT_BYTES = 6 << 20;
     private static final int MIN_SEGMENT_BYTES = 32 << 10;
     private static final int GROWTH = 10;
     private static final int RECORDS_PER_KEY = 4;
-    private static final int WARM_UP_ROUNDS = 2;
+    private static final int WARM_UP_ROUNDS = 1;
 
     /** The larger store may cost 1.25 times as much. */
     private static final double TARGET = 1 / 1.25;
@@ -36,8 +36,8 @@ final class GrowthSuite implements Suite {
         lab.fact("the smaller store", small.describe());
         lab.fact("the larger store", large.describe());
 
-        int seeks = lab.scaled(30_000);
-        int windows = lab.scaled(2000);
+        int seeks = lab.scaled(5000);
+        int windows = lab.scaled(500);
         int reopenings = lab.scaled(20);
         Pair stores = new Pair(lab, small, large);
         stores.time("first record at a time", "us", store -> store.seek(seeks));

@@ -11,7 +11,9 @@ import java.util.concurrent.FutureTask;
 
 /** Weighs the live heap, by collecting all garbage again and again while some work runs. */
 final class LiveMemory {
-    private static final int PAUSE_MILLIS = 5;
+    /** The time between weighings doubles up to this, so that short work is seen and long work gets on. */
+    private static final int MAX_PAUSE_MILLIS = 64;
+
     private static final double MEBIBYTE = 1 << 20;
 
     private LiveMemory() {}
@@ -26,7 +28,8 @@ final class LiveMemory {
         });
         Thread thread = new Thread(task, "weighed-work");
         thread.start();
-        for (thread.join(PAUSE_MILLIS); thread.isAlive(); thread.join(PAUSE_MILLIS)) {
+        for (int pause = 1; thread.isAlive(); pause = Math.min(2 * pause, MAX_PAUSE_MILLIS)) {
+            thread.join(pause);
             peak = Math.max(peak, liveBytes());
         }
         Futures.await(task);
