@@ -2,6 +2,7 @@ package io.backspool;
 
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.replay.Counting;
+import io.backspool.internal.replay.Lookups;
 import io.backspool.internal.replay.Playback;
 import io.backspool.internal.replay.Stores;
 import io.backspool.internal.timeline.Histogram;
@@ -44,9 +45,11 @@ public final class Archive implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
 
     private final Stores stores;
+    private final Lookups lookups;
 
     Archive(Stores stores) {
         this.stores = stores;
+        lookups = new Lookups(stores);
     }
 
     /**
@@ -101,10 +104,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if the archive does not hold the partition
      */
     public OptionalLong offsetAt(String topic, int partition, Instant time) throws IOException {
-        return stores.first(
-                        Query.topics(topic).partitions(partition).from(time),
-                        record -> OptionalLong.of(record.offset()))
-                .orElse(OptionalLong.empty());
+        return lookups.offsetAt(topic, partition, time);
     }
 
     /**
@@ -113,9 +113,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if the archive does not hold the partition
      */
     public Optional<ArchivedRecord> recordAt(String topic, int partition, long offset) throws IOException {
-        long end = Math.max(offset, offset + 1);
-        return stores.first(
-                Query.topics(topic).partitions(partition).fromOffset(offset).toOffset(end), ArchivedRecord::copyOf);
+        return lookups.recordAt(topic, partition, offset);
     }
 
     /**

@@ -44,6 +44,11 @@ final class BackspoolLog implements Contestant {
     }
 
     @Override
+    public long bytes() throws IOException {
+        return archive.partitions().get(0).bytes();
+    }
+
+    @Override
     public long seek(long time) throws IOException {
         return archive.offsetAt(TOPIC, 0, Instant.ofEpochMilli(time)).orElseThrow();
     }

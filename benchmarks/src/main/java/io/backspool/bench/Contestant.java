@@ -11,6 +11,9 @@ interface Contestant extends Closeable {
     /** Makes them durable. */
     void sync() throws IOException;
 
+    /** The size of the logs and their indexes, without space that is only reserved. */
+    long bytes() throws IOException;
+
     /** The offset of the first record at or after a time. */
     long seek(long time) throws IOException;
 

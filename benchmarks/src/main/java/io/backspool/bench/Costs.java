@@ -26,6 +26,7 @@ final class Costs {
         long start = System.nanoTime();
         log.sync();
         of("synced").add(append + (System.nanoTime() - start) / (double) workload.records());
+        of("bytes").add(log.bytes() / (double) workload.records());
         time("scan", workload.records(), wholeDigest, () -> log.read(0, Long.MAX_VALUE));
     }
 

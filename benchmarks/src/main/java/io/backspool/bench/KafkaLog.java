@@ -21,6 +21,7 @@ import org.apache.kafka.server.storage.log.FetchIsolation;
 import org.apache.kafka.server.util.KafkaScheduler;
 import org.apache.kafka.storage.internals.log.LogConfig;
 import org.apache.kafka.storage.internals.log.LogDirFailureChannel;
+import org.apache.kafka.storage.internals.log.LogSegment;
 import org.apache.kafka.storage.internals.log.ProducerStateManagerConfig;
 import org.apache.kafka.storage.internals.log.UnifiedLog;
 import org.apache.kafka.storage.log.metrics.BrokerTopicStats;
@@ -86,6 +87,17 @@ final class KafkaLog implements Contestant {
     @Override
     public void sync() {
         log.flush(true);
+    }
+
+    @Override
+    public long bytes() throws IOException {
+        long bytes = 0;
+        for (LogSegment segment : log.logSegments()) {
+            bytes += (long) segment.size()
+                    + segment.offsetIndex().sizeInBytes()
+                    + segment.timeIndex().sizeInBytes();
+        }
+        return bytes;
     }
 
     @Override

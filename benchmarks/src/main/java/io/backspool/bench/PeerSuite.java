@@ -31,6 +31,7 @@ final class PeerSuite implements Suite {
         private final Workload workload;
         private final Costs ours;
         private final Costs kafka;
+        private final Costs bare;
         private final long[] targets;
         private final long[] windows;
         private final long[] digests;
@@ -42,6 +43,7 @@ final class PeerSuite implements Suite {
             this.workload = workload;
             ours = new Costs(workload);
             kafka = new Costs(workload);
+            bare = new Costs(workload);
             targets = new Random(3)
                     .longs(lab.scaled(100_000), Workload.START, Workload.START + workload.records() * 99L / 100)
                     .toArray();
@@ -64,7 +66,13 @@ final class PeerSuite implements Suite {
                 try (Contestant log = new BackspoolLog(lab.emptyDirectory(), "none")) {
                     measure(log, ours, WINDOWS, FAST_REPEATS);
                 }
+                BareFile.measure(
+                        lab.emptyDirectory(),
+                        bare,
+                        (long) (ours.of("bytes").median() * workload.records()),
+                        workload.records());
                 if (round == 0) {
+                    bare.clear();
                     ours.clear();
                     kafka.clear();
                 }
@@ -121,8 +129,22 @@ final class PeerSuite implements Suite {
             compare("append, not waiting for the disk", "ns/record", "append", 2);
             lab.compare(
                     size + ": append, not waiting for the disk", "ns/record", ours.of("append"), "RocksDB", rocks, 6);
+            lab.compare(
+                    size + ": append, beside only writing the bytes",
+                    "ns/record",
+                    ours.of("append"),
+                    "Bare",
+                    bare.of("append"),
+                    Double.NaN);
             compare("append with a final fsync", "ns/record", "synced", 1);
             compare("scan with checksums", "ns/record", "scan", scanTarget);
+            lab.compare(
+                    size + ": scan, beside only reading and checksumming",
+                    "ns/record",
+                    ours.of("scan"),
+                    "Bare",
+                    bare.of("scan"),
+                    Double.NaN);
             compare("first record at a time", "us", "seek", 2);
             compare("exact one-second window in mid-log", "us", "window", windowTarget);
             lab.compare(

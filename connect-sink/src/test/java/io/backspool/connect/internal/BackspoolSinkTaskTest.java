@@ -180,11 +180,13 @@ class BackspoolSinkTaskTest extends TaskFixture {
 
     @Test
     void quietPartitionIsStillSyncedAndExpires() throws IOException {
+        // The records must be young when they arrive, or the cleaner may take them before the first look.
+        now.set(records(P0, "a", 0, 1).get(0).timestamp());
         start(Map.of("retention.ms", "5000", "retention.check.interval.ms", "10"), P0);
         consume(P0, "a", 3);
         assertThat(offsets(Query.allTopics())).isEqualTo(range(3));
         assertThat(task.preCommit(Map.of(P0, new OffsetAndMetadata(3)))).containsEntry(P0, new OffsetAndMetadata(3));
-        now.addAndGet(5_000);
+        now.set(records(P0, "a", 2, 3).get(0).timestamp() + 5_000);
         await().until(() -> offsets(Query.allTopics()).isEmpty());
     }
 

@@ -13,8 +13,12 @@ public final class BufferBytes implements Bytes {
     private int length;
 
     /** Moves the window. */
+    @SuppressWarnings("ReferenceEquality")
     public BufferBytes show(ByteBuffer buffer, int start, int length) {
-        this.buffer = buffer;
+        // Storing a reference costs a garbage collector's barrier, and the buffer seldom changes.
+        if (this.buffer != buffer) {
+            this.buffer = buffer;
+        }
         this.start = start;
         this.length = length;
         return this;

@@ -152,6 +152,14 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         keyStart = position - keyLength;
         valueLength = skipField();
         valueStart = position - valueLength;
+        headerCount = 0;
+        boolean endsHere = recordEnd - position == 1 && buffer.get(position) == 0;
+        if (!endsHere || recordEnd - contentStart > RecordLimits.MAX_RECORD_BYTES) {
+            readHeaders();
+        }
+    }
+
+    private void readHeaders() throws BadBatchException {
         long count = varint(recordEnd);
         headersStart = position;
         headerStart = position;
@@ -315,7 +323,25 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         return (int) length;
     }
 
+    /** Nearly every number in a batch takes one byte or two. The rest have a method of their own, so that this inlines. */
     private long varint(int limit) throws BadBatchException {
+        int at = position;
+        if (at < limit) {
+            int first = buffer.get(at);
+            if (first >= 0) {
+                position = at + 1;
+                return Varints.unzigzag(first);
+            }
+            int second = at + 1 < limit ? buffer.get(at + 1) : -1;
+            if (second >= 0) {
+                position = at + 2;
+                return Varints.unzigzag((first & 0x7F) | second << 7);
+            }
+        }
+        return longVarint(limit);
+    }
+
+    private long longVarint(int limit) throws BadBatchException {
         long raw = 0;
         int at = position;
         for (int shift = 0; at < limit && shift < Long.SIZE; shift += 7) {

@@ -14,7 +14,21 @@ final class Varints {
 
     /** Writes at a position, and returns the position after. */
     static int put(ByteBuffer buffer, int at, long value) {
-        long rest = zigzag(value);
+        long raw = zigzag(value);
+        if (raw >>> 7 == 0) {
+            buffer.put(at, (byte) raw);
+            return at + 1;
+        }
+        if (raw >>> 14 == 0) {
+            buffer.putShort(at, (short) (0x8000 | (raw & 0x7F) << Byte.SIZE | raw >>> 7));
+            return at + 2;
+        }
+        return putLong(buffer, at, raw);
+    }
+
+    /** The rare case has a method of its own, so that the common ones inline. */
+    private static int putLong(ByteBuffer buffer, int at, long raw) {
+        long rest = raw;
         int position = at;
         while ((rest & ~0x7FL) != 0) {
             buffer.put(position++, (byte) (rest | 0x80));

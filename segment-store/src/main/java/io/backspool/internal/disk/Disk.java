@@ -17,6 +17,9 @@ public interface Disk {
     /** What {@link #size} returns for a file that does not exist. */
     long ABSENT = -1;
 
+    /** What {@link #stamp} returns if it cannot vouch for a directory. */
+    long NO_STAMP = 0;
+
     /** This machine's file system. */
     static Disk local() {
         return LocalDisk.INSTANCE;
@@ -43,6 +46,14 @@ public interface Disk {
 
     /** Whether there is a directory at this path. */
     boolean isDirectory(Path path) throws IOException;
+
+    /**
+     * A number that is sure to differ once a name in the directory has been created, renamed or deleted, or else {@link
+     * #NO_STAMP}. It lets readers keep what they know at the cost of one system call.
+     */
+    default long stamp(Path directory) {
+        return NO_STAMP;
+    }
 
     /** The names in a directory, in no particular order. */
     List<String> list(Path directory) throws IOException;

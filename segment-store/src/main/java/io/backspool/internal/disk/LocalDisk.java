@@ -69,6 +69,17 @@ final class LocalDisk implements Disk {
         }
     }
 
+    /**
+     * The modification time, once it is old enough that the next change cannot get the same one: file systems take it
+     * from a coarse clock, and some round it to two seconds. Windows updates it late.
+     */
+    @Override
+    public long stamp(Path directory) {
+        long modified = WINDOWS ? NO_STAMP : directory.toFile().lastModified();
+        long tickMillis = modified % 1000 == 0 ? 2100 : 50;
+        return System.currentTimeMillis() - modified > tickMillis ? modified : NO_STAMP;
+    }
+
     @Override
     public List<String> list(Path directory) throws IOException {
         List<String> names = new ArrayList<>();

@@ -6,8 +6,11 @@ import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,11 @@ public final class LogReader implements Listing {
     private @Nullable Manifest manifest;
     private @Nullable View view;
 
+    /** While the directory has this stamp and these files have these lengths, the view is current. */
+    private long stamp = Disk.NO_STAMP;
+
+    private final Map<Path, Long> growing = new HashMap<>();
+
     /** A reader that has not looked yet. */
     public LogReader(LogDirectory directory, SegmentCache cache) {
         this.directory = directory;
@@ -36,6 +44,31 @@ public final class LogReader implements Listing {
 
     /** What the directory holds now. */
     public synchronized View view() throws IOException {
+        long now = directory.disk().stamp(directory.path());
+        if (view != null && now != Disk.NO_STAMP && now == stamp && hasNotGrown()) {
+            return view;
+        }
+        stamp = Disk.NO_STAMP;
+        View found = lookAgain();
+        stamp = now;
+        return found;
+    }
+
+    private View lookAfresh() throws IOException {
+        stamp = Disk.NO_STAMP;
+        return view();
+    }
+
+    private boolean hasNotGrown() throws IOException {
+        for (Map.Entry<Path, Long> file : growing.entrySet()) {
+            if (directory.disk().size(file.getKey()) != file.getValue()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private View lookAgain() throws IOException {
         Manifest current = Manifest.read(directory, manifest);
         while (true) {
             boolean sameFile = view != null && isSameFile(current, manifest);
@@ -95,6 +128,13 @@ public final class LogReader implements Listing {
         Inventory inventory = current == null
                 ? Inventory.ofListing(directory, 0)
                 : Inventory.after(directory, surveyed(hinted(current), earlier), 0);
+        growing.clear();
+        if (current != null) {
+            growing.put(directory.manifest(), current.fileBytes());
+            inventory.surveys().stream()
+                    .filter(survey -> survey.fileBytes() != Disk.ABSENT)
+                    .forEach(survey -> growing.put(directory.log(survey.segment()), survey.fileBytes()));
+        }
         Contents contents = inventory.contents();
         if (inventory.isFromListing()) {
             // Nothing says which records were synced, so a bad batch among them counts as damage.
@@ -134,7 +174,7 @@ public final class LogReader implements Listing {
 
     @Override
     public synchronized boolean lists(Segment segment) throws IOException {
-        View latest = view != null && isSameFile(Manifest.read(directory, manifest), manifest) ? view : view();
+        View latest = view != null && isSameFile(Manifest.read(directory, manifest), manifest) ? view : lookAfresh();
         List<Segment> segments = latest.contents().segments();
         int index = latest.indexOf(segment.baseOffset());
         return index < segments.size() && segments.get(index).id() == segment.id();

@@ -84,7 +84,7 @@ final class Selection {
     }
 
     /** The first timestamp that is not before an instant, kept within the range of timestamps. */
-    private static long ceilingMillis(Instant time) {
+    static long ceilingMillis(Instant time) {
         if (time.isBefore(Instant.EPOCH)) {
             return 0;
         }

@@ -17,7 +17,6 @@ import io.backspool.model.Isolation;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Progress;
 import io.backspool.model.Query;
-import io.backspool.model.ReplayedRecord;
 import io.backspool.model.Verification;
 import java.io.Closeable;
 import java.io.IOException;
@@ -33,7 +32,6 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** The stores that an archive reads, and the files that it has open in them. Thread-safe. */
 public final class Stores implements Closeable {
@@ -118,7 +116,11 @@ public final class Stores implements Closeable {
 
     /** The state for one replay. */
     public Reading newReading(Query query) {
-        return new Reading(cache, warnings, query.skipsDamaged());
+        return newReading(query.skipsDamaged());
+    }
+
+    Reading newReading(boolean skipsDamaged) {
+        return new Reading(cache, warnings, skipsDamaged);
     }
 
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
@@ -131,16 +133,11 @@ public final class Stores implements Closeable {
         return pipeline.build();
     }
 
-    /** What a function makes of the first record that a query selects in the newest generation of its one partition. */
-    public <T> Optional<T> first(Query query, Function<ReplayedRecord, T> result) throws IOException {
-        List<Lane> lanes = lanes(query, true);
-        if (lanes.isEmpty()) {
-            return Optional.empty();
-        }
-        try (Reading reading = newReading(query);
-                Cursor records = lanes.get(lanes.size() - 1).cursor(reading, Selection.bounds(query))) {
-            return records.next() ? Optional.of(result.apply(records.record())) : Optional.empty();
-        }
+    /** The store, if there is just one and it is Backspool's own. */
+    Optional<StoreSource> onlyStore() {
+        return sources.size() == 1 && sources.get(0) instanceof StoreSource store
+                ? Optional.of(store)
+                : Optional.empty();
     }
 
     Pipeline pipeline(Query query, Reading reading) {

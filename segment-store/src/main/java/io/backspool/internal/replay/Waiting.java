@@ -11,6 +11,10 @@ class Waiting {
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final CountDownLatch stopped = new CountDownLatch(1);
+
+    /** Every record asks, so this is kept apart from the latch. */
+    private volatile boolean over;
+
     private IoStep idle = () -> {};
 
     /** Sets what to do before each wait, and again every slice of it. */
@@ -39,10 +43,11 @@ class Waiting {
     }
 
     void stop() {
+        over = true;
         stopped.countDown();
     }
 
     boolean isStopped() {
-        return stopped.getCount() == 0;
+        return over;
     }
 }

@@ -9,8 +9,8 @@ import java.util.Arrays;
  */
 final class Ranges {
     private static final int MAX_RANGES = 512;
-    private static final long FIRST_PAGE_BYTES = 64 << 10;
-    private static final int PAGE_GROWTH = 16;
+    private static final long FIRST_PAGE_BYTES = 8 << 10;
+    private static final int PAGE_GROWTH = 32;
 
     private long[] edges = new long[8];
     private int count;
