@@ -144,6 +144,11 @@ final class Assignment {
         retries.pauseWaiting();
     }
 
+    /** Lets the partitions wait for the disk together. Each must then be given to {@link #sync}. */
+    void startSync(Collection<TopicPartition> ids) {
+        attempt(ids.stream().filter(open::containsKey).map(open::get).toList(), OpenPartition::startSync);
+    }
+
     /** Fsyncs a partition, and returns the offset that may then be committed, if any. */
     OptionalLong sync(TopicPartition id) {
         OpenPartition partition = open.get(id);

@@ -81,6 +81,7 @@ public final class BackspoolSinkTask extends SinkTask {
             return durable;
         }
         try {
+            assignment.startSync(delivered.keySet());
             for (Map.Entry<TopicPartition, OffsetAndMetadata> entry : delivered.entrySet()) {
                 long limit = entry.getValue().offset();
                 assignment

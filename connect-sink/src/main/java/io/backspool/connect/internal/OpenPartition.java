@@ -104,6 +104,10 @@ final class OpenPartition implements Closeable {
         metrics.measure(writer);
     }
 
+    void startSync() throws IOException {
+        writer.startSync();
+    }
+
     /** Makes all records durable, and returns the offset after them unless the source is being checked. */
     OptionalLong sync() throws IOException {
         writer.sync();

@@ -70,20 +70,19 @@ public final class PartitionImport {
         }
     }
 
-    /** Writes and syncs the new records, oldest generation first, and releases the partition. */
+    /** Writes the new records, oldest generation first, and starts a sync, which closing the store completes. */
     public void write(IntConsumer recordsWritten) throws IOException {
-        try (PartitionWriter target = requireNonNull(writer)) {
-            target.restoreIndexes();
-            for (Generation generation : generations.values()) {
-                if (generation.hasNewRecords()) {
-                    if (generation.number > target.generation()) {
-                        target.startGeneration(generation.number);
-                    }
-                    staging.read(
-                            generation.run, entries -> recordsWritten.accept(StagedRecords.append(entries, target)));
+        PartitionWriter target = requireNonNull(writer);
+        target.restoreIndexes();
+        for (Generation generation : generations.values()) {
+            if (generation.hasNewRecords()) {
+                if (generation.number > target.generation()) {
+                    target.startGeneration(generation.number);
                 }
+                staging.read(generation.run, entries -> recordsWritten.accept(StagedRecords.append(entries, target)));
             }
         }
+        target.startSync();
     }
 
     private Generation generation(int number) {

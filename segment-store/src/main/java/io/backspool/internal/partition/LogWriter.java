@@ -195,6 +195,11 @@ public final class LogWriter implements Closeable {
         });
     }
 
+    /** Whether a sync has anything to do. */
+    synchronized boolean isDirty() {
+        return dirty;
+    }
+
     private void syncFiles() throws IOException {
         catchUpPoint();
         publish();

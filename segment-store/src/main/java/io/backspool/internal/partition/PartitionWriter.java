@@ -4,6 +4,7 @@ import io.backspool.internal.batch.BatchEncoder;
 import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Futures;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.settings.ProviderException;
 import io.backspool.internal.settings.TopicSettings;
@@ -16,6 +17,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,7 @@ public final class PartitionWriter implements Closeable {
     private long lastOffset;
     private @Nullable BatchEncoder encoder;
     private @Nullable StoredLookup lookup;
+    private @Nullable FutureTask<Boolean> startedSync;
     private boolean closed;
     private @Nullable Exception failure;
     private boolean failureReported;
@@ -114,6 +117,34 @@ public final class PartitionWriter implements Closeable {
     /** Makes all records, and the mark, durable. */
     public void sync() throws IOException {
         flushThen(() -> log.sync());
+    }
+
+    /**
+     * Begins a {@link #sync} in the background, so that many partitions wait for the disk together. Nothing is known to
+     * be durable until {@code sync} has returned, which also reports a failure.
+     */
+    public void startSync() throws IOException {
+        flushThen(() -> {
+            LogWriter current = log;
+            if (current.isDirty()) {
+                FutureTask<Boolean> sync = new FutureTask<>(() -> {
+                    current.sync();
+                    return true;
+                });
+                startedSync = sync;
+                facilities.background().execute(sync);
+            }
+        });
+    }
+
+    /** Does the sync here if no thread has taken it up. */
+    private void finishStartedSync() throws IOException {
+        FutureTask<Boolean> sync = startedSync;
+        if (sync != null) {
+            startedSync = null;
+            sync.run();
+            Futures.await(sync);
+        }
     }
 
     /** Does what is due by the clock. Call it now and then, also when no records come. */
@@ -241,6 +272,7 @@ public final class PartitionWriter implements Closeable {
     private void flushThen(IoStep step) throws IOException {
         checkOpen();
         try {
+            finishStartedSync();
             if (encoder != null) {
                 encoder.flush();
                 returnEncoder();

@@ -21,6 +21,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Opens a store's partitions for writing, and owns what they share. One thread uses it at a time. */
 public final class StoreWriter implements Closeable {
+    /** They only wait, and a file system serves fsyncs that wait together with one commit of its journal. */
+    private static final int SYNC_THREADS = 16;
+
     private final StoreDirectory directory;
     private final StoreSettings settings;
     private final Facilities facilities;
@@ -36,16 +39,18 @@ public final class StoreWriter implements Closeable {
     /** Opens a store, and creates it if the directory is missing or empty. */
     public static StoreWriter open(Disk disk, InstantSource clock, Path store, StoreSettings settings)
             throws IOException {
-        // The thread ends when it is idle, so the pool needs no closing.
-        Executor background = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
-            Thread thread = new Thread(work, "backspool-sync");
-            thread.setDaemon(true);
-            return thread;
-        });
+        ThreadPoolExecutor background = new ThreadPoolExecutor(
+                SYNC_THREADS, SYNC_THREADS, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
+                    Thread thread = new Thread(work, "backspool-sync");
+                    thread.setDaemon(true);
+                    return thread;
+                });
+        // The threads end when they are idle, so the pool needs no closing.
+        background.allowCoreThreadTimeOut(true);
         return open(disk, clock, store, settings, background);
     }
 
-    /** Opens a store whose sealed segments are fsynced by the given executor, or else by the next sync. */
+    /** Opens a store whose background fsyncs are done by the given executor, or else by the next sync. */
     public static StoreWriter open(
             Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background)
             throws IOException {

@@ -96,6 +96,35 @@ class PartitionWriterTest {
     }
 
     @Test
+    void syncThatFailedInTheBackgroundIsReportedAndNotTriedAgain() throws IOException {
+        Disk disk = watched(Disk.class, Disk.local(), "");
+        try (StoreWriter writers =
+                StoreWriter.open(disk, () -> now, store, StoreSettings.parse(SMALL), Runnable::run)) {
+            PartitionWriter writer = writers.open(ORDERS);
+            append(writer, 0, 3);
+            failing = call -> call.startsWith("sync ") && call.endsWith(".log");
+            writer.startSync();
+            failing = call -> false;
+
+            assertThatThrownBy(writer::sync).hasMessageContaining("No space left on device");
+            assertThat(writer.isClosed()).isTrue();
+        }
+    }
+
+    @Test
+    void syncCoversRecordsThatFollowedAStartedOne() throws IOException {
+        try (StoreWriter writers = open(SMALL)) {
+            PartitionWriter writer = writers.open(ORDERS);
+            append(writer, 0, 3);
+            writer.startSync();
+            append(writer, 3, 6);
+            writer.sync();
+
+            assertThat(writer.contents().point().lastOffset()).isEqualTo(5);
+        }
+    }
+
+    @Test
     void appendingAndRollingNeverFsyncAndSyncEndsWithTheManifest() throws IOException {
         try (StoreWriter writers = open(SMALL)) {
             PartitionWriter writer = writers.open(ORDERS);
