@@ -40,6 +40,15 @@ enum Content {
         return content;
     }
 
+    /** How many of these bytes, from the first on, are sure to be ASCII. It looks at whole words only. */
+    static int asciiPrefix(byte[] bytes, int offset, int count) {
+        int length = 0;
+        while (count - length >= Long.BYTES && ((long) LONGS.get(bytes, offset + length) & HIGH_BITS) == 0) {
+            length += Long.BYTES;
+        }
+        return length;
+    }
+
     /** Subtracting one sets the high bit of a zero byte. */
     private static boolean isAsciiWithoutNul(long word) {
         return ((word | (word - LOW_BITS)) & HIGH_BITS) == 0;

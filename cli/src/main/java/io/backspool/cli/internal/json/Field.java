@@ -26,8 +26,8 @@ enum Field {
 
     private static final Map<String, Field> BY_NAME =
             Arrays.stream(values()).collect(Collectors.toMap(Field::jsonName, field -> field));
-    private static final List<SerializableString> ENCODED = Arrays.stream(values())
-            .<SerializableString>map(field -> new SerializedString(field.jsonName))
+    private static final List<SerializableString> PREFIXES = Arrays.stream(values())
+            .<SerializableString>map(field -> new SerializedString("," + field.quoted() + ":"))
             .toList();
 
     private final String jsonName = name().toLowerCase(Locale.ROOT);
@@ -53,9 +53,10 @@ enum Field {
         return jsonName;
     }
 
+    /** What stands between the previous value and this field's. */
     @SuppressWarnings("EnumOrdinal") // The list is built from values().
-    SerializableString encoded() {
-        return ENCODED.get(ordinal());
+    SerializableString prefix() {
+        return PREFIXES.get(ordinal());
     }
 
     String quoted() {

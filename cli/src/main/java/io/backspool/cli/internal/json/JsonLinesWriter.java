@@ -20,12 +20,16 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Writes each record of a replay as a line of JSON. Text goes from bytes to bytes, with no string in between. */
+/**
+ * Writes each record of a replay as a line of JSON. Text goes from bytes to bytes, with no string in between. The
+ * generator sees only the values: names and punctuation are the same on every line, and are copied ready-made.
+ */
 public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeable {
     private static final SerializableString CREATE = new SerializedString("create");
     private static final SerializableString LOG_APPEND = new SerializedString("logappend");
     private static final SerializableString UNKNOWN = new SerializedString("unknown");
     private static final SerializableString BASE64 = new SerializedString("base64");
+    private static final SerializableString CLOSING = new SerializedString("}\n");
 
     private final JsonGenerator json;
     private final Encoding encoding;
@@ -52,15 +56,13 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
     @Override
     public void visit(ReplayedRecord record) throws IOException {
         Topic topic = topics.computeIfAbsent(record.topic(), Topic::new);
-        json.writeStartObject();
-        json.writeFieldName(Field.TOPIC.encoded());
-        json.writeString(topic.name);
+        json.writeRaw(topic.opening);
         writeNumber(Field.PARTITION, record.partition());
         if (record.generation() > 0 || topic.wasRecreated(record.partition())) {
             writeNumber(Field.GENERATION, record.generation());
         }
         writeNumber(Field.OFFSET, record.offset());
-        json.writeFieldName(Field.TSTYPE.encoded());
+        json.writeRaw(Field.TSTYPE.prefix());
         json.writeString(
                 switch (record.timestampType()) {
                     case CREATE -> CREATE;
@@ -73,8 +75,7 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
         }
         writeBytes(Field.KEY, Field.KEY_ENCODING, record.key());
         writeBytes(Field.PAYLOAD, Field.PAYLOAD_ENCODING, record.value());
-        json.writeEndObject();
-        json.writeRaw('\n');
+        json.writeRaw(CLOSING);
     }
 
     @Override
@@ -89,7 +90,7 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
     }
 
     private void writeNumber(Field field, long number) throws IOException {
-        json.writeFieldName(field.encoded());
+        json.writeRaw(field.prefix());
         json.writeNumber(number);
     }
 
@@ -99,7 +100,7 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
             Bytes value = record.headerValue(i);
             binary = value != null && classify(load(value)) == Content.BINARY;
         }
-        json.writeFieldName(Field.HEADERS.encoded());
+        json.writeRaw(Field.HEADERS.prefix());
         json.writeStartArray();
         for (int i = 0; i < record.headerCount(); i++) {
             json.writeString(record.headerName(i));
@@ -112,7 +113,7 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
     }
 
     private void writeBytes(Field field, Field encodingField, @Nullable Bytes bytes) throws IOException {
-        json.writeFieldName(field.encoded());
+        json.writeRaw(field.prefix());
         if (writeValue(bytes, false)) {
             markBase64(encodingField);
         }
@@ -135,7 +136,7 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
     }
 
     private void markBase64(Field encodingField) throws IOException {
-        json.writeFieldName(encodingField.encoded());
+        json.writeRaw(encodingField.prefix());
         json.writeString(BASE64);
     }
 
@@ -153,11 +154,12 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
     }
 
     private static final class Topic {
-        private final SerializableString name;
+        private final SerializableString opening;
         private final int[] recreatedPartitions;
 
         Topic(String name, int... recreatedPartitions) {
-            this.name = new SerializedString(name);
+            String quoted = new String(new SerializedString(name).asQuotedChars());
+            opening = new SerializedString("{" + Field.TOPIC.quoted() + ":\"" + quoted + '"');
             this.recreatedPartitions = recreatedPartitions;
         }
 

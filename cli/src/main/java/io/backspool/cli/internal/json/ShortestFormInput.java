@@ -45,7 +45,7 @@ final class ShortestFormInput extends InputStream {
     }
 
     private int beforeOverlong(byte[] bytes, int offset, int count) {
-        for (int i = 0; i < count; i++) {
+        for (int i = Content.asciiPrefix(bytes, offset, count); i < count; i++) {
             if (bytes[offset + i] < 0 && isOverlong(i == 0 ? previous : bytes[offset + i - 1], bytes[offset + i])) {
                 overlong = true;
                 return i;
