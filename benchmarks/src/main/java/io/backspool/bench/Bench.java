@@ -23,6 +23,8 @@ public final class Bench {
         suites.put("allocation", new AllocationSuite());
         suites.put("pages", new PageSuite());
         suites.put("micro", new MicroSuite());
+        suites.put("sink", new SinkSuite());
+        suites.put("json", new JsonSuite());
         return suites;
     }
 
