@@ -75,9 +75,10 @@ final class LocalDisk implements Disk {
      */
     @Override
     public long stamp(Path directory) {
+        long now = System.currentTimeMillis();
         long modified = WINDOWS ? NO_STAMP : directory.toFile().lastModified();
         long tickMillis = modified % 1000 == 0 ? 2100 : 50;
-        return System.currentTimeMillis() - modified > tickMillis ? modified : NO_STAMP;
+        return now - modified > tickMillis ? modified : NO_STAMP;
     }
 
     @Override
