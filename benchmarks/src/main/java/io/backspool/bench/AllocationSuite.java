@@ -10,6 +10,9 @@ import java.util.stream.Collectors;
 
 /** Heap bytes that append and the visitor scan allocate, on all threads, divided by the number of records. */
 final class AllocationSuite implements Suite {
+    /** No object is smaller than 16 bytes, so less than one for each record is what buffers and batches take. */
+    private static final int LIMIT_BYTES = 1;
+
     private final ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
     @Override
@@ -30,9 +33,13 @@ final class AllocationSuite implements Suite {
                     }
                 }
             }
-            lab.fact("append, " + codec + ": bytes for each record", append.toString());
-            lab.fact("visitor scan, " + codec + ": bytes for each record", scan.toString());
+            report(lab, "append, " + codec, append);
+            report(lab, "visitor scan, " + codec, scan);
         }
+    }
+
+    private static void report(Lab lab, String measure, Samples bytes) {
+        lab.judge(measure, "B/record", bytes.toString(), "", "< " + LIMIT_BYTES, bytes.median() < LIMIT_BYTES);
     }
 
     private double allocated(long rightAnswer, Costs.Work work) throws IOException {

@@ -9,6 +9,7 @@ import io.backspool.Replay;
 import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -56,12 +57,27 @@ final class BackspoolLog implements Contestant {
     @Override
     public long read(long from, long to) throws IOException {
         long[] digest = {0};
-        try (Replay replay = archive.replay(
-                Query.topics(TOPIC).from(Instant.ofEpochMilli(from)).to(Instant.ofEpochMilli(to)))) {
+        try (Replay replay = replay(from, to)) {
             replay.scan(record -> digest[0] += Workload.digestOf(
                     record.offset(), requireNonNull(record.value()).length()));
         }
         return digest[0];
+    }
+
+    @Override
+    public void show(long from, long to, Audit audit) throws IOException {
+        try (Replay replay = replay(from, to)) {
+            replay.scan(record -> audit.accept(
+                    record.offset(),
+                    record.timestamp(),
+                    ByteBuffer.wrap(requireNonNull(record.key()).toArray()),
+                    ByteBuffer.wrap(requireNonNull(record.value()).toArray())));
+        }
+    }
+
+    private Replay replay(long from, long to) throws IOException {
+        return archive.replay(
+                Query.topics(TOPIC).from(Instant.ofEpochMilli(from)).to(Instant.ofEpochMilli(to)));
     }
 
     @Override

@@ -19,4 +19,14 @@ interface Contestant extends Closeable {
 
     /** Reads exactly the records of {@code [from, to)}, with checksums, and returns their {@link Workload#digest}. */
     long read(long from, long to) throws IOException;
+
+    /** Reads as {@link #read} does, and shows each whole record to an audit. It is not timed. */
+    void show(long from, long to, Audit audit) throws IOException;
+
+    /** Throws unless a read gives exactly the workload's records of {@code [from, to)}. */
+    default void audit(Workload workload, long from, long to) throws IOException {
+        Audit audit = new Audit(workload, workload.window(from, to));
+        show(from, to, audit);
+        audit.end();
+    }
 }

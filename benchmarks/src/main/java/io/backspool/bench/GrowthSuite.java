@@ -3,7 +3,6 @@ package io.backspool.bench;
 import io.backspool.model.Order;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Locale;
 
 /** Each cost on a store, beside the same cost on a tenth of the data. */
 final class GrowthSuite implements Suite {
@@ -16,6 +15,9 @@ final class GrowthSuite implements Suite {
 
     /** The larger store may cost 1.25 times as much. */
     private static final double TARGET = 1 / 1.25;
+
+    /** Weighing cannot tell apart peaks that are closer than this. */
+    private static final double NOISE_MEBIBYTES = 0.5;
 
     private static final String PEER = "a tenth:";
 
@@ -70,9 +72,13 @@ final class GrowthSuite implements Suite {
             time(name, "ns/record", measure);
             double smallPeak = LiveMemory.peakMebibytes(() -> measure.on(small));
             double largePeak = LiveMemory.peakMebibytes(() -> measure.on(large));
-            lab.fact(
+            lab.judge(
                     name + ": peak memory",
-                    String.format(Locale.ROOT, "%.1f MiB (%s %.1f)", largePeak, PEER, smallPeak));
+                    "MiB",
+                    Samples.format(largePeak),
+                    PEER + " " + Samples.format(smallPeak),
+                    "flat",
+                    largePeak <= smallPeak / TARGET + NOISE_MEBIBYTES);
         }
     }
 }

@@ -46,7 +46,7 @@ final class JsonSuite implements Suite {
     }
 
     private static void report(Lab lab, String measure, Samples paces) {
-        lab.fact(measure + ", MB/s", paces + ", target " + TARGET + (paces.median() >= TARGET ? " met" : " MISSED"));
+        lab.judge(measure, "MB/s", paces.toString(), "", "" + TARGET, paces.median() >= TARGET);
     }
 
     private static void write(Orders orders, Path store) throws IOException {

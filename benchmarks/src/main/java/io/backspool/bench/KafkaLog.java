@@ -25,10 +25,11 @@ import org.apache.kafka.storage.internals.log.LogSegment;
 import org.apache.kafka.storage.internals.log.ProducerStateManagerConfig;
 import org.apache.kafka.storage.internals.log.UnifiedLog;
 import org.apache.kafka.storage.log.metrics.BrokerTopicStats;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka's {@link UnifiedLog}, on its cheapest paths: it appends as a follower, which validates no record and keeps the
- * given offsets, and reads into one reused direct buffer with reused decompression buffers.
+ * given offsets, builds its batches in a direct buffer, and reads into one reused direct buffer with reused decompression buffers.
  */
 final class KafkaLog implements Contestant {
     private static final Header[] NO_HEADERS = {};
@@ -40,7 +41,6 @@ final class KafkaLog implements Contestant {
     private final BufferSupplier buffers = BufferSupplier.create();
     private final Compression compression;
     private final UnifiedLog log;
-    private long matches;
 
     KafkaLog(Path directory, String codec) throws IOException {
         compression = Compression.of(codec).build();
@@ -63,11 +63,17 @@ final class KafkaLog implements Contestant {
 
     @Override
     public long append(Workload workload) {
-        ByteBuffer buffer = ByteBuffer.allocate(Workload.BATCH_BYTES);
+        return append(workload, 1);
+    }
+
+    /** A leader is given one batch at a time, and a follower that is catching up many, which it writes at once. */
+    long append(Workload workload, int batchesAtOnce) {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(batchesAtOnce * Workload.BATCH_BYTES);
         int next = 0;
+        int batches = 0;
         while (next < workload.records()) {
             MemoryRecordsBuilder batch = MemoryRecords.builder(
-                    buffer.clear(),
+                    buffer.slice(buffer.position(), Workload.BATCH_BYTES),
                     RecordBatch.MAGIC_VALUE_V2,
                     compression,
                     TimestampType.CREATE_TIME,
@@ -79,7 +85,11 @@ final class KafkaLog implements Contestant {
                 batch.append(workload.time(next), workload.key(), workload.value(next));
                 next++;
             }
-            log.appendAsFollower(batch.build(), 0);
+            buffer.position(buffer.position() + batch.build().sizeInBytes());
+            if (++batches % batchesAtOnce == 0 || next == workload.records()) {
+                log.appendAsFollower(MemoryRecords.readableRecords(buffer.flip()), 0);
+                buffer.clear();
+            }
         }
         return log.logEndOffset();
     }
@@ -111,18 +121,21 @@ final class KafkaLog implements Contestant {
     /** A late record may lie anywhere, so this has to read to the end of the log. */
     @Override
     public long read(long from, long to) throws IOException {
-        return read(from, to, Long.MAX_VALUE, FETCH_BYTES);
+        return read(from, to, Long.MAX_VALUE, FETCH_BYTES, null);
     }
 
-    /** Reads as most consumers would, up to the first record past the window, and returns how many were in it. */
-    long countUntilPast(long from, long to) throws IOException {
-        read(from, to, to, FETCH_BYTES / 4);
-        return matches;
+    @Override
+    public void show(long from, long to, Audit audit) throws IOException {
+        read(from, to, Long.MAX_VALUE, FETCH_BYTES, audit);
     }
 
-    private long read(long from, long to, long stopAt, int fetchBytes) throws IOException {
+    /** Reads as most consumers would, up to the first record past the window, and returns the digest. */
+    long readUntilPast(long from, long to, @Nullable Audit audit) throws IOException {
+        return read(from, to, to, FETCH_BYTES / 4, audit);
+    }
+
+    private long read(long from, long to, long stopAt, int fetchBytes, @Nullable Audit audit) throws IOException {
         long digest = 0;
-        matches = 0;
         long offset = seek(from);
         while (offset < log.logEndOffset()) {
             FileRecords slice = (FileRecords) log.read(offset, fetchBytes, FetchIsolation.LOG_END, true).records;
@@ -137,7 +150,9 @@ final class KafkaLog implements Contestant {
                         }
                         if (record.timestamp() >= from && record.timestamp() < to) {
                             digest += Workload.digestOf(record.offset(), record.valueSize());
-                            matches++;
+                            if (audit != null) {
+                                audit.accept(record.offset(), record.timestamp(), record.key(), record.value());
+                            }
                         }
                     }
                 }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Random;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.rocksdb.RocksDBException;
 
@@ -16,6 +15,9 @@ final class PeerSuite implements Suite {
 
     /** Kafka reads half the log for each window, so fewer give as steady a figure. */
     private static final int KAFKA_WINDOWS = 2;
+
+    /** As many as fill the buffer that Backspool writes at once. */
+    private static final int BULK_BATCHES = 16;
 
     private static final double NANOS_PER_MICRO = 1000;
 
@@ -35,7 +37,7 @@ final class PeerSuite implements Suite {
         private final long[] targets;
         private final long[] windows;
         private final long[] digests;
-        private long found;
+        private final long stoppingDigest;
 
         Match(Lab lab, String size, Workload workload) {
             this.lab = lab;
@@ -55,6 +57,9 @@ final class PeerSuite implements Suite {
             digests = Arrays.stream(windows)
                     .map(from -> workload.digest(from, from + WINDOW_MILLIS))
                     .toArray();
+            stoppingDigest = Arrays.stream(windows)
+                    .map(from -> workload.digest(workload.windowUntilPast(from, from + WINDOW_MILLIS)))
+                    .sum();
         }
 
         void play(double scanTarget, double windowTarget) throws IOException, RocksDBException {
@@ -62,9 +67,23 @@ final class PeerSuite implements Suite {
                 try (KafkaLog log = new KafkaLog(lab.emptyDirectory(), "none")) {
                     measure(log, kafka, KAFKA_WINDOWS, 1);
                     measureStoppingReader(log);
+                    if (round == 0) {
+                        audit(log, KAFKA_WINDOWS);
+                        auditStoppingReader(log);
+                    }
                 }
                 try (Contestant log = new BackspoolLog(lab.emptyDirectory(), "none")) {
                     measure(log, ours, WINDOWS, FAST_REPEATS);
+                    if (round == 0) {
+                        audit(log, WINDOWS);
+                    }
+                }
+                try (KafkaLog log = new KafkaLog(lab.emptyDirectory(), "none")) {
+                    kafka.time(
+                            "bulk", workload.records(), workload.records(), () -> log.append(workload, BULK_BATCHES));
+                    if (round == 0) {
+                        log.audit(workload, 0, Long.MAX_VALUE);
+                    }
                 }
                 BareFile.measure(
                         lab.emptyDirectory(),
@@ -80,7 +99,12 @@ final class PeerSuite implements Suite {
             Samples rocks = new Samples();
             // RocksDB's work is native code, which needs no warming up, and it is slow enough for three rounds to do.
             for (int round = 0; round < Math.min(3, lab.rounds()); round++) {
-                rocks.add(RocksLog.timeAppend(lab.emptyDirectory(), workload) / (double) workload.records());
+                try (RocksLog log = new RocksLog(lab.emptyDirectory())) {
+                    rocks.add(log.timeAppend(workload) / (double) workload.records());
+                    if (round == 0) {
+                        log.audit(workload);
+                    }
+                }
             }
             report(rocks, scanTarget, windowTarget);
         }
@@ -111,15 +135,30 @@ final class PeerSuite implements Suite {
                     });
         }
 
-        private void measureStoppingReader(KafkaLog log) throws IOException {
-            found = 0;
-            for (long from : windows) {
-                found += log.countUntilPast(from, from + WINDOW_MILLIS);
+        /** Timed answers are checked by sums, which cost little. This checks each record and each seek by itself. */
+        private void audit(Contestant log, int count) throws IOException {
+            log.audit(workload, 0, Long.MAX_VALUE);
+            for (long target : targets) {
+                Lab.check("The first record at " + target, log.seek(target), workload.firstAt(target));
             }
-            kafka.time("stopping", WINDOWS * FAST_REPEATS * NANOS_PER_MICRO, FAST_REPEATS * found, () -> {
+            for (int i = 0; i < count; i++) {
+                log.audit(workload, windows[i], windows[i] + WINDOW_MILLIS);
+            }
+        }
+
+        private void auditStoppingReader(KafkaLog log) throws IOException {
+            for (long from : windows) {
+                Audit audit = new Audit(workload, workload.windowUntilPast(from, from + WINDOW_MILLIS));
+                log.readUntilPast(from, from + WINDOW_MILLIS, audit);
+                audit.end();
+            }
+        }
+
+        private void measureStoppingReader(KafkaLog log) throws IOException {
+            kafka.time("stopping", WINDOWS * FAST_REPEATS * NANOS_PER_MICRO, FAST_REPEATS * stoppingDigest, () -> {
                 long sum = 0;
                 for (int i = 0; i < WINDOWS * FAST_REPEATS; i++) {
-                    sum += log.countUntilPast(windows[i % WINDOWS], windows[i % WINDOWS] + WINDOW_MILLIS);
+                    sum += log.readUntilPast(windows[i % WINDOWS], windows[i % WINDOWS] + WINDOW_MILLIS, null);
                 }
                 return sum;
             });
@@ -127,6 +166,13 @@ final class PeerSuite implements Suite {
 
         private void report(Samples rocks, double scanTarget, double windowTarget) {
             compare("append, not waiting for the disk", "ns/record", "append", 2);
+            lab.compare(
+                    size + ": append, if Kafka takes " + BULK_BATCHES + " batches at once",
+                    "ns/record",
+                    ours.of("append"),
+                    "Kafka",
+                    kafka.of("bulk"),
+                    Double.NaN);
             lab.compare(
                     size + ": append, not waiting for the disk", "ns/record", ours.of("append"), "RocksDB", rocks, 6);
             lab.compare(
@@ -155,9 +201,11 @@ final class PeerSuite implements Suite {
                     kafka.of("stopping"),
                     Double.NaN);
             long wanted = Arrays.stream(windows)
-                    .map(from -> IntStream.range(0, workload.records())
-                            .filter(i -> workload.time(i) >= from && workload.time(i) < from + WINDOW_MILLIS)
-                            .count())
+                    .map(from -> workload.window(from, from + WINDOW_MILLIS).count())
+                    .sum();
+            long found = Arrays.stream(windows)
+                    .map(from ->
+                            workload.windowUntilPast(from, from + WINDOW_MILLIS).count())
                     .sum();
             lab.fact(
                     size + ": records that this Kafka reader misses",

@@ -2,6 +2,9 @@ package io.backspool.bench;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.CompactionOptionsFIFO;
+import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -10,19 +13,43 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-/** RocksDB, keyed by timestamp and offset, in write batches of 16 KiB, with its log on but unsynced, uncompressed. */
-final class RocksLog {
-    private RocksLog() {}
+/**
+ * RocksDB, keyed by timestamp and offset, in uncompressed write batches of 16 KiB, and set up for ingest. Its log is on
+ * but unsynced, so that its records survive the death of the process, as the others' do.
+ */
+final class RocksLog implements AutoCloseable {
+    private static final int PREFIX_BYTES = 2 * Long.BYTES;
+    private static final int WRITE_BUFFERS = 8;
+    private static final long WRITE_BUFFER_BYTES = 64 << 20;
 
-    /** Appends all records, checks that they are there, and returns the nanoseconds that appending took. */
-    static long timeAppend(Path directory, Workload workload) throws RocksDBException {
-        try (Options options =
-                        new Options().setCreateIfMissing(true).setCompressionType(CompressionType.NO_COMPRESSION);
-                RocksDB db = RocksDB.open(options, directory.toString());
-                WriteOptions unsynced = new WriteOptions();
+    private final Options options = new Options();
+    private final RocksDB db;
+
+    RocksLog(Path directory) throws RocksDBException {
+        try (CompactionOptionsFIFO keepAll = new CompactionOptionsFIFO().setMaxTableFilesSize(Long.MAX_VALUE)) {
+            options.setCreateIfMissing(true)
+                    .setCompressionType(CompressionType.NO_COMPRESSION)
+                    .setIncreaseParallelism(Runtime.getRuntime().availableProcessors())
+                    // A time series needs no compaction, so nothing is written a third time, and no write stalls.
+                    .setCompactionStyle(CompactionStyle.FIFO)
+                    .setCompactionOptionsFIFO(keepAll)
+                    .setDisableAutoCompactions(true)
+                    .setWriteBufferSize(WRITE_BUFFER_BYTES)
+                    .setMaxWriteBufferNumber(WRITE_BUFFERS)
+                    // With one writer, the skip list remembers where the last key went.
+                    .setAllowConcurrentMemtableWrite(false)
+                    .setTableFormatConfig(new BlockBasedTableConfig().setBlockSize(Workload.BATCH_BYTES))
+                    .setAvoidFlushDuringShutdown(true);
+        }
+        db = RocksDB.open(options, directory.toString());
+    }
+
+    /** Appends all records, and returns the nanoseconds that it took. */
+    long timeAppend(Workload workload) throws RocksDBException {
+        try (WriteOptions unsynced = new WriteOptions();
                 WriteBatch batch = new WriteBatch()) {
             ByteBuffer key =
-                    ByteBuffer.allocate(2 * Long.BYTES + workload.key().length).put(2 * Long.BYTES, workload.key());
+                    ByteBuffer.allocate(PREFIX_BYTES + workload.key().length).put(PREFIX_BYTES, workload.key());
             int perBatch = Workload.BATCH_BYTES / (key.capacity() + workload.value(0).length);
             long start = System.nanoTime();
             for (int i = 0; i < workload.records(); i++) {
@@ -33,19 +60,30 @@ final class RocksLog {
                     batch.clear();
                 }
             }
-            long nanos = System.nanoTime() - start;
-            Lab.check("RocksDB's count", count(db), workload.records());
-            return nanos;
+            return System.nanoTime() - start;
         }
     }
 
-    private static long count(RocksDB db) {
-        long count = 0;
+    /** Throws unless it holds exactly the workload's records. */
+    void audit(Workload workload) throws RocksDBException {
+        Audit audit = new Audit(workload, workload.inTimeOrder());
         try (RocksIterator entries = db.newIterator()) {
             for (entries.seekToFirst(); entries.isValid(); entries.next()) {
-                count++;
+                ByteBuffer key = ByteBuffer.wrap(entries.key());
+                audit.accept(
+                        key.getLong(Long.BYTES),
+                        key.getLong(0),
+                        key.position(PREFIX_BYTES),
+                        ByteBuffer.wrap(entries.value()));
             }
+            entries.status();
         }
-        return count;
+        audit.end();
+    }
+
+    @Override
+    public void close() {
+        db.close();
+        options.close();
     }
 }

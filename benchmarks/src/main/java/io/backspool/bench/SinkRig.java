@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
@@ -36,8 +37,14 @@ final class SinkRig implements Closeable {
     /** A commit of this many records in all, seen this long after the connector was asked for. */
     private record Commit(long nanos, long records) {}
 
-    /** The cost of a record while the task is in full flow, and the time from the request to the last commit. */
-    record Drain(double nanosPerRecord, double seconds) {}
+    /**
+     * How one connector drained a topic.
+     *
+     * @param nanosPerRecord the cost in full flow, unless there were too few commits to tell it from starting up
+     * @param firstSeconds the time from the request to the first commit, which includes opening the partitions
+     * @param lastSeconds the time from the request to the last commit
+     */
+    record Drain(OptionalDouble nanosPerRecord, double firstSeconds, double lastSeconds) {}
 
     SinkRig(Path checkout, Path directory) throws IOException {
         store = directory.resolve("store");
@@ -121,11 +128,17 @@ final class SinkRig implements Closeable {
         worker.await(name, "stop " + name, () -> hasLeftItsGroup(name));
         Commit last = commits.get(commits.size() - 1);
         Lab.check("The number of committed records", last.records(), orders.records());
-        // The time to the first commit includes starting up, and the time to the last includes waiting idle for it.
-        boolean flowed = commits.size() > 2;
-        Commit from = flowed ? commits.get(0) : new Commit(0, 0);
-        Commit to = flowed ? commits.get(commits.size() - 2) : last;
-        return new Drain((to.nanos() - from.nanos()) / (double) (to.records() - from.records()), last.nanos() / 1e9);
+        return new Drain(pace(commits), commits.get(0).nanos() / 1e9, last.nanos() / 1e9);
+    }
+
+    /** The time to the first commit includes starting up, and the time to the last includes waiting idle for it. */
+    private static OptionalDouble pace(List<Commit> commits) {
+        if (commits.size() < 3) {
+            return OptionalDouble.empty();
+        }
+        Commit from = commits.get(0);
+        Commit to = commits.get(commits.size() - 2);
+        return OptionalDouble.of((to.nanos() - from.nanos()) / (double) (to.records() - from.records()));
     }
 
     private List<Commit> watch(String name, long start, Orders orders) throws InterruptedException {

@@ -1,12 +1,20 @@
 package io.backspool.bench;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** The connector in a real worker, beside a sink that discards everything. */
 final class SinkSuite implements Suite {
     private static final String PEER = "discarding";
     private static final int MAX_ROUNDS = 3;
+
+    /** Only a run at under a hundredth of the full size has fewer partitions. */
+    private static final int MANY = 1000;
 
     @Override
     public void run(Lab lab) throws IOException, InterruptedException {
@@ -19,48 +27,63 @@ final class SinkSuite implements Suite {
     private static void fewPartitions(Lab lab, SinkRig rig) throws IOException, InterruptedException {
         Orders orders = new Orders(lab.scaled(2_500_000), 4);
         rig.fill(orders);
-        Samples discarding = new Samples();
-        Samples plain = new Samples();
-        Samples defaults = new Samples();
-        for (int round = 0; round <= Math.min(MAX_ROUNDS, lab.rounds()); round++) {
-            SinkRig.Drain uncompressed = rig.archive(orders, Map.of("compression.type", "none"));
-            SinkRig.Drain compressed = rig.archive(orders, Map.of());
-            SinkRig.Drain discarded = rig.discard(orders);
-            if (round > 0) {
-                plain.add(uncompressed.nanosPerRecord());
-                defaults.add(compressed.nanosPerRecord());
-                discarding.add(discarded.nanosPerRecord());
-            }
+        List<SinkRig.Drain> discarding = new ArrayList<>();
+        List<SinkRig.Drain> plain = new ArrayList<>();
+        List<SinkRig.Drain> defaults = new ArrayList<>();
+        // This warms the worker up.
+        rig.archive(orders, Map.of("compression.type", "none"));
+        rig.archive(orders, Map.of());
+        rig.discard(orders);
+        for (int round = 0; round < Math.min(MAX_ROUNDS, lab.rounds()); round++) {
+            plain.add(rig.archive(orders, Map.of("compression.type", "none")));
+            defaults.add(rig.archive(orders, Map.of()));
+            discarding.add(rig.discard(orders));
         }
-        lab.compare("4 partitions, no compression", "ns/record", plain, PEER, discarding, 0.9);
-        lab.compare("4 partitions, defaults", "ns/record", defaults, PEER, discarding, 0.8);
+        comparePace(lab, "4 partitions, no compression", plain, discarding, 0.9);
+        comparePace(lab, "4 partitions, defaults", defaults, discarding, 0.8);
     }
 
-    /** One round, because the worker is warm by now, and a round is long. */
     private static void manyPartitions(Lab lab, SinkRig rig) throws IOException, InterruptedException {
-        Orders orders = new Orders(lab.scaled(1_000_000), 1000);
+        Orders orders = new Orders(lab.scaled(2_000_000), Math.min(MANY, lab.scaled(100 * MANY)));
         rig.fill(orders);
-        SinkRig.Drain theirs = rig.discard(orders);
-        SinkRig.Drain ours = rig.archive(orders, Map.of());
+        List<SinkRig.Drain> theirs = new ArrayList<>();
+        List<SinkRig.Drain> ours = new ArrayList<>();
+        for (int round = 0; round < Math.min(MAX_ROUNDS, lab.rounds()); round++) {
+            theirs.add(rig.discard(orders));
+            ours.add(rig.archive(orders, Map.of()));
+        }
+        String name = String.format(Locale.ROOT, "%,d partitions, ", orders.partitions());
+        comparePace(lab, name + "defaults", ours, theirs, Double.NaN);
         lab.compare(
-                "1,000 partitions, defaults",
-                "ns/record",
-                once(ours.nanosPerRecord()),
+                name + "opening, up to the first commit",
+                "s",
+                samples(ours, SinkRig.Drain::firstSeconds),
                 PEER,
-                once(theirs.nanosPerRecord()),
+                samples(theirs, SinkRig.Drain::firstSeconds),
                 Double.NaN);
         lab.compare(
-                "1,000 partitions, from creation to the last commit",
+                name + "from creation to the last commit",
                 "s",
-                once(ours.seconds()),
+                samples(ours, SinkRig.Drain::lastSeconds),
                 PEER,
-                once(theirs.seconds()),
+                samples(theirs, SinkRig.Drain::lastSeconds),
                 Double.NaN);
     }
 
-    private static Samples once(double value) {
+    private static void comparePace(
+            Lab lab, String measure, List<SinkRig.Drain> ours, List<SinkRig.Drain> theirs, double target) {
+        if (Stream.concat(ours.stream(), theirs.stream())
+                .anyMatch(drain -> drain.nanosPerRecord().isEmpty())) {
+            lab.fact(measure, "NOT MEASURED: a round had under three commits. Raise --scale.");
+            return;
+        }
+        ToDoubleFunction<SinkRig.Drain> pace = drain -> drain.nanosPerRecord().orElseThrow();
+        lab.compare(measure, "ns/record", samples(ours, pace), PEER, samples(theirs, pace), target);
+    }
+
+    private static Samples samples(List<SinkRig.Drain> drains, ToDoubleFunction<SinkRig.Drain> figure) {
         Samples samples = new Samples();
-        samples.add(value);
+        drains.stream().mapToDouble(figure).forEach(samples::add);
         return samples;
     }
 }

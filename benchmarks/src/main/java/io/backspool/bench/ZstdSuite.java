@@ -12,9 +12,15 @@ final class ZstdSuite implements Suite {
         for (int round = 0; round <= lab.rounds(); round++) {
             try (Contestant log = new KafkaLog(lab.emptyDirectory(), "zstd")) {
                 kafka.appendAndScan(log);
+                if (round == 0) {
+                    log.audit(workload, 0, Long.MAX_VALUE);
+                }
             }
             try (Contestant log = new BackspoolLog(lab.emptyDirectory(), "zstd")) {
                 ours.appendAndScan(log);
+                if (round == 0) {
+                    log.audit(workload, 0, Long.MAX_VALUE);
+                }
             }
             if (round == 0) {
                 ours.clear();

@@ -1,0 +1,39 @@
+package io.backspool.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Runs the suites that start other processes at a tiny size. They check their answers; no time is judged. */
+class ForkingSuitesIT {
+    private final ByteArrayOutputStream table = new ByteArrayOutputStream();
+
+    @Test
+    void jsonSuiteRunsToItsLastRow() throws Exception {
+        try (Lab lab = lab()) {
+            new JsonSuite().run(lab);
+        }
+
+        assertThat(table.toString(UTF_8)).contains("import from JSON");
+    }
+
+    @Test
+    void sinkSuiteGivesNoPaceForARunThatIsAllStartUp() throws Exception {
+        try (Lab lab = lab()) {
+            new SinkSuite().run(lab);
+        }
+
+        assertThat(table.toString(UTF_8))
+                .contains("NOT MEASURED", "to the last commit")
+                .doesNotContain("ns/record");
+    }
+
+    private Lab lab() throws IOException {
+        return new Lab(Path.of(".."), 0.0001, 1, new PrintStream(table, true, UTF_8));
+    }
+}
