@@ -34,7 +34,7 @@ import java.util.Map;
  * }
  * }</pre>
  *
- * <p>One thread at a time may use an import.
+ * <p>One thread at a time may use an import. A large one compresses on a thread of its own, which {@link #close} ends.
  */
 public final class Import implements Closeable {
     private final Path store;
@@ -105,6 +105,7 @@ public final class Import implements Closeable {
         checkNotEnded();
         ended = true;
         stored.close();
+        staging.finishSpill();
         // Locking a new partition creates it, so the others, which may refuse, go first.
         List<PartitionImport> growing = partitions.values().stream()
                 .flatMap(topic -> topic.values().stream())
@@ -151,7 +152,8 @@ public final class Import implements Closeable {
             return known;
         }
         TopicPartition name = new TopicPartition(record.topic(), record.partition());
-        PartitionImport partition = new PartitionImport(name, stored.lastOffsets(name), stored, staging);
+        PartitionImport partition =
+                new PartitionImport(name, settings.forTopic(name.topic()), stored.lastOffsets(name), stored, staging);
         partitions
                 .computeIfAbsent(record.topic(), topic -> new LinkedHashMap<>())
                 .put(record.partition(), partition);

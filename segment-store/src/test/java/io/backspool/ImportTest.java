@@ -171,6 +171,47 @@ class ImportTest {
     }
 
     @Test
+    void aLargeImportContinuesStoredLogsWithBatchesThatVerify() throws IOException {
+        List<ArchivedRecord> records = new ArrayList<>(List.of(at(0, 7).build(), at(1, 7).build()));
+        commit(at(0, 7), at(1, 7));
+        Random random = new Random(2);
+        try (Import batch = Import.begin(store(), Map.of("segment.bytes", "65536"))) {
+            long offset = 7;
+            for (int i = 0; i < 30_000; i++) {
+                offset += i == 9_000 ? 1L << 32 : 1 + random.nextInt(3);
+                // Partition 1 is busy and quiet in turn, so some of its records wait compressed and some do not.
+                int partition = i % (i / 10_000 == 1 ? 1_000 : 2) == 0 ? 1 : 2 * random.nextInt(2);
+                ArchivedRecord record = at(partition, offset)
+                        .generation(partition == 0 && i > 15_000 ? 2 : 0)
+                        .timestamp(i % 700 == 0 ? -1 : random.nextInt(1_000_000))
+                        .value(("v" + i).repeat(400).getBytes(UTF_8))
+                        .build();
+                records.add(record);
+                batch.add(record);
+            }
+            long[] reported = {0};
+            batch.commit((done, total) -> reported[0] = done);
+            assertThat(reported[0]).isEqualTo(30_000);
+        }
+        records.sort(Comparator.comparing(ArchivedRecord::partition));
+        assertThat(stored()).isEqualTo(records);
+        try (Archive archive = Archive.open(store())) {
+            assertThat(archive.verify().findings()).isEmpty();
+        }
+    }
+
+    @Test
+    void aLargeImportThatIsAbandonedLeavesNoStore() throws IOException {
+        try (Import batch = begin()) {
+            for (int offset = 0; offset < 5_000; offset++) {
+                batch.add(at(0, offset).value(new byte[4_000]).build());
+            }
+            assertRefused(batch, at(0, 3), "must ascend");
+        }
+        assertThat(store()).doesNotExist();
+    }
+
+    @Test
     void storedRecordsAreRecognisedAcrossMorePartitionsThanStayOpen() throws IOException {
         ArchivedRecord.Builder[] records =
                 IntStream.range(0, 520).mapToObj(i -> at(i % 260, i / 260)).toArray(ArchivedRecord.Builder[]::new);

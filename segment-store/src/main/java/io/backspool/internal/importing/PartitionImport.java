@@ -6,6 +6,7 @@ import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.partition.PartitionWriter;
 import io.backspool.internal.partition.StoreWriter;
 import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.settings.TopicSettings;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** One partition's share of an import. It refuses beforehand whatever the partition's writer would. */
 public final class PartitionImport {
     private final TopicPartition name;
+    private final TopicSettings settings;
     private final NavigableMap<Integer, Long> storedLastOffsets;
     private final RecordLookup stored;
     private final Staging staging;
@@ -28,8 +30,13 @@ public final class PartitionImport {
 
     /** An import into a partition whose generations end at these offsets. */
     public PartitionImport(
-            TopicPartition name, NavigableMap<Integer, Long> storedLastOffsets, RecordLookup stored, Staging staging) {
+            TopicPartition name,
+            TopicSettings settings,
+            NavigableMap<Integer, Long> storedLastOffsets,
+            RecordLookup stored,
+            Staging staging) {
         this.name = name;
+        this.settings = settings;
         this.storedLastOffsets = storedLastOffsets;
         this.stored = stored;
         this.staging = staging;
@@ -79,7 +86,7 @@ public final class PartitionImport {
                 if (generation.number > target.generation()) {
                     target.startGeneration(generation.number);
                 }
-                staging.read(generation.run, entries -> recordsWritten.accept(StagedRecords.append(entries, target)));
+                staging.copy(generation.run, target, recordsWritten);
             }
         }
         target.startSync();
@@ -89,7 +96,8 @@ public final class PartitionImport {
         RecordLimits.checkGeneration(number);
         Generation generation = generations.get(number);
         if (generation == null) {
-            generation = new Generation(number, storedLastOffsets.getOrDefault(number, -1L), new Staging.Run());
+            long storedLast = storedLastOffsets.getOrDefault(number, -1L);
+            generation = new Generation(number, storedLast, new Staging.Run(settings, storedLast));
             generations.put(number, generation);
         }
         return generation;

@@ -3,7 +3,6 @@ package io.backspool.internal.importing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.partition.PartitionWriter;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Header;
 import io.backspool.model.TimestampType;
@@ -51,7 +50,7 @@ final class StagedRecords {
     }
 
     /** Appends every record that remains in the buffer, and returns their number. */
-    static int append(ByteBuffer source, PartitionWriter writer) throws IOException {
+    static int append(ByteBuffer source, Appender target) throws IOException {
         int records = 0;
         for (; source.hasRemaining(); records++) {
             long offset = source.getLong();
@@ -60,13 +59,20 @@ final class StagedRecords {
             byte[] key = getBytes(source);
             byte[] value = getBytes(source);
             int count = source.getInt();
-            List<Header> headers = new ArrayList<>(count);
+            List<Header> headers = count == 0 ? List.of() : new ArrayList<>(count);
             for (int i = 0; i < count; i++) {
                 headers.add(Header.of(new String(requireNonNull(getBytes(source)), UTF_8), getBytes(source)));
             }
-            writer.append(offset, timestamp, type, key, value, headers);
+            target.append(offset, timestamp, type, key, value, headers);
         }
         return records;
+    }
+
+    /** The offset of the last record that remains in the buffer. */
+    static long lastOffset(ByteBuffer source) throws IOException {
+        long[] last = {-1};
+        append(source, (offset, timestamp, type, key, value, headers) -> last[0] = offset);
+        return last[0];
     }
 
     private static void putBytes(ByteBuffer target, byte @Nullable [] bytes) {
@@ -85,5 +91,17 @@ final class StagedRecords {
         byte[] bytes = new byte[length];
         source.get(bytes);
         return bytes;
+    }
+
+    @FunctionalInterface
+    interface Appender {
+        void append(
+                long offset,
+                long timestamp,
+                TimestampType type,
+                byte @Nullable [] key,
+                byte @Nullable [] value,
+                List<Header> headers)
+                throws IOException;
     }
 }

@@ -2,46 +2,45 @@ package io.backspool.internal.importing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.disk.ScratchFile;
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Futures;
+import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.settings.TopicSettings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds many runs of bytes that grow in turn, and gives each back in one piece. When their buffers pass a budget, all
- * move to one temporary file as chunks. A run's chunks are linked in the file, so memory does not grow with the input.
- *
- * <pre>
- * chunk = next:int64 (the position of the run's next chunk, or -1) length:int32 byte*
- * </pre>
+ * Holds many runs of records that grow in turn, and gives each back in order. When their buffers pass a budget, another
+ * thread moves all of them to a {@link SpillFile}, while new buffers fill. So memory holds about twice the budget.
  */
 public final class Staging implements Closeable {
     private static final int BUDGET_BYTES = 16 << 20;
-    private static final int CHUNK_HEADER_BYTES = Long.BYTES + Integer.BYTES;
     private static final int FIRST_BUFFER_BYTES = 256;
-    private static final long NO_CHUNK = -1;
 
     private final List<Run> buffered = new ArrayList<>();
     private long bufferedBytes;
-    private @Nullable ScratchFile file;
-    private long fileLength;
+    private @Nullable SpillFile file;
+    private @Nullable FutureTask<Boolean> spilling;
 
-    /** A buffer with room for this many more bytes of the run. It is valid until the next call. */
+    /** A buffer with room for this many more bytes of the run's {@link StagedRecords}, valid until the next call. */
     ByteBuffer reserve(Run run, int bytes) throws IOException {
         if (run.buffer != null && run.buffer.remaining() >= bytes) {
             return run.buffer;
         }
-        if (bufferedBytes + bytes > BUDGET_BYTES) {
+        if (bufferedBytes + bytes > BUDGET_BYTES && !buffered.isEmpty()) {
             spill();
         }
         ByteBuffer full = run.buffer;
         ByteBuffer larger;
         if (full == null) {
-            larger = ByteBuffer.allocate(CHUNK_HEADER_BYTES + Math.max(bytes, FIRST_BUFFER_BYTES))
-                    .position(CHUNK_HEADER_BYTES);
+            larger = ByteBuffer.allocate(Math.max(bytes, FIRST_BUFFER_BYTES));
             buffered.add(run);
         } else {
             larger = ByteBuffer.allocate(Math.max(full.position() + bytes, 2 * full.capacity()))
@@ -53,58 +52,66 @@ public final class Staging implements Closeable {
         return larger;
     }
 
-    /** Shows a run's bytes in order. Bytes that were put after one {@link #reserve} stay together. */
-    void read(Run run, Reader reader) throws IOException {
-        ByteBuffer header = ByteBuffer.allocate(CHUNK_HEADER_BYTES);
-        for (long at = run.firstChunk; at != NO_CHUNK; at = header.getLong(0)) {
-            ScratchFile chunks = requireNonNull(file);
-            chunks.read(header.clear(), at);
-            ByteBuffer chunk = ByteBuffer.allocate(header.getInt(Long.BYTES));
-            chunks.read(chunk, at + CHUNK_HEADER_BYTES);
-            reader.read(chunk.flip());
+    /** Waits for the records that are on their way to the file, and throws if they have not reached it. */
+    public void finishSpill() throws IOException {
+        FutureTask<Boolean> started = spilling;
+        if (started != null) {
+            spilling = null;
+            Futures.await(started);
+        }
+    }
+
+    /** Appends a run's records to a partition, after {@link #finishSpill}. */
+    void copy(Run run, PartitionWriter target, IntConsumer recordsWritten) throws IOException {
+        if (file != null) {
+            file.copy(run.spilled, target, recordsWritten);
         }
         if (run.buffer != null) {
-            reader.read(run.buffer.duplicate().flip().position(CHUNK_HEADER_BYTES));
+            recordsWritten.accept(StagedRecords.append(run.buffer.duplicate().flip(), target::append));
         }
     }
 
     @Override
     public void close() throws IOException {
-        if (file != null) {
-            file.close();
-        }
+        Closeables.closeAll(file == null ? List.of() : List.<Closeable>of(this::finishSpill, file));
     }
 
     private void spill() throws IOException {
+        finishSpill();
+        SpillFile target = file == null ? new SpillFile() : file;
+        file = target;
+        List<IoStep> steps = new ArrayList<>();
         for (Run run : buffered) {
-            if (file == null) {
-                file = ScratchFile.create();
-            }
-            ByteBuffer chunk = requireNonNull(run.buffer).flip();
-            chunk.putLong(0, NO_CHUNK).putInt(Long.BYTES, chunk.limit() - CHUNK_HEADER_BYTES);
-            file.write(chunk, fileLength);
-            if (run.lastChunk == NO_CHUNK) {
-                run.firstChunk = fileLength;
-            } else {
-                file.write(ByteBuffer.allocate(Long.BYTES).putLong(0, fileLength), run.lastChunk);
-            }
-            run.lastChunk = fileLength;
+            ByteBuffer records = requireNonNull(run.buffer).flip();
+            steps.add(() -> target.add(run.spilled, records));
             run.buffer = null;
-            fileLength += chunk.limit();
+        }
+        FutureTask<Boolean> task = new FutureTask<>(() -> {
+            for (IoStep step : steps) {
+                step.run();
+            }
+            return true;
+        });
+        Thread thread = new Thread(task, "backspool-import");
+        thread.setDaemon(true);
+        thread.start();
+        spilling = task;
+        // The heap may have no room for two huge records.
+        if (bufferedBytes > 2 * BUDGET_BYTES) {
+            finishSpill();
         }
         buffered.clear();
         bufferedBytes = 0;
     }
 
-    /** One sequence of bytes: its chunks in the file, then its buffer. */
+    /** The new records of one generation: its chunks in the file, then its buffer. */
     static final class Run {
-        private long firstChunk = NO_CHUNK;
-        private long lastChunk = NO_CHUNK;
+        private final SpillFile.Chain spilled;
         private @Nullable ByteBuffer buffer;
-    }
 
-    @FunctionalInterface
-    interface Reader {
-        void read(ByteBuffer bytes) throws IOException;
+        /** A run that follows the offset {@code storedLast}, or begins a log if that is -1. */
+        Run(TopicSettings settings, long storedLast) {
+            spilled = new SpillFile.Chain(settings, storedLast);
+        }
     }
 }

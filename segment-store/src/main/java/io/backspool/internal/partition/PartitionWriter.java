@@ -1,6 +1,7 @@
 package io.backspool.internal.partition;
 
 import io.backspool.internal.batch.BatchEncoder;
+import io.backspool.internal.batch.BatchTally;
 import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Closeables;
@@ -15,6 +16,7 @@ import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
@@ -84,6 +86,18 @@ public final class PartitionWriter implements Closeable {
             throw e;
         }
         lastOffset = offset;
+    }
+
+    /** Adds finished batches, as a {@link BatchEncoder} that was started after the last offset hands them over. */
+    public void appendBatches(ByteBuffer bytes, List<BatchTally> batches) throws IOException {
+        if (batches.get(0).baseOffset() <= lastOffset) {
+            throw new IllegalArgumentException(log.directory() + " is at " + lastOffset + ", past the batches' start.");
+        }
+        flushThen(() -> {
+            closeLookup();
+            log.write(bytes, batches);
+        });
+        lastOffset = batches.get(batches.size() - 1).lastOffset();
     }
 
     private BatchEncoder borrowEncoder() throws IOException {
