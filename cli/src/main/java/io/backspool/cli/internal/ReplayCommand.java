@@ -108,7 +108,8 @@ final class ReplayCommand implements Callable<Integer> {
     private long print(Replay replay, Query query, List<PartitionSummary> partitions, @Nullable FormatString template)
             throws IOException {
         if (template == null) {
-            try (JsonLinesWriter writer = new JsonLinesWriter(terminal.out(), encoding, partitions)) {
+            try (WriteBehind out = new WriteBehind(terminal.out());
+                    JsonLinesWriter writer = new JsonLinesWriter(out, encoding, partitions)) {
                 return deliver(replay, query, writer);
             }
         }

@@ -26,6 +26,9 @@ enum Field {
 
     private static final Map<String, Field> BY_NAME =
             Arrays.stream(values()).collect(Collectors.toMap(Field::jsonName, field -> field));
+    private static final List<SerializableString> NAMES = Arrays.stream(values())
+            .<SerializableString>map(field -> new SerializedString(field.jsonName))
+            .toList();
     private static final List<SerializableString> PREFIXES = Arrays.stream(values())
             .<SerializableString>map(field -> new SerializedString("," + field.quoted() + ":"))
             .toList();
@@ -51,6 +54,12 @@ enum Field {
 
     String jsonName() {
         return jsonName;
+    }
+
+    /** The name, as a parser can compare it with its input. */
+    @SuppressWarnings("EnumOrdinal") // The list is built from values().
+    SerializableString encodedName() {
+        return NAMES.get(ordinal());
     }
 
     /** What stands between the previous value and this field's. */

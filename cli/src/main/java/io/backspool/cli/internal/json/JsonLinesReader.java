@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonLinesReader implements Closeable {
     private static final int MAX_DEPTH = 500;
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
+            .recyclerPool(new LargeReads())
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(LineBytes.MAX)
                     .maxNestingDepth(MAX_DEPTH)

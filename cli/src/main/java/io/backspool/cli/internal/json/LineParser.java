@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of one JSON object, in any order, and makes a record of them. */
 final class LineParser {
@@ -29,6 +30,9 @@ final class LineParser {
     private final Set<Field> seen = EnumSet.noneOf(Field.class);
     private final LineBytes bytes;
 
+    /** The field that each position in a line last held. */
+    private final Field[] lastOrder = Field.values();
+
     LineParser(JsonParser parser, LineDefaults defaults, Consumer<String> warnings) {
         this.parser = parser;
         this.defaults = defaults;
@@ -42,9 +46,13 @@ final class LineParser {
         String unknown = null;
         seen.clear();
         bytes.startLine();
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        for (int position = 0; ; position++) {
+            Field field = nextField(position);
+            if (!parser.hasToken(JsonToken.FIELD_NAME)) {
+                break;
+            }
+            String name = parser.currentName();
             JsonToken token = parser.nextToken();
-            Field field = Field.named(name);
             if (field == null) {
                 unknown = skip(name) ? name : unknown;
             } else if (!seen.add(field)) {
@@ -57,6 +65,19 @@ final class LineParser {
             checkUnknown(unknown);
         }
         return line.toRecord(topic(line), partition(line));
+    }
+
+    /** Moves to the next name, or the closing brace. Guessing the name spares Jackson decoding it and looking it up. */
+    private @Nullable Field nextField(int position) throws IOException {
+        int slot = position % lastOrder.length;
+        if (parser.nextFieldName(lastOrder[slot].encodedName())) {
+            return lastOrder[slot];
+        }
+        Field field = parser.hasToken(JsonToken.FIELD_NAME) ? Field.named(parser.currentName()) : null;
+        if (field != null) {
+            lastOrder[slot] = field;
+        }
+        return field;
     }
 
     private void read(Field field, Line line) throws IOException {
