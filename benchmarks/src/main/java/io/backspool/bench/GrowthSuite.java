@@ -6,8 +6,10 @@ import java.nio.file.Path;
 
 /** Each cost on a store, beside the same cost on a tenth of the data. */
 final class GrowthSuite implements Suite {
-    private static final int SMALL_RECORDS = 200_000;
-    private static final int SEGMENT_BYTES = 6 << 20;
+    /** Even the smaller store outgrows a processor's cache, which would otherwise be what the suite measures. */
+    private static final int SMALL_RECORDS = 400_000;
+
+    private static final int SEGMENT_BYTES = 12 << 20;
     private static final int MIN_SEGMENT_BYTES = 32 << 10;
     private static final int GROWTH = 10;
     private static final int RECORDS_PER_KEY = 4;

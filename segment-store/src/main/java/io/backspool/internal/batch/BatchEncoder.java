@@ -1,19 +1,20 @@
 package io.backspool.internal.batch;
 
+import io.backspool.internal.disk.Errand;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.zip.CRC32C;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes records straight into one reused buffer, and hands it over when it is full or flushed, so that one write
- * holds many batches. This is the append path: it allocates nothing per record.
+ * Encodes records straight into a reused buffer, and hands it over when it is full or flushed, so that one write holds
+ * many batches. A full buffer is compressed and written in the background while a second one fills. This is the append
+ * path: it allocates nothing per record.
  *
  * <pre>
  * batch  := {@link BatchHeader} record*                (the records are compressed together)
@@ -30,26 +31,21 @@ public final class BatchEncoder implements AutoCloseable {
     /** For {@link #start}: the first batch begins at its first record's offset. */
     public static final long NO_CHAIN = -1;
 
-    private static final int BUFFER_BYTES = 256 << 10;
-    private static final int MAX_BATCHES = 256;
     /** Room for a record's length, attributes and deltas. */
     private static final int MAX_PREFIX_BYTES = 5 + 1 + Varints.MAX_BYTES + 5;
-    /** How much compression may grow a batch. One that would grow more is stored as it is. */
-    private static final int MAX_GROWTH_BYTES = 1 << 10;
-
-    /** Takes finished batches. */
+    /** Takes finished batches, in order and one call at a time, but on any thread. */
     @FunctionalInterface
     public interface Sink {
         /** Writes the batches, which lie one after another from the start of the buffer. Both are reused afterwards. */
         void write(ByteBuffer bytes, List<BatchTally> batches) throws IOException;
     }
 
-    private final ByteBuffer reused = ByteBuffer.allocateDirect(BUFFER_BYTES);
-    private final ByteBuffer packed = ByteBuffer.allocate(2 * BATCH_BYTES);
-    private final Codecs codecs = new Codecs();
-    private final CRC32C crc = new CRC32C();
-    private final List<BatchTally> tallies = new ArrayList<>(List.of(new BatchTally()));
-    private final List<BatchTally> finished = new ArrayList<>();
+    private final Executor background;
+    private BatchBuffer filling = new BatchBuffer();
+    private @Nullable BatchBuffer spare;
+
+    /** The write of the spare buffer, until its outcome has been seen. */
+    private @Nullable Errand writing;
 
     private Sink sink = (bytes, batches) -> {
         throw new IllegalStateException("The encoder has not been started.");
@@ -58,23 +54,34 @@ public final class BatchEncoder implements AutoCloseable {
     private int batchBytes = BATCH_BYTES;
     private long nextBase = NO_CHAIN;
 
-    private ByteBuffer buffer = reused;
+    private ByteBuffer buffer = filling.bytes();
     private int end;
 
-    private BatchTally batch = tallies.get(0);
+    private BatchTally batch = new BatchTally();
     private boolean open;
     private int batchStart;
     private long baseTimestamp;
     private boolean logAppendTime;
 
+    /** An encoder that does all its work on the caller's thread. */
+    public BatchEncoder() {
+        this(Runnable::run);
+    }
+
+    /** An encoder whose full buffers are written by an executor. A failure there is thrown by a later call. */
+    public BatchEncoder(Executor background) {
+        this.background = background;
+    }
+
     /** Drops whatever is buffered, and begins a run of batches whose first has the base offset {@code nextBase}. */
     public void start(Sink sink, Compression compression, int batchBytes, long nextBase) {
+        abandonWrite();
         this.sink = sink;
         this.compression = compression;
         this.batchBytes = batchBytes;
         this.nextBase = nextBase;
         open = false;
-        empty();
+        filling.reset(compression);
     }
 
     /**
@@ -104,15 +111,20 @@ public final class BatchEncoder implements AutoCloseable {
 
     /** Closes the open batch and hands over all that is buffered. */
     public void flush() throws IOException {
-        if (open) {
-            finishBatch();
-        }
-        drain();
+        finishBatch();
+        filling.pack();
+        finishWrite();
+        filling.writeTo(sink);
+        buffer = filling.bytes();
     }
 
     @Override
     public void close() {
-        codecs.close();
+        abandonWrite();
+        filling.close();
+        if (spare != null) {
+            spare.close();
+        }
     }
 
     /** Writes all of a record but its content, and returns where that goes. */
@@ -138,62 +150,62 @@ public final class BatchEncoder implements AutoCloseable {
     }
 
     private void nextBatch(long offset, long timestamp, boolean brokerTime, int contentSize) throws IOException {
-        if (open) {
-            finishBatch();
+        finishBatch();
+        int room = Math.max(batchBytes, BatchHeader.BYTES + MAX_PREFIX_BYTES + contentSize);
+        if (!filling.hasRoomFor(room)) {
+            startWrite();
         }
-        int room = Math.max(batchBytes, BatchHeader.BYTES + MAX_PREFIX_BYTES + contentSize) + MAX_GROWTH_BYTES;
-        if (room > buffer.capacity() - end || finished.size() == MAX_BATCHES) {
-            drain();
-        }
-        if (room > buffer.capacity()) {
-            buffer = ByteBuffer.allocate(room);
-        }
-        if (finished.size() == tallies.size()) {
-            tallies.add(new BatchTally());
-        }
-        batch = tallies.get(finished.size());
+        batch = filling.beginBatch(room, timestamp, brokerTime);
         batch.reset(nextBase == NO_CHAIN || offset - nextBase > Integer.MAX_VALUE ? offset : nextBase);
-        batchStart = end;
-        end += BatchHeader.BYTES;
+        buffer = filling.bytes();
+        batchStart = filling.end();
+        end = batchStart + BatchHeader.BYTES;
         baseTimestamp = timestamp;
         logAppendTime = brokerTime;
         open = true;
     }
 
-    private void finishBatch() throws IOException {
-        Compression used = compress();
-        batch.close(batch.lastOffset(), end - batchStart);
-        BatchHeader.write(buffer, batchStart, batch, baseTimestamp, used, logAppendTime, crc);
-        finished.add(batch);
-        nextBase = batch.lastOffset() + 1;
-        open = false;
+    private void finishBatch() {
+        if (open) {
+            filling.endBatch(end);
+            nextBase = batch.lastOffset() + 1;
+            open = false;
+        }
     }
 
-    private Compression compress() throws IOException {
-        if (compression == Compression.NONE) {
-            return compression;
+    private void startWrite() throws IOException {
+        BatchBuffer full = filling;
+        if (writing != null && !writing.isDone()) {
+            // Rather than wait, this thread takes a share of the work. Compression so runs on two cores.
+            full.pack();
         }
-        int start = batchStart + BatchHeader.BYTES;
-        ByteBuffer result = codecs.compress(compression, buffer.limit(end).position(start), packed.clear());
-        buffer.clear();
-        if (result.limit() > end - start + MAX_GROWTH_BYTES) {
-            return Compression.NONE;
+        finishWrite();
+        if (!buffer.isDirect()) {
+            // The buffer was made for one huge record, and two such may not fit in memory.
+            full.writeTo(sink);
+            buffer = full.bytes();
+            return;
         }
-        buffer.put(start, result, 0, result.limit());
-        end = start + result.limit();
-        return compression;
+        filling = spare == null ? new BatchBuffer() : spare;
+        filling.reset(compression);
+        spare = full;
+        Sink target = sink;
+        writing = Errand.start(background, () -> full.writeTo(target));
     }
 
-    private void drain() throws IOException {
-        if (!finished.isEmpty()) {
-            sink.write(buffer.position(0).limit(end), finished);
+    private void finishWrite() throws IOException {
+        Errand write = writing;
+        if (write != null) {
+            writing = null;
+            write.finish();
         }
-        empty();
     }
 
-    private void empty() {
-        finished.clear();
-        buffer = reused.clear();
-        end = 0;
+    /** Only a user that has failed leaves a write unfinished. */
+    private void abandonWrite() {
+        if (writing != null) {
+            writing.abandon();
+            writing = null;
+        }
     }
 }

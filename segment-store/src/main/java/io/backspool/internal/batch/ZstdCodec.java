@@ -15,6 +15,9 @@ final class ZstdCodec implements Codec {
     /** Kafka's default. */
     private static final int LEVEL = 3;
 
+    /** What zstd takes for a stream, as Kafka's batches are. For a small input it takes 4, which packs JSON worse. */
+    private static final int MIN_MATCH = 5;
+
     private @Nullable ZstdCompressCtx compressor;
     private @Nullable ZstdDecompressCtx decompressor;
 
@@ -26,7 +29,7 @@ final class ZstdCodec implements Codec {
     @Override
     public void compress(ByteBuffer source, ByteBuffer target) throws IOException {
         if (compressor == null) {
-            compressor = new ZstdCompressCtx().setLevel(LEVEL);
+            compressor = new ZstdCompressCtx().setLevel(LEVEL).setMinMatch(MIN_MATCH);
         }
         int from = Codec.arrayIndex(source);
         int to = Codec.arrayIndex(target);

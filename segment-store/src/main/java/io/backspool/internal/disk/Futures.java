@@ -18,6 +18,9 @@ public final class Futures {
                 } catch (InterruptedException e) {
                     interrupted = true;
                 } catch (ExecutionException e) {
+                    if (e.getCause() instanceof RuntimeException cause) {
+                        throw cause;
+                    }
                     throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
                 }
             }

@@ -1,5 +1,6 @@
 package io.backspool.internal.lifecycle;
 
+import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.partition.Generations;
 import io.backspool.internal.partition.IndexMending;
@@ -22,13 +23,7 @@ public final class Cleaner implements AutoCloseable {
     private final InstantSource clock;
     private final AtomicLong errors = new AtomicLong();
     private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
-            1,
-            work -> {
-                Thread thread = new Thread(work, "backspool-cleaner");
-                thread.setDaemon(true);
-                return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
+            1, Background.threads("backspool-cleaner"), new ThreadPoolExecutor.DiscardPolicy());
 
     /** A cleaner with no partitions. Its thread starts with the first. */
     public Cleaner(InstantSource clock) {

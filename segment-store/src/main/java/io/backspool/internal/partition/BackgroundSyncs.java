@@ -1,7 +1,7 @@
 package io.backspool.internal.partition;
 
 import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.disk.Futures;
+import io.backspool.internal.disk.Errand;
 import io.backspool.internal.segment.SegmentWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,12 +9,11 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.concurrent.Executor;
-import java.util.concurrent.FutureTask;
 
 /** Fsyncs and closes sealed segments off the append path. */
 final class BackgroundSyncs implements Closeable {
     private final Executor executor;
-    private final Deque<FutureTask<Boolean>> pending = new ArrayDeque<>();
+    private final Deque<Errand> pending = new ArrayDeque<>();
 
     BackgroundSyncs(Executor executor) {
         this.executor = executor;
@@ -22,24 +21,21 @@ final class BackgroundSyncs implements Closeable {
 
     /** Takes over a sealed segment. Throws if an earlier one is known to have failed. */
     void add(SegmentWriter sealed) throws IOException {
-        FutureTask<Boolean> sync = new FutureTask<>(() -> {
+        pending.add(Errand.start(executor, () -> {
             try (sealed) {
                 sealed.sync();
             }
-            return true;
-        });
-        pending.add(sync);
-        executor.execute(sync);
+        }));
         while (!pending.isEmpty() && pending.element().isDone()) {
-            Futures.await(pending.remove());
+            pending.remove().finish();
         }
     }
 
     /** Returns once all are durable. It does those that have not begun, so it never waits for another partition. */
     void finish() throws IOException {
-        pending.forEach(FutureTask::run);
+        pending.forEach(Errand::run);
         while (!pending.isEmpty()) {
-            Futures.await(pending.remove());
+            pending.remove().finish();
         }
     }
 

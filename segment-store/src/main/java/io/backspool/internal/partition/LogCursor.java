@@ -56,7 +56,11 @@ public final class LogCursor implements Cursor {
         records = reading.newDecoder();
         record = new StoredRecord(log.directory(), records);
         nextOffset = wanted.fromOffset();
-        nextSegment = view.indexOf(nextOffset);
+        nextSegment = firstSegment();
+    }
+
+    private int firstSegment() {
+        return Math.max(view.indexOf(nextOffset), view.firstToReach(bounds.minTimestamp()));
     }
 
     @Override
@@ -124,6 +128,7 @@ public final class LogCursor implements Cursor {
     private boolean openNextSegment() {
         List<Segment> segments = view.contents().segments();
         while (nextSegment < segments.size()
+                && !view.isPast(nextSegment, bounds.maxTimestamp())
                 && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
             Segment segment = segments.get(nextSegment++);
             if (bounds.overlaps(
@@ -159,7 +164,7 @@ public final class LogCursor implements Cursor {
         if (first > nextOffset) {
             reading.warnOfExpiry(log.directory(), nextOffset, first - 1);
         }
-        nextSegment = view.indexOf(nextOffset);
+        nextSegment = firstSegment();
         closeScan();
     }
 

@@ -1,6 +1,7 @@
 package io.backspool.internal.partition;
 
 import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.segment.SegmentCache;
@@ -15,14 +16,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** Opens a store's partitions for writing, and owns what they share. One thread uses it at a time. */
 public final class StoreWriter implements Closeable {
-    /** They only wait, and a file system serves fsyncs that wait together with one commit of its journal. */
-    private static final int SYNC_THREADS = 16;
+    /** They mostly wait, and a file system serves fsyncs that wait together with one commit of its journal. */
+    private static final int THREADS = 16;
 
     private final StoreDirectory directory;
     private final StoreSettings settings;
@@ -39,25 +37,17 @@ public final class StoreWriter implements Closeable {
     /** Opens a store, and creates it if the directory is missing or empty. */
     public static StoreWriter open(Disk disk, InstantSource clock, Path store, StoreSettings settings)
             throws IOException {
-        ThreadPoolExecutor background = new ThreadPoolExecutor(
-                SYNC_THREADS, SYNC_THREADS, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
-                    Thread thread = new Thread(work, "backspool-sync");
-                    thread.setDaemon(true);
-                    return thread;
-                });
-        // The threads end when they are idle, so the pool needs no closing.
-        background.allowCoreThreadTimeOut(true);
-        return open(disk, clock, store, settings, background);
+        return open(disk, clock, store, settings, Background.pool("backspool-write", THREADS));
     }
 
-    /** Opens a store whose background fsyncs are done by the given executor, or else by the next sync. */
+    /** Opens a store whose background writes and fsyncs are done by an executor, or else when they are needed. */
     public static StoreWriter open(
             Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background)
             throws IOException {
         return new StoreWriter(
                 StoreDirectory.create(disk, store),
                 settings,
-                new Facilities(new AppendFiles(disk), clock, background, new Encoders(), new SegmentCache()));
+                new Facilities(new AppendFiles(disk), clock, background, new Encoders(background), new SegmentCache()));
     }
 
     /**

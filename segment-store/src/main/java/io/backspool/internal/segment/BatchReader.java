@@ -6,6 +6,7 @@ import io.backspool.internal.batch.BatchHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a log's batches through a sliding window, and checks each one. It allocates nothing per batch. */
 public final class BatchReader {
@@ -22,6 +23,11 @@ public final class BatchReader {
     interface Source {
         /** Reads until the buffer is full or the file ends. */
         void fill(ByteBuffer target, long position) throws IOException;
+
+        /** For a long scan: what has these bytes in its window, and is reading on towards {@code end}, if anything. */
+        default @Nullable ReadAhead ahead(long position, int bytes, long end) {
+            return null;
+        }
     }
 
     private final ByteBuffer preferred;
@@ -49,6 +55,7 @@ public final class BatchReader {
     void open(Source source, long length) {
         this.source = source;
         this.length = length;
+        window = window.isDirect() ? preferred : window;
         window.limit(0);
         windowStart = 0;
     }
@@ -72,7 +79,7 @@ public final class BatchReader {
 
     /** The size of the buffer that this reader has allocated for itself, if any. */
     public int ownBytes() {
-        return window.capacity() > preferred.capacity() ? window.capacity() : 0;
+        return !window.isDirect() && window.capacity() > preferred.capacity() ? window.capacity() : 0;
     }
 
     /** Takes in more of what follows the range, and keeps reading far ahead. */
@@ -174,11 +181,18 @@ public final class BatchReader {
         if (bytes > length - position) {
             return false;
         }
+        long wanted = Math.min(end + Long.BYTES, length);
+        ReadAhead stream = readAhead == MAX_KEPT_BYTES ? source.ahead(position, bytes, wanted) : null;
+        if (stream != null) {
+            window = stream.window();
+            windowStart = stream.windowStart();
+            return true;
+        }
         ByteBuffer target = bufferFor(bytes);
         if (held > 0) {
             target.limit(target.capacity()).put(0, window, at(), (int) held);
         }
-        long ahead = Math.min(readAhead, Math.min(end + Long.BYTES, length) - position);
+        long ahead = Math.min(readAhead, wanted - position);
         window = target.limit((int) Math.min(target.capacity(), Math.max(bytes, ahead)));
         windowStart = position;
         readAhead = Math.min(2 * readAhead, MAX_KEPT_BYTES);
@@ -194,7 +208,7 @@ public final class BatchReader {
         if (bytes <= preferred.capacity()) {
             return preferred;
         }
-        return bytes <= window.capacity() && window.capacity() <= MAX_KEPT_BYTES
+        return bytes <= ownBytes() && window.capacity() <= MAX_KEPT_BYTES
                 ? window
                 : ByteBuffer.allocate(bytes + BatchHeader.BYTES);
     }

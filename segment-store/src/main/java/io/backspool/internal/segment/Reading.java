@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What the cursors of one replay share: buffers, decompressors, and its findings. One thread uses it at a time. */
 public final class Reading implements AutoCloseable {
@@ -24,6 +25,7 @@ public final class Reading implements AutoCloseable {
     private final Set<String> warnedOf = new HashSet<>();
     private final List<Damage> damage = new ArrayList<>();
     private int largeBuffers;
+    private int readAheads;
     private long bytesRead;
     private final Map<LogDirectory, Long> tears = new HashMap<>();
     private long heldBytes;
@@ -116,7 +118,7 @@ public final class Reading implements AutoCloseable {
         return cache;
     }
 
-    void count(int bytes) {
+    void count(long bytes) {
         bytesRead += bytes;
     }
 
@@ -134,6 +136,21 @@ public final class Reading implements AutoCloseable {
             largeBuffers--;
             cache.giveBack(buffer);
         }
+    }
+
+    /** Only the first few cursors to ask get one. */
+    @Nullable
+    ReadAhead takeReadAhead() {
+        if (readAheads == SegmentCache.READ_AHEADS) {
+            return null;
+        }
+        readAheads++;
+        return cache.takeReadAhead();
+    }
+
+    void giveBack(ReadAhead ahead) {
+        readAheads--;
+        cache.giveBack(ahead);
     }
 
     @Override

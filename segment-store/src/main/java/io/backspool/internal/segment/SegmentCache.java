@@ -1,5 +1,6 @@
 package io.backspool.internal.segment;
 
+import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
@@ -13,12 +14,16 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 
 /** The open logs, mapped indexes and read buffers that an archive's readers share. All are bounded. Thread-safe. */
 public final class SegmentCache implements Closeable {
     /** How many large buffers one reading may use, and how many are kept between readings. */
     static final int BUFFERS = 16;
+
+    /** The same, for cursors that read ahead. */
+    static final int READ_AHEADS = 4;
 
     private static final int BUFFER_BYTES = 256 << 10;
     private static final int OPEN_LOGS = 128;
@@ -30,6 +35,8 @@ public final class SegmentCache implements Closeable {
     private final HandleCache<Key, DiskFile> logs = new HandleCache<>(OPEN_LOGS);
     private final HandleCache<Key, OpenIndex> indexes = new HandleCache<>(MAPPED_SEGMENTS);
     private final Queue<ByteBuffer> buffers = new ArrayBlockingQueue<>(BUFFERS);
+    private final Queue<ReadAhead> readAheads = new ArrayBlockingQueue<>(READ_AHEADS);
+    private final Executor background = Background.pool("backspool-read", READ_AHEADS);
 
     /** The log. A {@link NoSuchFileException} means that it is listed, and lost. */
     HandleCache<?, DiskFile>.Lease log(Listing listing, Segment segment) throws IOException {
@@ -91,9 +98,20 @@ public final class SegmentCache implements Closeable {
         buffers.offer(buffer);
     }
 
+    ReadAhead takeReadAhead() {
+        ReadAhead kept = readAheads.poll();
+        return kept == null ? new ReadAhead(background) : kept;
+    }
+
+    void giveBack(ReadAhead ahead) {
+        ahead.forget();
+        readAheads.offer(ahead);
+    }
+
     @Override
     public void close() throws IOException {
         buffers.clear();
+        readAheads.clear();
         Closeables.closeAll(List.of(indexes, logs));
     }
 }

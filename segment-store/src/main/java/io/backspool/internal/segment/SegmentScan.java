@@ -4,9 +4,7 @@ import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.batch.Extent;
 import io.backspool.model.Damage;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
-import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +18,12 @@ public final class SegmentScan implements AutoCloseable {
     private final Listing listing;
     private final Bounds bounds;
     private final ByteBuffer buffer;
+    private final ListedLog log;
     private final BatchReader batches;
     private final Ranges ranges = new Ranges();
 
     private Segment segment = Segment.empty(0, 0);
     private long fromOffset;
-    private boolean missing;
     private @Nullable Floors floors;
 
     /** The end of the last batch that was returned, and the base offset of the one that starts there. */
@@ -42,6 +40,7 @@ public final class SegmentScan implements AutoCloseable {
         this.listing = listing;
         this.bounds = bounds;
         buffer = reading.takeBuffer();
+        log = new ListedLog(reading, listing);
         batches = new BatchReader(buffer);
         open(segment, 0);
     }
@@ -50,10 +49,10 @@ public final class SegmentScan implements AutoCloseable {
     public void open(Segment segment, long fromOffset) {
         this.segment = segment;
         this.fromOffset = fromOffset;
-        missing = false;
         floors = null;
         doubted = NONE;
-        batches.open(this::fill, segment.logBytes());
+        log.open(segment);
+        batches.open(log, segment.logBytes());
         goOnFrom(0, segment.baseOffset());
         Extent extent = segment.extent();
         boolean wantsAll = fromOffset <= segment.baseOffset()
@@ -180,25 +179,13 @@ public final class SegmentScan implements AutoCloseable {
         if (doubted < surePosition) {
             doubted = NONE;
         }
-        String reason = missing ? "the file is missing" : String.valueOf(cause.getMessage());
+        String reason = log.isMissing() ? "the file is missing" : String.valueOf(cause.getMessage());
         return new Damage(listing.directory().log(segment), position, reason, first, sureBase - 1);
-    }
-
-    private void fill(ByteBuffer target, long position) throws IOException {
-        if (Thread.currentThread().isInterrupted()) {
-            throw new InterruptedIOException("The replay was interrupted.");
-        }
-        int before = target.position();
-        try (var log = reading.cache().log(listing, segment)) {
-            log.get().fill(target, position);
-        } catch (NoSuchFileException e) {
-            missing = true;
-        }
-        reading.count(target.position() - before);
     }
 
     @Override
     public void close() {
+        log.close();
         reading.giveBack(buffer);
     }
 }
