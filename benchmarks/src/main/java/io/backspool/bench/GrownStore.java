@@ -81,7 +81,20 @@ final class GrownStore {
 
     /** Microseconds for one seek to a random time. */
     double seek(int count) throws IOException {
-        long[] times = new Random(3)
+        return seek(count, 3);
+    }
+
+    /** Microseconds for an archive's first seek, which reads the manifest and opens a segment. */
+    double firstSeek(int count) throws IOException {
+        double sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += seek(1, i);
+        }
+        return sum / count;
+    }
+
+    private double seek(int count, long seed) throws IOException {
+        long[] times = new Random(seed)
                 .longs(count, Workload.START, Workload.START + records * 99L / 100)
                 .toArray();
         long rightAnswer = Arrays.stream(times).map(workload::firstAt).sum();

@@ -40,11 +40,12 @@ final class GrowthSuite implements Suite {
         lab.fact("the smaller store", small.describe());
         lab.fact("the larger store", large.describe());
 
-        int seeks = lab.scaled(5000);
-        int windows = lab.scaled(500);
-        int reopenings = lab.scaled(20);
+        int seeks = lab.scaled(50_000);
+        int windows = lab.scaled(2000);
+        int reopenings = lab.scaled(100);
         Pair stores = new Pair(lab, small, large);
         stores.time("first record at a time", "us", store -> store.seek(seeks));
+        stores.time("the same, in a newly opened archive", "us", store -> store.firstSeek(reopenings));
         stores.time("exact one-second window", "us", store -> store.window(windows));
         stores.time("reopening a writer", "us", store -> store.reopen(reopenings));
         stores.timeAndWeigh("scan", store -> store.scan(Order.OFFSET));
