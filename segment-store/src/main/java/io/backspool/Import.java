@@ -34,7 +34,7 @@ import java.util.Map;
  * }
  * }</pre>
  *
- * <p>One thread at a time may use an import. A large one compresses on a thread of its own, which {@link #close} ends.
+ * <p>One thread at a time may use an import. A large one compresses on a second thread, which {@link #close} waits for.
  */
 public final class Import implements Closeable {
     private final Path store;

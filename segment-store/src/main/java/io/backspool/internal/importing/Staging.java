@@ -2,8 +2,9 @@ package io.backspool.internal.importing;
 
 import static java.util.Objects.requireNonNull;
 
+import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.disk.Futures;
+import io.backspool.internal.disk.Errand;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.partition.PartitionWriter;
 import io.backspool.internal.settings.TopicSettings;
@@ -12,7 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Executor;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +25,11 @@ public final class Staging implements Closeable {
     private static final int BUDGET_BYTES = 16 << 20;
     private static final int FIRST_BUFFER_BYTES = 256;
 
+    private final Executor background = Background.pool("backspool-import", 1);
     private final List<Run> buffered = new ArrayList<>();
     private long bufferedBytes;
     private @Nullable SpillFile file;
-    private @Nullable FutureTask<Boolean> spilling;
+    private @Nullable Errand spilling;
 
     /** A buffer with room for this many more bytes of the run's {@link StagedRecords}, valid until the next call. */
     ByteBuffer reserve(Run run, int bytes) throws IOException {
@@ -54,10 +56,10 @@ public final class Staging implements Closeable {
 
     /** Waits for the records that are on their way to the file, and throws if they have not reached it. */
     public void finishSpill() throws IOException {
-        FutureTask<Boolean> started = spilling;
+        Errand started = spilling;
         if (started != null) {
             spilling = null;
-            Futures.await(started);
+            started.finish();
         }
     }
 
@@ -86,16 +88,11 @@ public final class Staging implements Closeable {
             steps.add(() -> target.add(run.spilled, records));
             run.buffer = null;
         }
-        FutureTask<Boolean> task = new FutureTask<>(() -> {
+        spilling = Errand.start(background, () -> {
             for (IoStep step : steps) {
                 step.run();
             }
-            return true;
         });
-        Thread thread = new Thread(task, "backspool-import");
-        thread.setDaemon(true);
-        thread.start();
-        spilling = task;
         // The heap may have no room for two huge records.
         if (bufferedBytes > 2 * BUDGET_BYTES) {
             finishSpill();
