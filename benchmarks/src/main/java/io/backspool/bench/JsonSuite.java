@@ -11,11 +11,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** {@code backspool replay} to a file of JSON and {@code import} of that file, as whole processes with the defaults. */
 final class JsonSuite implements Suite {
     private static final int TARGET = 200;
     private static final int MAX_ROUNDS = 3;
+
+    private final Function<Lab, List<String>> launcher;
+
+    JsonSuite() {
+        this(lab -> List.of(lab.checkout().resolve("bin/backspool").toString()));
+    }
+
+    /** With another way to start the command line. */
+    JsonSuite(Function<Lab, List<String>> launcher) {
+        this.launcher = launcher;
+    }
 
     @Override
     public void run(Lab lab) throws IOException, InterruptedException {
@@ -83,9 +95,9 @@ final class JsonSuite implements Suite {
                 + "\",\"payload\":\"" + new String(orders.value(record), UTF_8).replace("\"", "\\\"") + "\"}";
     }
 
-    private static double seconds(Lab lab, Path output, String... args) throws IOException, InterruptedException {
+    private double seconds(Lab lab, Path output, String... args) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(args));
-        command.add(0, lab.checkout().resolve("bin/backspool").toString());
+        command.addAll(0, launcher.apply(lab));
         long start = System.nanoTime();
         Process process =
                 new ProcessBuilder(command).redirectOutput(output.toFile()).start();

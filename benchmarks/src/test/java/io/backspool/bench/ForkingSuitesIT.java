@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Runs the suites that start other processes at a tiny size. They check their answers; no time is judged. */
@@ -15,8 +17,14 @@ class ForkingSuitesIT {
 
     @Test
     void jsonSuiteRunsToItsLastRow() throws Exception {
+        // Not bin/backspool, which would start a build within this one.
+        List<String> launcher = List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                "../cli/target/backspool-cli.jar" + File.pathSeparator + "../cli/target/lib/*",
+                "io.backspool.cli.Main");
         try (Lab lab = lab()) {
-            new JsonSuite().run(lab);
+            new JsonSuite(unused -> launcher).run(lab);
         }
 
         assertThat(table.toString(UTF_8)).contains("import from JSON");

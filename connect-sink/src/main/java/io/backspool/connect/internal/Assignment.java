@@ -7,6 +7,7 @@ import io.backspool.model.BackspoolException;
 import io.backspool.model.LockedException;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -64,14 +65,32 @@ final class Assignment {
 
     void add(Collection<TopicPartition> ids) {
         remove(ids);
-        ids.forEach(this::tryOpen);
+        openAll(ids);
         retries.pauseWaiting();
     }
 
-    private void tryOpen(TopicPartition id) {
+    private void openAll(Collection<TopicPartition> ids) {
+        List<TopicPartition> started = new ArrayList<>();
+        for (TopicPartition id : ids) {
+            try {
+                store.startOpen(inStore(id));
+                started.add(id);
+            } catch (IOException | LockedException e) {
+                suspend(id, e);
+            } catch (BackspoolException e) {
+                throw refusal(id, e);
+            }
+        }
+        started.forEach(this::finishOpen);
+    }
+
+    private static io.backspool.internal.partition.TopicPartition inStore(TopicPartition id) {
+        return new io.backspool.internal.partition.TopicPartition(id.topic(), id.partition());
+    }
+
+    private void finishOpen(TopicPartition id) {
         try {
-            PartitionWriter writer =
-                    store.open(new io.backspool.internal.partition.TopicPartition(id.topic(), id.partition()));
+            PartitionWriter writer = store.open(inStore(id));
             OpenPartition partition = new OpenPartition(id, writer, context, rules, metrics.of(id));
             open.put(id, partition);
             if (fromGroup) {
@@ -83,7 +102,7 @@ final class Assignment {
             retries.opened(id);
             cleaner.add(writer);
             LOG.info("{} is open in generation {}, with last offset {}", id, writer.generation(), writer.lastOffset());
-        } catch (IOException | LockedException e) {
+        } catch (IOException e) {
             suspend(id, e);
         } catch (BackspoolException e) {
             throw refusal(id, e);
@@ -95,7 +114,7 @@ final class Assignment {
         // A seek stalls the whole consumer for a moment, so all partitions are checked at the same time. The check
         // comes before the records, which may be the first from a topic that was recreated during a long wait.
         if (sourceCheck.lap(clock.millis())) {
-            open.values().forEach(OpenPartition::checkSource);
+            attempt(List.copyOf(open.values()), OpenPartition::checkSource);
             touched.addAll(open.values());
         }
         OpenPartition current = null;
@@ -140,7 +159,7 @@ final class Assignment {
         if (tick.lap(now)) {
             attempt(List.copyOf(open.values()), OpenPartition::tick);
         }
-        retries.due(now).forEach(this::tryOpen);
+        openAll(retries.due(now));
         retries.pauseWaiting();
     }
 

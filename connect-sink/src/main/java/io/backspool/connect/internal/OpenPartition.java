@@ -66,8 +66,12 @@ final class OpenPartition implements Closeable {
         seek = OptionalLong.empty();
     }
 
-    void checkSource() {
+    void checkSource() throws IOException {
         tracker.checkSource();
+        if (seek.isPresent()) {
+            // All partitions are checked at once, and so can wait for the disk together.
+            writer.startSync();
+        }
     }
 
     boolean holds(SinkRecord record) {
@@ -88,14 +92,14 @@ final class OpenPartition implements Closeable {
         tracker.accept(arrival);
     }
 
-    /** Ends a put, and shows its records to readers. */
+    /** Ends a put, and starts the write that shows its records to readers. */
     void endPut() throws IOException {
         if (seek.isPresent()) {
             // The runtime commits an offset that is sought, and another worker may then start there.
             writer.sync();
             requestSeek();
         } else {
-            writer.flush();
+            writer.startFlush();
         }
     }
 

@@ -33,6 +33,21 @@ class BackspoolSinkTaskTest extends TaskFixture {
     }
 
     @Test
+    void largePutsBecomeVisibleByThemselvesAndTheNextCommitCoversThemAll() throws IOException {
+        start(Map.of("compression.type", "none"), P0);
+        String value = "v".repeat(1000);
+        consume(P0, value, 500);
+        await().until(() -> offsets(Query.allTopics()).equals(range(500)));
+
+        for (long from = 500; from < 5000; from += 500) {
+            task.put(records(P0, value, from, from + 500));
+        }
+
+        assertThat(commit(P0, 5000)).containsEntry(P0, new OffsetAndMetadata(5000));
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(5000));
+    }
+
+    @Test
     void emptyStoreStartsFromTheEarliestRecordWhateverTheGroupCommitted() {
         start(Map.of(), P0);
         assertThat(seeks).containsEntry(P0, 0L);

@@ -65,6 +65,22 @@ class SinkFullDiskTest extends TaskFixture {
     }
 
     @Test
+    void writeThatFailsInTheBackgroundCommitsNothingAndIsFetchedAgain() throws IOException {
+        start(Map.of("compression.type", "none"), P0);
+        run(10, 3);
+        space.leave(20_000);
+        run(2_000, 2);
+        assertThat(paused).containsExactly(P0);
+        assertThat(committed).isEqualTo(10);
+
+        space.leave(Long.MAX_VALUE);
+        run(2_000, 8);
+
+        assertThat(committed).isEqualTo(2_000);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(2_000));
+    }
+
+    @Test
     void retriesOnADiskThatStaysNearlyFullPileUpNoFiles() throws IOException {
         start(Map.of("compression.type", "none"), P0);
         run(10, 3);

@@ -2,6 +2,7 @@ package io.backspool.internal.partition;
 
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Errand;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.segment.SegmentWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -10,7 +11,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.concurrent.Executor;
 
-/** Fsyncs and closes sealed segments off the append path. */
+/** One log's fsyncs that run off the append path. */
 final class BackgroundSyncs implements Closeable {
     private final Executor executor;
     private final Deque<Errand> pending = new ArrayDeque<>();
@@ -19,16 +20,26 @@ final class BackgroundSyncs implements Closeable {
         this.executor = executor;
     }
 
-    /** Takes over a sealed segment. Throws if an earlier one is known to have failed. */
+    /** Takes over a sealed segment, to fsync and close it. Throws if an earlier fsync is known to have failed. */
     void add(SegmentWriter sealed) throws IOException {
-        pending.add(Errand.start(executor, () -> {
+        add(() -> {
             try (sealed) {
                 sealed.sync();
             }
-        }));
+        });
+    }
+
+    /** Starts an fsync. Throws if an earlier one is known to have failed. */
+    void add(IoStep sync) throws IOException {
+        pending.add(Errand.start(executor, sync));
         while (!pending.isEmpty() && pending.element().isDone()) {
             pending.remove().finish();
         }
+    }
+
+    /** Whether none is waiting or under way. */
+    boolean isIdle() {
+        return pending.stream().allMatch(Errand::isDone);
     }
 
     /** Returns once all are durable. It does those that have not begun, so it never waits for another partition. */

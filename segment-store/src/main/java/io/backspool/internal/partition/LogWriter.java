@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.batch.BatchTally;
 import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.segment.BadIndexException;
+import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentWriter;
@@ -17,6 +19,7 @@ import io.backspool.spi.IndexFormat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -30,16 +33,19 @@ public final class LogWriter implements Closeable {
     /** Readers scan what has not been published, so this bounds their work. */
     private static final int PUBLISH_BYTES = 4 << 20;
 
+    private static final int WRITE_BACK_BYTES = 1 << 20;
+
     private final Facilities facilities;
     private final LogDirectory directory;
     private final TopicSettings settings;
     private final IndexFormat format;
     private final Rolling rolling;
     private final ManifestWriter manifest;
-    private final BackgroundSyncs sealed;
+    private final BackgroundSyncs syncs;
 
     private @Nullable SegmentWriter active;
     private int unpublishedBytes;
+    private long unsyncedBytes;
     private boolean hasNewNames;
 
     /** The next recovery point, once its last record has been looked up. */
@@ -56,7 +62,7 @@ public final class LogWriter implements Closeable {
         this.settings = settings;
         format = settings.newIndexFormat();
         rolling = new Rolling(settings.newRollPolicies());
-        sealed = new BackgroundSyncs(facilities.background());
+        syncs = new BackgroundSyncs(facilities.background());
         manifest = Recovery.run(
                 facilities.files(), directory, format, facilities.clock().millis());
         point = manifest.contents().point();
@@ -100,6 +106,7 @@ public final class LogWriter implements Closeable {
                 segment.index(batch, now);
                 end += (int) batch.sizeBytes();
                 unpublishedBytes += (int) batch.sizeBytes();
+                unsyncedBytes += batch.sizeBytes();
                 dirty = true;
             }
             requireNonNull(active).write(bytes.limit(end));
@@ -134,7 +141,7 @@ public final class LogWriter implements Closeable {
             unpublishedBytes = 0;
             dirty = true;
             active = null;
-            sealed.add(segment);
+            syncs.add(segment);
         }
     }
 
@@ -195,6 +202,22 @@ public final class LogWriter implements Closeable {
         });
     }
 
+    /** Fsyncs the active log in the background, if it has grown enough. This acknowledges nothing. */
+    synchronized void startWriteBack() throws IOException {
+        guarded(() -> {
+            if (active != null && unsyncedBytes >= WRITE_BACK_BYTES && syncs.isIdle()) {
+                unsyncedBytes = 0;
+                Path log = directory.file(active.baseOffset(), FileNames.LOG);
+                // It has a descriptor of its own, because appends go on meanwhile, and the segment may be closed.
+                syncs.add(() -> {
+                    try (DiskFile file = directory.disk().openToWrite(log)) {
+                        file.sync();
+                    }
+                });
+            }
+        });
+    }
+
     /** Whether a sync has anything to do. */
     synchronized boolean isDirty() {
         return dirty;
@@ -203,7 +226,8 @@ public final class LogWriter implements Closeable {
     private void syncFiles() throws IOException {
         catchUpPoint();
         publish();
-        sealed.finish();
+        syncs.finish();
+        unsyncedBytes = 0;
         if (active != null) {
             active.sync();
         }
@@ -313,7 +337,7 @@ public final class LogWriter implements Closeable {
 
     private void release() throws IOException {
         closed = true;
-        Closeables.closeAll(active == null ? List.of(sealed, manifest) : List.of(sealed, manifest, active));
+        Closeables.closeAll(active == null ? List.of(syncs, manifest) : List.of(syncs, manifest, active));
     }
 
     /** Syncs, unless the writer has failed. */

@@ -128,6 +128,19 @@ public final class PartitionWriter implements Closeable {
         flushThen(() -> {});
     }
 
+    /**
+     * Begins a {@link #flush} in the background, and sends what was written earlier on its way to the disk, so that a
+     * later sync has less to wait for. A failure is thrown by the next flush or sync at the latest.
+     */
+    public void startFlush() throws IOException {
+        attempt(() -> {
+            if (encoder != null) {
+                log.startWriteBack();
+                encoder.startFlush();
+            }
+        });
+    }
+
     /** Makes all records, and the mark, durable. */
     public void sync() throws IOException {
         flushThen(() -> log.sync());
@@ -284,13 +297,19 @@ public final class PartitionWriter implements Closeable {
     }
 
     private void flushThen(IoStep step) throws IOException {
-        checkOpen();
-        try {
-            finishStartedSync();
+        attempt(() -> {
             if (encoder != null) {
                 encoder.flush();
                 returnEncoder();
             }
+            step.run();
+        });
+    }
+
+    private void attempt(IoStep step) throws IOException {
+        checkOpen();
+        try {
+            finishStartedSync();
             step.run();
         } catch (IOException | RuntimeException e) {
             abandon(e);

@@ -4,6 +4,7 @@ import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.Futures;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.LockedException;
@@ -12,10 +13,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
 
 /** Opens a store's partitions for writing, and owns what they share. One thread uses it at a time. */
 public final class StoreWriter implements Closeable {
@@ -26,6 +29,7 @@ public final class StoreWriter implements Closeable {
     private final StoreSettings settings;
     private final Facilities facilities;
     private final Map<TopicPartition, PartitionWriter> partitions = new LinkedHashMap<>();
+    private final Map<TopicPartition, FutureTask<PartitionWriter>> opening = new HashMap<>();
     private boolean closed;
 
     private StoreWriter(StoreDirectory directory, StoreSettings settings, Facilities facilities) {
@@ -56,13 +60,35 @@ public final class StoreWriter implements Closeable {
      * @throws LockedException if another writer has it
      */
     public PartitionWriter open(TopicPartition partition) throws IOException {
+        FutureTask<PartitionWriter> started = opening.remove(partition);
+        PartitionWriter writer = started == null ? PartitionWriter.open(lock(partition)) : finish(started);
+        partitions.put(partition, writer);
+        return writer;
+    }
+
+    /**
+     * Locks a partition and recovers it in the background, so that many wait for the disk together. The next {@link
+     * #open} of it gives the outcome.
+     *
+     * @throws LockedException if another writer has it
+     */
+    public void startOpen(TopicPartition partition) throws IOException {
+        Generations locked = lock(partition);
+        FutureTask<PartitionWriter> recovery = new FutureTask<>(() -> PartitionWriter.open(locked));
+        opening.put(partition, recovery);
+        facilities.background().execute(recovery);
+    }
+
+    private Generations lock(TopicPartition partition) throws IOException {
         if (closed) {
             throw new IllegalStateException("The writer of " + directory.path() + " is closed.");
         }
-        PartitionWriter writer = PartitionWriter.open(
-                Generations.lock(facilities, directory, partition, settings.forTopic(partition.topic())));
-        partitions.put(partition, writer);
-        return writer;
+        return Generations.lock(facilities, directory, partition, settings.forTopic(partition.topic()));
+    }
+
+    private static PartitionWriter finish(FutureTask<PartitionWriter> recovery) throws IOException {
+        recovery.run();
+        return Futures.await(recovery);
     }
 
     /** Syncs and closes every partition that is still open. */
@@ -71,6 +97,8 @@ public final class StoreWriter implements Closeable {
         closed = true;
         List<Closeable> all = new ArrayList<>(partitions.values());
         partitions.clear();
+        opening.values().forEach(recovery -> all.add(() -> finish(recovery).close()));
+        opening.clear();
         all.addAll(List.of(facilities.encoders()::close, facilities.cache(), facilities.files()));
         Closeables.closeAll(all);
     }

@@ -10,6 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +38,34 @@ class AppendFilesTest {
 
         for (int i = 0; i < FILES; i++) {
             assertThat(directory.resolve(i + ".log")).hasContent("a" + i + "b" + i);
+        }
+    }
+
+    @Test
+    void threadsThatTakeEachOthersDescriptorsLoseNoBytesAndLeakNothing() throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(16);
+        try (AppendFiles files = new AppendFiles(Disk.local())) {
+            List<Callable<Boolean>> work = new ArrayList<>();
+            for (AppendFiles.Tail tail : createMany(files)) {
+                work.add(() -> {
+                    tail.append(UTF_8.encode("a"));
+                    tail.sync();
+                    tail.append(UTF_8.encode("b"));
+                    return true;
+                });
+            }
+            for (int round = 0; round < 2; round++) {
+                for (Future<Boolean> done : threads.invokeAll(work)) {
+                    done.get();
+                }
+            }
+            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(128);
+        } finally {
+            threads.shutdown();
+        }
+        assertThat(ThisProcess.descriptorsIn(directory)).isZero();
+        for (int i = 0; i < FILES; i++) {
+            assertThat(directory.resolve(i + ".log")).hasContent("abab");
         }
     }
 

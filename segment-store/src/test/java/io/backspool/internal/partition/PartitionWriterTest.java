@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -109,6 +110,90 @@ class PartitionWriterTest {
             assertThatThrownBy(writer::sync).hasMessageContaining("No space left on device");
             assertThat(writer.isClosed()).isTrue();
         }
+    }
+
+    @Test
+    void startedFlushShowsItsRecordsWithNoFurtherCall() throws IOException {
+        try (StoreWriter writers = openEagerly()) {
+            PartitionWriter writer = writers.open(ORDERS);
+            append(writer, 0, 1000);
+            writer.startFlush();
+            assertThat(count(Query.allTopics())).isEqualTo(1000);
+
+            append(writer, 1000, 1001);
+            writer.startFlush();
+            assertThat(count(Query.allTopics())).isEqualTo(1001);
+        }
+    }
+
+    @Test
+    void syncCoversStartedFlushesThatNoThreadTookUp() throws IOException {
+        try (StoreWriter writers = open(SMALL)) {
+            PartitionWriter writer = writers.open(ORDERS);
+            for (int from = 0; from < 3000; from += 1000) {
+                append(writer, from, from + 1000);
+                writer.startFlush();
+            }
+            writer.sync();
+
+            assertThat(writer.contents().point().lastOffset()).isEqualTo(2999);
+            assertThat(count(Query.allTopics())).isEqualTo(3000);
+        }
+    }
+
+    @Test
+    void startedFlushThatFailedIsReportedByTheSync() throws IOException {
+        try (StoreWriter writers = openEagerly()) {
+            PartitionWriter writer = writers.open(ORDERS);
+            append(writer, 0, 1000);
+            failing = call -> call.startsWith("write") && call.endsWith(".log");
+            writer.startFlush();
+            failing = call -> false;
+
+            assertThatThrownBy(writer::sync).hasMessageContaining("No space left on device");
+        }
+    }
+
+    @Test
+    void writeBackThatFailedIsNotMadeUpForByALaterFsync() throws IOException {
+        try (StoreWriter writers = open(Map.of("compression.type", "none"))) {
+            PartitionWriter writer = writers.open(ORDERS);
+            append(writer, 0, 20_000);
+            writer.startFlush();
+            AtomicBoolean first = new AtomicBoolean(true);
+            failing = call -> call.startsWith("sync ") && call.endsWith(".log") && first.getAndSet(false);
+            calls.clear();
+
+            assertThatThrownBy(writer::sync).hasMessageContaining("No space left on device");
+            assertThat(calls).contains("openToWrite " + "0".repeat(20) + ".log").doesNotContain("sync manifest");
+        }
+    }
+
+    @Test
+    void startedOpenReportsItsFailureAndLetsGoOfTheLock() throws IOException {
+        try (StoreWriter writers = openEagerly()) {
+            failing = call -> call.equals("sync manifest.new");
+            writers.startOpen(ORDERS);
+            failing = call -> false;
+
+            assertThatThrownBy(() -> writers.open(ORDERS)).hasMessageContaining("No space left on device");
+            assertThat(writers.open(ORDERS).lastOffset()).isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void closingLetsGoOfAPartitionWhoseOpenWasOnlyStarted() throws IOException {
+        try (StoreWriter writers = open(SMALL)) {
+            writers.startOpen(ORDERS);
+        }
+        try (StoreWriter writers = open(SMALL)) {
+            assertThat(writers.open(ORDERS).lastOffset()).isEqualTo(-1);
+        }
+    }
+
+    private StoreWriter openEagerly() throws IOException {
+        return StoreWriter.open(
+                watched(Disk.class, Disk.local(), ""), () -> now, store, StoreSettings.parse(Map.of()), Runnable::run);
     }
 
     @Test
