@@ -92,14 +92,14 @@ final class OpenPartition implements Closeable {
         tracker.accept(arrival);
     }
 
-    /** Ends a put, and starts the write that shows its records to readers. */
+    /** Ends a put, and shows its records to readers. */
     void endPut() throws IOException {
         if (seek.isPresent()) {
             // The runtime commits an offset that is sought, and another worker may then start there.
             writer.sync();
             requestSeek();
         } else {
-            writer.startFlush();
+            writer.flushAndWriteBack();
         }
     }
 

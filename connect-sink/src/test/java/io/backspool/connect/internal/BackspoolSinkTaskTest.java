@@ -33,11 +33,11 @@ class BackspoolSinkTaskTest extends TaskFixture {
     }
 
     @Test
-    void largePutsBecomeVisibleByThemselvesAndTheNextCommitCoversThemAll() throws IOException {
+    void aLargePutIsVisibleWhenItReturnsAndTheNextCommitCoversThemAll() throws IOException {
         start(Map.of("compression.type", "none"), P0);
         String value = "v".repeat(1000);
         consume(P0, value, 500);
-        await().until(() -> offsets(Query.allTopics()).equals(range(500)));
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(500));
 
         for (long from = 500; from < 5000; from += 500) {
             task.put(records(P0, value, from, from + 500));

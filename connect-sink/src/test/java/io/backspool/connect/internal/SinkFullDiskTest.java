@@ -65,7 +65,7 @@ class SinkFullDiskTest extends TaskFixture {
     }
 
     @Test
-    void writeThatFailsInTheBackgroundCommitsNothingAndIsFetchedAgain() throws IOException {
+    void largeWriteThatFailsCommitsNothingAndIsFetchedAgain() throws IOException {
         start(Map.of("compression.type", "none"), P0);
         run(10, 3);
         space.leave(20_000);

@@ -118,17 +118,6 @@ public final class BatchEncoder implements AutoCloseable {
         buffer = filling.bytes();
     }
 
-    /** Begins a {@link #flush} in the background, or does it here if there is too little to be worth waking a thread. */
-    public void startFlush() throws IOException {
-        finishBatch();
-        if (filling.end() < BATCH_BYTES) {
-            flush();
-        } else {
-            startWrite();
-            buffer = filling.bytes();
-        }
-    }
-
     @Override
     public void close() {
         abandonWrite();

@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
-/** The files that one writer appends to. However many there are, only a few have a descriptor at any time. Threads may use different files at once: a descriptor that loses its place stays open until its user is done. */
+/**
+ * The files that one writer appends to. However many there are, only a few have a descriptor at any time. Threads may
+ * use different files at once: a descriptor that loses its place stays open until its user is done.
+ */
 public final class AppendFiles implements Closeable {
     private static final int MAX_OPEN = 128;
 

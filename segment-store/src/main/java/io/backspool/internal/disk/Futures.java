@@ -21,6 +21,9 @@ public final class Futures {
                     if (e.getCause() instanceof RuntimeException cause) {
                         throw cause;
                     }
+                    if (e.getCause() instanceof Error cause) {
+                        throw cause;
+                    }
                     throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
                 }
             }

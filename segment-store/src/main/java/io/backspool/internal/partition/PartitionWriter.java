@@ -129,16 +129,11 @@ public final class PartitionWriter implements Closeable {
     }
 
     /**
-     * Begins a {@link #flush} in the background, and sends what was written earlier on its way to the disk, so that a
-     * later sync has less to wait for. A failure is thrown by the next flush or sync at the latest.
+     * Flushes, and sends what was written on its way to the disk, so that a later sync has less to wait for. A failure
+     * there is thrown by the next sync at the latest.
      */
-    public void startFlush() throws IOException {
-        attempt(() -> {
-            if (encoder != null) {
-                log.startWriteBack();
-                encoder.startFlush();
-            }
-        });
+    public void flushAndWriteBack() throws IOException {
+        flushThen(() -> log.startWriteBack());
     }
 
     /** Makes all records, and the mark, durable. */
@@ -297,19 +292,13 @@ public final class PartitionWriter implements Closeable {
     }
 
     private void flushThen(IoStep step) throws IOException {
-        attempt(() -> {
+        checkOpen();
+        try {
+            finishStartedSync();
             if (encoder != null) {
                 encoder.flush();
                 returnEncoder();
             }
-            step.run();
-        });
-    }
-
-    private void attempt(IoStep step) throws IOException {
-        checkOpen();
-        try {
-            finishStartedSync();
             step.run();
         } catch (IOException | RuntimeException e) {
             abandon(e);

@@ -113,53 +113,11 @@ class PartitionWriterTest {
     }
 
     @Test
-    void startedFlushShowsItsRecordsWithNoFurtherCall() throws IOException {
-        try (StoreWriter writers = openEagerly()) {
-            PartitionWriter writer = writers.open(ORDERS);
-            append(writer, 0, 1000);
-            writer.startFlush();
-            assertThat(count(Query.allTopics())).isEqualTo(1000);
-
-            append(writer, 1000, 1001);
-            writer.startFlush();
-            assertThat(count(Query.allTopics())).isEqualTo(1001);
-        }
-    }
-
-    @Test
-    void syncCoversStartedFlushesThatNoThreadTookUp() throws IOException {
-        try (StoreWriter writers = open(SMALL)) {
-            PartitionWriter writer = writers.open(ORDERS);
-            for (int from = 0; from < 3000; from += 1000) {
-                append(writer, from, from + 1000);
-                writer.startFlush();
-            }
-            writer.sync();
-
-            assertThat(writer.contents().point().lastOffset()).isEqualTo(2999);
-            assertThat(count(Query.allTopics())).isEqualTo(3000);
-        }
-    }
-
-    @Test
-    void startedFlushThatFailedIsReportedByTheSync() throws IOException {
-        try (StoreWriter writers = openEagerly()) {
-            PartitionWriter writer = writers.open(ORDERS);
-            append(writer, 0, 1000);
-            failing = call -> call.startsWith("write") && call.endsWith(".log");
-            writer.startFlush();
-            failing = call -> false;
-
-            assertThatThrownBy(writer::sync).hasMessageContaining("No space left on device");
-        }
-    }
-
-    @Test
     void writeBackThatFailedIsNotMadeUpForByALaterFsync() throws IOException {
         try (StoreWriter writers = open(Map.of("compression.type", "none"))) {
             PartitionWriter writer = writers.open(ORDERS);
             append(writer, 0, 20_000);
-            writer.startFlush();
+            writer.flushAndWriteBack();
             AtomicBoolean first = new AtomicBoolean(true);
             failing = call -> call.startsWith("sync ") && call.endsWith(".log") && first.getAndSet(false);
             calls.clear();
