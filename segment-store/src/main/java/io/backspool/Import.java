@@ -81,7 +81,7 @@ public final class Import implements Closeable {
             } else {
                 skipped++;
             }
-        } catch (IOException e) {
+        } catch (IOException | Error e) {
             // Records that were added earlier may not have reached the temporary file.
             ended = true;
             throw e;

@@ -16,7 +16,7 @@ final class PeerSuite implements Suite {
     /** Kafka reads half the log for each window, so fewer give as steady a figure. */
     private static final int KAFKA_WINDOWS = 2;
 
-    /** As many as fill the buffer that Backspool writes at once. */
+    /** They make 256 KiB, which is also what the bare loop writes at once. */
     private static final int BULK_BATCHES = 16;
 
     private static final double NANOS_PER_MICRO = 1000;

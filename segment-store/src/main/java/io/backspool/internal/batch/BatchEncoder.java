@@ -1,6 +1,7 @@
 package io.backspool.internal.batch;
 
 import io.backspool.internal.disk.Errand;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
@@ -33,6 +34,7 @@ public final class BatchEncoder implements AutoCloseable {
 
     /** Room for a record's length, attributes and deltas. */
     private static final int MAX_PREFIX_BYTES = 5 + 1 + Varints.MAX_BYTES + 5;
+
     /** Takes finished batches, in order and one call at a time, but on any thread. */
     @FunctionalInterface
     public interface Sink {
@@ -45,7 +47,10 @@ public final class BatchEncoder implements AutoCloseable {
     private @Nullable BatchBuffer spare;
 
     /** The write of the spare buffer, until its outcome has been seen. */
-    private @Nullable Errand writing;
+    private @Nullable Errand<?> writing;
+
+    /** Why batches of this run were lost. Any that followed them would leave a hole. */
+    private @Nullable Throwable failure;
 
     private Sink sink = (bytes, batches) -> {
         throw new IllegalStateException("The encoder has not been started.");
@@ -76,6 +81,7 @@ public final class BatchEncoder implements AutoCloseable {
     /** Drops whatever is buffered, and begins a run of batches whose first has the base offset {@code nextBase}. */
     public void start(Sink sink, Compression compression, int batchBytes, long nextBase) {
         abandonWrite();
+        failure = null;
         this.sink = sink;
         this.compression = compression;
         this.batchBytes = batchBytes;
@@ -109,12 +115,14 @@ public final class BatchEncoder implements AutoCloseable {
         end = at + size;
     }
 
-    /** Closes the open batch and hands over all that is buffered. */
+    /** Closes the open batch and hands over all that is buffered. After any failed write, only {@link #start} works. */
     public void flush() throws IOException {
         finishBatch();
-        filling.pack();
-        finishWrite();
-        filling.writeTo(sink);
+        guarded(() -> {
+            filling.pack();
+            finishWrite();
+            filling.writeTo(sink);
+        });
         buffer = filling.bytes();
     }
 
@@ -152,8 +160,8 @@ public final class BatchEncoder implements AutoCloseable {
     private void nextBatch(long offset, long timestamp, boolean brokerTime, int contentSize) throws IOException {
         finishBatch();
         int room = Math.max(batchBytes, BatchHeader.BYTES + MAX_PREFIX_BYTES + contentSize);
-        if (!filling.hasRoomFor(room)) {
-            startWrite();
+        if (failure != null || !filling.hasRoomFor(room)) {
+            guarded(this::startWrite);
         }
         batch = filling.beginBatch(room, timestamp, brokerTime);
         batch.reset(nextBase == NO_CHAIN || offset - nextBase > Integer.MAX_VALUE ? offset : nextBase);
@@ -170,6 +178,18 @@ public final class BatchEncoder implements AutoCloseable {
             filling.endBatch(end);
             nextBase = batch.lastOffset() + 1;
             open = false;
+        }
+    }
+
+    private void guarded(IoStep write) throws IOException {
+        if (failure != null) {
+            throw new IOException("An earlier write has failed: " + failure, failure);
+        }
+        try {
+            write.run();
+        } catch (IOException | RuntimeException | Error e) {
+            failure = e;
+            throw e;
         }
     }
 
@@ -194,7 +214,7 @@ public final class BatchEncoder implements AutoCloseable {
     }
 
     private void finishWrite() throws IOException {
-        Errand write = writing;
+        Errand<?> write = writing;
         if (write != null) {
             writing = null;
             write.finish();

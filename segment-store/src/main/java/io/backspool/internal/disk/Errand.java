@@ -1,23 +1,29 @@
 package io.backspool.internal.disk;
 
 import java.io.IOException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 
 /** A step that an executor may take. If none has begun it when it is needed, the thread that needs it does it. */
-public final class Errand {
-    private final FutureTask<Boolean> task;
+public final class Errand<T> {
+    private final FutureTask<T> task;
 
-    private Errand(IoStep step) {
-        task = new FutureTask<>(() -> {
+    private Errand(Callable<T> step) {
+        task = new FutureTask<>(step);
+    }
+
+    /** Offers a step to an executor. */
+    public static Errand<?> start(Executor executor, IoStep step) {
+        return fetch(executor, () -> {
             step.run();
             return true;
         });
     }
 
-    /** Offers a step to an executor. */
-    public static Errand start(Executor executor, IoStep step) {
-        Errand errand = new Errand(step);
+    /** Offers a step that has a result. */
+    public static <T> Errand<T> fetch(Executor executor, Callable<T> step) {
+        Errand<T> errand = new Errand<>(step);
         executor.execute(errand.task);
         return errand;
     }
@@ -32,17 +38,17 @@ public final class Errand {
         task.run();
     }
 
-    /** Returns once the step has been taken, and throws what it threw. */
-    public void finish() throws IOException {
+    /** Waits until the step has been taken, and returns its result or throws what it threw. */
+    public T finish() throws IOException {
         run();
-        Futures.await(task);
+        return Futures.await(task);
     }
 
     /** Returns once the step has been taken, and drops its failure, for a caller that has no use for its outcome. */
     public void abandon() {
         try {
             finish();
-        } catch (IOException | RuntimeException ignored) {
+        } catch (IOException | RuntimeException | Error ignored) {
             // Nothing rests on the step.
         }
     }

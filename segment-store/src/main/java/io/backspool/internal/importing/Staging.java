@@ -3,7 +3,6 @@ package io.backspool.internal.importing;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.disk.Background;
-import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Errand;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.partition.PartitionWriter;
@@ -29,7 +28,7 @@ public final class Staging implements Closeable {
     private final List<Run> buffered = new ArrayList<>();
     private long bufferedBytes;
     private @Nullable SpillFile file;
-    private @Nullable Errand spilling;
+    private @Nullable Errand<?> spilling;
 
     /** A buffer with room for this many more bytes of the run's {@link StagedRecords}, valid until the next call. */
     ByteBuffer reserve(Run run, int bytes) throws IOException {
@@ -54,12 +53,10 @@ public final class Staging implements Closeable {
         return larger;
     }
 
-    /** Waits for the records that are on their way to the file, and throws if they have not reached it. */
+    /** Waits for the records that are on their way to the file, and throws, each time, if they were lost. */
     public void finishSpill() throws IOException {
-        Errand started = spilling;
-        if (started != null) {
-            spilling = null;
-            started.finish();
+        if (spilling != null) {
+            spilling.finish();
         }
     }
 
@@ -75,7 +72,12 @@ public final class Staging implements Closeable {
 
     @Override
     public void close() throws IOException {
-        Closeables.closeAll(file == null ? List.of() : List.<Closeable>of(this::finishSpill, file));
+        if (spilling != null) {
+            spilling.abandon();
+        }
+        if (file != null) {
+            file.close();
+        }
     }
 
     private void spill() throws IOException {

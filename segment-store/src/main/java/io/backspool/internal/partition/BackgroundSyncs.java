@@ -14,7 +14,7 @@ import java.util.concurrent.Executor;
 /** One log's fsyncs that run off the append path. */
 final class BackgroundSyncs implements Closeable {
     private final Executor executor;
-    private final Deque<Errand> pending = new ArrayDeque<>();
+    private final Deque<Errand<?>> pending = new ArrayDeque<>();
 
     BackgroundSyncs(Executor executor) {
         this.executor = executor;

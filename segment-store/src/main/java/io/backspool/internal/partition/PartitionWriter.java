@@ -5,7 +5,7 @@ import io.backspool.internal.batch.BatchTally;
 import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.disk.Futures;
+import io.backspool.internal.disk.Errand;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.settings.ProviderException;
 import io.backspool.internal.settings.TopicSettings;
@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +36,7 @@ public final class PartitionWriter implements Closeable {
     private long lastOffset;
     private @Nullable BatchEncoder encoder;
     private @Nullable StoredLookup lookup;
-    private @Nullable FutureTask<Boolean> startedSync;
+    private @Nullable Errand<?> startedSync;
     private boolean closed;
     private @Nullable Exception failure;
     private boolean failureReported;
@@ -149,23 +148,17 @@ public final class PartitionWriter implements Closeable {
         flushThen(() -> {
             LogWriter current = log;
             if (current.isDirty()) {
-                FutureTask<Boolean> sync = new FutureTask<>(() -> {
-                    current.sync();
-                    return true;
-                });
-                startedSync = sync;
-                facilities.background().execute(sync);
+                startedSync = Errand.start(facilities.background(), current::sync);
             }
         });
     }
 
     /** Does the sync here if no thread has taken it up. */
     private void finishStartedSync() throws IOException {
-        FutureTask<Boolean> sync = startedSync;
+        Errand<?> sync = startedSync;
         if (sync != null) {
             startedSync = null;
-            sync.run();
-            Futures.await(sync);
+            sync.finish();
         }
     }
 

@@ -4,7 +4,7 @@ import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.Futures;
+import io.backspool.internal.disk.Errand;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.LockedException;
@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.concurrent.FutureTask;
 
 /** Opens a store's partitions for writing, and owns what they share. One thread uses it at a time. */
 public final class StoreWriter implements Closeable {
@@ -29,7 +28,7 @@ public final class StoreWriter implements Closeable {
     private final StoreSettings settings;
     private final Facilities facilities;
     private final Map<TopicPartition, PartitionWriter> partitions = new LinkedHashMap<>();
-    private final Map<TopicPartition, FutureTask<PartitionWriter>> opening = new HashMap<>();
+    private final Map<TopicPartition, Errand<PartitionWriter>> opening = new HashMap<>();
     private boolean closed;
 
     private StoreWriter(StoreDirectory directory, StoreSettings settings, Facilities facilities) {
@@ -60,8 +59,8 @@ public final class StoreWriter implements Closeable {
      * @throws LockedException if another writer has it
      */
     public PartitionWriter open(TopicPartition partition) throws IOException {
-        FutureTask<PartitionWriter> started = opening.remove(partition);
-        PartitionWriter writer = started == null ? PartitionWriter.open(lock(partition)) : finish(started);
+        Errand<PartitionWriter> started = opening.remove(partition);
+        PartitionWriter writer = started == null ? PartitionWriter.open(lock(partition)) : started.finish();
         partitions.put(partition, writer);
         return writer;
     }
@@ -74,9 +73,7 @@ public final class StoreWriter implements Closeable {
      */
     public void startOpen(TopicPartition partition) throws IOException {
         Generations locked = lock(partition);
-        FutureTask<PartitionWriter> recovery = new FutureTask<>(() -> PartitionWriter.open(locked));
-        opening.put(partition, recovery);
-        facilities.background().execute(recovery);
+        opening.put(partition, Errand.fetch(facilities.background(), () -> PartitionWriter.open(locked)));
     }
 
     private Generations lock(TopicPartition partition) throws IOException {
@@ -86,18 +83,13 @@ public final class StoreWriter implements Closeable {
         return Generations.lock(facilities, directory, partition, settings.forTopic(partition.topic()));
     }
 
-    private static PartitionWriter finish(FutureTask<PartitionWriter> recovery) throws IOException {
-        recovery.run();
-        return Futures.await(recovery);
-    }
-
     /** Syncs and closes every partition that is still open. */
     @Override
     public void close() throws IOException {
         closed = true;
         List<Closeable> all = new ArrayList<>(partitions.values());
         partitions.clear();
-        opening.values().forEach(recovery -> all.add(() -> finish(recovery).close()));
+        opening.values().forEach(recovery -> all.add(() -> recovery.finish().close()));
         opening.clear();
         all.addAll(List.of(facilities.encoders()::close, facilities.cache(), facilities.files()));
         Closeables.closeAll(all);

@@ -22,7 +22,7 @@ final class ReadAhead {
     private ByteBuffer back = ByteBuffer.allocateDirect(BYTES);
     private long frontStart;
     private long backStart;
-    private @Nullable Errand pending;
+    private @Nullable Errand<?> pending;
 
     ReadAhead(Executor executor) {
         this.executor = executor;

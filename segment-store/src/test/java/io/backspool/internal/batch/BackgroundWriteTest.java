@@ -59,4 +59,28 @@ class BackgroundWriteTest {
         }
         assertThat(writes[0]).isEqualTo(2);
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void nothingIsWrittenPastTheHoleThatAnErrorLeft(boolean executorRuns) throws IOException {
+        OutOfMemoryError error = new OutOfMemoryError();
+        int[] writes = {0};
+        try (BatchEncoder encoder = new BatchEncoder(executor(executorRuns))) {
+            assertThatThrownBy(() -> appendAndFlush(encoder, (bytes, batches) -> {
+                        if (++writes[0] == 2) {
+                            throw error;
+                        }
+                    }))
+                    .isSameAs(error);
+
+            // Closing a writer flushes it.
+            assertThatThrownBy(encoder::flush).isInstanceOf(IOException.class).hasCause(error);
+            assertThatThrownBy(() -> encoder.append(RECORDS, 0, TimestampType.CREATE, null, null, List.of()))
+                    .hasCause(error);
+            assertThat(writes[0]).isEqualTo(2);
+
+            appendAndFlush(encoder, this::note);
+            assertThat(lastOffsets).isSorted().doesNotHaveDuplicates().endsWith(RECORDS - 1L);
+        }
+    }
 }
