@@ -13,7 +13,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs the JMH benchmarks, each in a JVM of its own, with one iteration for each round. */
 final class MicroSuite implements Suite {
-    private static final int WARM_UP_ITERATIONS = 5;
+    /** Kafka's decoder takes some four seconds to reach its pace, and is up to ten times as slow until then. */
+    private static final int WARM_UP_ITERATIONS = 24;
+
     private static final int ITERATION_MILLIS = 250;
 
     @Override
