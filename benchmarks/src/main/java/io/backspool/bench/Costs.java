@@ -6,6 +6,9 @@ import java.util.Map;
 
 /** What one contestant's work on one workload costs, round by round. */
 final class Costs {
+    /** A scan is over so soon that one busy moment of the machine would decide it. */
+    private static final int SCANS = 3;
+
     private final Workload workload;
     private final long wholeDigest;
     private final Map<String, Samples> samples = new HashMap<>();
@@ -20,14 +23,16 @@ final class Costs {
         wholeDigest = workload.digest(0, Long.MAX_VALUE);
     }
 
-    /** Times the append, without and with a final fsync, and then a scan. */
+    /** Times the append, without and with a final fsync, and then some scans. */
     void appendAndScan(Contestant log) throws IOException {
         double append = time("append", workload.records(), workload.records(), () -> log.append(workload));
         long start = System.nanoTime();
         log.sync();
         of("synced").add(append + (System.nanoTime() - start) / (double) workload.records());
         of("bytes").add(log.bytes() / (double) workload.records());
-        time("scan", workload.records(), wholeDigest, () -> log.read(0, Long.MAX_VALUE));
+        for (int i = 0; i < SCANS; i++) {
+            time("scan", workload.records(), wholeDigest, () -> log.read(0, Long.MAX_VALUE));
+        }
     }
 
     /** Notes and returns the nanoseconds that some work takes, divided by {@code per}. */
