@@ -11,7 +11,6 @@ import io.backspool.model.BadInputException;
 import io.backspool.model.NewerFormatException;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Progress;
-import io.backspool.model.Query;
 import io.backspool.model.Timeline;
 import io.backspool.model.Verification;
 import java.io.Closeable;
@@ -85,7 +84,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if the query names a topic or partition that the archive does not hold
      */
     public List<PartitionSummary> partitions(Query query) throws IOException {
-        return stores.summaries(query);
+        return stores.summaries(query.criteria());
     }
 
     /**
@@ -94,7 +93,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold
      */
     public Replay replay(Query query) throws IOException {
-        return new Replay(new Playback(stores, query));
+        return new Replay(new Playback(stores, query.criteria()));
     }
 
     /**
@@ -124,7 +123,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if {@link #replay} would refuse the query, or it follows, has a pace or has a cursor
      */
     public Timeline timeline(Query query, ZoneOffset offset) throws IOException {
-        return Counting.timeline(stores, query, Histogram.fitting(offset));
+        return Counting.timeline(stores, query.criteria(), Histogram.fitting(offset));
     }
 
     /**
@@ -133,7 +132,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException also if the length is not whole milliseconds, or the records fill over 10,000 buckets
      */
     public Timeline timeline(Query query, ZoneOffset offset, Duration bucket) throws IOException {
-        return Counting.timeline(stores, query, Histogram.of(offset, bucket));
+        return Counting.timeline(stores, query.criteria(), Histogram.of(offset, bucket));
     }
 
     /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} mends it. */

@@ -84,7 +84,7 @@ public final class ArchiveWriter implements Closeable {
         byte[] value = record.value();
         // A record that is refused must not create a partition, or end a generation.
         RecordLimits.check(record.timestamp(), key, value, record.headers());
-        if (record.offset() != ArchivedRecord.NEXT_OFFSET) {
+        if (record.offset() != ArchivedRecord.NO_OFFSET) {
             RecordLimits.checkOffset(record.offset());
         }
         RecordLimits.checkGeneration(record.generation());
@@ -92,7 +92,7 @@ public final class ArchiveWriter implements Closeable {
         if (record.generation() != appender.generation()) {
             appender.writer().startGeneration(record.generation());
         }
-        long offset = record.offset() == ArchivedRecord.NEXT_OFFSET ? appender.nextOffset() : record.offset();
+        long offset = record.offset() == ArchivedRecord.NO_OFFSET ? appender.nextOffset() : record.offset();
         appender.append(offset, record.timestamp(), record.timestampType(), key, value, record.headers());
     }
 

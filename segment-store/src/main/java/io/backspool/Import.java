@@ -67,7 +67,7 @@ public final class Import implements Closeable {
 
     /**
      * Checks a record and holds it for the commit, or skips it if the store already has it. A record with {@link
-     * ArchivedRecord#NEXT_OFFSET} follows all that its partition holds and all that was added to it.
+     * ArchivedRecord#NO_OFFSET} follows all that its partition holds and all that was added to it.
      *
      * @throws BadInputException if the topic's name is illegal, the record is too large, its offset does not ascend,
      *     or it neither equals a stored record nor follows them all. The import can go on without that record.

@@ -4,7 +4,6 @@ import io.backspool.internal.replay.Playback;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
-import io.backspool.model.Query;
 import io.backspool.model.RecordVisitor;
 import java.io.Closeable;
 import java.io.IOException;

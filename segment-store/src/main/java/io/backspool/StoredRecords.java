@@ -6,7 +6,6 @@ import io.backspool.internal.importing.RecordLookup;
 import io.backspool.internal.partition.TopicPartition;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.PartitionSummary;
-import io.backspool.model.Query;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -9,7 +9,6 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DamageException;
 import io.backspool.model.Finding;
 import io.backspool.model.Isolation;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

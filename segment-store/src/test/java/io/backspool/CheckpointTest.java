@@ -100,7 +100,7 @@ class CheckpointTest {
         assertThat(replay(copy)).isEqualTo(records(0, 1000));
         assertThat(summary.records()).isEqualTo(1000);
         assertThat(summary.linkedBytes()).isGreaterThan(summary.copiedBytes());
-        assertThat(summary.damage()).isEmpty();
+        assertThat(summary.problems()).isEmpty();
     }
 
     @Test
@@ -170,7 +170,7 @@ class CheckpointTest {
                 return null;
             });
 
-            assertThat(summary.damage()).isEmpty();
+            assertThat(summary.problems()).isEmpty();
             assertThat(replay(destination)).isIn(updates, replay(store));
             assertThat(files(destination, ".log")).hasSize((int) summary.segments());
             sizes.add((int) summary.records());
@@ -194,7 +194,7 @@ class CheckpointTest {
             for (int i = 0; i < 15 || first < 3000; i++) {
                 assertThat(writer.isAlive()).isTrue();
                 Path destination = root.resolve("copy" + i);
-                assertThat(Checkpoint.create(store, destination).damage()).isEmpty();
+                assertThat(Checkpoint.create(store, destination).problems()).isEmpty();
                 List<ArchivedRecord> read = replay(destination);
                 first = read.get(0).offset();
                 assertThat(read).isEqualTo(records(first, first + read.size()));
@@ -263,7 +263,7 @@ class CheckpointTest {
         Files.delete(logs.get(1));
         SampleStores.cut(logs.get(2), 10);
 
-        assertThat(Checkpoint.create(store, copy).damage())
+        assertThat(Checkpoint.create(store, copy).problems())
                 .satisfiesExactly(
                         lost -> assertThat(lost).contains(logs.get(1) + " is missing"),
                         cut -> assertThat(cut).contains(logs.get(2) + " has "));

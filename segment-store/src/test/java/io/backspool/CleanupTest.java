@@ -11,7 +11,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.LockedException;
-import io.backspool.model.Query;
 import io.backspool.model.Removal;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -3,7 +3,6 @@ package io.backspool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.model.Query;
 import io.backspool.model.Removal;
 import io.backspool.model.TimestampType;
 import java.io.IOException;

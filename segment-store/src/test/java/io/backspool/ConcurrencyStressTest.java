@@ -4,7 +4,6 @@ import static io.backspool.StressReader.COMPACTED;
 import static io.backspool.StressReader.EXPIRING;
 import static org.awaitility.Awaitility.await;
 
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -11,7 +11,6 @@ import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import io.backspool.model.Finding;
 import io.backspool.model.LockedException;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

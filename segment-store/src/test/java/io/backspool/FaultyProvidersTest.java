@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.backspool.FaultyProviders.Fault;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

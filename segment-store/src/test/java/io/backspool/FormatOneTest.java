@@ -8,7 +8,6 @@ import io.backspool.internal.partition.StoreWriter;
 import io.backspool.internal.partition.TopicPartition;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.backspool.internal.disk.Disk;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,7 +9,6 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -86,7 +85,7 @@ class ImportTest {
     @Test
     void aRecordWithNoOffsetFollowsAllOthers() throws IOException {
         commit(at(0, 3), at(0, 7));
-        commit(at(0, 3), at(0, ArchivedRecord.NEXT_OFFSET), at(0, 20), at(0, ArchivedRecord.NEXT_OFFSET));
+        commit(at(0, 3), at(0, ArchivedRecord.NO_OFFSET), at(0, 20), at(0, ArchivedRecord.NO_OFFSET));
         assertThat(stored()).extracting(ArchivedRecord::offset).containsExactly(3L, 7L, 8L, 20L, 21L);
     }
 

@@ -25,7 +25,7 @@ class LayersTest {
             List.of(".internal.segment"),
             List.of(".internal.settings"),
             List.of(".internal.batch", ".internal.index", ".internal.retention", ".internal.roll"),
-            List.of(".internal.disk"),
+            List.of(".internal.disk", ".internal.text"),
             List.of(".model"),
             List.of(".spi"));
 

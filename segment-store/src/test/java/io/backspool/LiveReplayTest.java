@@ -5,7 +5,6 @@ import static io.backspool.SampleStores.records;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

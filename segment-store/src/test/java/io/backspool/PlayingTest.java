@@ -12,7 +12,6 @@ import io.backspool.internal.disk.IoStep;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
 import java.io.IOException;

@@ -7,7 +7,6 @@ import io.backspool.internal.batch.BatchHeader;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.DamageException;
-import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -3,7 +3,6 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.file.Files;

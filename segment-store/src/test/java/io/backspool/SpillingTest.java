@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.ByteBuffer;

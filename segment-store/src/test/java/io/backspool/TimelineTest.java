@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DamageException;
-import io.backspool.model.Query;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;
 import java.io.IOException;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

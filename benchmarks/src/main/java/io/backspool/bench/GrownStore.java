@@ -7,9 +7,9 @@ import io.backspool.ArchiveWriter;
 import io.backspool.Checkpoint;
 import io.backspool.Cleanup;
 import io.backspool.PartitionAppender;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import io.backspool.model.Verification;
 import java.io.IOException;
@@ -125,7 +125,7 @@ final class GrownStore {
                         for (int start : starts) {
                             Instant from = Instant.ofEpochMilli(Workload.START + start);
                             sum += digest(
-                                    archive, Query.topics(TOPIC).from(from).to(from.plusMillis(millis)));
+                                    archive, Query.topics(TOPIC).from(from).to(from.plusMillis(millis)), Order.MERGED);
                         }
                         return sum;
                     })
@@ -152,11 +152,7 @@ final class GrownStore {
     /** Nanoseconds for each record. */
     double scan(Order order) throws IOException {
         try (Archive archive = Archive.open(path)) {
-            return nanos(
-                            "the scan",
-                            wholeDigest,
-                            () -> digest(archive, Query.topics(TOPIC).order(order)))
-                    / records;
+            return nanos("the scan", wholeDigest, () -> digest(archive, Query.topics(TOPIC), order)) / records;
         }
     }
 
@@ -190,16 +186,16 @@ final class GrownStore {
                 .map(offset -> Workload.digestOf(offset, VALUE_BYTES))
                 .sum();
         try (Archive archive = Archive.open(copy)) {
-            Lab.check("The digest after compaction", digest(archive, Query.topics(TOPIC)), survivors);
+            Lab.check("The digest after compaction", digest(archive, Query.topics(TOPIC), Order.MERGED), survivors);
         }
         return nanos / records;
     }
 
-    private static long digest(Archive archive, Query query) throws IOException {
-        boolean byTime = query.order() == Order.TIME;
+    private static long digest(Archive archive, Query query, Order order) throws IOException {
+        boolean byTime = order == Order.TIME;
         long[] digest = {0};
         long[] last = {Long.MIN_VALUE};
-        try (Replay replay = archive.replay(query)) {
+        try (Replay replay = archive.replay(query.order(order))) {
             replay.scan(record -> {
                 long place = byTime ? record.timestamp() : record.offset();
                 if (place < last[0]) {

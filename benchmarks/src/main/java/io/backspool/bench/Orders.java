@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -1,13 +1,13 @@
 package io.backspool.connect;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,9 +3,9 @@ package io.backspool.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.ArchiveWriter;
+import io.backspool.Query;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;

@@ -3,12 +3,12 @@ package io.backspool.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -15,8 +15,8 @@ public final class ArchivedRecord {
     /** The timestamp of a record that has none. */
     public static final long NO_TIMESTAMP = -1;
 
-    /** The offset of a record that is to be appended after whatever its partition holds. */
-    public static final long NEXT_OFFSET = -1;
+    /** The offset of a record that was built with none. Appending it takes the next offset of its partition. */
+    public static final long NO_OFFSET = -1;
 
     private static final int PREVIEW_BYTES = 80;
 
@@ -42,7 +42,7 @@ public final class ArchivedRecord {
         headers = List.copyOf(builder.headers);
     }
 
-    /** Starts a record of generation 0 with the next offset, and no timestamp, key, value or headers. */
+    /** Starts a record of generation 0 with no offset, timestamp, key, value or headers. */
     public static Builder builder(String topic, int partition) {
         return new Builder(topic, partition);
     }
@@ -80,7 +80,8 @@ public final class ArchivedRecord {
         return generation;
     }
 
-    /** The offset that the record had in Kafka. */
+    /** The offset that the record had in Kafka. A replayed record always has one; a built one may have {@link
+     * #NO_OFFSET}. */
     public long offset() {
         return offset;
     }
@@ -150,7 +151,7 @@ public final class ArchivedRecord {
         private final int partition;
         private final List<Header> headers = new ArrayList<>();
         private int generation;
-        private long offset = NEXT_OFFSET;
+        private long offset = NO_OFFSET;
         private long timestamp = NO_TIMESTAMP;
         private TimestampType timestampType = TimestampType.UNKNOWN;
         private byte @Nullable [] key;

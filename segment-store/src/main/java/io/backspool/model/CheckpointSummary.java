@@ -2,17 +2,23 @@ package io.backspool.model;
 
 import java.util.List;
 
-/**
- * What a checkpoint holds.
- *
- * @param linkedBytes the size of the segment files that it shares with the store
- * @param copiedBytes the size of the others
- * @param damage what was seen to be wrong with the store, in words; the checkpoint has what was left
- */
-public record CheckpointSummary(
-        int partitions, long segments, long records, long linkedBytes, long copiedBytes, List<String> damage) {
-    /** Copies the list. */
-    public CheckpointSummary {
-        damage = List.copyOf(damage);
-    }
+/** What a checkpoint holds. Only the store implements this interface. */
+public interface CheckpointSummary {
+    /** The number of partitions. */
+    int partitions();
+
+    /** The number of segments. */
+    long segments();
+
+    /** The number of records. */
+    long records();
+
+    /** The size of the segment files that it shares with the store. */
+    long linkedBytes();
+
+    /** The size of the other segment files. */
+    long copiedBytes();
+
+    /** What was seen to be wrong with the store, in words. The checkpoint has what was left. */
+    List<String> problems();
 }

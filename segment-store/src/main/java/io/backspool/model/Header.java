@@ -2,13 +2,14 @@ package io.backspool.model;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One header of a record. Immutable. */
 public final class Header {
     private final String name;
+
+    // The store reads this field by its name, to encode it without a copy.
     private final byte @Nullable [] value;
 
     private Header(String name, byte @Nullable [] value) {
@@ -29,18 +30,6 @@ public final class Header {
     /** A copy of the value, or null. */
     public byte @Nullable [] value() {
         return value == null ? null : value.clone();
-    }
-
-    /** The length of the value, or -1 if it is null. */
-    public int valueLength() {
-        return value == null ? -1 : value.length;
-    }
-
-    /** Puts the value, if there is one, into a buffer without making a copy first. */
-    public void putValue(ByteBuffer target) {
-        if (value != null) {
-            target.put(value);
-        }
     }
 
     @Override

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** How many records a query selects in each stretch of time. The counts are exact. */
+/** How many records a query selects in each stretch of time. The counts are exact. Only the store implements this interface. */
 public interface Timeline {
     /** The length of a bucket. */
     Duration bucket();
@@ -19,11 +19,15 @@ public interface Timeline {
     /** The number of selected records that have no timestamp, and so lie in no interval. */
     long untimed();
 
-    /**
-     * The number of records in a stretch of time.
-     *
-     * @param start inclusive
-     * @param end exclusive
-     */
-    record Interval(Instant start, Instant end, long records) {}
+    /** The number of records in a stretch of time. Only the store implements this interface. */
+    interface Interval {
+        /** The start, inclusive. */
+        Instant start();
+
+        /** The end, exclusive. */
+        Instant end();
+
+        /** The number of records. */
+        long records();
+    }
 }

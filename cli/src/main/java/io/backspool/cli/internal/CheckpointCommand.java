@@ -33,11 +33,11 @@ final class CheckpointCommand implements Callable<Integer> {
         try (ProgressLine progress = ProgressLine.of(terminal, "Copying", "partitions")) {
             copy = Checkpoint.create(store, destination, progress);
         }
-        copy.damage().forEach(terminal::warn);
+        copy.problems().forEach(terminal::warn);
         terminal.say(destination + " holds " + Words.count(copy.records(), "record") + " of "
                 + Words.count(copy.partitions(), "partition") + " in " + Words.count(copy.segments(), "segment") + ": "
                 + Words.size(copy.linkedBytes()) + " linked, " + Words.size(copy.copiedBytes()) + " copied.");
-        if (copy.damage().isEmpty()) {
+        if (copy.problems().isEmpty()) {
             return ExitCode.DONE;
         }
         terminal.error("The store is damaged, and the checkpoint has what is left. Run `backspool verify --store "

@@ -1,8 +1,8 @@
 package io.backspool.cli.internal;
 
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.DamageException;
-import io.backspool.model.Query;
 import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
 import java.io.Flushable;

@@ -1,6 +1,6 @@
 package io.backspool.cli.internal;
 
-import io.backspool.model.Query;
+import io.backspool.Query;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cli.internal.format.FormatString;
 import io.backspool.cli.internal.format.FormatWriter;
@@ -10,7 +11,6 @@ import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Order;
 import io.backspool.model.PartitionSummary;
-import io.backspool.model.Query;
 import io.backspool.model.RecordVisitor;
 import java.io.Flushable;
 import java.io.IOException;

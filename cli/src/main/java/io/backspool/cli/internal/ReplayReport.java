@@ -1,12 +1,13 @@
 package io.backspool.cli.internal;
 
+import io.backspool.Query;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.PartitionSummary;
-import io.backspool.model.Query;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** What a replay says on standard error before and after its records. */
 final class ReplayReport {
@@ -28,7 +29,7 @@ final class ReplayReport {
     }
 
     String summary(long records, List<PartitionSummary> partitions) {
-        if (records > 0 || query.limit() == 0) {
+        if (records > 0 || query.limit().equals(OptionalLong.of(0))) {
             return "Replayed " + Words.count(records, "record") + ".";
         }
         if (query.cursor().isPresent() || query.follows()) {

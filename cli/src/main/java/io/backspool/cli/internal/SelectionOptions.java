@@ -2,10 +2,10 @@ package io.backspool.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.backspool.Query;
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Isolation;
-import io.backspool.model.Query;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

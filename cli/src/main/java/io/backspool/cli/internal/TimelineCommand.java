@@ -3,11 +3,11 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.cli.internal.time.Durations;
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.BadInputException;
-import io.backspool.model.Query;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
+import io.backspool.internal.text.Names;
 import io.backspool.model.BadInputException;
-import io.backspool.model.Names;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.backspool.cli.internal;
 
-import io.backspool.model.Names;
+import io.backspool.internal.text.Names;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,7 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.partition.NotedRange;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -191,14 +192,14 @@ final class SourceTracker {
     /** Goes on without proof. The notes come first, so that no crash leaves the join without them. */
     private void join(Arrival record) throws IOException {
         long last = ledger.lastOffset();
-        ledger.note(new Note(Note.Kind.UNVERIFIED_JOIN, record.offset(), record.offset()));
+        ledger.note(new NotedRange(Note.Kind.UNVERIFIED_JOIN, record.offset(), record.offset()));
         // Compaction and transactions skip offsets too, so skipped offsets count as a gap only if the source has
         // nothing before them. A single one that was skipped while appending is most likely a transaction's marker.
         if (jumpWidth > 1 && sourceStart >= jumpStart + jumpWidth) {
-            ledger.note(new Note(Note.Kind.GAP, jumpStart, jumpStart + jumpWidth - 1));
+            ledger.note(new NotedRange(Note.Kind.GAP, jumpStart, jumpStart + jumpWidth - 1));
         }
         if (sourceStart > last + 1) {
-            ledger.note(new Note(Note.Kind.GAP, last + 1, sourceStart - 1));
+            ledger.note(new NotedRange(Note.Kind.GAP, last + 1, sourceStart - 1));
         }
         if (record.offset() > last) {
             store(record);
@@ -218,7 +219,7 @@ final class SourceTracker {
         } else if (record.offset() == ledger.lastOffset()) {
             if (contradicted) {
                 // The record that differed has since left the source, and the proof of a change went with it.
-                ledger.note(new Note(Note.Kind.UNVERIFIED_JOIN, record.offset(), record.offset()));
+                ledger.note(new NotedRange(Note.Kind.UNVERIFIED_JOIN, record.offset(), record.offset()));
             }
             trust(stored.get());
         }
@@ -232,7 +233,7 @@ final class SourceTracker {
         }
         long verified = ledger.mark().map(Fingerprint::offset).orElse(NONE);
         if (verified < ledger.lastOffset()) {
-            ledger.note(new Note(Note.Kind.DOUBTFUL, verified + 1, ledger.lastOffset()));
+            ledger.note(new NotedRange(Note.Kind.DOUBTFUL, verified + 1, ledger.lastOffset()));
         }
         ledger.startGeneration();
         checkedBefore = NONE;

@@ -9,8 +9,8 @@ import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 
 import io.backspool.ArchiveWriter;
+import io.backspool.Query;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

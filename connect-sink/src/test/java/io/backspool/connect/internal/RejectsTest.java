@@ -8,7 +8,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
-import io.backspool.model.Query;
+import io.backspool.Query;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static org.mockito.Mockito.verify;
 
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
-import io.backspool.model.Query;
+import io.backspool.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

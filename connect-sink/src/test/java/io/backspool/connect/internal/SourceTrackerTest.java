@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.connect.internal.SourceTracker.Rules;
 import io.backspool.connect.internal.SourceTracker.State;
+import io.backspool.internal.partition.NotedRange;
 import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -79,7 +80,7 @@ class SourceTrackerTest {
         assertThat(seeks).containsExactly(1L, 0L);
         assertThat(offsets(0)).containsExactly(1L, 2L, 3L);
         assertThat(offsets(1)).containsExactly(0L, 1L);
-        assertThat(ledger.generations.get(0).notes).containsExactly(new Note(Note.Kind.DOUBTFUL, 2, 3));
+        assertThat(ledger.generations.get(0).notes).containsExactly(new NotedRange(Note.Kind.DOUBTFUL, 2, 3));
     }
 
     @Test
@@ -151,7 +152,7 @@ class SourceTrackerTest {
         archived(0, 1);
         deliver("a", 9, 9, 10);
         assertThat(offsets(0)).containsExactly(0L, 1L, 9L, 10L);
-        assertThat(ledger.current().notes).containsExactly(join(9), new Note(Note.Kind.GAP, 2, 8));
+        assertThat(ledger.current().notes).containsExactly(join(9), new NotedRange(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -160,7 +161,7 @@ class SourceTrackerTest {
         deliver("a", 0, 1, 9, 10);
         tracker.checkSource();
         deliver("a", 9, 9, 10);
-        assertThat(ledger.current().notes).containsExactly(join(10), new Note(Note.Kind.GAP, 2, 8));
+        assertThat(ledger.current().notes).containsExactly(join(10), new NotedRange(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -244,7 +245,7 @@ class SourceTrackerTest {
     }
 
     private static Note join(long offset) {
-        return new Note(Note.Kind.UNVERIFIED_JOIN, offset, offset);
+        return new NotedRange(Note.Kind.UNVERIFIED_JOIN, offset, offset);
     }
 
     private static Arrival record(String value, long offset) {

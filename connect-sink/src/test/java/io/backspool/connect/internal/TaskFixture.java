@@ -9,9 +9,9 @@ import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.mock;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -6,11 +6,11 @@ import static io.backspool.examples.demo.Narrator.size;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Header;
 import io.backspool.model.PartitionSummary;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -3,9 +3,9 @@ package io.backspool.examples.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

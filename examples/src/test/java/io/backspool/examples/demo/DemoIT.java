@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
-import io.backspool.model.Query;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cluster.LocalCluster;
 import io.backspool.cluster.Worker;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -38,7 +38,7 @@ public final class RecordContent {
     static long rawSize(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
         long size = (long) Math.max(0, length(key)) + Math.max(0, length(value));
         for (Header header : headers) {
-            size += (long) Utf8.size(header.name()) + Math.max(0, header.valueLength());
+            size += (long) Utf8.size(header.name()) + Math.max(0, HeaderValues.length(header));
         }
         return size;
     }
@@ -48,7 +48,7 @@ public final class RecordContent {
         long size = fieldSize(length(key)) + fieldSize(length(value)) + Varints.size(count);
         for (int i = 0; i < count; i++) {
             Header header = headers.get(i);
-            size += fieldSize(Utf8.size(header.name())) + fieldSize(header.valueLength());
+            size += fieldSize(Utf8.size(header.name())) + fieldSize(HeaderValues.length(header));
         }
         return size;
     }
@@ -59,9 +59,7 @@ public final class RecordContent {
         int position = Varints.put(buffer, putField(buffer, putField(buffer, at, key), value), count);
         for (int i = 0; i < count; i++) {
             Header header = headers.get(i);
-            position = Varints.put(buffer, putName(buffer, position, header.name()), header.valueLength());
-            header.putValue(buffer.position(position));
-            position = buffer.position();
+            position = putField(buffer, putName(buffer, position, header.name()), HeaderValues.of(header));
         }
         return position;
     }

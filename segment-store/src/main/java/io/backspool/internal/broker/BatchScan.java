@@ -6,6 +6,7 @@ import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.dump.Padding;
 import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.LooseBatches;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.Damage;
@@ -175,7 +176,7 @@ final class BatchScan {
         long bytes = nextPosition - position;
         boolean oneBatchOfData = bytes != Marker.BATCH_BYTES && batches().sizeAt(position) == bytes;
         nextOffset = resumed;
-        losses.damage(new Damage(path, position, reason, floor, Math.max(floor, resumed - 1)), !oneBatchOfData);
+        losses.damage(new DamagedRange(path, position, reason, floor, Math.max(floor, resumed - 1)), !oneBatchOfData);
     }
 
     /** Finds the next batch that may follow the bad one, and returns the offset at which the log goes on. */

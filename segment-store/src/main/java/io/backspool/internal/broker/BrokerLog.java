@@ -1,9 +1,9 @@
 package io.backspool.internal.broker;
 
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
-import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ record BrokerLog(
     void reportSwaps(Reading reading, long endOffset) {
         for (FileNames.Parsed swap : swaps) {
             reading.report(
-                    new Damage(
+                    new DamagedRange(
                             directory.path().resolve(swap.name() + SWAP),
                             0,
                             "the broker stopped in the middle of a compaction, so records may be missing",

@@ -2,6 +2,7 @@ package io.backspool.internal.dump;
 
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.segment.DumpLine;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DumpEntry;
 import java.io.IOException;
@@ -44,7 +45,7 @@ final class IndexDump {
             long length = file.size();
             long zeros = ours ? length : Padding.start(file, length);
             if (disk.size(log) == Disk.ABSENT) {
-                out.accept(DumpEntry.of("log").with("file", log).withProblem("missing, so no entry is checked"));
+                out.accept(DumpLine.of("log").with("file", log).withProblem("missing, so no entry is checked"));
                 readEntries(file, length, zeros, out, false);
             } else {
                 readLog(disk, log, out);
@@ -56,7 +57,7 @@ final class IndexDump {
     private void readLog(Disk disk, Path log, Consumer<DumpEntry> out) throws IOException {
         Consumer<DumpEntry> problems = entry -> {
             if (entry.problem().isPresent()) {
-                out.accept(new DumpEntry("log", entry.fields(), entry.problem()));
+                out.accept(new DumpLine("log", entry.fields(), entry.problem()));
             }
         };
         new LogDump(baseOffset, ours).read(disk, log, problems, batches::add);
@@ -80,23 +81,23 @@ final class IndexDump {
                 buffer.flip();
             }
             if (buffer.remaining() < entryBytes) {
-                out.accept(DumpEntry.of("unreadable")
+                out.accept(DumpLine.of("unreadable")
                         .with("position", position)
                         .with("bytes", length - position)
                         .withProblem("the file ends in the middle of an entry"));
                 return;
             }
-            DumpEntry entry = next(buffer);
+            DumpLine entry = next(buffer);
             out.accept(checked ? entry : entry.withProblem(null));
         }
     }
 
-    private DumpEntry next(ByteBuffer buffer) {
+    private DumpLine next(ByteBuffer buffer) {
         return switch (suffix) {
             case ".index" -> {
                 long offset = baseOffset + buffer.getInt();
                 int position = buffer.getInt();
-                yield DumpEntry.of("offset")
+                yield DumpLine.of("offset")
                         .with("offset", offset)
                         .with("position", position)
                         .withProblem(checkOffset(offset, position));
@@ -104,7 +105,7 @@ final class IndexDump {
             case ".timeindex" -> {
                 long timestamp = buffer.getLong();
                 long offset = baseOffset + buffer.getInt();
-                yield DumpEntry.of("time")
+                yield DumpLine.of("time")
                         .with("ts", timestamp)
                         .with("offset", offset)
                         .withProblem(checkTime(timestamp, offset));
@@ -113,7 +114,7 @@ final class IndexDump {
                 int end = buffer.getInt();
                 long lowest = buffer.getLong();
                 long highest = buffer.getLong();
-                yield DumpEntry.of("zone")
+                yield DumpLine.of("zone")
                         .with("end", end)
                         .with("min_ts", lowest)
                         .with("max_ts", highest)

@@ -6,6 +6,7 @@ import io.backspool.internal.batch.RecordDecoder;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.segment.BatchReader;
+import io.backspool.internal.segment.DumpLine;
 import io.backspool.internal.segment.LooseBatches;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DumpEntry;
@@ -52,7 +53,7 @@ final class LogDump {
                     position += BatchHeader.sizeBytes(batches.buffer(), batches.at());
                 } catch (BadBatchException e) {
                     long next = batches.soundAfter(position, zeros);
-                    out.accept(DumpEntry.of("unreadable")
+                    out.accept(DumpLine.of("unreadable")
                             .with("position", position)
                             .with("bytes", next - position)
                             .withProblem(e.reason()));
@@ -63,7 +64,7 @@ final class LogDump {
         }
     }
 
-    private DumpEntry describe(long position, ByteBuffer buffer, int at, RecordDecoder records, Consumer<Batch> found)
+    private DumpLine describe(long position, ByteBuffer buffer, int at, RecordDecoder records, Consumer<Batch> found)
             throws BadBatchException {
         long count = 0;
         long lowest = Long.MAX_VALUE;
@@ -77,7 +78,7 @@ final class LogDump {
         int size = BatchHeader.sizeBytes(buffer, at);
         found.accept(new Batch(position, position + size, last, lowest, highest, maxTimestamp));
         maxTimestamp = Math.max(maxTimestamp, highest);
-        DumpEntry entry = DumpEntry.of(BatchHeader.isControl(buffer, at) ? "control" : "batch")
+        DumpLine entry = DumpLine.of(BatchHeader.isControl(buffer, at) ? "control" : "batch")
                 .with("position", position)
                 .with("bytes", size)
                 .with("base_offset", base)

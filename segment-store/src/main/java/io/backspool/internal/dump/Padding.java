@@ -1,7 +1,7 @@
 package io.backspool.internal.dump;
 
 import io.backspool.internal.disk.DiskFile;
-import io.backspool.model.DumpEntry;
+import io.backspool.internal.segment.DumpLine;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -26,7 +26,7 @@ public final class Padding {
         return 0;
     }
 
-    static DumpEntry entry(long position, long length) {
-        return DumpEntry.of("padding").with("position", position).with("bytes", length - position);
+    static DumpLine entry(long position, long length) {
+        return DumpLine.of("padding").with("position", position).with("bytes", length - position);
     }
 }

@@ -104,7 +104,7 @@ public final class PartitionImport {
     }
 
     private long offsetOf(ArchivedRecord record, Generation generation) {
-        long offset = record.offset() == ArchivedRecord.NEXT_OFFSET
+        long offset = record.offset() == ArchivedRecord.NO_OFFSET
                 ? Math.max(generation.previous, generation.storedLast) + 1
                 : record.offset();
         RecordLimits.checkOffset(offset);

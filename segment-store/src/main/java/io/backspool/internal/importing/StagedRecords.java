@@ -3,6 +3,7 @@ package io.backspool.internal.importing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.backspool.internal.batch.HeaderValues;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Header;
 import io.backspool.model.TimestampType;
@@ -30,7 +31,9 @@ final class StagedRecords {
     static int maxSize(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
         int size = FIXED_BYTES + (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
         for (Header header : headers) {
-            size += 2 * Integer.BYTES + MAX_BYTES_PER_CHAR * header.name().length() + Math.max(0, header.valueLength());
+            size += 2 * Integer.BYTES
+                    + MAX_BYTES_PER_CHAR * header.name().length()
+                    + Math.max(0, HeaderValues.length(header));
         }
         return size;
     }
@@ -44,8 +47,7 @@ final class StagedRecords {
         target.putInt(record.headers().size());
         for (Header header : record.headers()) {
             putBytes(target, header.name().getBytes(UTF_8));
-            target.putInt(header.valueLength());
-            header.putValue(target);
+            putBytes(target, HeaderValues.of(header));
         }
     }
 

@@ -8,6 +8,7 @@ import io.backspool.internal.lifecycle.StagedSegments;
 import io.backspool.internal.partition.Generations;
 import io.backspool.internal.partition.LogReader;
 import io.backspool.internal.partition.LogWriter;
+import io.backspool.internal.partition.NotedRange;
 import io.backspool.internal.segment.Indexing;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
@@ -100,7 +101,7 @@ public final class LogRepair {
         }
         List<Note> gaps = check.damage().stream()
                 .filter(damage -> damage.firstOffset() <= damage.lastOffset())
-                .map(damage -> new Note(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
+                .<Note>map(damage -> new NotedRange(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
                 .toList();
         commit(segment, staged, gaps);
         report.accept(String.format(

@@ -143,7 +143,8 @@ final class EntryFormat {
         }
         require(nextBase > lastOffset);
         RecoveryPoint point = readPoint(in);
-        List<Note> notes = readAll(in, () -> new Note(Note.Kind.valueOf(in.readUTF()), in.readLong(), in.readLong()));
+        List<Note> notes =
+                readAll(in, () -> new NotedRange(Note.Kind.valueOf(in.readUTF()), in.readLong(), in.readLong()));
         Map<String, String> memos = new TreeMap<>();
         readAll(in, () -> Map.entry(in.readUTF(), in.readUTF()))
                 .forEach(memo -> memos.put(memo.getKey(), memo.getValue()));

@@ -37,7 +37,7 @@ final class Inventory {
         inventory = new Inventory(directory, known, nowMillis);
         inventory.readListing();
         if (inventory.contents.nextBase() <= durable) {
-            Note lost = new Note(Note.Kind.GAP, inventory.contents.nextBase(), durable);
+            Note lost = new NotedRange(Note.Kind.GAP, inventory.contents.nextBase(), durable);
             inventory.contents = inventory.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
         }
         return inventory;

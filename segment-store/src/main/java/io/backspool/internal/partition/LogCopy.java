@@ -171,7 +171,7 @@ final class LogCopy {
     }
 
     private CheckpointSummary summary(View view) {
-        return new CheckpointSummary(
+        return new Copied(
                 source.generation() == 0 ? 1 : 0,
                 taken.size(),
                 taken.keySet().stream()

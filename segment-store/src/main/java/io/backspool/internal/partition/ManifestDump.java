@@ -1,6 +1,7 @@
 package io.backspool.internal.partition;
 
 import io.backspool.internal.batch.Extent;
+import io.backspool.internal.segment.DumpLine;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.DumpEntry;
@@ -18,37 +19,37 @@ public final class ManifestDump {
     public static void read(LogDirectory directory, Consumer<DumpEntry> out) throws IOException {
         Manifest manifest = Manifest.read(directory, null);
         if (manifest == null) {
-            out.accept(DumpEntry.of("unreadable").with("position", 0).withProblem("no sound snapshot"));
+            out.accept(DumpLine.of("unreadable").with("position", 0).withProblem("no sound snapshot"));
             return;
         }
         Contents contents = manifest.contents();
         contents.segments().forEach(segment -> out.accept(describe("segment", segment)));
-        out.accept(DumpEntry.of("recovery_point")
+        out.accept(DumpLine.of("recovery_point")
                 .with("last_offset", contents.point().lastOffset())
                 .with("next_segment", contents.nextBase())
                 .with("transformed", contents.point().transformed()));
         manifest.hints().forEach(segment -> out.accept(describe("hint", segment)));
         for (Note note : contents.notes()) {
-            out.accept(DumpEntry.of("note")
+            out.accept(DumpLine.of("note")
                     .with("kind", note.kind().name().toLowerCase(Locale.ROOT))
                     .with("first_offset", note.firstOffset())
                     .with("last_offset", note.lastOffset()));
         }
         contents.memos()
                 .forEach((policy, text) ->
-                        out.accept(DumpEntry.of("memo").with("policy", policy).with("text", text)));
-        contents.obsolete().forEach(name -> out.accept(DumpEntry.of("obsolete").with("file", name)));
+                        out.accept(DumpLine.of("memo").with("policy", policy).with("text", text)));
+        contents.obsolete().forEach(name -> out.accept(DumpLine.of("obsolete").with("file", name)));
         if (manifest.soundBytes() < manifest.fileBytes()) {
-            out.accept(DumpEntry.of("unreadable")
+            out.accept(DumpLine.of("unreadable")
                     .with("position", manifest.soundBytes())
                     .with("bytes", manifest.fileBytes() - manifest.soundBytes())
                     .withProblem("a torn or damaged entry"));
         }
     }
 
-    private static DumpEntry describe(String kind, Segment segment) {
+    private static DumpLine describe(String kind, Segment segment) {
         Extent extent = segment.extent();
-        return DumpEntry.of(kind)
+        return DumpLine.of(kind)
                 .with("base_offset", extent.baseOffset())
                 .with("last_offset", extent.lastOffset())
                 .with("records", extent.recordCount())

@@ -62,7 +62,7 @@ public final class StoreCopy {
     private static CheckpointSummary fill(StoreDirectory store, StoreDirectory copy, Progress progress)
             throws IOException {
         Disk disk = store.disk();
-        CheckpointSummary total = new CheckpointSummary(0, 0, 0, 0, 0, List.of());
+        CheckpointSummary total = new Copied(0, 0, 0, 0, 0, List.of());
         try (SegmentCache cache = new SegmentCache();
                 AppendFiles files = new AppendFiles(disk)) {
             Collection<TopicPartition> partitions = store.partitions();
@@ -90,12 +90,13 @@ public final class StoreCopy {
     }
 
     private static CheckpointSummary sum(CheckpointSummary one, CheckpointSummary other) {
-        return new CheckpointSummary(
+        return new Copied(
                 one.partitions() + other.partitions(),
                 one.segments() + other.segments(),
                 one.records() + other.records(),
                 one.linkedBytes() + other.linkedBytes(),
                 one.copiedBytes() + other.copiedBytes(),
-                Stream.concat(one.damage().stream(), other.damage().stream()).toList());
+                Stream.concat(one.problems().stream(), other.problems().stream())
+                        .toList());
     }
 }

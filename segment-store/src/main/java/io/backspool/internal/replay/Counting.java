@@ -8,7 +8,6 @@ import io.backspool.internal.timeline.Histogram;
 import io.backspool.internal.timeline.LogCount;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import io.backspool.model.Timeline;
 import java.io.IOException;
 
@@ -17,7 +16,7 @@ public final class Counting {
     private Counting() {}
 
     /** Counts what a query selects into an empty histogram. */
-    public static Timeline timeline(Stores stores, Query query, Histogram histogram) throws IOException {
+    public static Timeline timeline(Stores stores, Criteria query, Histogram histogram) throws IOException {
         if (query.follows() || query.speed().isPresent() || query.cursor().isPresent()) {
             throw new BadInputException("A timeline cannot follow, keep a pace or use a cursor.");
         }
@@ -28,14 +27,15 @@ public final class Counting {
                     || !query.selectedKeys().isEmpty()
                     || !query.selectedHeaders().isEmpty()) {
                 // Order matters only to a limit, and offset order is the cheapest.
-                scan(stores.cursor(limited ? query : query.order(Order.OFFSET), reading), query.limit(), histogram);
+                Criteria ordered = limited ? query : query.with(draft -> draft.order = Order.OFFSET);
+                scan(stores.cursor(ordered, reading), query.limit(), histogram);
             } else {
                 for (Lane lane : stores.lanes(query, true)) {
                     count(lane, reading, Selection.bounds(query), histogram);
                 }
             }
         }
-        return histogram.timeline(query);
+        return histogram.timeline(query.from(), query.to());
     }
 
     private static void count(Lane lane, Reading reading, Bounds bounds, Histogram histogram) throws IOException {

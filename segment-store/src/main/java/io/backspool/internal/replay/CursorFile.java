@@ -8,7 +8,6 @@ import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -38,14 +37,14 @@ final class CursorFile {
     private final String selection;
     private String saved = "";
 
-    CursorFile(Disk disk, Path file, Query query) {
+    CursorFile(Disk disk, Path file, Criteria query) {
         this.disk = disk;
         this.file = file;
         selection = "selection " + Long.toHexString(hash(query));
     }
 
     /** These decide which records a replay passes over for good. With others, a cursor would skip some. */
-    private static long hash(Query query) {
+    private static long hash(Criteria query) {
         List<Header> filters = new ArrayList<>(query.selectedHeaders());
         query.selectedKeys().forEach(key -> filters.add(Header.of("\0key", key)));
         String rest = query.to().map(Instant::toString).orElse("") + " " + query.isolation();

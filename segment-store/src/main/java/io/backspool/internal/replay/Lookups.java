@@ -7,7 +7,6 @@ import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
-import io.backspool.model.Query;
 import io.backspool.model.ReplayedRecord;
 import java.io.IOException;
 import java.time.Instant;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -60,7 +60,10 @@ public final class Lookups {
                 return found;
             }
         }
-        Query query = Query.topics(key.topic()).partitions(key.partition());
+        Criteria query = Criteria.DEFAULT.with(draft -> {
+            draft.topics = Set.of(key.topic());
+            draft.partitions = Set.of(key.partition());
+        });
         List<Lane> lanes = stores.lanes(query, true);
         if (lanes.isEmpty()) {
             return Optional.empty();

@@ -2,20 +2,19 @@ package io.backspool.internal.replay;
 
 import io.backspool.internal.partition.Cursor;
 import io.backspool.internal.segment.Reading;
-import io.backspool.model.Query;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Puts together the stages that a query asks for: filters, last values, and order. */
 final class Pipeline {
-    private final Query query;
+    private final Criteria query;
     private final Reading reading;
     private final long memoryBytes;
     private final List<Lane.Name> names = new ArrayList<>();
     private final List<Cursor> lanes = new ArrayList<>();
 
     /** A pipeline whose sorts each hold this much in memory before they spill. */
-    Pipeline(Query query, Reading reading, long memoryBytes) {
+    Pipeline(Criteria query, Reading reading, long memoryBytes) {
         this.query = query;
         this.reading = reading;
         this.memoryBytes = memoryBytes;

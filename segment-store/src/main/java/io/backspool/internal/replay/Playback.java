@@ -6,7 +6,6 @@ import io.backspool.internal.partition.StoredRecord;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,7 @@ public final class Playback implements AutoCloseable {
      *
      * @throws BadInputException if the query asks for what cannot be, or names what is not there
      */
-    public Playback(Stores stores, Query query) throws IOException {
+    public Playback(Stores stores, Criteria query) throws IOException {
         refuseContradictions(query);
         reading = stores.newReading(query);
         remaining = query.limit();
@@ -43,7 +42,7 @@ public final class Playback implements AutoCloseable {
         }
     }
 
-    private static void refuseContradictions(Query query) {
+    private static void refuseContradictions(Criteria query) {
         if (query.follows() && query.order() == Order.TIME) {
             throw new BadInputException(
                     "A replay cannot follow in strict time order: an earlier record may always still come. Use merged order.");

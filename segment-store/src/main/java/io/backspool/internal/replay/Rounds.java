@@ -6,7 +6,6 @@ import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +20,7 @@ final class Rounds implements Cursor {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Stores stores;
-    private final Query query;
+    private final Criteria query;
     private final Reading reading;
     private final Position position;
     private final Waiting waiting;
@@ -32,7 +31,7 @@ final class Rounds implements Cursor {
     private boolean resumesSorting;
     private long lookNanos;
 
-    Rounds(Stores stores, Query query, Reading reading, Position position, Waiting waiting) throws IOException {
+    Rounds(Stores stores, Criteria query, Reading reading, Position position, Waiting waiting) throws IOException {
         this.stores = stores;
         this.query = query;
         this.reading = reading;

@@ -2,9 +2,8 @@ package io.backspool.internal.replay;
 
 import io.backspool.internal.partition.TopicPartition;
 import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.text.Names;
 import io.backspool.model.BadInputException;
-import io.backspool.model.Names;
-import io.backspool.model.Query;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -25,7 +24,7 @@ final class Selection {
      *
      * @throws BadInputException if it is {@code strict} and names one that is not there
      */
-    static List<TopicPartition> partitions(Query query, Collection<TopicPartition> held, boolean strict) {
+    static List<TopicPartition> partitions(Criteria query, Collection<TopicPartition> held, boolean strict) {
         Set<Integer> numbers = query.selectedPartitions();
         List<TopicPartition> ofTopics =
                 held.stream().filter(name -> query.selects(name.topic())).toList();
@@ -71,7 +70,7 @@ final class Selection {
         }
     }
 
-    static Bounds bounds(Query query) {
+    static Bounds bounds(Criteria query) {
         if (query.from().isEmpty() && query.to().isEmpty()) {
             return Bounds.offsets(query.fromOffset(), query.toOffset());
         }

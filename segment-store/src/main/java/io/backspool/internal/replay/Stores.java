@@ -16,7 +16,6 @@ import io.backspool.model.BadInputException;
 import io.backspool.model.Isolation;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Progress;
-import io.backspool.model.Query;
 import io.backspool.model.Verification;
 import java.io.Closeable;
 import java.io.IOException;
@@ -78,7 +77,7 @@ public final class Stores implements Closeable {
     }
 
     /** The same, for the partitions that a query selects. */
-    public List<PartitionSummary> summaries(Query query) throws IOException {
+    public List<PartitionSummary> summaries(Criteria query) throws IOException {
         return summaries(Selection.partitions(query, partitions(), true), query.isolation());
     }
 
@@ -115,7 +114,7 @@ public final class Stores implements Closeable {
     }
 
     /** The state for one replay. */
-    public Reading newReading(Query query) {
+    public Reading newReading(Criteria query) {
         return newReading(query.skipsDamaged());
     }
 
@@ -124,7 +123,7 @@ public final class Stores implements Closeable {
     }
 
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
-    public Cursor cursor(Query query, Reading reading) throws IOException {
+    public Cursor cursor(Criteria query, Reading reading) throws IOException {
         Bounds bounds = Selection.bounds(query);
         Pipeline pipeline = pipeline(query, reading);
         for (Lane lane : lanes(query, true)) {
@@ -140,12 +139,12 @@ public final class Stores implements Closeable {
                 : Optional.empty();
     }
 
-    Pipeline pipeline(Query query, Reading reading) {
+    Pipeline pipeline(Criteria query, Reading reading) {
         return new Pipeline(query, reading, sortBytes);
     }
 
     /** The lanes that a query selects, sorted. If {@code strict}, it is an error to name what is not there. */
-    List<Lane> lanes(Query query, boolean strict) throws IOException {
+    List<Lane> lanes(Criteria query, boolean strict) throws IOException {
         List<Lane> lanes = new ArrayList<>();
         for (TopicPartition partition : Selection.partitions(query, partitions(), strict)) {
             lanes.addAll(lanes(partition, query.isolation()));

@@ -180,7 +180,7 @@ public final class SegmentScan implements AutoCloseable {
             doubted = NONE;
         }
         String reason = log.isMissing() ? "the file is missing" : String.valueOf(cause.getMessage());
-        return new Damage(listing.directory().log(segment), position, reason, first, sureBase - 1);
+        return new DamagedRange(listing.directory().log(segment), position, reason, first, sureBase - 1);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.backspool.internal.settings;
 
-import io.backspool.model.Names;
+import io.backspool.internal.text.Names;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableSet;

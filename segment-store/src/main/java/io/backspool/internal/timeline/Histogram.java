@@ -1,7 +1,6 @@
 package io.backspool.internal.timeline;
 
 import io.backspool.model.BadInputException;
-import io.backspool.model.Query;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;
 import java.time.Duration;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -130,11 +130,11 @@ public final class Histogram {
     }
 
     /** The counts, laid out over the window of the query that they are from. */
-    public Timeline timeline(Query query) {
-        List<Interval> intervals = intervals(query);
+    public Timeline timeline(Optional<Instant> windowStart, Optional<Instant> windowEnd) {
+        List<Interval> intervals = intervals(windowStart, windowEnd);
         while (!fixed && (intervals.size() > ROWS || isMostlySilence())) {
             grow();
-            intervals = intervals(query);
+            intervals = intervals(windowStart, windowEnd);
         }
         return new Result(Duration.ofMillis(length), List.copyOf(intervals), untimed);
     }
@@ -147,24 +147,24 @@ public final class Histogram {
         return silences > counts.size() / 3;
     }
 
-    private List<Interval> intervals(Query query) {
+    private List<Interval> intervals(Optional<Instant> windowStart, Optional<Instant> windowEnd) {
         if (counts.isEmpty()) {
             return List.of();
         }
-        Instant from = query.from().map(Histogram::clamp).orElse(start(counts.firstKey()));
-        Instant to = query.to().map(Histogram::clamp).orElse(start(counts.lastKey() + 1));
+        Instant from = windowStart.map(Histogram::clamp).orElse(start(counts.firstKey()));
+        Instant to = windowEnd.map(Histogram::clamp).orElse(start(counts.lastKey() + 1));
         List<Interval> whole = new ArrayList<>();
-        long next = query.from().isEmpty() ? counts.firstKey() : bucketOf(from.toEpochMilli());
+        long next = windowStart.isEmpty() ? counts.firstKey() : bucketOf(from.toEpochMilli());
         for (Map.Entry<Long, long[]> bucket : counts.entrySet()) {
             addSilence(whole, next, bucket.getKey());
             next = bucket.getKey() + 1;
-            whole.add(new Interval(start(next - 1), start(next), bucket.getValue()[0]));
+            whole.add(new Count(start(next - 1), start(next), bucket.getValue()[0]));
         }
-        if (query.to().isPresent()) {
+        if (windowEnd.isPresent()) {
             addSilence(whole, next, bucketOf(to.minusNanos(1).toEpochMilli()) + 1);
         }
         return whole.stream()
-                .map(each -> new Interval(
+                .<Interval>map(each -> new Count(
                         each.start().isBefore(from) ? from : each.start(),
                         each.end().isAfter(to) ? to : each.end(),
                         each.records()))
@@ -173,10 +173,10 @@ public final class Histogram {
 
     private void addSilence(List<Interval> intervals, long first, long end) {
         if (end - first > ROWS) {
-            intervals.add(new Interval(start(first), start(end), 0));
+            intervals.add(new Count(start(first), start(end), 0));
         } else {
             LongStream.range(first, end)
-                    .forEach(bucket -> intervals.add(new Interval(start(bucket), start(bucket + 1), 0)));
+                    .forEach(bucket -> intervals.add(new Count(start(bucket), start(bucket + 1), 0)));
         }
     }
 
@@ -189,4 +189,6 @@ public final class Histogram {
         Instant last = Instant.ofEpochMilli(Long.MAX_VALUE);
         return time.isBefore(Instant.EPOCH) ? Instant.EPOCH : time.isAfter(last) ? last : time;
     }
+
+    private record Count(Instant start, Instant end, long records) implements Interval {}
 }

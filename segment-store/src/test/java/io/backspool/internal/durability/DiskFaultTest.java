@@ -2,9 +2,9 @@ package io.backspool.internal.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.Query;
 import io.backspool.internal.replay.Stores;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

@@ -8,6 +8,7 @@ import io.backspool.internal.lifecycle.Retention;
 import io.backspool.internal.partition.Generations;
 import io.backspool.internal.partition.IndexMending;
 import io.backspool.internal.partition.LogWriter;
+import io.backspool.internal.partition.NotedRange;
 import io.backspool.internal.partition.PartitionWriter;
 import io.backspool.internal.partition.StoreWriter;
 import io.backspool.internal.segment.Segment;
@@ -158,7 +159,7 @@ final class Driver implements Closeable {
 
     private void note() throws IOException {
         long next = writer().lastOffset() + 1;
-        writer().note(new Note(Note.Kind.UNVERIFIED_JOIN, next, next));
+        writer().note(new NotedRange(Note.Kind.UNVERIFIED_JOIN, next, next));
         model.notes.add(new Position(writer().generation(), next));
         model.acknowledged = position();
     }

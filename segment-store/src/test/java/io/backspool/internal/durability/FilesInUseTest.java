@@ -2,10 +2,10 @@ package io.backspool.internal.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.Query;
 import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.replay.Stores;
 import io.backspool.internal.segment.FileNames;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

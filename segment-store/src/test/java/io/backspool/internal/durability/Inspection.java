@@ -2,6 +2,8 @@ package io.backspool.internal.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.Queries;
+import io.backspool.Query;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.partition.Contents;
 import io.backspool.internal.partition.Cursor;
@@ -13,7 +15,6 @@ import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -84,8 +85,8 @@ record Inspection(Position end, List<ArchivedRecord> records) {
 
     static List<ArchivedRecord> replay(Stores stores, Query query) throws IOException {
         List<ArchivedRecord> records = new ArrayList<>();
-        try (Reading reading = stores.newReading(query);
-                Cursor cursor = stores.cursor(query, reading)) {
+        try (Reading reading = stores.newReading(Queries.criteria(query));
+                Cursor cursor = stores.cursor(Queries.criteria(query), reading)) {
             while (cursor.next()) {
                 records.add(ArchivedRecord.copyOf(cursor.record()));
             }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.partition.LogWriter;
@@ -14,7 +15,6 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.internal.settings.TopicSettings;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import io.backspool.spi.RetentionPolicy;
 import java.io.Closeable;
 import java.io.IOException;

@@ -4,10 +4,10 @@ import static io.backspool.internal.lifecycle.ClockedPartition.HOUR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.Query;
 import io.backspool.internal.retention.TinyCompaction;
 import io.backspool.internal.settings.ProviderException;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
 import java.lang.reflect.Proxy;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.partition.Generations;
@@ -14,7 +15,6 @@ import io.backspool.internal.partition.TopicPartition;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DamageException;
-import io.backspool.model.Query;
 import io.backspool.model.Removal;
 import io.backspool.model.TimestampType;
 import io.backspool.spi.RetentionPolicy;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

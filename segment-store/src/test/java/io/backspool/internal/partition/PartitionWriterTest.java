@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.disk.Disk;
@@ -12,7 +13,6 @@ import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Note;
-import io.backspool.model.Query;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -239,7 +239,7 @@ class PartitionWriterTest {
 
     @Test
     void lastRecordMarkAndNotesSurviveARestart() throws IOException {
-        Note gap = new Note(Note.Kind.GAP, 500, 599);
+        Note gap = new NotedRange(Note.Kind.GAP, 500, 599);
         try (StoreWriter writers = open(SMALL)) {
             PartitionWriter writer = writers.open(ORDERS);
             append(writer, 0, 500);

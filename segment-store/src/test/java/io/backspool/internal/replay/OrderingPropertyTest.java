@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.ArchiveWriter;
+import io.backspool.Queries;
+import io.backspool.Query;
 import io.backspool.internal.disk.Disk;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Header;
 import io.backspool.model.Order;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -76,7 +77,7 @@ class OrderingPropertyTest {
         List<ArchivedRecord> records = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         try (Stores stores = new Stores(Disk.local(), List.of(temp.resolve("store")), warnings::add, sortBytes);
-                Playback playback = new Playback(stores, query)) {
+                Playback playback = new Playback(stores, Queries.criteria(query))) {
             while (playback.next()) {
                 records.add(ArchivedRecord.copyOf(playback.record()));
                 playback.delivered();

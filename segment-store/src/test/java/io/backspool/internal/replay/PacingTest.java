@@ -7,7 +7,6 @@ import io.backspool.internal.disk.Disk;
 import io.backspool.internal.partition.Cursor;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,8 +46,8 @@ class PacingTest {
         Oversleeping clock = new Oversleeping();
         List<Long> moments = new ArrayList<>();
         try (Stores stores = Stores.open(Disk.local(), List.of(store), warnings::add);
-                Reading reading = stores.newReading(Query.allTopics());
-                Cursor paced = new Pacing(stores.cursor(Query.allTopics(), reading), speed, clock, reading)) {
+                Reading reading = stores.newReading(Criteria.DEFAULT);
+                Cursor paced = new Pacing(stores.cursor(Criteria.DEFAULT, reading), speed, clock, reading)) {
             while (paced.next()) {
                 moments.add(clock.now / 1_000_000);
             }

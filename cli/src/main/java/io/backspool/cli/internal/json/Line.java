@@ -16,7 +16,7 @@ final class Line {
 
     int partition = -1;
     int generation;
-    long offset = ArchivedRecord.NEXT_OFFSET;
+    long offset = ArchivedRecord.NO_OFFSET;
     long timestamp = ArchivedRecord.NO_TIMESTAMP;
     TimestampType timestampType = TimestampType.CREATE;
     byte @Nullable [] key;

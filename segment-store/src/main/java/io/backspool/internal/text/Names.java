@@ -1,4 +1,4 @@
-package io.backspool.model;
+package io.backspool.internal.text;
 
 import java.util.Collection;
 import java.util.Comparator;

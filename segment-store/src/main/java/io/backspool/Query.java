@@ -1,0 +1,203 @@
+package io.backspool;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.replay.Criteria;
+import io.backspool.model.BadInputException;
+import io.backspool.model.Header;
+import io.backspool.model.Isolation;
+import io.backspool.model.Order;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which records to replay, and in what order. Immutable: each method that sets something returns a new query, and
+ * replaces what an earlier call of it set, except for {@link #key} and {@link #header}. A negative number, or a range
+ * that ends before it starts, is refused at once with a {@link BadInputException}.
+ *
+ * <pre>{@code
+ * Query query = Query.topics("orders").from(start).to(end).order(Order.TIME);
+ * }</pre>
+ */
+public final class Query {
+    private final Criteria criteria;
+
+    private Query(Criteria criteria) {
+        this.criteria = criteria;
+    }
+
+    /** Every record of every topic but Kafka's internal ones. */
+    public static Query allTopics() {
+        return new Query(Criteria.DEFAULT);
+    }
+
+    /** Every record of the named topics. A replay refuses a topic that the archive does not hold. */
+    public static Query topics(String... topics) {
+        if (topics.length == 0) {
+            throw new BadInputException("Name at least one topic, or use Query.allTopics().");
+        }
+        return allTopics().with(draft -> draft.topics = Set.copyOf(List.of(topics)));
+    }
+
+    /** The topics whose whole name matches, besides any that were named. A replay refuses a pattern that matches none, unless it follows. */
+    public Query include(Pattern topics) {
+        return with(draft -> draft.include = requireNonNull(topics));
+    }
+
+    /** Not the topics whose whole name matches. */
+    public Query exclude(Pattern topics) {
+        return with(draft -> draft.exclude = requireNonNull(topics));
+    }
+
+    /** Only these partitions. */
+    public Query partitions(int... partitions) {
+        if (partitions.length == 0) {
+            throw new BadInputException("Name at least one partition.");
+        }
+        Arrays.stream(partitions).forEach(partition -> notNegative("partition", partition));
+        return with(
+                draft -> draft.partitions = Arrays.stream(partitions).boxed().collect(Collectors.toUnmodifiableSet()));
+    }
+
+    /** Only records at or after this time. A record with no timestamp matches no time bound. */
+    public Query from(Instant inclusive) {
+        return with(draft -> draft.from = requireNonNull(inclusive));
+    }
+
+    /** Only records before this time. A record with no timestamp matches no time bound. */
+    public Query to(Instant exclusive) {
+        return with(draft -> draft.to = requireNonNull(exclusive));
+    }
+
+    /** Only records at or above this offset. */
+    public Query fromOffset(long inclusive) {
+        return with(draft -> draft.fromOffset = notNegative("start offset", inclusive));
+    }
+
+    /** Only records below this offset. */
+    public Query toOffset(long exclusive) {
+        return with(draft -> draft.toOffset = notNegative("end offset", exclusive));
+    }
+
+    /** Only this generation. The default is all of them, oldest first. */
+    public Query generation(int generation) {
+        notNegative("generation", generation);
+        return with(draft -> draft.generation = OptionalInt.of(generation));
+    }
+
+    /** Only records with this key, or with one that another call names. */
+    public Query key(byte[] key) {
+        return with(draft -> draft.keys =
+                Stream.concat(draft.keys.stream(), Stream.of(key.clone())).toList());
+    }
+
+    /** Only records that have this header, and all that other calls name. */
+    public Query header(String name, byte @Nullable [] value) {
+        return with(draft -> draft.headers = Stream.concat(draft.headers.stream(), Stream.of(Header.of(name, value)))
+                .toList());
+    }
+
+    /**
+     * Only the last record of each key in each partition, by offset, among those within the bounds: with {@link
+     * #to(Instant)}, the state at that time. Deleted keys and records with no key are left out. Header filters apply
+     * afterwards. Many keys take temporary files under {@code java.io.tmpdir}.
+     */
+    public Query lastPerKey() {
+        return with(draft -> draft.lastPerKey = true);
+    }
+
+    /** Which transactional records of a broker's directory to take. The default is {@link Isolation#READ_COMMITTED}. */
+    public Query isolation(Isolation level) {
+        return with(draft -> draft.isolation = requireNonNull(level));
+    }
+
+    /** Waits for new records at the end, in new partitions and generations too, until the limit or a stop. */
+    public Query follow() {
+        return with(draft -> draft.follows = true);
+    }
+
+    /** Keeps the pace of the timestamps, this many times as fast. A record whose moment has passed comes at once. */
+    public Query speed(double factor) {
+        if (!Double.isFinite(factor) || factor <= 0) {
+            throw new BadInputException("The speed must be a number above 0, not " + factor + ".");
+        }
+        return with(draft -> draft.speed = OptionalDouble.of(factor));
+    }
+
+    /** Starts where the last replay that committed to this file stood. A file that is missing or empty is the start. */
+    public Query cursor(Path file) {
+        return with(draft -> draft.cursor = requireNonNull(file));
+    }
+
+    /** At most this many records. */
+    public Query limit(long records) {
+        return with(draft -> draft.limit = notNegative("limit", records));
+    }
+
+    /** In this order. The default is {@link Order#MERGED}. */
+    public Query order(Order order) {
+        return with(draft -> draft.order = requireNonNull(order));
+    }
+
+    /** Goes on past damage instead of failing. The replay warns of it and lists it. */
+    public Query skipDamaged() {
+        return with(draft -> draft.skipsDamaged = true);
+    }
+
+    /** The start of the window, inclusive, if one was set. */
+    public Optional<Instant> from() {
+        return criteria.from();
+    }
+
+    /** The end of the window, exclusive, if one was set. */
+    public Optional<Instant> to() {
+        return criteria.to();
+    }
+
+    /** The generation, if one was chosen. */
+    public OptionalInt generation() {
+        return criteria.generation();
+    }
+
+    /** The most records to return, if there is a limit. */
+    public OptionalLong limit() {
+        return criteria.limit() == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(criteria.limit());
+    }
+
+    /** The cursor file, if one was named. */
+    public Optional<Path> cursor() {
+        return criteria.cursor();
+    }
+
+    /** Whether a replay waits for new records. */
+    public boolean follows() {
+        return criteria.follows();
+    }
+
+    Criteria criteria() {
+        return criteria;
+    }
+
+    private Query with(Consumer<Criteria.Draft> change) {
+        return new Query(criteria.with(change));
+    }
+
+    private static long notNegative(String what, long value) {
+        if (value < 0) {
+            throw new BadInputException("The " + what + " cannot be negative: " + value + ".");
+        }
+        return value;
+    }
+}
