@@ -1,8 +1,8 @@
 package io.backspool;
 
+import io.backspool.internal.checkpoint.StoreCopy;
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.StoreCopy;
-import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
 import io.backspool.model.Progress;

@@ -1,15 +1,15 @@
 package io.backspool;
 
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.lifecycle.Retention;
-import io.backspool.internal.partition.Generations;
-import io.backspool.internal.partition.LogWriter;
-import io.backspool.internal.partition.StoreDirectory;
-import io.backspool.internal.partition.StoreWriter;
-import io.backspool.internal.partition.TopicPartition;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.settings.StoreSettings;
+import io.backspool.internal.writer.Generations;
+import io.backspool.internal.writer.LogWriter;
+import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
 import io.backspool.model.Progress;

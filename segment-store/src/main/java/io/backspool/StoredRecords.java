@@ -3,7 +3,7 @@ package io.backspool;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.importing.RecordLookup;
-import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.layout.TopicPartition;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.PartitionSummary;
 import java.io.Closeable;

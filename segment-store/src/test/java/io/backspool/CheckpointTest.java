@@ -8,9 +8,9 @@ import static io.backspool.SampleStores.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.backspool.internal.checkpoint.StoreCopy;
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.StoreCopy;
-import io.backspool.internal.partition.StoreDirectory;
+import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;

@@ -3,10 +3,10 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.PartitionWriter;
-import io.backspool.internal.partition.StoreWriter;
-import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.settings.StoreSettings;
+import io.backspool.internal.writer.PartitionWriter;
+import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.nio.file.Files;

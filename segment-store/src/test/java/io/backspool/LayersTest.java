@@ -1,11 +1,11 @@
 package io.backspool;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -15,13 +15,15 @@ class LayersTest {
             .withImportOption(location -> !location.contains("testkit"))
             .importPackages("io.backspool");
 
-    /** From the top down. A package may use those on later lines. */
+    /** From the top down. A package may use only those on later lines. */
     private static final List<List<String>> LAYERS = List.of(
             List.of(""),
-            List.of(".internal.replay", ".internal.integrity", ".internal.lifecycle", ".internal.importing"),
-            List.of(".internal.broker"),
-            List.of(".internal.dump", ".internal.timeline"),
-            List.of(".internal.partition"),
+            List.of(".internal.replay"),
+            List.of(".internal.integrity"),
+            List.of(".internal.broker", ".internal.checkpoint", ".internal.importing", ".internal.lifecycle"),
+            List.of(".internal.dump", ".internal.timeline", ".internal.writer"),
+            List.of(".internal.reader"),
+            List.of(".internal.layout", ".internal.manifest"),
             List.of(".internal.segment"),
             List.of(".internal.settings"),
             List.of(".internal.batch", ".internal.index", ".internal.retention", ".internal.roll"),
@@ -43,16 +45,20 @@ class LayersTest {
 
     @Test
     void packagesDependOnlyDownwards() {
-        for (int layer = 1; layer < LAYERS.size(); layer++) {
-            noClasses()
-                    .that()
-                    .resideInAnyPackage(packages(LAYERS.subList(layer, layer + 1)))
-                    .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(packages(LAYERS.subList(0, layer)))
-                    .check(STORE);
+        for (int layer = 0; layer < LAYERS.size(); layer++) {
+            for (String name : packages(LAYERS.subList(layer, layer + 1))) {
+                String[] others = Arrays.stream(packages(LAYERS.subList(0, layer + 1)))
+                        .filter(other -> !other.equals(name))
+                        .toArray(String[]::new);
+                noClasses()
+                        .that()
+                        .resideInAPackage(name)
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(others)
+                        .check(STORE);
+            }
         }
-        slices().matching("io.backspool.internal.(*)").should().beFreeOfCycles().check(STORE);
     }
 
     @Test

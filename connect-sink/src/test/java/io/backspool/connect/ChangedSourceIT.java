@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.ConnectorStatus;
 import io.backspool.cluster.Worker;
-import io.backspool.internal.partition.NotedRange;
+import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.IOException;

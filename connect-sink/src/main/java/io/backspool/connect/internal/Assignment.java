@@ -1,8 +1,8 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.lifecycle.Cleaner;
-import io.backspool.internal.partition.PartitionWriter;
-import io.backspool.internal.partition.StoreWriter;
+import io.backspool.internal.writer.PartitionWriter;
+import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.LockedException;
 import java.io.IOException;
@@ -84,8 +84,8 @@ final class Assignment {
         started.forEach(this::finishOpen);
     }
 
-    private static io.backspool.internal.partition.TopicPartition inStore(TopicPartition id) {
-        return new io.backspool.internal.partition.TopicPartition(id.topic(), id.partition());
+    private static io.backspool.internal.layout.TopicPartition inStore(TopicPartition id) {
+        return new io.backspool.internal.layout.TopicPartition(id.topic(), id.partition());
     }
 
     private void finishOpen(TopicPartition id) {

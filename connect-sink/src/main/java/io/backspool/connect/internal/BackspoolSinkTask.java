@@ -3,7 +3,7 @@ package io.backspool.connect.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.StoreWriter;
+import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.BackspoolException;
 import java.io.IOException;
 import java.time.InstantSource;

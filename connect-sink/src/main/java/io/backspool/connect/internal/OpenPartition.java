@@ -1,6 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.writer.PartitionWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.OptionalLong;

@@ -1,9 +1,9 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.batch.Fingerprint;
-import io.backspool.internal.partition.Contents;
-import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.manifest.Contents;
 import io.backspool.internal.segment.Segment;
+import io.backspool.internal.writer.PartitionWriter;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.time.InstantSource;

@@ -1,6 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.writer.PartitionWriter;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;

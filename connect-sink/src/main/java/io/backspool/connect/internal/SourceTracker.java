@@ -1,7 +1,7 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.batch.Fingerprint;
-import io.backspool.internal.partition.NotedRange;
+import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.Note;
 import java.io.IOException;

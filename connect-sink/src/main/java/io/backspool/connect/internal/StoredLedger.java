@@ -1,7 +1,7 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.batch.Fingerprint;
-import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.writer.PartitionWriter;
 import io.backspool.model.DamageException;
 import io.backspool.model.Note;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.StoreDirectory;
-import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.settings.StoreSettings;
 import io.backspool.model.BadInputException;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.connect.internal.SourceTracker.Rules;
 import io.backspool.connect.internal.SourceTracker.State;
-import io.backspool.internal.partition.NotedRange;
+import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.backspool.internal.broker;
 import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.dump.FileDump;
-import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;

@@ -1,10 +1,10 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.Snapshot;
-import io.backspool.internal.partition.Source;
-import io.backspool.internal.partition.StoreDirectory;
-import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.reader.Snapshot;
+import io.backspool.internal.reader.Source;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.SegmentCache;

@@ -1,6 +1,6 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.SegmentCache;

@@ -1,7 +1,6 @@
 package io.backspool.internal.dump;
 
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.ManifestDump;
 import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;

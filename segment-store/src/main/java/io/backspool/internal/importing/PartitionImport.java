@@ -3,10 +3,10 @@ package io.backspool.internal.importing;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.batch.RecordLimits;
-import io.backspool.internal.partition.PartitionWriter;
-import io.backspool.internal.partition.StoreWriter;
-import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.settings.TopicSettings;
+import io.backspool.internal.writer.PartitionWriter;
+import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;

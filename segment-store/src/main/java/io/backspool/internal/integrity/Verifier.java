@@ -2,10 +2,10 @@ package io.backspool.internal.integrity;
 
 import io.backspool.internal.broker.BrokerCheck;
 import io.backspool.internal.broker.BrokerDirectory;
-import io.backspool.internal.partition.LogReader;
-import io.backspool.internal.partition.StoreDirectory;
-import io.backspool.internal.partition.TopicPartition;
-import io.backspool.internal.partition.View;
+import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.reader.LogReader;
+import io.backspool.internal.reader.View;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.Segment;

@@ -2,10 +2,10 @@ package io.backspool.internal.lifecycle;
 
 import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.partition.Generations;
-import io.backspool.internal.partition.IndexMending;
-import io.backspool.internal.partition.LogWriter;
-import io.backspool.internal.partition.PartitionWriter;
+import io.backspool.internal.writer.Generations;
+import io.backspool.internal.writer.IndexMending;
+import io.backspool.internal.writer.LogWriter;
+import io.backspool.internal.writer.PartitionWriter;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.ScheduledThreadPoolExecutor;

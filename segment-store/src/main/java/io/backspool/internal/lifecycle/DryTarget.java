@@ -1,6 +1,6 @@
 package io.backspool.internal.lifecycle;
 
-import io.backspool.internal.partition.View;
+import io.backspool.internal.reader.View;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;

@@ -1,10 +1,10 @@
 package io.backspool.internal.lifecycle;
 
-import io.backspool.internal.partition.Generations;
-import io.backspool.internal.partition.LogWriter;
-import io.backspool.internal.partition.View;
+import io.backspool.internal.reader.View;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
+import io.backspool.internal.writer.Generations;
+import io.backspool.internal.writer.LogWriter;
 import io.backspool.spi.RetentionPolicy;
 import java.io.Closeable;
 import java.io.IOException;

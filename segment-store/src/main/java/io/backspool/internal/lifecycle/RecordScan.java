@@ -1,10 +1,10 @@
 package io.backspool.internal.lifecycle;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.LogCursor;
-import io.backspool.internal.partition.LogReader;
-import io.backspool.internal.partition.StoredRecord;
-import io.backspool.internal.partition.View;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.LogCursor;
+import io.backspool.internal.reader.LogReader;
+import io.backspool.internal.reader.StoredRecord;
+import io.backspool.internal.reader.View;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;

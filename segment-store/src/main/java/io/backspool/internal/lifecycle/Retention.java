@@ -1,12 +1,12 @@
 package io.backspool.internal.lifecycle;
 
-import io.backspool.internal.partition.Generations;
-import io.backspool.internal.partition.LogWriter;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.settings.ProviderException;
 import io.backspool.internal.settings.TopicSettings;
+import io.backspool.internal.writer.Generations;
+import io.backspool.internal.writer.LogWriter;
 import io.backspool.model.Removal;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;

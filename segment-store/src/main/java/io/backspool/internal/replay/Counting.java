@@ -1,7 +1,7 @@
 package io.backspool.internal.replay;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.StoreSnapshot;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.StoreSnapshot;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.timeline.Histogram;

@@ -2,8 +2,8 @@ package io.backspool.internal.replay;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.StoredRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.PriorityQueue;

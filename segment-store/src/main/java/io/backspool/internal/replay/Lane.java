@@ -1,7 +1,7 @@
 package io.backspool.internal.replay;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.Snapshot;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.Snapshot;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.backspool.internal.replay;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.spi.Bytes;

@@ -1,8 +1,8 @@
 package io.backspool.internal.replay;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.StoreSource;
-import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.StoreSource;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.ArchivedRecord;

@@ -1,7 +1,7 @@
 package io.backspool.internal.replay;
 
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.Reading;
 import java.io.IOException;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.backspool.internal.replay;
 
-import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.segment.Reading;
 import java.util.ArrayList;
 import java.util.List;

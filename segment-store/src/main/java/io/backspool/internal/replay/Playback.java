@@ -1,8 +1,8 @@
 package io.backspool.internal.replay;
 
 import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.partition.Cursor;
-import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Order;

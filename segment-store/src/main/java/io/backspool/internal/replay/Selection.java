@@ -1,6 +1,6 @@
 package io.backspool.internal.replay;
 
-import io.backspool.internal.partition.TopicPartition;
+import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.text.Names;
 import io.backspool.model.BadInputException;

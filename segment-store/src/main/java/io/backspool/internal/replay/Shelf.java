@@ -2,7 +2,7 @@ package io.backspool.internal.replay;
 
 import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.batch.RecordDecoder;
-import io.backspool.internal.partition.StoredRecord;
+import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.TimestampType;

@@ -1,9 +1,9 @@
 package io.backspool.internal.timeline;
 
 import io.backspool.internal.batch.Extent;
-import io.backspool.internal.partition.LogCursor;
-import io.backspool.internal.partition.LogReader;
-import io.backspool.internal.partition.View;
+import io.backspool.internal.reader.LogCursor;
+import io.backspool.internal.reader.LogReader;
+import io.backspool.internal.reader.View;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.Segment;

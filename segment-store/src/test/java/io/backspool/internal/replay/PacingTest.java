@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.partition.Cursor;
+import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;

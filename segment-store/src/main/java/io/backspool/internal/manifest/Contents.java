@@ -1,0 +1,110 @@
+package io.backspool.internal.manifest;
+
+import io.backspool.internal.segment.Segment;
+import io.backspool.model.Note;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What one generation of a partition holds.
+ *
+ * @param segments oldest first; only the last may be unsealed
+ * @param nextBase the name of the segment after them, which is how readers find one that is not listed yet
+ * @param memos what each retention policy remembers
+ * @param obsolete files that are no longer listed, and may not have been deleted yet
+ */
+public record Contents(
+        List<Segment> segments,
+        long nextBase,
+        RecoveryPoint point,
+        List<Note> notes,
+        Map<String, String> memos,
+        List<String> obsolete) {
+    static final Contents EMPTY = new Contents(List.of(), 0, RecoveryPoint.START, List.of(), Map.of(), List.of());
+
+    /** The last offset that was ever stored, even if it has expired since, or -1. */
+    public long lastOffset() {
+        return segments.isEmpty()
+                ? point.lastOffset()
+                : Math.max(point.lastOffset(), segments.get(segments.size() - 1).lastOffset());
+    }
+
+    /** These contents with newer descriptions of the last segment, or of segments that follow it. */
+    public Contents advancedBy(List<Segment> newer) {
+        if (newer.isEmpty()) {
+            return this;
+        }
+        List<Segment> all = new ArrayList<>(segments);
+        for (Segment segment : newer) {
+            int last = all.size() - 1;
+            if (last >= 0 && all.get(last).baseOffset() == segment.baseOffset()) {
+                all.set(last, segment);
+            } else {
+                if (last >= 0) {
+                    all.set(last, all.get(last).asSealed());
+                }
+                all.add(segment);
+            }
+        }
+        return withSegments(all).withNextBase(all.get(all.size() - 1).lastOffset() + 1);
+    }
+
+    /** These contents with some segments in the place of others. */
+    public Contents replacing(List<Segment> old, List<Segment> others) {
+        Set<Segment> gone = new HashSet<>(old);
+        return withSegments(Stream.concat(segments.stream().filter(segment -> !gone.contains(segment)), others.stream())
+                .sorted(Comparator.comparingLong(Segment::baseOffset))
+                .toList());
+    }
+
+    /** The last segment, unless it is sealed. */
+    public Optional<Segment> active() {
+        return segments.isEmpty()
+                ? Optional.empty()
+                : Optional.of(segments.get(segments.size() - 1)).filter(segment -> !segment.sealed());
+    }
+
+    Contents withSegments(List<Segment> others) {
+        return new Contents(Collections.unmodifiableList(others), nextBase, point, notes, memos, obsolete);
+    }
+
+    /** These contents with another name for the next segment. */
+    public Contents withNextBase(long offset) {
+        return new Contents(segments, offset, point, notes, memos, obsolete);
+    }
+
+    /** These contents with another recovery point. */
+    public Contents withPoint(RecoveryPoint other) {
+        return new Contents(segments, nextBase, other, notes, memos, obsolete);
+    }
+
+    /** These contents with more notes. */
+    public Contents withNotes(List<Note> more) {
+        return new Contents(
+                segments,
+                nextBase,
+                point,
+                Stream.concat(notes.stream(), more.stream()).toList(),
+                memos,
+                obsolete);
+    }
+
+    /** These contents with a new memo from one policy. */
+    public Contents withMemo(String policy, String memo) {
+        Map<String, String> all = new TreeMap<>(memos);
+        all.put(policy, memo);
+        return new Contents(segments, nextBase, point, notes, all, obsolete);
+    }
+
+    Contents withObsolete(List<String> names) {
+        return new Contents(segments, nextBase, point, notes, memos, names);
+    }
+}

@@ -1,0 +1,141 @@
+package io.backspool.internal.manifest;
+
+import io.backspool.internal.segment.FileNames;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.Survey;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds out what a directory holds beyond what its manifest vouches for. It changes nothing. */
+public final class Inventory {
+    private final LogDirectory directory;
+    private final long nowMillis;
+    private final List<Survey> surveys = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+    private Contents contents;
+    private boolean fromListing;
+
+    private Inventory(LogDirectory directory, Contents known, long nowMillis) {
+        this.directory = directory;
+        this.contents = known;
+        this.nowMillis = nowMillis;
+    }
+
+    /** Follows the logs from where the known contents end: each segment is named after the end of the one before. */
+    public static Inventory after(LogDirectory directory, Contents known, long nowMillis) throws IOException {
+        Inventory inventory = new Inventory(directory, known, nowMillis);
+        inventory.followChain();
+        long durable = known.point().lastOffset();
+        if (inventory.contents.nextBase() > durable) {
+            return inventory;
+        }
+        // Synced records are out of reach, so the manifest's journal is damaged, and a log too.
+        inventory = new Inventory(directory, known, nowMillis);
+        inventory.readListing();
+        if (inventory.contents.nextBase() <= durable) {
+            Note lost = new NotedRange(Note.Kind.GAP, inventory.contents.nextBase(), durable);
+            inventory.contents = inventory.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
+        }
+        return inventory;
+    }
+
+    /** Reads every log that the directory lists, for want of a manifest. */
+    public static Inventory ofListing(LogDirectory directory, long nowMillis) throws IOException {
+        Inventory inventory = new Inventory(directory, Contents.EMPTY, nowMillis);
+        inventory.readListing();
+        return inventory;
+    }
+
+    private void followChain() throws IOException {
+        List<Segment> found = new ArrayList<>();
+        long next = contents.nextBase();
+        Optional<Segment> active = contents.active();
+        if (active.isPresent()) {
+            Survey survey = Survey.ofTail(directory, active.get(), nowMillis);
+            surveys.add(survey);
+            if (survey.last() != null) {
+                found.add(survey.segment());
+                next = survey.segment().lastOffset() + 1;
+            }
+        }
+        while (true) {
+            Survey survey = Survey.ofTail(directory, Segment.empty(next, nowMillis), nowMillis);
+            surveys.add(survey);
+            if (survey.last() == null) {
+                break;
+            }
+            found.add(survey.segment());
+            next = survey.segment().lastOffset() + 1;
+        }
+        contents = contents.advancedBy(found);
+    }
+
+    private void readListing() throws IOException {
+        Optional<Segment> active = contents.active();
+        long from = active.map(Segment::baseOffset).orElse(contents.nextBase());
+        long[] bases = directory.list().stream()
+                .filter(file -> file.isLog() && file.baseOffset() >= from)
+                .mapToLong(FileNames.Parsed::baseOffset)
+                .toArray();
+        List<Segment> found = new ArrayList<>();
+        long covered = -1;
+        for (int i = 0; i < bases.length; i++) {
+            // A log that starts inside another is left from a merge, which has all that is wanted of it.
+            if (bases[i] > covered) {
+                Segment known =
+                        bases[i] == from && active.isPresent() ? active.get() : Segment.empty(bases[i], nowMillis);
+                Segment segment = readWhole(known, i + 1 < bases.length ? bases[i + 1] : -1);
+                if (segment.logBytes() > 0) {
+                    found.add(segment.asSealed());
+                    covered = segment.lastOffset();
+                }
+            }
+        }
+        contents = contents.advancedBy(found);
+        fromListing = true;
+        if (bases.length > 0) {
+            warnings.add(directory.manifest() + " is missing or damaged. The logs in its directory are"
+                    + " read instead, which is slower and cannot show that one of them is lost.");
+        }
+    }
+
+    private Segment readWhole(Segment known, long nextBase) throws IOException {
+        Survey survey = Survey.pastDamage(directory, known, nowMillis);
+        surveys.add(survey);
+        Segment segment = survey.segment();
+        if (survey.damaged() || survey.endsBadly()) {
+            warnings.add(directory.log(segment) + (survey.damaged() ? " is damaged." : " ends in a bad batch.")
+                    + " Without the manifest, the times of what it lost are unknown.");
+        }
+        if (survey.endsBadly() && nextBase > segment.lastOffset() + 1) {
+            // The segment takes in its bad end, so that a replay meets the damage and reports it.
+            long bytes = Math.min(survey.fileBytes(), Integer.MAX_VALUE);
+            return segment.grownTo(segment.extent().reaching(nextBase - 1, bytes), nowMillis);
+        }
+        return segment;
+    }
+
+    /** The known contents, with the segments that were found. The recovery point is unchanged. */
+    public Contents contents() {
+        return contents;
+    }
+
+    /** Each log that was looked at, oldest first. */
+    public List<Survey> surveys() {
+        return surveys;
+    }
+
+    /** Whether the manifest could not say where synced records end, so that damage looks like a torn write. */
+    public boolean isFromListing() {
+        return fromListing;
+    }
+
+    /** What a user should be told of the directory. */
+    public List<String> warnings() {
+        return warnings;
+    }
+}

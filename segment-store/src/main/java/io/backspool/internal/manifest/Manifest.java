@@ -1,0 +1,103 @@
+package io.backspool.internal.manifest;
+
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A manifest as it was read.
+ *
+ * <p>Only a snapshot can drop or replace a segment, and a snapshot takes a new file. Appended entries tell nothing that
+ * the logs do not, so a journal that is cut short still gives the same answers, and an unchanged nonce proves that
+ * every segment is still there.
+ *
+ * @param contents what is durable
+ * @param hints the last descriptions of the segments that grew after that
+ * @param soundBytes how much of the file consists of sound frames, one after another
+ * @param fileBytes the length of the file
+ */
+public record Manifest(
+        long nonce, long bootId, Contents contents, List<Segment> hints, long soundBytes, long fileBytes) {
+    /** Room for millions of segments. Whatever lies beyond it is not read. */
+    private static final int MAX_BYTES = 512 << 20;
+
+    /** The directory's manifest, or null if it has no usable one. What an earlier reading holds is not read again. */
+    public static @Nullable Manifest read(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
+        try (DiskFile file = directory.disk().openToRead(directory.manifest())) {
+            OptionalLong nonce = Frames.nonce(file);
+            if (nonce.isEmpty()) {
+                return null;
+            }
+            long size = Math.min(file.size(), MAX_BYTES);
+            if (earlier != null && earlier.nonce == nonce.getAsLong() && earlier.soundBytes <= size) {
+                return earlier.soundBytes == size ? earlier : earlier.followedBy(read(file, earlier.soundBytes, size));
+            }
+            return parse(read(file, Frames.FILE_HEADER_BYTES, size), nonce.getAsLong());
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    private static ByteBuffer read(DiskFile file, long start, long end) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate((int) Math.max(0, end - start));
+        file.fill(bytes, start);
+        return bytes.flip();
+    }
+
+    private static @Nullable Manifest parse(ByteBuffer frames, long nonce) {
+        byte[] first = Frames.entry(frames, 0, nonce, Frames.FILE_HEADER_BYTES);
+        if (first == null || !(EntryFormat.decode(first) instanceof Entry.Snapshot snapshot)) {
+            return null;
+        }
+        int size = Frames.HEADER_BYTES + first.length;
+        long end = (long) Frames.FILE_HEADER_BYTES + size;
+        return new Manifest(nonce, snapshot.bootId(), snapshot.contents(), List.of(), end, end)
+                .followedBy(frames.slice(size, frames.limit() - size));
+    }
+
+    private Manifest followedBy(ByteBuffer frames) {
+        List<Segment> grown = new ArrayList<>(hints);
+        RecoveryPoint point = contents.point();
+        long lowestBase =
+                hints.isEmpty() ? contents.active().map(Segment::baseOffset).orElse(contents.nextBase()) : 0;
+        int durable = 0;
+        int sound = 0;
+        for (int at = 0; at < frames.limit(); ) {
+            byte[] bytes = Frames.entry(frames, at, nonce, soundBytes + at);
+            Entry entry = bytes == null ? null : EntryFormat.decode(bytes);
+            boolean inSequence = at == sound;
+            if (entry instanceof Entry.Synced synced) {
+                // Past a bad frame only these count: they still tell damage in a log from a torn write.
+                point = synced.point();
+                durable = inSequence ? grown.size() : durable;
+            } else if (entry instanceof Entry.Growth growth && inSequence) {
+                inSequence = growth.segment().baseOffset() >= lowestBase && add(grown, durable, growth.segment());
+            } else {
+                inSequence = false;
+            }
+            at += bytes == null ? 1 : Frames.HEADER_BYTES + bytes.length;
+            sound = inSequence ? at : sound;
+        }
+        Contents synced = contents.advancedBy(grown.subList(0, durable)).withPoint(point);
+        List<Segment> unsynced = List.copyOf(grown.subList(durable, grown.size()));
+        return new Manifest(nonce, bootId, synced, unsynced, soundBytes + sound, soundBytes + frames.limit());
+    }
+
+    /** Adds a description, in place of an earlier hint on the same segment. Returns false if it is out of order. */
+    private static boolean add(List<Segment> grown, int durable, Segment segment) {
+        int last = grown.size() - 1;
+        boolean same = last >= 0 && grown.get(last).baseOffset() == segment.baseOffset();
+        if (same && last >= durable) {
+            grown.set(last, segment);
+            return true;
+        }
+        return (last < 0 || same || grown.get(last).lastOffset() < segment.baseOffset()) && grown.add(segment);
+    }
+}

@@ -1,0 +1,199 @@
+package io.backspool.internal.manifest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.segment.FileNames;
+import io.backspool.internal.segment.Indexing;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.Survey;
+import io.backspool.spi.IndexFormat;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings a directory to a state in which all is durable and listed, whatever stopped its last writer. It may itself be
+ * stopped anywhere: until its commit, it destroys only bytes that follow the last sound batch.
+ */
+public final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+    private static final int COPY_BYTES = 256 << 10;
+
+    private final AppendFiles files;
+    private final Disk disk;
+    private final LogDirectory directory;
+    private final IndexFormat format;
+
+    private Recovery(AppendFiles files, LogDirectory directory, IndexFormat format) {
+        this.files = files;
+        this.disk = files.disk();
+        this.directory = directory;
+        this.format = format;
+    }
+
+    /** Recovers a directory whose lock the caller holds. An active segment is left ready to resume in this format. */
+    public static ManifestWriter run(AppendFiles files, LogDirectory directory, IndexFormat format, long nowMillis)
+            throws IOException {
+        return new Recovery(files, directory, format).run(nowMillis);
+    }
+
+    private ManifestWriter run(long nowMillis) throws IOException {
+        Manifest manifest = Manifest.read(directory, null);
+        Contents known = manifest == null ? Contents.EMPTY : manifest.contents();
+        Inventory inventory = manifest == null
+                ? Inventory.ofListing(directory, nowMillis)
+                : Inventory.after(directory, known, nowMillis);
+        inventory.warnings().forEach(LOG::warn);
+        if (manifest == null) {
+            secureDirectory();
+        }
+        List<FileNames.Parsed> listing = directory.list();
+        Contents found = secureLogs(known, inventory);
+        Settlement settlement = new Settlement(directory);
+        settlement.inherit(found, listing);
+        if (!inventory.isFromListing()) {
+            settlement.dropSupersededIndexes(found.segments(), listing);
+        }
+        settlement.dropUnlistedIndexes(listing);
+        Contents next = found.withSegments(reindex(found.segments(), inventory));
+        if (!listing.isEmpty()) {
+            disk.syncDirectory(directory.path());
+        }
+        ManifestWriter writer = new ManifestWriter(files, directory, found, settlement);
+        writer.commit(next);
+        clearTheWay(listing, next.nextBase());
+        return writer;
+    }
+
+    /** A manifest is the sign that the directory itself is durable, so this comes before the first one. */
+    private void secureDirectory() throws IOException {
+        disk.syncDirectory(requireNonNull(directory.path().toAbsolutePath().getParent()));
+    }
+
+    /** Makes the batches past the recovery point durable, and cuts what is torn. */
+    private Contents secureLogs(Contents known, Inventory inventory) throws IOException {
+        RecoveryPoint point = known.point();
+        Optional<Segment> active = known.active();
+        for (Survey survey : inventory.surveys()) {
+            Segment segment = survey.segment();
+            long durable = active.filter(was -> was.id() == segment.id())
+                    .map(Segment::logBytes)
+                    .orElse(0L);
+            boolean torn = survey.endsBadly() && !inventory.isFromListing();
+            if (torn || segment.logBytes() > durable) {
+                secure(survey, durable, torn);
+            }
+            Fingerprint last = survey.last();
+            if (last != null && last.offset() > point.lastOffset()) {
+                point = point.at(last.offset(), last);
+            }
+        }
+        return inventory
+                .contents()
+                .withPoint(point)
+                .withNextBase(Math.max(point.lastOffset(), inventory.contents().lastOffset()) + 1);
+    }
+
+    private void secure(Survey survey, long durableBytes, boolean torn) throws IOException {
+        Path log = directory.log(survey.segment());
+        long end = survey.segment().logBytes();
+        try (DiskFile file = disk.openToWrite(log)) {
+            if (torn) {
+                LOG.warn(
+                        "{} ends in a torn write. Cutting the {} bytes from byte {} on",
+                        log,
+                        survey.fileBytes() - end,
+                        end);
+                file.truncate(end);
+            }
+            // After a failed fsync the kernel may show these pages as clean, and never write them unless they change.
+            ByteBuffer buffer = ByteBuffer.allocate(COPY_BYTES);
+            for (long position = durableBytes; position < end; position += COPY_BYTES) {
+                file.fill(buffer.clear().limit((int) Math.min(COPY_BYTES, end - position)), position);
+                file.writeAll(buffer.flip(), position);
+            }
+            file.sync();
+        }
+    }
+
+    /** Stages new indexes for each segment that grew past the recovery point, and for an active one that needs them. */
+    private List<Segment> reindex(List<Segment> segments, Inventory inventory) throws IOException {
+        Map<Long, Survey> surveys = new HashMap<>();
+        inventory.surveys().forEach(survey -> surveys.put(survey.segment().id(), survey));
+        List<Segment> result = new ArrayList<>();
+        for (Segment segment : segments) {
+            Survey survey = surveys.get(segment.id());
+            result.add(survey == null ? segment : reindex(segment, survey));
+        }
+        return result;
+    }
+
+    private Segment reindex(Segment segment, Survey survey) throws IOException {
+        if (survey.fileBytes() < segment.logBytes()) {
+            return sealDamaged(
+                    segment, survey.fileBytes() == Disk.ABSENT ? "the file is missing" : "the log ends too soon");
+        }
+        boolean current = survey.last() == null
+                && !segment.sealed()
+                && segment.indexes().format().equals(format.name());
+        if (current && Indexing.areSound(directory, segment)) {
+            return segment;
+        }
+        try {
+            return Indexing.rebuild(files, directory, segment, format);
+        } catch (BadBatchException e) {
+            return sealDamaged(segment, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Segment sealDamaged(Segment segment, String reason) {
+        warnOfDamage(directory, segment, reason);
+        return segment.asSealed();
+    }
+
+    /** Logs that a segment is sealed because it is damaged. */
+    public static void warnOfDamage(LogDirectory directory, Segment segment, String reason) {
+        LOG.error(
+                "{} is damaged ({}) within offsets {} to {}. Nothing more is appended to it",
+                directory.log(segment),
+                reason,
+                segment.baseOffset(),
+                segment.lastOffset());
+    }
+
+    /** Removes files whose names are yet to be used. A crash leaves them when it keeps a segment and tears the one before. */
+    private void clearTheWay(List<FileNames.Parsed> listing, long nextBase) throws IOException {
+        boolean changed = false;
+        for (FileNames.Parsed file : listing) {
+            if (file.baseOffset() >= nextBase && file.stagedId().isEmpty()) {
+                Path path = directory.path().resolve(file.name());
+                if (file.isLog() && disk.size(path) > 0) {
+                    Path aside = directory.path().resolve(file.name() + ".stray-" + UUID.randomUUID());
+                    LOG.warn("{} does not follow from the segments before it, and is set aside as {}", path, aside);
+                    disk.rename(path, aside);
+                } else {
+                    disk.delete(path);
+                }
+                changed = true;
+            }
+        }
+        if (changed) {
+            // If such a log came back after a crash, new records might end just where it starts.
+            disk.syncDirectory(directory.path());
+        }
+    }
+}

@@ -1,0 +1,226 @@
+package io.backspool.internal.reader;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.internal.segment.BatchReader;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentScan;
+import io.backspool.internal.segment.StaleSegmentException;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one generation of a partition that lie within some bounds, in offset order. It ends where its view
+ * did. If a segment is replaced or expires under it, it resumes by offset.
+ */
+public final class LogCursor implements Cursor {
+    /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
+    private static final int LARGE_BYTES = 64 << 10;
+
+    private final Reading reading;
+    private final LogReader log;
+    private final Bounds bounds;
+    private final RecordDecoder records;
+    private final StoredRecord record;
+
+    private View view;
+    private int nextSegment;
+    private @Nullable SegmentScan scan;
+    private boolean closed;
+
+    /** All that is below this offset has been returned or passed over. */
+    private long nextOffset;
+
+    private long batchLastOffset = -1;
+
+    /** For each of the view's segments, a lower bound on the wanted timestamps from there on. */
+    private long @Nullable [] floors;
+
+    /** The size of this cursor's own buffers, if they are large. */
+    private long largeBytes;
+
+    /** A cursor before the first record. It holds no buffer until it moves. */
+    public LogCursor(Reading reading, LogReader log, View view, Bounds wanted) {
+        this.reading = reading;
+        this.log = log;
+        this.view = view;
+        long end = Math.min(wanted.toOffset(), view.contents().lastOffset() + 1);
+        bounds = new Bounds(wanted.fromOffset(), end, wanted.minTimestamp(), wanted.maxTimestamp());
+        records = reading.newDecoder();
+        record = new StoredRecord(log.directory(), records);
+        nextOffset = wanted.fromOffset();
+        nextSegment = firstSegment();
+    }
+
+    private int firstSegment() {
+        return Math.max(view.indexOf(nextOffset), view.firstToReach(bounds.minTimestamp()));
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        try {
+            return advance();
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private boolean advance() throws IOException {
+        BadBatchException bad = null;
+        while (!closed) {
+            try {
+                if (bad != null) {
+                    survive(bad);
+                    bad = null;
+                } else if (nextInBatch()) {
+                    return true;
+                } else if (!nextBatch()) {
+                    close();
+                }
+            } catch (BadBatchException e) {
+                bad = e;
+            } catch (StaleSegmentException e) {
+                bad = null;
+                resume();
+            }
+        }
+        return false;
+    }
+
+    private boolean nextInBatch() throws BadBatchException {
+        while (records.next()) {
+            long offset = records.offset();
+            if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
+                records.readContent();
+                nextOffset = offset + 1;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean nextBatch() throws IOException, BadBatchException {
+        while (true) {
+            nextOffset = Math.max(nextOffset, batchLastOffset + 1);
+            if (scan != null && scan.next()) {
+                BatchReader batch = scan.batch();
+                batchLastOffset = BatchHeader.lastOffset(batch.buffer(), batch.at());
+                if (batchLastOffset >= nextOffset
+                        && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
+                    records.open(batch.buffer(), batch.at());
+                    hold((long) batch.ownBytes() + records.ownBytes());
+                    return true;
+                }
+            } else if (!openNextSegment()) {
+                return false;
+            }
+        }
+    }
+
+    private boolean openNextSegment() {
+        List<Segment> segments = view.contents().segments();
+        while (nextSegment < segments.size()
+                && !view.isPast(nextSegment, bounds.maxTimestamp())
+                && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
+            Segment segment = segments.get(nextSegment++);
+            if (bounds.overlaps(
+                    segment.extent().minTimestamp(), segment.extent().maxTimestamp())) {
+                scan = scan == null ? new SegmentScan(reading, log, bounds) : scan;
+                nextOffset = Math.max(nextOffset, segment.baseOffset());
+                scan.open(segment, nextOffset);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void survive(BadBatchException cause) throws IOException {
+        records.clear();
+        Damage damage = requireNonNull(scan).skipDamage(cause);
+        if (damage.firstOffset() > view.contents().point().lastOffset()) {
+            // Past the recovery point, a bad batch is a torn write, and so the end.
+            reading.noteTear(log.directory(), damage.firstOffset());
+            close();
+        } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
+            reading.report(log.directory(), damage);
+        }
+    }
+
+    private void resume() throws IOException {
+        view = log.view();
+        floors = null;
+        List<Segment> segments = view.contents().segments();
+        long first = Math.min(
+                bounds.toOffset(),
+                segments.isEmpty() ? Long.MAX_VALUE : segments.get(0).baseOffset());
+        if (first > nextOffset) {
+            reading.warnOfExpiry(log.directory(), nextOffset, first - 1);
+        }
+        nextSegment = firstSegment();
+        closeScan();
+    }
+
+    @Override
+    public long floor() throws IOException {
+        if (floors == null) {
+            List<Segment> segments = view.contents().segments();
+            floors = new long[segments.size() + 1];
+            floors[segments.size()] = Long.MAX_VALUE;
+            for (int i = segments.size() - 1; i >= 0; i--) {
+                floors[i] =
+                        Math.min(floors[i + 1], bounds.floorOf(segments.get(i).extent()));
+            }
+        }
+        return Math.min(floors[nextSegment], scan == null ? Long.MAX_VALUE : scan.floor());
+    }
+
+    @Override
+    public boolean park() {
+        if (largeBytes == 0 || !reading.isShortOfMemory()) {
+            return false;
+        }
+        nextOffset = records.offset();
+        batchLastOffset = -1;
+        requireNonNull(scan).rewind();
+        releaseRecords();
+        return true;
+    }
+
+    private void hold(long bytes) {
+        long large = bytes > LARGE_BYTES ? bytes : 0;
+        reading.hold(large - largeBytes);
+        largeBytes = large;
+    }
+
+    private void releaseRecords() {
+        records.release();
+        hold(0);
+    }
+
+    private void closeScan() {
+        releaseRecords();
+        if (scan != null) {
+            scan.close();
+            scan = null;
+        }
+    }
+
+    @Override
+    public StoredRecord record() {
+        return record;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        closeScan();
+    }
+}

@@ -1,0 +1,32 @@
+package io.backspool.internal.reader;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.HandleCache;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Something that was worked out from a directory's names, and holds until they change. Thread-safe. */
+final class Remembered<T> {
+    private record Stamped<T>(long stamp, T value) {}
+
+    private final Disk disk;
+    private final Path directory;
+    private volatile @Nullable Stamped<T> last;
+
+    Remembered(Disk disk, Path directory) {
+        this.disk = disk;
+        this.directory = directory;
+    }
+
+    /** The value, which is worked out again unless the directory is known to be as it was. */
+    T get(HandleCache.Opener<T> work) throws IOException {
+        long stamp = disk.stamp(directory);
+        Stamped<T> known = last;
+        if (known == null || stamp == Disk.NO_STAMP || known.stamp() != stamp) {
+            known = new Stamped<>(stamp, work.open());
+            last = known;
+        }
+        return known.value();
+    }
+}

@@ -1,0 +1,57 @@
+package io.backspool.internal.writer;
+
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.Errand;
+import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.segment.SegmentWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.concurrent.Executor;
+
+/** One log's fsyncs that run off the append path. */
+final class BackgroundSyncs implements Closeable {
+    private final Executor executor;
+    private final Deque<Errand<?>> pending = new ArrayDeque<>();
+
+    BackgroundSyncs(Executor executor) {
+        this.executor = executor;
+    }
+
+    /** Takes over a sealed segment, to fsync and close it. Throws if an earlier fsync is known to have failed. */
+    void add(SegmentWriter sealed) throws IOException {
+        add(() -> {
+            try (sealed) {
+                sealed.sync();
+            }
+        });
+    }
+
+    /** Starts an fsync. Throws if an earlier one is known to have failed. */
+    void add(IoStep sync) throws IOException {
+        pending.add(Errand.start(executor, sync));
+        while (!pending.isEmpty() && pending.element().isDone()) {
+            pending.remove().finish();
+        }
+    }
+
+    /** Whether none is waiting or under way. */
+    boolean isIdle() {
+        return pending.stream().allMatch(Errand::isDone);
+    }
+
+    /** Returns once all are durable. It does those that have not begun, so it never waits for another partition. */
+    void finish() throws IOException {
+        pending.forEach(Errand::run);
+        while (!pending.isEmpty()) {
+            pending.remove().finish();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        Closeables.closeAll(Collections.<Closeable>nCopies(pending.size(), this::finish));
+    }
+}

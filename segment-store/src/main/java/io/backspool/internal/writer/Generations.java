@@ -1,0 +1,100 @@
+package io.backspool.internal.writer;
+
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.settings.TopicSettings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A partition's lock, and the writers of its generations, none of which outlives it. Thread-safe. */
+public final class Generations implements Closeable {
+    private final Facilities facilities;
+    private final StoreDirectory store;
+    private final TopicPartition name;
+    private final TopicSettings settings;
+    private final Closeable lock;
+    private final List<LogDirectory> directories = new ArrayList<>();
+    private final Map<Integer, LogWriter> open = new HashMap<>();
+    private volatile boolean closed;
+
+    private Generations(
+            Facilities facilities, StoreDirectory store, TopicPartition name, TopicSettings settings, Closeable lock) {
+        this.facilities = facilities;
+        this.store = store;
+        this.name = name;
+        this.settings = settings;
+        this.lock = lock;
+    }
+
+    static Generations lock(Facilities facilities, StoreDirectory store, TopicPartition name, TopicSettings settings)
+            throws IOException {
+        return new Generations(facilities, store, name, settings, store.lock(name));
+    }
+
+    /** Recovers the newest generation. The older ones wait until upkeep needs them. */
+    synchronized LogWriter openNewest() throws IOException {
+        directories.addAll(store.generations(name));
+        return open(directories.get(directories.size() - 1));
+    }
+
+    synchronized LogWriter start(int generation) throws IOException {
+        LogDirectory directory = store.generation(name, generation);
+        store.disk().createDirectory(directory.path());
+        directories.add(directory);
+        return open(directory);
+    }
+
+    private LogWriter open(LogDirectory directory) throws IOException {
+        LogWriter log = LogWriter.open(facilities, directory, settings);
+        open.put(directory.generation(), log);
+        return log;
+    }
+
+    /** The writer of each generation, oldest first. There are none once the partition is closed. */
+    public synchronized List<LogWriter> all() throws IOException {
+        List<LogWriter> logs = new ArrayList<>();
+        for (int i = 0; i < directories.size() && !closed; i++) {
+            LogWriter log = open.get(directories.get(i).generation());
+            // If the newest has failed, that is for the appending thread to find out.
+            boolean reopen = log != null && log.isClosed() && i < directories.size() - 1;
+            logs.add(log == null || reopen ? open(directories.get(i)) : log);
+        }
+        return logs;
+    }
+
+    /** The partition. */
+    public TopicPartition name() {
+        return name;
+    }
+
+    /** The settings in force for the partition. */
+    public TopicSettings settings() {
+        return settings;
+    }
+
+    /** What the partition shares with the others of its store. */
+    public Facilities facilities() {
+        return facilities;
+    }
+
+    /** Whether the lock has been let go. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        if (!closed) {
+            closed = true;
+            Closeables.closeAll(
+                    Stream.concat(open.values().stream(), Stream.of(lock)).toList());
+        }
+    }
+}
