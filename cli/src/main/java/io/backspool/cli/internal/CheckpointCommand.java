@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Checkpoint;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.model.CheckpointSummary;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package io.backspool.cli.internal;
 
 import io.backspool.Archive;
 import io.backspool.Cleanup;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.model.Removal;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,6 +3,7 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Dump;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.model.DumpEntry;
 import java.io.BufferedWriter;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package io.backspool.cli.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.Import;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.cli.internal.json.JsonLinesReader;
 import io.backspool.cli.internal.json.LineDefaults;
 import io.backspool.cli.internal.time.TimeParser;

@@ -3,6 +3,7 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.cli.internal.json.PartitionsJson;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Note;

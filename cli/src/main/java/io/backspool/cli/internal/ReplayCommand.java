@@ -5,6 +5,7 @@ import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cli.internal.format.FormatString;
 import io.backspool.cli.internal.format.FormatWriter;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.cli.internal.json.Encoding;
 import io.backspool.cli.internal.json.JsonLinesWriter;
 import io.backspool.cli.internal.time.TimeParser;

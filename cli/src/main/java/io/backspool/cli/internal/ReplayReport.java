@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Query;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.PartitionSummary;
 import java.time.Instant;

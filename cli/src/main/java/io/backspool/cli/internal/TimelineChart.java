@@ -1,5 +1,6 @@
 package io.backspool.cli.internal;
 
+import io.backspool.cli.internal.format.Words;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
 import io.backspool.Query;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.cli.internal.time.Durations;
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.cli.internal.time.TimePrinter;

@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.cli.internal.json.VerificationJson;
 import io.backspool.model.Finding;
 import io.backspool.model.Verification;

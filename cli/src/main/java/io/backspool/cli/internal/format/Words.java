@@ -1,29 +1,32 @@
-package io.backspool.cli.internal;
+package io.backspool.cli.internal.format;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
 /** Numbers as people read them, the same in every locale. */
-final class Words {
+public final class Words {
     private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
 
     private Words() {}
 
-    static String number(long number) {
+    /** With thousands apart. */
+    public static String number(long number) {
         return String.format(Locale.ROOT, "%,d", number);
     }
 
-    static String count(long number, String noun) {
+    /** A number and its noun. */
+    public static String count(long number, String noun) {
         return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
-    static String partition(String topic, int partition, int generation) {
+    /** A partition's name, with its generation unless that is the first. */
+    public static String partition(String topic, int partition, int generation) {
         return topic + "-" + partition + (generation == 0 ? "" : " (generation " + generation + ")");
     }
 
     /** A length of time, cut to its two largest units. */
-    static String duration(Duration length) {
+    public static String duration(Duration length) {
         long[] amounts = {
             length.toDays() / 365,
             length.toDays() % 365,
@@ -41,7 +44,8 @@ final class Words {
         return amounts[first] + units[first] + (hasSecond ? " " + amounts[first + 1] + units[first + 1] : "");
     }
 
-    static String size(long bytes) {
+    /** Bytes, in the largest binary unit that they fill. */
+    public static String size(long bytes) {
         if (bytes < 1024) {
             return bytes + " B";
         }
