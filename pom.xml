@@ -209,6 +209,8 @@
                   <compilerArgs>
                     <!-- The codec libraries are automatic modules, and JSpecify is needed only to compile. -->
                     <arg>-Xlint:all,-processing,-requires-automatic,-exports,-serial</arg>
+                    <!-- Checkstyle asks for Javadoc, and this checks its links and markup. -->
+                    <arg>-Xdoclint:all,-missing</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.backspool</arg>

@@ -10,6 +10,11 @@
   <module name="FileLength">
     <property name="max" value="450"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <!-- Every member of the public packages has Javadoc. Elsewhere it is for what the name cannot say. -->
+    <property name="checks" value="MissingJavadocMethod|JavadocVariable"/>
+    <property name="files" value="[\\/]src[\\/]test[\\/]|[\\/]io[\\/]backspool[\\/](.*internal|bench|cluster|examples)[\\/]"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>
@@ -21,12 +26,19 @@
     <module name="EqualsHashCode"/>
     <module name="FallThrough"/>
     <module name="FinalClass"/>
+    <module name="JavadocVariable">
+      <property name="accessModifiers" value="public,protected"/>
+    </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>
     <module name="MethodLength">
       <property name="max" value="70"/>
     </module>
     <module name="MethodName"/>
+    <module name="MissingJavadocMethod">
+      <property name="scope" value="protected"/>
+    </module>
+    <module name="MissingJavadocPackage"/>
     <module name="MissingJavadocType"/>
     <module name="ModifierOrder"/>
     <module name="NeedBraces"/>
