@@ -3,15 +3,39 @@ package io.backspool.spi.testkit;
 import io.backspool.spi.BatchInfo;
 import java.util.List;
 
-/**
- * A batch of records with consecutive offsets.
- *
- * @param timestamps one for each record, or -1 for a record that has none
- */
-public record SampleBatch(long position, long sizeBytes, long baseOffset, List<Long> timestamps) implements BatchInfo {
-    /** Copies the timestamps. */
-    public SampleBatch {
-        timestamps = List.copyOf(timestamps);
+/** A batch of records with consecutive offsets. */
+public final class SampleBatch implements BatchInfo {
+    private final long position;
+    private final long sizeBytes;
+    private final long baseOffset;
+    private final List<Long> timestamps;
+
+    /** A batch with a record for each timestamp, where -1 stands for none. */
+    public SampleBatch(long position, long sizeBytes, long baseOffset, List<Long> timestamps) {
+        this.position = position;
+        this.sizeBytes = sizeBytes;
+        this.baseOffset = baseOffset;
+        this.timestamps = List.copyOf(timestamps);
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    @Override
+    public long sizeBytes() {
+        return sizeBytes;
+    }
+
+    @Override
+    public long baseOffset() {
+        return baseOffset;
+    }
+
+    /** The timestamp of each record, or -1 for one that has none. */
+    public List<Long> timestamps() {
+        return timestamps;
     }
 
     /** The length of a log that consists of these batches. */
@@ -41,5 +65,10 @@ public record SampleBatch(long position, long sizeBytes, long baseOffset, List<L
     @Override
     public long maxTimestamp() {
         return timestamps.stream().max(Long::compare).orElse(-1L);
+    }
+
+    @Override
+    public String toString() {
+        return "the batch of offsets " + baseOffset + " to " + lastOffset() + " at byte " + position;
     }
 }
