@@ -35,6 +35,30 @@ class OperatingIT {
     }
 
     @Test
+    void theWorkersJmxServerHasTheMetrics() throws Exception {
+        try (ArchivedTopic topic = new ArchivedTopic(shared, "measured", 1, Map.of())) {
+            broker.produce(new Orders("measured", 1).next(40));
+            topic.startConnector(Map.of());
+            topic.awaitCommitted();
+
+            String partition = "io.backspool:type=partition,connector=measured,topic=measured,partition=0 ";
+            String store = "io.backspool:type=store,connector=measured ";
+            assertThat(WorkerBeans.read(worker.pid(), shared.dir()))
+                    .contains(
+                            partition + "records-total=40",
+                            partition + "last-offset=39",
+                            partition + "segments=1",
+                            partition + "gaps=0",
+                            partition + "generation=0",
+                            partition + "paused=0",
+                            store + "paused-partitions=0",
+                            store + "cleaner-errors-total=0")
+                    .anyMatch(line -> line.matches(partition + "stored-bytes=[1-9]\\d*"))
+                    .anyMatch(line -> line.matches(store + "free-bytes=[1-9]\\d*"));
+        }
+    }
+
+    @Test
     void recordsThatAreNotBytesGoToTheDeadLetterQueue() throws IOException {
         try (ArchivedTopic topic = new ArchivedTopic(shared, "errant", 1, Map.of())) {
             broker.produce(new Orders("errant", 1).next(40));
