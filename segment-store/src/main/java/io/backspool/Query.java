@@ -136,7 +136,11 @@ public final class Query {
         return with(draft -> draft.speed = OptionalDouble.of(factor));
     }
 
-    /** Starts where the last replay that committed to this file stood. A file that is missing or empty is the start. */
+    /**
+     * Starts where the last replay that committed to this file stood. A file that is missing or empty is the start. A
+     * cursor never goes back: a replay warns if its start is earlier than the last one's, and refuses another end time,
+     * key, header or isolation level.
+     */
     public Query cursor(Path file) {
         return with(draft -> draft.cursor = requireNonNull(file));
     }

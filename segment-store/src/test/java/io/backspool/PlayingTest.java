@@ -162,6 +162,22 @@ class PlayingTest {
     }
 
     @Test
+    void cursorWarnsThatItDoesNotGoBackToAnEarlierStart() throws IOException {
+        write(store, SMALL, List.of(record(0, 100), record(1, 200), record(2, 300)));
+        Query query = Query.allTopics().cursor(temp.resolve("cursor"));
+        Query later = query.from(Instant.ofEpochMilli(200)).fromOffset(1);
+        for (Query earlier : List.of(later.from(Instant.ofEpochMilli(100)), later.fromOffset(0), query)) {
+            replayAndCommit(later);
+            List<String> warnings = new ArrayList<>();
+            replay(store, later, warnings);
+            assertThat(warnings).isEmpty();
+
+            assertThat(replay(store, earlier, warnings)).isEmpty();
+            assertThat(warnings).singleElement().asString().contains("does not go back");
+        }
+    }
+
+    @Test
     void cursorOfAnotherSelectionOrAForeignFileIsRefusedAndKept() throws IOException {
         write(store, SMALL, records(0, 3));
         Path notes = Files.writeString(temp.resolve("notes"), "mine\n");

@@ -148,6 +148,17 @@ class PackagedCliIT {
     }
 
     @Test
+    void aRepairThatSucceedsReportsNoError() throws Exception {
+        try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve("store"), Map.of())) {
+            writer.append(order(0));
+        }
+        Files.delete(dir.resolve("store/orders-0/00000000000000000000.log"));
+
+        assertThat(run("repair", "--store", "store", "--execute")).as(err()).isZero();
+        assertThat(err()).contains("Repaired").doesNotContainIgnoringCase("error");
+    }
+
+    @Test
     void aClosedPipeEndsAReplayQuietly() throws Exception {
         try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve("store"), Map.of())) {
             for (int offset = 0; offset < 50_000; offset++) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -60,31 +61,26 @@ final class LsCommand implements Callable<Integer> {
         } else {
             terminal.out().write(table(partitions).getBytes(UTF_8));
             terminal.out().flush();
-            terminal.say(total(partitions));
+            terminal.say(total(partitions) + freshness(partitions));
         }
         return ExitCode.DONE;
     }
 
     private String table(List<PartitionSummary> partitions) {
-        Instant now = clock.instant();
         Table<PartitionSummary> table = new Table<>();
-        table.left("TOPIC", PartitionSummary::topic);
-        table.right("PARTITION", row -> Integer.toString(row.partition()));
+        table.left("PARTITION", row -> row.topic() + "-" + row.partition());
         if (partitions.stream().anyMatch(row -> row.generation() > 0)) {
-            table.right("GENERATION", row -> Integer.toString(row.generation()));
+            table.right("GEN", row -> Integer.toString(row.generation()));
         }
         table.right("OFFSETS", LsCommand::offsets);
         table.left("EARLIEST", row -> row.earliest().map(this::toTheSecond).orElse("-"));
         table.left("LATEST", row -> row.latest().map(this::toTheSecond).orElse("-"));
-        table.right("AGE", row -> row.latest().map(latest -> age(latest, now)).orElse("-"));
         table.right("RECORDS", row -> Words.number(row.records()));
         table.right("SIZE", row -> Words.size(row.bytes()));
-        table.right("SEGMENTS", row -> Words.number(row.segments()));
-        table.right(
-                "GAPS",
-                row -> Words.number(row.notes().stream()
-                        .filter(note -> note.kind() == Note.Kind.GAP)
-                        .count()));
+        table.right("SEGS", row -> Words.number(row.segments()));
+        if (partitions.stream().anyMatch(row -> gaps(row) > 0)) {
+            table.right("GAPS", row -> Words.number(gaps(row)));
+        }
         if (partitions.stream().map(PartitionSummary::store).distinct().count() > 1) {
             table.left("STORE", row -> row.store().toString());
         }
@@ -95,13 +91,20 @@ final class LsCommand implements Callable<Integer> {
         return new TimePrinter(zone.zone()).print(time.truncatedTo(ChronoUnit.SECONDS));
     }
 
-    /** The age of the latest record makes a stalled partition stand out. */
-    private static String age(Instant latest, Instant now) {
-        long seconds = now.getEpochSecond() - latest.getEpochSecond();
-        if (seconds <= 0) {
-            return seconds == 0 ? "0s" : "future";
-        }
-        return Words.duration(Duration.ofSeconds(seconds));
+    private static long gaps(PartitionSummary row) {
+        return row.notes().stream().filter(note -> note.kind() == Note.Kind.GAP).count();
+    }
+
+    /** The age of the latest record makes a stalled archive stand out. */
+    private String freshness(List<PartitionSummary> rows) {
+        return rows.stream()
+                .flatMap(row -> row.latest().stream())
+                .max(Comparator.naturalOrder())
+                .map(latest -> clock.instant().getEpochSecond() - latest.getEpochSecond())
+                .map(seconds -> seconds < 0
+                        ? " The latest record lies in the future."
+                        : " The latest record is " + Words.duration(Duration.ofSeconds(Math.max(1, seconds))) + " old.")
+                .orElse("");
     }
 
     private static String total(List<PartitionSummary> rows) {
@@ -127,8 +130,7 @@ final class LsCommand implements Callable<Integer> {
     private static String notes(List<PartitionSummary> partitions) {
         StringBuilder text = new StringBuilder();
         for (PartitionSummary row : partitions) {
-            String name = row.topic() + "-" + row.partition()
-                    + (row.generation() == 0 ? "" : ", generation " + row.generation() + ",");
+            String name = Words.partition(row.topic(), row.partition(), row.generation());
             row.notes()
                     .forEach(note ->
                             text.append(name).append(" has ").append(note).append(".\n"));

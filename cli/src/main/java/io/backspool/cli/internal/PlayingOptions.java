@@ -19,7 +19,7 @@ final class PlayingOptions {
     @Option(
             names = "--cursor",
             paramLabel = "FILE",
-            description = "Go on from where the last run with this file stopped.")
+            description = "Go on from where the last run with this file stopped, even if --from is earlier.")
     private @Nullable Path cursor;
 
     /** Whether records that are archived later may be wanted too. */

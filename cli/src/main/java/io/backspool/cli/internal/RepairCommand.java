@@ -4,6 +4,7 @@ import io.backspool.Repair;
 import io.backspool.cli.internal.format.Words;
 import io.backspool.model.Finding;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -75,7 +76,10 @@ final class RepairCommand implements Callable<Integer> {
 
     private static String remedy(Finding finding) {
         return switch (finding.kind()) {
-            case LOG -> "Would keep the sound batches, set the original file aside, and note any gap.";
+            case LOG ->
+                Files.exists(finding.file())
+                        ? "Would keep the sound batches, set the original file aside, and note any gap."
+                        : "Would drop the segment from the manifest, and note the gap.";
             case INDEX -> "Would rebuild the segment's indexes from its log.";
             case MANIFEST -> "Would rebuild the manifest from what is left of it and from the logs.";
         };

@@ -15,7 +15,7 @@ final class StoreOptions {
             names = "--store",
             paramLabel = "DIR",
             required = true,
-            description = "A store. Repeat it to read several as one.")
+            description = "A store, or a broker's log directory. Repeat it to read several as one.")
     private List<Path> stores = new ArrayList<>();
 
     Archive open(Terminal terminal) throws IOException {

@@ -1,14 +1,14 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
-import io.backspool.internal.text.Names;
+import io.backspool.Query;
 import io.backspool.model.BadInputException;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +19,7 @@ final class TopicOptions {
     @Option(
             names = {"-t", "--topic"},
             paramLabel = "TOPIC",
+            split = ",",
             description = "A topic; repeatable.")
     private List<String> topics = new ArrayList<>();
 
@@ -28,7 +29,7 @@ final class TopicOptions {
     @Option(names = "--exclude", paramLabel = "REGEX", description = "Leave out the topics whose whole name matches.")
     private @Nullable Pattern exclude;
 
-    @Option(names = "--all-topics", description = "Every topic.")
+    @Option(names = "--all-topics", description = "Every topic, Kafka's internal ones too.")
     private boolean all;
 
     /** The chosen topics, out of those that the archive holds. */
@@ -36,24 +37,17 @@ final class TopicOptions {
         if (topics.isEmpty() && include == null && !all) {
             throw new BadInputException("Name the topics with --topic, --include or --all-topics.");
         }
-        Set<String> known = archive.partitions().stream()
-                .map(PartitionSummary::topic)
-                .collect(Collectors.toCollection(TreeSet::new));
-        String listed = known.isEmpty() ? "The store is empty." : "Known topics: " + String.join(", ", known) + ".";
-        for (String topic : topics) {
-            if (!known.contains(topic)) {
-                throw new BadInputException(
-                        "There is no topic '" + topic + "'. " + Names.suggestion(topic, known) + listed);
-            }
+        Set<String> named = new HashSet<>(topics);
+        if (all) {
+            // A query leaves out Kafka's internal topics unless they are named.
+            named.addAll(topicsOf(archive.partitions()));
         }
-        if (include != null && known.stream().noneMatch(include.asMatchPredicate())) {
-            throw new BadInputException("No topic matches --include " + include + ". " + listed);
-        }
-        known.removeIf(topic -> !(all || topics.contains(topic) || matches(include, topic)) || matches(exclude, topic));
-        return known;
+        Query query = named.isEmpty() ? Query.allTopics() : Query.topics(named.toArray(String[]::new));
+        query = include == null ? query : query.include(include);
+        return topicsOf(archive.partitions(exclude == null ? query : query.exclude(exclude)));
     }
 
-    private static boolean matches(@Nullable Pattern pattern, String topic) {
-        return pattern != null && pattern.matcher(topic).matches();
+    private static Set<String> topicsOf(List<PartitionSummary> partitions) {
+        return partitions.stream().map(PartitionSummary::topic).collect(Collectors.toSet());
     }
 }

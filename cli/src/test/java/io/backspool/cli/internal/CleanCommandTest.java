@@ -57,4 +57,24 @@ class CleanCommandTest {
         clean("--include", "(").refused("--include");
         clean("-t", "users", "--config", "log.retention.hours=1").refused("retention.ms");
     }
+
+    @Test
+    void allTopicsTakesKafkasInternalOnesToo() {
+        Run.importing(store, Run.json("{'topic':'__consumer_offsets','ts':1}")).succeeded();
+
+        assertThat(clean("--all-topics", "--config", "retention.ms=1000")
+                        .succeeded()
+                        .out())
+                .contains("__consumer_offsets-0", "orders-0", "users-0");
+        assertThat(clean("-t", "users,orders", "--config", "retention.ms=1000")
+                        .succeeded()
+                        .out())
+                .contains("orders-0", "users-0")
+                .doesNotContain("__consumer_offsets");
+    }
+
+    @Test
+    void aPatternThatMatchesNothingIsRefusedBesideANamedTopicToo() {
+        clean("-t", "users", "--include", "x.*").refused("No topic matches 'x.*'", "orders, users");
+    }
 }

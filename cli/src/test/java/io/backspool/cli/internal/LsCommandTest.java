@@ -31,16 +31,16 @@ class LsCommandTest {
                         .replaceAll("[\\d.]+ (Ki)?B", "size")
                         .lines())
                 .containsExactly(
-                        "TOPIC PARTITION GENERATION OFFSETS EARLIEST LATEST AGE RECORDS SIZE SEGMENTS GAPS",
-                        "orders 0 0 1000-1005 2026-12-25T10:00:00+01:00 2026-12-25T10:30:00+01:00 30m 2 size 1 0",
-                        "orders 0 1 0-0 - - - 1 size 1 0");
+                        "PARTITION GEN OFFSETS EARLIEST LATEST RECORDS SIZE SEGS",
+                        "orders-0 0 1000-1005 2026-12-25T10:00:00+01:00 2026-12-25T10:30:00+01:00 2 size 1",
+                        "orders-0 1 0-0 - - 1 size 1");
     }
 
     @Test
     void theTotalGoesToStandardError() {
         assertThat(Run.of("ls", "--store", store).succeeded().err())
                 .startsWith("3 records (")
-                .contains(") in 1 partition of 1 topic.");
+                .contains(") in 1 partition of 1 topic.", "The latest record is 30m old.");
     }
 
     @Test
@@ -63,5 +63,19 @@ class LsCommandTest {
         Run.of("ls").refused("--store");
         Run.of("repaly").refused("replay");
         assertThat(Run.of("ls", "--help").succeeded().out()).contains("--json", "Examples:");
+    }
+
+    @Test
+    void aUsualTableFitsInAHundredColumns(@TempDir Path usual) {
+        Run.importing(
+                        usual,
+                        json(
+                                "{'topic':'order-events','partition':11,'offset':1000000,'ts':'2026-01-01'}",
+                                "{'topic':'order-events','partition':11,'offset':25000000,'ts':'2026-12-25'}"))
+                .succeeded();
+
+        assertThat(Run.of("ls", "--store", usual).succeeded().out().lines())
+                .hasSize(2)
+                .allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(100));
     }
 }

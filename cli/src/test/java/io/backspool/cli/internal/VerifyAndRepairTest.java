@@ -70,4 +70,14 @@ class VerifyAndRepairTest {
         assertThat(Run.replay(store).succeeded().offsets()).containsExactly(0L, 2L);
         Run.of("verify", "--store", store).succeeded();
     }
+
+    @Test
+    void aMissingLogBecomesAGapWithNothingToSalvage() throws IOException {
+        Files.delete(log);
+
+        assertThat(Run.of("repair", "--store", store, "--execute").succeeded().out())
+                .contains(log + " is missing", "a gap at offsets 0 to 2")
+                .doesNotContain("Salvaged");
+        assertThat(Run.of("ls", "--store", store).succeeded().out()).contains("GAPS", "orders-0 has a gap");
+    }
 }

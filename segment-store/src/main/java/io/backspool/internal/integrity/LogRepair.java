@@ -104,13 +104,17 @@ public final class LogRepair {
                 .<Note>map(damage -> new NotedRange(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
                 .toList();
         commit(segment, staged, gaps);
-        report.accept(String.format(
-                        Locale.ROOT,
-                        "Salvaged %,d records of %s.",
-                        check.found().recordCount(),
-                        directory.log(segment))
-                + aside.map(file -> " The original is kept as " + file + ".").orElse(""));
+        Path original = directory.log(segment);
+        report.accept(aside.map(copy ->
+                        salvaged(check.found().recordCount(), original) + " The original is kept as " + copy + ".")
+                .orElse(original + " is missing, so the manifest no longer lists it."));
         gaps.forEach(gap -> report.accept(directory + " now has " + gap + "."));
+    }
+
+    private static String salvaged(long records, Path log) {
+        return records == 0
+                ? "No record of " + log + " can be read."
+                : String.format(Locale.ROOT, "Salvaged %,d record%s of %s.", records, records == 1 ? "" : "s", log);
     }
 
     /** A copy, because the log has to stay in its place until the commit. */

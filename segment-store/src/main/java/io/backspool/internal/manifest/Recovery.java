@@ -167,7 +167,7 @@ public final class Recovery {
 
     /** Logs that a segment is sealed because it is damaged. */
     public static void warnOfDamage(LogDirectory directory, Segment segment, String reason) {
-        LOG.error(
+        LOG.warn(
                 "{} is damaged ({}) within offsets {} to {}. Nothing more is appended to it",
                 directory.log(segment),
                 reason,

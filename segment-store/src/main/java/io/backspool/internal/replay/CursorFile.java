@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.batch.RecordContent;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.segment.Bounds;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * A {@link Position} on disk. It is replaced whole, so a crash leaves the old one or the new.
@@ -22,6 +24,7 @@ import java.util.TreeMap;
  * <pre>
  * backspool-cursor 1
  * selection HASH
+ * start TIMESTAMP OFFSET                                the lowest that the last replay asked for
  * done TOPIC PARTITION GENERATION OFFSET                for each lane
  * sorting TOPIC PARTITION GENERATION OFFSET             for each lane of an unfinished round in time order
  * last TOPIC PARTITION GENERATION OFFSET TIMESTAMP      that round's last record
@@ -35,12 +38,14 @@ final class CursorFile {
     private final Disk disk;
     private final Path file;
     private final String selection;
+    private final Bounds bounds;
     private String saved = "";
 
     CursorFile(Disk disk, Path file, Criteria query) {
         this.disk = disk;
         this.file = file;
         selection = "selection " + Long.toHexString(hash(query));
+        bounds = Selection.bounds(query);
     }
 
     /** These decide which records a replay passes over for good. With others, a cursor would skip some. */
@@ -55,7 +60,7 @@ final class CursorFile {
     }
 
     /** The saved position. A file that is missing or empty stands for the start. */
-    Position read() throws IOException {
+    Position read(Consumer<String> warnings) throws IOException {
         Position position = new Position();
         long size = disk.size(file);
         if (size <= 0) {
@@ -70,7 +75,7 @@ final class CursorFile {
         }
         saved = UTF_8.decode(bytes.flip()).toString();
         List<String> lines = saved.lines().toList();
-        if (lines.size() < 3
+        if (lines.size() < 4
                 || !lines.get(0).equals(FIRST_LINE)
                 || !lines.get(lines.size() - 1).equals("end")) {
             throw notACursor();
@@ -81,11 +86,22 @@ final class CursorFile {
                             + " level, so it may be past records that this replay wants. Use the same ones, or a new cursor.");
         }
         try {
-            lines.subList(2, lines.size() - 1).forEach(line -> parse(line.split(" ", -1), position));
+            lines.subList(3, lines.size() - 1).forEach(line -> parse(line.split(" ", -1), position));
+            if (startsEarlierThan(lines.get(2).split(" ", -1)) && position.hasMoved()) {
+                warnings.accept("The cursor " + file + " was saved with a later start, and does not go back for what"
+                        + " it passed over. Use a new cursor to get those records.");
+            }
         } catch (NumberFormatException e) {
             throw notACursor();
         }
         return position;
+    }
+
+    private boolean startsEarlierThan(String[] words) {
+        if (words.length != 3 || !words[0].equals("start")) {
+            throw notACursor();
+        }
+        return bounds.minTimestamp() < Long.parseLong(words[1]) || bounds.fromOffset() < Long.parseLong(words[2]);
     }
 
     private void parse(String[] words, Position position) {
@@ -131,6 +147,7 @@ final class CursorFile {
 
     private String format(Position position) {
         StringBuilder text = new StringBuilder(FIRST_LINE + "\n" + selection + "\n");
+        text.append("start " + bounds.minTimestamp() + " " + bounds.fromOffset() + "\n");
         new TreeMap<>(position.done())
                 .forEach((lane, offset) ->
                         text.append(line("done", lane, offset)).append('\n'));

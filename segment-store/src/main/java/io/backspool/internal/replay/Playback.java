@@ -30,7 +30,7 @@ public final class Playback implements AutoCloseable {
         file = query.cursor()
                 .map(path -> new CursorFile(stores.disk(), path, query))
                 .orElse(null);
-        Position position = file == null ? new Position() : file.read();
+        Position position = file == null ? new Position() : file.read(reading::warn);
         rounds = file != null || query.follows() ? new Rounds(stores, query, reading, position, waiting) : null;
         Cursor unpaced = rounds == null ? stores.cursor(query, reading) : rounds;
         records = query.speed().isPresent()

@@ -42,6 +42,10 @@ final class Position {
         return last;
     }
 
+    boolean hasMoved() {
+        return !done.isEmpty() || last != null;
+    }
+
     void sortedUpTo(Place place) {
         last = place;
     }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What a query selects: which partitions, and which of their records. */
@@ -31,12 +32,8 @@ final class Selection {
         if (strict) {
             refuseUnknown("topic", query.selectedTopics(), held, TopicPartition::topic);
             // A pattern may be meant for topics that are yet to come.
-            if (ofTopics.isEmpty() && !query.follows()) {
-                query.include()
-                        .filter(pattern ->
-                                held.stream().map(TopicPartition::topic).noneMatch(pattern.asMatchPredicate()))
-                        .ifPresent(pattern ->
-                                refuseUnknown("topic", Set.of(pattern.pattern()), held, TopicPartition::topic));
+            if (!query.follows()) {
+                query.include().ifPresent(pattern -> refuseUnmatched(pattern, held));
             }
             refuseUnknown("partition", numbers, ofTopics, TopicPartition::partition);
         }
@@ -54,20 +51,32 @@ final class Selection {
         SortedSet<T> known = held.stream().map(name).collect(Collectors.toCollection(TreeSet::new));
         for (T one : new TreeSet<>(wanted)) {
             if (!known.contains(one)) {
-                String listed =
-                        known.stream().limit(MAX_LISTED).map(String::valueOf).collect(Collectors.joining(", "));
-                String more = known.size() > MAX_LISTED ? " and " + (known.size() - MAX_LISTED) + " more" : "";
                 String meant = one instanceof String typed
                         ? Names.suggestion(
                                 typed, known.stream().map(String::valueOf).toList())
                         : "";
                 throw new BadInputException("There is no " + what + " "
-                        + (one instanceof String ? "'" + one + "'" : one) + " to replay. " + meant
-                        + (known.isEmpty()
-                                ? "The archive holds none."
-                                : "Known " + what + "s: " + listed + more + "."));
+                        + (one instanceof String ? "'" + one + "'" : one) + ". " + meant + listing(what, known));
             }
         }
+    }
+
+    private static void refuseUnmatched(Pattern pattern, Collection<TopicPartition> held) {
+        SortedSet<String> known =
+                held.stream().map(TopicPartition::topic).collect(Collectors.toCollection(TreeSet::new));
+        if (known.stream().noneMatch(pattern.asMatchPredicate())) {
+            throw new BadInputException(
+                    "No topic matches '" + pattern + "' with its whole name. " + listing("topic", known));
+        }
+    }
+
+    private static String listing(String what, SortedSet<?> known) {
+        if (known.isEmpty()) {
+            return "The archive holds none.";
+        }
+        String listed = known.stream().limit(MAX_LISTED).map(String::valueOf).collect(Collectors.joining(", "));
+        String more = known.size() > MAX_LISTED ? " and " + (known.size() - MAX_LISTED) + " more" : "";
+        return "Known " + what + "s: " + listed + more + ".";
     }
 
     static Bounds bounds(Criteria query) {

@@ -71,7 +71,7 @@ public final class IndexMending {
             old.add(segment);
         } catch (BadBatchException e) {
             if (log.contents().segments().contains(segment)) {
-                LOG.error(
+                LOG.warn(
                         "{} is damaged ({}), so its indexes cannot be rebuilt",
                         log.directory().log(segment),
                         e.getMessage());
