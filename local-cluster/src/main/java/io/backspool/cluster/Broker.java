@@ -34,9 +34,11 @@ public final class Broker {
     private final ChildProcess process;
     private final Path logDir;
     private final String address;
+    private final String saslAddress;
     private final Admin admin;
 
-    private Broker(ChildProcess process, Path logDir, String address) {
+    private Broker(ChildProcess process, Path logDir, String address, String saslAddress) {
+        this.saslAddress = saslAddress;
         this.process = process;
         this.logDir = logDir;
         this.address = address;
@@ -46,12 +48,19 @@ public final class Broker {
     static Broker start(KafkaJvm jvm, Path dir, Map<String, String> overrides) throws IOException {
         String address = Loopback.freeAddress();
         String controller = Loopback.freeAddress();
+        String sasl = Loopback.freeAddress();
+        String clients = "PLAINTEXT://" + address
+                + (overrides.containsKey("sasl.enabled.mechanisms") ? ",SASL_PLAINTEXT://" + sasl : "");
         Path logDir = dir.resolve("data");
         Map<String, String> own = Map.of(
-                "listeners", "PLAINTEXT://" + address + ",CONTROLLER://" + controller,
-                "advertised.listeners", "PLAINTEXT://" + address,
-                "controller.quorum.voters", "1@" + controller,
-                "log.dirs", logDir.toString());
+                "listeners",
+                clients + ",CONTROLLER://" + controller,
+                "advertised.listeners",
+                clients,
+                "controller.quorum.voters",
+                "1@" + controller,
+                "log.dirs",
+                logDir.toString());
         Path config = ServerConfig.write(dir.resolve("broker.properties"), "broker.properties", own, overrides);
         ToolResult format = jvm.tool(
                 "kafka.tools.StorageTool",
@@ -63,7 +72,7 @@ public final class Broker {
         ChildProcess process = jvm.server("broker", log, "kafka.Kafka", List.of(config));
         try {
             process.await("start", () -> ChildProcess.text(log).contains("Kafka Server started"));
-            return new Broker(process, logDir, address);
+            return new Broker(process, logDir, address, sasl);
         } catch (RuntimeException e) {
             process.close();
             throw e;
@@ -73,6 +82,11 @@ public final class Broker {
     /** The {@code host:port} for clients. */
     public String bootstrapServers() {
         return address;
+    }
+
+    /** The {@code host:port} that asks for SASL, if the broker was given {@code sasl.enabled.mechanisms}. */
+    public String saslBootstrapServers() {
+        return saslAddress;
     }
 
     /** The directory that holds the partitions. */

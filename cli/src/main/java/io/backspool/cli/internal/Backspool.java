@@ -3,6 +3,7 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.cli.internal.json.Encoding;
+import io.backspool.cli.internal.restore.RestoreOptions;
 import io.backspool.model.Isolation;
 import io.backspool.model.Order;
 import java.io.OutputStreamWriter;
@@ -22,7 +23,7 @@ import picocli.CommandLine.ScopeType;
 /** The top command: it lists the others, and holds the options that all of them take. */
 @Command(
         name = "backspool",
-        description = "Replays, lists and fills archives of Kafka topics, with no broker.",
+        description = "Replays, checks and restores archives of Kafka topics. Only restore needs a broker.",
         footer = {
             "%nExamples:",
             "  backspool ls --store /var/lib/backspool",
@@ -49,6 +50,7 @@ public final class Backspool {
         try {
             CommandLine commands = new CommandLine(top);
             return commands.addSubcommand(new ReplayCommand(terminal, clock))
+                    .addSubcommand(new RestoreCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
                     .addSubcommand(new LsCommand(terminal, clock))
                     .addSubcommand(new TimelineCommand(terminal, clock))
@@ -68,6 +70,10 @@ public final class Backspool {
                     .registerConverter(Isolation.class, Converters.oneOf(Isolation.class))
                     .registerConverter(Path.class, Converters::toPath)
                     .registerConverter(Order.class, Converters.oneOf(Order.class))
+                    .registerConverter(
+                            RestoreOptions.Partitioning.class, Converters.oneOf(RestoreOptions.Partitioning.class))
+                    .registerConverter(
+                            RestoreOptions.Timestamps.class, Converters.oneOf(RestoreOptions.Timestamps.class))
                     .registerConverter(Encoding.class, Converters.oneOf(Encoding.class))
                     .registerConverter(CompletionCommand.Shell.class, Converters.oneOf(CompletionCommand.Shell.class))
                     .setExpandAtFiles(false)

@@ -7,13 +7,11 @@ import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
 import java.io.Flushable;
 import java.io.IOException;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Prints a replay. It flushes before every wait, and saves the cursor only for records that have been flushed. */
 final class Delivery implements RecordVisitor {
     private static final long SAVE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-    private static final long EXIT_WAIT_SECONDS = 2;
 
     private final Replay replay;
     private final RecordVisitor printer;
@@ -32,9 +30,10 @@ final class Delivery implements RecordVisitor {
 
     /** Prints all records, and returns how many. A signal ends it between two records, with the cursor saved. */
     long run() throws IOException {
-        CountDownLatch finished = new CountDownLatch(1);
-        Thread onExit = new Thread(() -> stopAndWait(finished), "backspool-exit");
-        Runtime.getRuntime().addShutdownHook(onExit);
+        return ExitHook.around(this::printAll, replay::stop);
+    }
+
+    private long printAll() throws IOException {
         try {
             long records = replay.scan(this);
             save();
@@ -42,27 +41,6 @@ final class Delivery implements RecordVisitor {
         } catch (DamageException e) {
             save();
             throw e;
-        } finally {
-            finished.countDown();
-            forget(onExit);
-        }
-    }
-
-    private void stopAndWait(CountDownLatch finished) {
-        replay.stop();
-        try {
-            // The reader of the output may be stuck, and must not keep the process alive.
-            finished.await(EXIT_WAIT_SECONDS, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private static void forget(Thread hook) {
-        try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException e) {
-            // The hook is already running.
         }
     }
 

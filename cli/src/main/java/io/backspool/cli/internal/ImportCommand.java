@@ -4,14 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.backspool.Import;
 import io.backspool.cli.internal.format.Words;
-import io.backspool.cli.internal.json.JsonLinesReader;
 import io.backspool.cli.internal.json.LineDefaults;
 import io.backspool.cli.internal.time.TimeParser;
-import io.backspool.model.ArchivedRecord;
-import io.backspool.model.BadInputException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
@@ -33,8 +28,6 @@ import picocli.CommandLine.Parameters;
             "  kcat -C -e -J -b localhost:9092 -t orders | backspool import --store archive -"
         })
 final class ImportCommand implements Callable<Integer> {
-    private static final Path STANDARD_INPUT = Path.of("-");
-
     private final Terminal terminal;
     private final InstantSource clock;
 
@@ -46,7 +39,7 @@ final class ImportCommand implements Callable<Integer> {
     private @Nullable Path store;
 
     @Parameters(paramLabel = "FILE", description = "The records, or - for standard input.")
-    private Path file = STANDARD_INPUT;
+    private Path file = RecordFile.STANDARD_INPUT;
 
     @Option(
             names = {"-t", "--topic"},
@@ -77,48 +70,17 @@ final class ImportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (Import batch = Import.begin(requireNonNull(store), settings);
-                InputStream input = open()) {
-            try (ProgressLine progress = ProgressLine.ofBytes(terminal, "Reading")) {
-                boolean isFile = !file.equals(STANDARD_INPUT) && Files.isRegularFile(file);
-                stage(progress.counting(input, isFile ? Files.size(file) : ProgressLine.UNKNOWN), batch);
-            }
+                RecordFile records = new RecordFile(terminal, file)) {
+            records.read(
+                    new LineDefaults(topic, partition, new TimeParser(zone.zone(), clock.instant())),
+                    batch::add,
+                    "Nothing was written.");
             try (ProgressLine progress = ProgressLine.of(terminal, "Writing", "records")) {
                 batch.commit(progress);
             }
             terminal.say("Imported " + Words.count(batch.added(), "record") + " into " + store + "."
                     + (batch.skipped() == 0 ? "" : " Skipped " + Words.number(batch.skipped()) + " already stored."));
             return ExitCode.DONE;
-        }
-    }
-
-    private InputStream open() {
-        if (file.equals(STANDARD_INPUT)) {
-            return terminal.in();
-        }
-        if (Files.isDirectory(file)) {
-            throw new BadInputException(file + " is a directory. Name a file of JSON Lines, or - for standard input.");
-        }
-        try {
-            return Files.newInputStream(file);
-        } catch (IOException e) {
-            throw new BadInputException("Cannot read " + Failures.describe(e));
-        }
-    }
-
-    private void stage(InputStream input, Import batch) throws IOException {
-        LineDefaults defaults = new LineDefaults(topic, partition, new TimeParser(zone.zone(), clock.instant()));
-        try (JsonLinesReader reader = new JsonLinesReader(input, defaults, terminal::warn)) {
-            try {
-                for (ArchivedRecord record = reader.next(); record != null; record = reader.next()) {
-                    batch.add(record);
-                }
-            } catch (BadInputException e) {
-                String source = file.equals(STANDARD_INPUT) ? "standard input" : file.toString();
-                BadInputException located = new BadInputException(
-                        source + ", line " + reader.line() + ": " + e.getMessage() + " Nothing was written.");
-                located.initCause(e);
-                throw located;
-            }
         }
     }
 }

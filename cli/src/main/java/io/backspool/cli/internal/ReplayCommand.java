@@ -10,7 +10,6 @@ import io.backspool.cli.internal.json.Encoding;
 import io.backspool.cli.internal.json.JsonLinesWriter;
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.cli.internal.time.TimePrinter;
-import io.backspool.model.Order;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.RecordVisitor;
 import java.io.Flushable;
@@ -54,12 +53,8 @@ final class ReplayCommand implements Callable<Integer> {
     @Mixin
     private final ZoneOption zone = new ZoneOption();
 
-    @Option(
-            names = "--order",
-            paramLabel = "ORDER",
-            description = "merged (default): each partition in offset order, interleaved by time. time: strictly by"
-                    + " timestamp. offset: partition by partition.")
-    private Order order = Order.MERGED;
+    @Mixin
+    private final ReadingOptions reading = new ReadingOptions();
 
     @Option(
             names = {"-f", "--format"},
@@ -75,9 +70,6 @@ final class ReplayCommand implements Callable<Integer> {
             description = "auto (default): base64 only for bytes that are not text. base64: always.")
     private Encoding encoding = Encoding.AUTO;
 
-    @Option(names = "--skip-damaged", description = "Go on past damage, report it, and exit with 1.")
-    private boolean skipDamaged;
-
     ReplayCommand(Terminal terminal, InstantSource clock) {
         this.terminal = terminal;
         this.clock = clock;
@@ -86,12 +78,11 @@ final class ReplayCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         FormatString template = format.equalsIgnoreCase(JSON) ? null : FormatString.parse(format);
-        Query query = playing.apply(selection
-                .query(new TimeParser(zone.zone(), clock.instant()), playing.isOpenEnded())
-                .order(order));
+        Query query = playing.apply(
+                reading.apply(selection.query(new TimeParser(zone.zone(), clock.instant()), playing.isOpenEnded())));
         ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
         try (Archive archive = stores.open(terminal);
-                Replay replay = archive.replay(skipDamaged ? query.skipDamaged() : query)) {
+                Replay replay = archive.replay(query)) {
             // Listed after the replay's end is fixed, so that it has every generation that the replay can meet.
             List<PartitionSummary> partitions = archive.partitions(query);
             report.window().ifPresent(terminal::say);

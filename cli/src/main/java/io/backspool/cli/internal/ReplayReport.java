@@ -36,6 +36,11 @@ final class ReplayReport {
         if (query.cursor().isPresent() || query.follows()) {
             return "No new records.";
         }
+        return nothing(partitions);
+    }
+
+    /** Why a selection of these partitions is empty. */
+    String nothing(List<PartitionSummary> partitions) {
         List<PartitionSummary> held = partitions.stream()
                 .filter(each -> query.generation().orElse(each.generation()) == each.generation() && each.records() > 0)
                 .toList();

@@ -12,15 +12,18 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 
 /** The options that choose records. */
 final class SelectionOptions {
+    private static final int ALL_GENERATIONS = Integer.MIN_VALUE;
+
     @Option(
             names = {"-t", "--topic"},
             paramLabel = "TOPIC",
             split = ",",
-            description = "A topic; repeatable. Default: all but Kafka's internal ones.")
+            description = "A topic; repeatable. Except in restore, the default is all but Kafka's internal ones.")
     private List<String> topics = new ArrayList<>();
 
     @Option(names = "--include", paramLabel = "REGEX", description = "The topics whose whole name matches.")
@@ -61,7 +64,8 @@ final class SelectionOptions {
     @Option(
             names = "--generation",
             paramLabel = "N",
-            description = "One life of a topic that was recreated. Default: all, oldest first.")
+            converter = GenerationConverter.class,
+            description = "One life of a topic that was recreated, or all: the default, except that restore asks.")
     private @Nullable Integer generation;
 
     @Option(
@@ -91,6 +95,31 @@ final class SelectionOptions {
             description = "For a broker's directory: read_committed (default) or read_uncommitted.")
     private Isolation isolation = Isolation.READ_COMMITTED;
 
+    static final class GenerationConverter implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            return text.equalsIgnoreCase("all") ? ALL_GENERATIONS : Converters.toInt(text);
+        }
+    }
+
+    /** Whether {@code --generation all} was given. */
+    boolean takesAllGenerations() {
+        return generation != null && generation == ALL_GENERATIONS;
+    }
+
+    boolean namesTopics() {
+        return !topics.isEmpty() || include != null;
+    }
+
+    boolean namesOffsets() {
+        return fromOffset != null || toOffset != null;
+    }
+
+    @Nullable
+    String onlyTopic() {
+        return topics.size() == 1 ? topics.get(0) : null;
+    }
+
     /** The query. If it is open-ended, {@code --last} says only where the window starts. */
     Query query(TimeParser times, boolean openEnded) {
         Query query = topics.isEmpty() ? Query.allTopics() : Query.topics(topics.toArray(String[]::new));
@@ -104,7 +133,7 @@ final class SelectionOptions {
         if (toOffset != null) {
             query = query.toOffset(toOffset);
         }
-        if (generation != null) {
+        if (generation != null && !takesAllGenerations()) {
             query = query.generation(generation);
         }
         if (maxMessages != null) {

@@ -19,6 +19,10 @@ final class StoreOptions {
     private List<Path> stores = new ArrayList<>();
 
     Archive open(Terminal terminal) throws IOException {
+        return open(stores, terminal);
+    }
+
+    static Archive open(List<Path> stores, Terminal terminal) throws IOException {
         // A command may look at a partition more than once.
         Set<String> said = new HashSet<>();
         return Archive.open(stores, warning -> {

@@ -22,11 +22,15 @@ record Run(int exitCode, String out, String err) {
     }
 
     static Run withInput(byte[] input, Object... args) {
+        return at(InstantSource.fixed(NOW), input, args);
+    }
+
+    static Run at(InstantSource clock, byte[] input, Object... args) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         int exitCode = Backspool.run(
                 new Terminal(new ByteArrayInputStream(input), out, err),
-                InstantSource.fixed(NOW),
+                clock,
                 Stream.of(args).map(Object::toString).toArray(String[]::new));
         return new Run(exitCode, out.toString(UTF_8), err.toString(UTF_8));
     }

@@ -1,4 +1,4 @@
-/** Prints records as kcat's format strings describe. */
+/** Text for people: numbers in words, and records as kcat's format strings describe. */
 @NullMarked
 package io.backspool.cli.internal.format;
 

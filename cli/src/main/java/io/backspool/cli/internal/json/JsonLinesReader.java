@@ -43,7 +43,7 @@ public final class JsonLinesReader implements Closeable {
         try {
             parser = FACTORY.createParser(new ShortestFormInput(input));
         } catch (CharConversionException e) {
-            throw new BadInputException("The input is not text. Import reads JSON Lines in UTF-8.");
+            throw new BadInputException("The input is not text. Give JSON Lines in UTF-8.");
         }
         lines = new LineParser(parser, defaults, warning -> warnings.accept("line " + line + ": " + warning));
     }

@@ -1,0 +1,158 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Archive;
+import io.backspool.Query;
+import io.backspool.Replay;
+import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.json.LineDefaults;
+import io.backspool.cli.internal.restore.Cluster;
+import io.backspool.cli.internal.restore.Restore;
+import io.backspool.cli.internal.restore.RestoreOptions;
+import io.backspool.cli.internal.time.TimeParser;
+import io.backspool.cli.internal.time.TimePrinter;
+import io.backspool.model.BadInputException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code backspool restore}. */
+@Command(
+        name = "restore",
+        description =
+                "Sends archived records to Kafka, where they get new offsets. Without --execute, it only prints the plan.",
+        footer = {
+            "%nExamples:",
+            "  backspool restore --store archive -t orders -b kafka:9092 --execute",
+            "  backspool restore --store archive -t orders -b kafka:9092 --execute --resume",
+            "  backspool restore --store archive -t orders --last 17m --rename orders=retry -b kafka:9092",
+            "  backspool replay --store archive -t orders | jq -c . | backspool restore --from-file - -b kafka:9092"
+        })
+final class RestoreCommand implements Callable<Integer> {
+    private final Terminal terminal;
+    private final InstantSource clock;
+
+    @Option(names = "--store", paramLabel = "DIR", description = "A store. Repeat it to read several as one.")
+    private List<Path> stores = new ArrayList<>();
+
+    @Option(
+            names = "--from-file",
+            paramLabel = "FILE",
+            description = "JSON Lines instead of a store, or - for standard input.")
+    private @Nullable Path file;
+
+    @Option(names = "--all-topics", description = "Every topic but Kafka's internal ones.")
+    private boolean allTopics;
+
+    @Mixin
+    private final SelectionOptions selection = new SelectionOptions();
+
+    @Mixin
+    private final ZoneOption zone = new ZoneOption();
+
+    @Mixin
+    private final ReadingOptions reading = new ReadingOptions();
+
+    @Mixin
+    private final RestoreOptions options = new RestoreOptions();
+
+    @Mixin
+    private final ExecuteOptions execution = new ExecuteOptions();
+
+    RestoreCommand(Terminal terminal, InstantSource clock) {
+        this.terminal = terminal;
+        this.clock = clock;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        TimeParser times = new TimeParser(zone.zone(), clock.instant());
+        Query query = reading.apply(selection.query(times, false));
+        checkSource();
+        if (file == null) {
+            try (Archive archive = StoreOptions.open(stores, terminal);
+                    Cluster cluster = Cluster.connect(options, terminal::warn)) {
+                return restore(cluster, archive, query);
+            }
+        }
+        try (RecordFile records = new RecordFile(terminal, file);
+                Cluster cluster = Cluster.connect(options, terminal::warn);
+                TemporaryStore store = new TemporaryStore()) {
+            store.fill(records, new LineDefaults(selection.onlyTopic(), null, times));
+            try (Archive archive = StoreOptions.open(List.of(store.path()), terminal)) {
+                return restore(cluster, archive, query);
+            }
+        }
+    }
+
+    private void checkSource() {
+        if (stores.isEmpty() == (file == null)) {
+            throw new BadInputException("Give either --store or --from-file.");
+        }
+        if (allTopics && selection.namesTopics()) {
+            throw new BadInputException("--all-topics goes with neither --topic nor --include. Give only one.");
+        }
+        if (file == null && !allTopics && !selection.namesTopics()) {
+            throw new BadInputException("Name the topics with --topic, --include or --all-topics.");
+        }
+        if (file != null && selection.namesOffsets()) {
+            throw new BadInputException(
+                    "--from-file ignores the records' offsets. Select by offset in the replay that wrote it.");
+        }
+    }
+
+    private int restore(Cluster cluster, Archive archive, Query query) throws IOException {
+        Restore restore = new Restore(cluster, options, clock);
+        ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
+        // A live store grows meanwhile. This replay's end is fixed first, so the plan has checked all that it sends.
+        try (Replay replay = archive.replay(query)) {
+            try (ProgressLine progress = ProgressLine.of(terminal, "Planning", "records")) {
+                restore.plan(archive, query, selection.takesAllGenerations(), progress::step);
+            }
+            if (restore.selected() == 0) {
+                report.window().ifPresent(terminal::say);
+                terminal.say(report.nothing(archive.partitions(query)) + " Nothing was sent.");
+                return ExitCode.DONE;
+            }
+            terminal.print("Cluster: " + restore.cluster() + ".");
+            terminal.print(report.window().orElse("Window: from the beginning to the end."));
+            restore.describe(new TimePrinter(zone.zone())).forEach(terminal::print);
+            if (!execution.executes()) {
+                terminal.say("Would restore " + Words.count(restore.selected() - restore.done(), "record")
+                        + ". Nothing was sent: add --execute.");
+                return ExitCode.DONE;
+            }
+            return ExitHook.around(() -> execute(restore, replay), Thread.currentThread()::interrupt);
+        }
+    }
+
+    private int execute(Restore restore, Replay replay) throws IOException {
+        long left = restore.selected() - restore.done();
+        String earlier =
+                restore.done() == 0 ? "" : " An earlier run had restored " + Words.number(restore.done()) + ".";
+        Restore.Outcome outcome;
+        try (ProgressLine progress = ProgressLine.of(terminal, "Restoring", "records")) {
+            outcome = restore.execute(replay, sent -> progress.update(sent, left));
+        }
+        if (outcome.failure().isPresent()) {
+            terminal.error(outcome.failure().get() + "\nRestored " + Words.number(outcome.restored()) + " of "
+                    + Words.count(left, "record") + "; others that were on their way may have arrived too."
+                    + earlier
+                    + " " + restore.wayForward());
+            return ExitCode.FAILED;
+        }
+        String restored = "Restored " + Words.count(outcome.restored(), "record") + ", with new offsets." + earlier;
+        if (!replay.damage().isEmpty()) {
+            terminal.error(restored + " Skipped " + Words.count(replay.damage().size(), "damaged range") + ".");
+            return ExitCode.FAILED;
+        }
+        terminal.say(restored);
+        return ExitCode.DONE;
+    }
+}

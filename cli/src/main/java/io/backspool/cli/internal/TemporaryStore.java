@@ -1,0 +1,70 @@
+package io.backspool.cli.internal;
+
+import io.backspool.ArchiveWriter;
+import io.backspool.cli.internal.json.LineDefaults;
+import io.backspool.model.ArchivedRecord;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Holds the records of a file for a restore, which reads them twice and sends none if a line is bad. Each partition has
+ * them in the file's order, whatever their offsets were.
+ */
+final class TemporaryStore implements Closeable {
+    private final Path directory;
+    private final Thread onExit = new Thread(this::deleteQuietly, "backspool-exit");
+
+    TemporaryStore() throws IOException {
+        directory = Files.createTempDirectory("backspool-restore-");
+        Runtime.getRuntime().addShutdownHook(onExit);
+    }
+
+    Path path() {
+        return directory;
+    }
+
+    void fill(RecordFile file, LineDefaults defaults) throws IOException {
+        try (ArchiveWriter writer = ArchiveWriter.open(directory, Map.of())) {
+            file.read(defaults, record -> writer.append(atNextOffset(record)), "Nothing was sent.");
+        }
+    }
+
+    private static ArchivedRecord atNextOffset(ArchivedRecord record) {
+        ArchivedRecord.Builder copy = ArchivedRecord.builder(record.topic(), record.partition())
+                .generation(record.generation())
+                .timestamp(record.timestamp(), record.timestampType())
+                .key(record.key())
+                .value(record.value());
+        record.headers().forEach(header -> copy.header(header.name(), header.value()));
+        return copy.build();
+    }
+
+    private void deleteQuietly() {
+        try {
+            delete();
+        } catch (IOException | UncheckedIOException e) {
+            // The process is ending, and has no one left to tell.
+        }
+    }
+
+    private synchronized void delete() throws IOException {
+        if (Files.exists(directory)) {
+            try (Stream<Path> files = Files.walk(directory)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.deleteIfExists(file);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        delete();
+    }
+}

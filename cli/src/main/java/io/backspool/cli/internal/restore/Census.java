@@ -1,0 +1,85 @@
+package io.backspool.cli.internal.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.Archive;
+import io.backspool.Query;
+import io.backspool.Replay;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** The first pass over a selection: it counts what goes where, and checks the place from which a restore resumes. */
+final class Census {
+    private final RestoreOptions options;
+    private final SortedMap<String, Load> loads = new TreeMap<>();
+    private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
+
+    private record Lane(Target target, Load load, Router router, Set<Integer> generations) {}
+
+    /** A census of the selected partitions of an archive. */
+    Census(RestoreOptions options, Archive archive, Query query) throws IOException {
+        this.options = options;
+        SortedSet<String> topics = new TreeSet<>();
+        for (PartitionSummary partition : archive.partitions(query)) {
+            Load load = loads.computeIfAbsent(options.targetOf(partition.topic()), name -> new Load());
+            load.sources.putIfAbsent(partition.topic(), new TreeSet<>());
+            load.selectedPartitions = Math.max(load.selectedPartitions, partition.partition() + 1);
+            topics.add(partition.topic());
+        }
+        for (String renamed : options.renames.keySet()) {
+            if (!topics.contains(renamed)) {
+                throw new BadInputException("--rename names '" + renamed + "', which is not among the selected topics: "
+                        + String.join(", ", topics) + ". It takes ARCHIVED=TARGET.");
+            }
+        }
+        if (!topics.isEmpty()) {
+            for (PartitionSummary partition : archive.partitions(Query.topics(topics.toArray(String[]::new)))) {
+                Load load = requireNonNull(loads.get(options.targetOf(partition.topic())));
+                load.archivedPartitions = Math.max(load.archivedPartitions, partition.partition() + 1);
+            }
+        }
+    }
+
+    /** Reads the records. Targets that get none are then dropped. */
+    void take(Replay replay, Map<String, Target> targets, LastRecords last, Runnable progress) throws IOException {
+        Map<String, Lane> lanes = new HashMap<>();
+        loads.forEach((name, load) -> {
+            Target target = requireNonNull(targets.get(name));
+            Router router = new Router(options, target.partitions());
+            load.sources.forEach((topic, generations) -> lanes.put(topic, new Lane(target, load, router, generations)));
+        });
+        boolean keepsTime = options.timestamps == RestoreOptions.Timestamps.KEEP;
+        replay.scan(record -> {
+            Lane lane = requireNonNull(lanes.get(record.topic()));
+            Target target = lane.target();
+            int partition = lane.router().partitionOf(record);
+            long count = lane.load().add(record, partition);
+            if (partition < target.partitions() && count == target.held(partition)) {
+                lane.load().agreeing.set(partition, last.endsIn(target.name(), partition, record, keepsTime));
+            }
+            lane.generations().add(record.generation());
+            firstTimestamp = firstTimestamp < 0 ? record.timestamp() : firstTimestamp;
+            progress.run();
+        });
+        loads.values().removeIf(load -> load.records == 0);
+    }
+
+    /** By the name of the target. */
+    SortedMap<String, Load> loads() {
+        return loads;
+    }
+
+    /** The timestamp from which pace and shift are counted: that of the first record that has one. */
+    long firstTimestamp() {
+        return firstTimestamp;
+    }
+}

@@ -1,0 +1,158 @@
+package io.backspool.cli.internal.restore;
+
+import io.backspool.model.BadInputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+
+/**
+ * The settings of Kafka's clients. They hold secrets, and Kafka's messages can quote them, so every failure of a client
+ * is put into words here and none is passed on as a cause.
+ */
+final class ClientSettings {
+    private static final Pattern SECRET_NAME =
+            Pattern.compile("password|secret|token$|credential|jaas|\\.key$|user\\.info", Pattern.CASE_INSENSITIVE);
+    private static final Pattern JAAS_VALUE =
+            Pattern.compile("=\\s*(?:\"((?:[^\"\\\\]|\\\\.)+)\"|'([^']+)'|([^\\s;]+))");
+
+    /** Order and resuming rest on these. */
+    private static final Map<String, String> FIXED = Map.of(
+            "acks", "all",
+            "enable.idempotence", "true",
+            "allow.auto.create.topics", "false",
+            "enable.auto.commit", "false",
+            "auto.offset.reset", "earliest");
+
+    private final Map<String, String> given = new TreeMap<>();
+    private final String bootstrapServers;
+
+    ClientSettings(RestoreOptions options, Consumer<String> warnings) {
+        bootstrapServers = options.bootstrapServers;
+        if (options.commandConfig != null) {
+            load(options.commandConfig);
+        }
+        if (!Set.of("all", "-1").contains(given.getOrDefault("acks", "all").strip())
+                || given.getOrDefault("enable.idempotence", "true").strip().equalsIgnoreCase("false")) {
+            warnings.accept("A restore always uses acks=all and enable.idempotence=true, whatever "
+                    + options.commandConfig + " says.");
+        }
+        given.keySet().removeAll(Set.of("transactional.id", "group.id", "group.instance.id"));
+    }
+
+    private void load(Path file) {
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            throw new BadInputException("Cannot read --command-config " + file + ": "
+                    + (Files.isDirectory(file)
+                            ? "it is a directory."
+                            : Files.exists(file) ? "permission denied." : "no such file."));
+        }
+        Properties properties = new Properties();
+        // Kafka's own tools read these files as ISO 8859-1 too.
+        try (InputStream in = Files.newInputStream(file)) {
+            properties.load(in);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new BadInputException("Cannot read --command-config " + file + ": " + e.getMessage());
+        }
+        properties.stringPropertyNames().forEach(name -> given.put(name, properties.getProperty(name)));
+        if (given.keySet().stream().anyMatch(name -> name.startsWith("\u00EF\u00BB\u00BF") || name.contains("\0"))) {
+            throw new BadInputException("--command-config " + file
+                    + " has a byte order mark or is in UTF-16, so Kafka would miss settings. Save it as plain ASCII.");
+        }
+    }
+
+    String bootstrapServers() {
+        return bootstrapServers;
+    }
+
+    /** Whether the producer compresses, so that a record's size on the broker is not known. */
+    boolean compresses() {
+        return !given.getOrDefault("compression.type", "none").strip().equals("none");
+    }
+
+    boolean has(String name) {
+        return given.containsKey(name);
+    }
+
+    /** Makes a client from these defaults, the user's settings over them, and the fixed ones over both. */
+    <T> T client(Map<String, ?> defaults, Function<Map<String, Object>, T> constructor) {
+        Map<String, Object> all = new HashMap<>(defaults);
+        all.put("client.id", "backspool-restore");
+        all.put("enable.metrics.push", "false");
+        all.putAll(given);
+        all.putAll(FIXED);
+        all.put("bootstrap.servers", bootstrapServers);
+        try {
+            return constructor.apply(all);
+        } catch (RuntimeException e) {
+            throw new BadInputException("Kafka's client cannot start: " + explain(e));
+        }
+    }
+
+    /** A failure's cause in a sentence or two, with no secret in it. */
+    String explain(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null && !speaksForItself(cause)) {
+            cause = cause.getCause();
+        }
+        if (Stream.of(cause.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().contains(".security.Jaas"))) {
+            // The parser's message would quote whichever word it stumbled on.
+            return "sasl.jaas.config is missing or malformed. It takes a login module, `required`, options such as"
+                    + " username=\"...\" in double quotes, and a semicolon, all on one line.";
+        }
+        String message =
+                cause.getMessage() == null || cause instanceof IOException ? cause.toString() : cause.getMessage();
+        String sentence = hideSecrets(message.strip()).replaceFirst("\\.?$", ".");
+        if (cause instanceof AuthenticationException) {
+            return sentence + " Check the credentials and security settings in --command-config.";
+        }
+        return cause instanceof AuthorizationException
+                ? sentence
+                        + " A restore needs Describe, DescribeConfigs and Write on its topics, Create for a missing one, and Read to resume."
+                : sentence;
+    }
+
+    private static boolean speaksForItself(Throwable failure) {
+        return failure instanceof AuthenticationException || failure instanceof ConfigException;
+    }
+
+    private String hideSecrets(String message) {
+        List<String> secrets = new ArrayList<>();
+        given.forEach((name, value) -> {
+            if (SECRET_NAME.matcher(name).find() && !value.isBlank()) {
+                secrets.add(value.strip());
+                JAAS_VALUE
+                        .matcher(value)
+                        .results()
+                        .forEach(option -> IntStream.rangeClosed(1, option.groupCount())
+                                .mapToObj(option::group)
+                                .filter(Objects::nonNull)
+                                .forEach(secrets::add));
+            }
+        });
+        secrets.sort(Comparator.comparingInt(String::length).reversed());
+        String hidden = message;
+        for (String secret : secrets) {
+            hidden = hidden.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})", "[hidden]");
+        }
+        return hidden;
+    }
+}

@@ -1,0 +1,71 @@
+package io.backspool.cli.internal.restore;
+
+import io.backspool.model.ReplayedRecord;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** The last record of each partition of some targets: what a restore that resumes holds against the archive. */
+final class LastRecords {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    private record Likeness(long timestamp, long checksum) {}
+
+    private final Map<TopicPartition, Likeness> found = new HashMap<>();
+
+    /** Reads them, with no consumer group. A partition that ends in a transaction's marker has none. */
+    void read(ClientSettings settings, Collection<Target> targets) throws IOException {
+        Map<TopicPartition, Long> wanted = new HashMap<>();
+        for (Target target : targets) {
+            IntStream.range(0, target.partitions())
+                    .filter(partition -> target.held(partition) > 0)
+                    .forEach(partition -> wanted.put(
+                            new TopicPartition(target.name(), partition),
+                            target.ends().get(partition) - 1));
+        }
+        if (wanted.isEmpty()) {
+            return;
+        }
+        try (KafkaConsumer<byte[], byte[]> consumer = settings.client(
+                Map.of("fetch.max.wait.ms", "50"),
+                all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()))) {
+            consumer.assign(wanted.keySet());
+            wanted.forEach(consumer::seek);
+            long deadline = System.nanoTime() + PATIENCE.toNanos();
+            while (wanted.entrySet().stream().anyMatch(last -> consumer.position(last.getKey()) <= last.getValue())) {
+                if (System.nanoTime() - deadline > 0) {
+                    throw new IOException("The cluster did not serve the last records of its topics within a minute.");
+                }
+                consumer.poll(POLL).forEach(record -> note(record, wanted));
+            }
+        } catch (KafkaException e) {
+            throw new IOException("Cannot read the topics' last records: " + settings.explain(e));
+        }
+    }
+
+    private void note(ConsumerRecord<byte[], byte[]> record, Map<TopicPartition, Long> wanted) {
+        TopicPartition partition = new TopicPartition(record.topic(), record.partition());
+        if (Long.valueOf(record.offset()).equals(wanted.get(partition))) {
+            found.put(
+                    partition,
+                    new Likeness(record.timestamp(), Payload.of(record).checksum()));
+        }
+    }
+
+    /** Whether a partition ends in this archived record. */
+    boolean endsIn(String topic, int partition, ReplayedRecord record, boolean byTimestampToo) {
+        Likeness last = found.get(new TopicPartition(topic, partition));
+        return last != null
+                && last.checksum() == Payload.of(record).checksum()
+                && (!byTimestampToo || record.timestamp() < 0 || record.timestamp() == last.timestamp());
+    }
+}

@@ -1,0 +1,93 @@
+package io.backspool.cli.internal.restore;
+
+import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.restore.RestoreOptions.Timestamps;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A setting under which a target would reject records, change them or delete them at once.
+ *
+ * @param fit a value that would do
+ * @param harm what would happen, to follow "it would"
+ * @param otherWay how else to get past it, if at all, to follow a comma
+ */
+record Misfit(String setting, String fit, String harm, String otherWay) {
+    private static final int MIB = 1 << 20;
+    private static final String NO_LIMIT = Long.toString(Long.MAX_VALUE);
+    private static final String RESTAMP = ", or send other timestamps with --timestamps now";
+
+    /** How far the timestamps that are sent lie before and after the moment of sending, in milliseconds. */
+    record Reach(long back, long ahead) {
+        static Reach of(Load load, RestoreOptions options, long firstTimestamp, long now) {
+            if (!load.isTimed() || options.timestamps == Timestamps.NOW) {
+                return new Reach(0, 0);
+            }
+            if (options.timestamps == Timestamps.KEEP) {
+                return new Reach(now - load.earliest, load.latest - now);
+            }
+            // At a set speed each record waits for its own timestamp.
+            return new Reach(
+                    options.scaled(firstTimestamp - load.earliest),
+                    options.speed == null ? load.latest - firstTimestamp : 0);
+        }
+    }
+
+    static List<Misfit> ofTimes(Target target, Load load, RestoreOptions options, Reach reach) {
+        List<Misfit> misfits = new ArrayList<>();
+        if (options.timestamps != Timestamps.NOW
+                && load.isTimed()
+                && "LogAppendTime".equals(target.config().get("message.timestamp.type"))) {
+            misfits.add(new Misfit(
+                    "message.timestamp.type",
+                    "CreateTime",
+                    "replace the timestamps",
+                    ", or accept that with --timestamps now"));
+        }
+        String old = "records that are " + Words.duration(Duration.ofMillis(Math.max(0, reach.back()))) + " old";
+        if (target.cleansBy("delete") && reach.back() > target.limit("retention.ms")) {
+            misfits.add(new Misfit("retention.ms", "-1", "at once delete " + old, RESTAMP));
+        }
+        // Before Kafka 3.6, one setting limits both directions.
+        boolean split = target.config().containsKey("message.timestamp.before.max.ms");
+        String before = split ? "message.timestamp.before.max.ms" : "message.timestamp.difference.max.ms";
+        String after = split ? "message.timestamp.after.max.ms" : before;
+        if (reach.back() > target.limit(before)) {
+            misfits.add(new Misfit(before, NO_LIMIT, "reject " + old, RESTAMP));
+        }
+        if (reach.ahead() > target.limit(after)) {
+            misfits.add(new Misfit(
+                    after,
+                    NO_LIMIT,
+                    "reject timestamps that are " + Words.duration(Duration.ofMillis(reach.ahead())) + " ahead",
+                    options.timestamps == Timestamps.SHIFT
+                            ? ", or send each record at its time with --speed"
+                            : RESTAMP));
+        }
+        return misfits;
+    }
+
+    static Optional<Misfit> ofSize(Target target, Load load) {
+        long needed = Payload.sizeAlone(load.largestRecord);
+        return needed > target.limit("max.message.bytes")
+                ? Optional.of(new Misfit(
+                        "max.message.bytes",
+                        // Compression can add a little to a record that does not shrink.
+                        Long.toString((needed + needed / 4) / MIB * MIB + MIB),
+                        "reject a record of " + Words.size(load.largestRecord),
+                        ", or set compression.type in --command-config if that makes it fit"))
+                : Optional.empty();
+    }
+
+    /** The refusal. */
+    String describe(Target target) {
+        String present = setting + "=" + target.config().get(setting);
+        return target.exists()
+                ? target.name() + " has " + present + ", so it would " + harm + ". Set " + setting + "=" + fit
+                        + " on it" + otherWay + "."
+                : "With --topic-config " + present + ", " + target.name() + " would " + harm + ". Leave that out"
+                        + otherWay + ".";
+    }
+}

@@ -1,0 +1,113 @@
+package io.backspool.cli.internal.restore;
+
+import io.backspool.model.BadInputException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where a restore sends its records, and how. */
+public final class RestoreOptions {
+    /** How a record's partition is chosen. */
+    public enum Partitioning {
+        KEEP,
+        KEY
+    }
+
+    /** Which timestamp a record is sent with. */
+    public enum Timestamps {
+        KEEP,
+        NOW,
+        SHIFT
+    }
+
+    @Option(
+            names = {"-b", "--bootstrap-server"},
+            paramLabel = "HOST:PORT",
+            required = true,
+            description = "The cluster to send to.")
+    String bootstrapServers = "";
+
+    @Option(
+            names = "--command-config",
+            paramLabel = "FILE",
+            description = "Properties for Kafka's clients, such as those for SASL and TLS.")
+    @Nullable
+    Path commandConfig;
+
+    @Option(names = "--rename", paramLabel = "OLD=NEW", description = "Send a topic's records to another; repeatable.")
+    Map<String, String> renames = new LinkedHashMap<>();
+
+    @Option(names = "--append", description = "Add to a topic that already holds records.")
+    boolean append;
+
+    @Option(
+            names = "--force",
+            description = "With --append, add to a compacted topic too, where old values then replace newer ones.")
+    boolean force;
+
+    @Option(names = "--resume", description = "Finish a restore that was cut short. Give the same selection again.")
+    boolean resume;
+
+    @Option(
+            names = "--partitioning",
+            paramLabel = "HOW",
+            description =
+                    "keep (default): the archived partition. key: by the key's hash, as Kafka's Java producer does.")
+    Partitioning partitioning = Partitioning.KEEP;
+
+    @Option(
+            names = "--timestamps",
+            paramLabel = "HOW",
+            description = "keep (default). now: the time of sending. shift: the first becomes now, and the rest keep"
+                    + " their distance from it, divided by --speed.")
+    Timestamps timestamps = Timestamps.KEEP;
+
+    @Option(
+            names = "--speed",
+            paramLabel = "FACTOR",
+            description =
+                    "Keep the records' original pace (1), or a multiple of it (3, 0.5). Default: as fast as possible.")
+    @Nullable
+    Double speed;
+
+    @Option(
+            names = "--replication-factor",
+            paramLabel = "N",
+            description = "For the topics that are created. Default: the cluster's.")
+    @Nullable
+    Integer replicationFactor;
+
+    @Option(
+            names = "--topic-config",
+            paramLabel = "NAME=VALUE",
+            description = "A setting for the topics that are created; repeatable.")
+    Map<String, String> topicConfig = new LinkedHashMap<>();
+
+    /** Refuses options that make no sense whatever the cluster. */
+    void check() {
+        if (append && resume) {
+            throw new BadInputException("--resume cannot tell its own records from those that were there before, so it"
+                    + " does not go with --append. Give only one.");
+        }
+        if (force && !append) {
+            throw new BadInputException("--force only lets --append add to a compacted topic. Give both, or neither.");
+        }
+        if (speed != null && !(speed > 0 && Double.isFinite(speed))) {
+            throw new BadInputException("--speed must be above 0.");
+        }
+        if (replicationFactor != null && (replicationFactor < 1 || replicationFactor > Short.MAX_VALUE)) {
+            throw new BadInputException("--replication-factor must be from 1 to the number of brokers.");
+        }
+    }
+
+    String targetOf(String topic) {
+        return renames.getOrDefault(topic, topic);
+    }
+
+    /** How long after the first record a record is due, or is stamped under {@code shift}. */
+    long scaled(long millisAfterFirst) {
+        return speed == null ? millisAfterFirst : Math.round(millisAfterFirst / speed);
+    }
+}

@@ -1,0 +1,55 @@
+package io.backspool.cli.internal.restore;
+
+import io.backspool.model.ArchivedRecord;
+import java.io.InterruptedIOException;
+import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When each record is sent, and with which timestamp. Both count from the first record that is sent, so delays never add
+ * up, and a restore that resumes does not wait for the records that it skips.
+ */
+final class Schedule {
+    private final RestoreOptions options;
+    private final InstantSource clock;
+    private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
+    private long startMillis;
+    private long startNanos;
+
+    Schedule(RestoreOptions options, InstantSource clock) {
+        this.options = options;
+        this.clock = clock;
+    }
+
+    /** Waits until a record is due, and returns its timestamp, or null for the time of sending. */
+    @Nullable
+    Long await(long archived) throws InterruptedIOException {
+        if (archived < 0) {
+            return null;
+        }
+        if (firstTimestamp < 0) {
+            firstTimestamp = archived;
+            startMillis = clock.millis();
+            startNanos = System.nanoTime();
+        }
+        long afterStart = options.scaled(archived - firstTimestamp);
+        if (options.speed != null) {
+            sleep(afterStart - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
+        }
+        return switch (options.timestamps) {
+            case KEEP -> archived;
+            case NOW -> null;
+            case SHIFT -> Math.max(0, startMillis + Math.min(afterStart, Long.MAX_VALUE - startMillis));
+        };
+    }
+
+    private static void sleep(long millis) throws InterruptedIOException {
+        try {
+            TimeUnit.MILLISECONDS.sleep(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.backspool.cli.internal.restore;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A topic of the cluster, as it is or as it would be created.
+ *
+ * @param starts each partition's first offset
+ * @param ends the offset that each partition's next record gets
+ * @param config every setting that applies, the cluster's defaults too
+ */
+record Target(String name, boolean exists, List<Long> starts, List<Long> ends, Map<String, String> config) {
+    static Target missing(String name, int partitions, Map<String, String> config) {
+        List<Long> zeros = Collections.nCopies(partitions, 0L);
+        return new Target(name, false, zeros, zeros, config);
+    }
+
+    int partitions() {
+        return ends.size();
+    }
+
+    /** How many offsets a partition has in use. Where a restore wrote them all, each is a record. */
+    long held(int partition) {
+        return ends.get(partition) - starts.get(partition);
+    }
+
+    long held() {
+        return IntStream.range(0, partitions()).mapToLong(this::held).sum();
+    }
+
+    boolean cleansBy(String policy) {
+        return config.getOrDefault("cleanup.policy", "delete").contains(policy);
+    }
+
+    /** A numeric limit, or {@link Long#MAX_VALUE} if there is none. */
+    long limit(String setting) {
+        long limit = Long.parseLong(config.getOrDefault(setting, "-1").strip());
+        return limit < 0 ? Long.MAX_VALUE : limit;
+    }
+}
