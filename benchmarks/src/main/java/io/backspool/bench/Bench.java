@@ -24,7 +24,8 @@ public final class Bench {
         suites.put("pages", new PageSuite());
         suites.put("micro", new MicroSuite());
         suites.put("sink", new SinkSuite());
-        suites.put("json", new JsonSuite());
+        suites.put("json", new JsonSuite(Command::ofCheckout));
+        suites.put("restore", new RestoreSuite(Command::ofCheckout));
         return suites;
     }
 

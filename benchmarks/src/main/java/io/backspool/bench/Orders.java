@@ -4,15 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.Archive;
+import io.backspool.ArchiveWriter;
 import io.backspool.Query;
 import io.backspool.Replay;
-import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
+import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 
 /** The records of the suites that run other processes: 16-byte keys and 100-byte JSON values, dealt out in turn. */
@@ -74,24 +76,42 @@ final class Orders {
         return values[record % DISTINCT];
     }
 
+    void store(Path store) throws IOException {
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
+            for (int i = 0; i < records(); i++) {
+                writer.partition(TOPIC, partition(i))
+                        .append(offset(i), time(i), TimestampType.CREATE, key(i), value(i), List.of());
+            }
+        }
+    }
+
     /** Throws unless a store holds exactly these records, byte for byte. */
     void checkStored(Path store) throws IOException {
         int[] next = new int[partitions];
         try (Archive archive = Archive.open(store);
                 Replay replay = archive.replay(Query.allTopics().order(Order.OFFSET))) {
             replay.scan(stored -> {
-                int offset = next[stored.partition()]++;
-                int record = offset * partitions + stored.partition();
-                if (stored.offset() != offset
-                        || stored.timestamp() != time(record)
-                        || !Arrays.equals(requireNonNull(stored.key()).toArray(), key(record))
-                        || !Arrays.equals(requireNonNull(stored.value()).toArray(), value(record))) {
-                    throw new IllegalStateException(store + " holds a wrong record: " + ArchivedRecord.copyOf(stored));
-                }
+                Lab.check("The next offset", stored.offset(), next[stored.partition()]++);
+                check(
+                        store.toString(),
+                        stored.partition(),
+                        stored.offset(),
+                        stored.timestamp(),
+                        requireNonNull(stored.key()).toArray(),
+                        requireNonNull(stored.value()).toArray());
             });
         }
         for (int count : next) {
             Lab.check("The number of records in a partition", count, perPartition);
+        }
+    }
+
+    /** Throws unless this is the record that belongs at its offset. */
+    void check(String holder, int partition, long offset, long time, byte[] key, byte[] value) {
+        int record = Math.toIntExact(offset * partitions + partition);
+        if (time != time(record) || !Arrays.equals(key, key(record)) || !Arrays.equals(value, value(record))) {
+            throw new IllegalStateException(
+                    holder + " holds a wrong record in partition " + partition + " at offset " + offset);
         }
     }
 }

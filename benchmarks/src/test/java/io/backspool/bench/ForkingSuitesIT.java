@@ -15,16 +15,28 @@ import org.junit.jupiter.api.Test;
 class ForkingSuitesIT {
     private final ByteArrayOutputStream table = new ByteArrayOutputStream();
 
-    @Test
-    void jsonSuiteRunsToItsLastRow() throws Exception {
-        // Not bin/backspool, which would start a build within this one.
-        List<String> launcher = List.of(
+    /** Not bin/backspool, which would start a build within this one. */
+    private static Command packaged(Lab unused) {
+        return new Command(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 "../cli/target/backspool-cli.jar" + File.pathSeparator + "../cli/target/lib/*",
-                "io.backspool.cli.Main");
+                "io.backspool.cli.Main"));
+    }
+
+    @Test
+    void restoreSuiteRunsToItsLastRow() throws Exception {
         try (Lab lab = lab()) {
-            new JsonSuite(unused -> launcher).run(lab);
+            new RestoreSuite(ForkingSuitesIT::packaged).run(lab);
+        }
+
+        assertThat(table.toString(UTF_8)).contains("the pace that the peer prints");
+    }
+
+    @Test
+    void jsonSuiteRunsToItsLastRow() throws Exception {
+        try (Lab lab = lab()) {
+            new JsonSuite(ForkingSuitesIT::packaged).run(lab);
         }
 
         assertThat(table.toString(UTF_8)).contains("import from JSON");
