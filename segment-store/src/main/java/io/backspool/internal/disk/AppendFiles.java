@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that one writer appends to. However many there are, only a few have a descriptor at any time. Threads may
@@ -13,7 +14,8 @@ public final class AppendFiles implements Closeable {
     private static final int MAX_OPEN = 128;
 
     private final Disk disk;
-    private final HandleCache<Tail, DiskFile> descriptors = new HandleCache<>(MAX_OPEN);
+    private final HandleCache<Tail, Descriptor> descriptors = new HandleCache<>(MAX_OPEN);
+    private volatile boolean closed;
 
     /** No files yet. */
     public AppendFiles(Disk disk) {
@@ -28,7 +30,7 @@ public final class AppendFiles implements Closeable {
     /** Creates an empty file, which must not exist. */
     public Tail create(Path path) throws IOException {
         Tail file = new Tail(path, 0);
-        descriptors.acquire(file, () -> disk.create(path)).close();
+        descriptors.acquire(file, () -> new Descriptor(file, disk.create(path))).close();
         file.dirty = true;
         return file;
     }
@@ -40,7 +42,34 @@ public final class AppendFiles implements Closeable {
 
     @Override
     public void close() throws IOException {
+        closed = true;
         descriptors.close();
+    }
+
+    /**
+     * A descriptor mostly closes to make room for another file's. A failure then may mean lost writes, so it is kept
+     * for the file's own user.
+     */
+    private final class Descriptor implements Closeable {
+        private final Tail owner;
+        private final DiskFile file;
+
+        Descriptor(Tail owner, DiskFile file) {
+            this.owner = owner;
+            this.file = file;
+        }
+
+        @Override
+        public void close() throws IOException {
+            try {
+                file.close();
+            } catch (IOException e) {
+                owner.closeFailure = e;
+                if (closed) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** The end of one file. One thread uses it at a time. */
@@ -48,6 +77,7 @@ public final class AppendFiles implements Closeable {
         private final Path path;
         private long length;
         private boolean dirty;
+        private volatile @Nullable IOException closeFailure;
 
         private Tail(Path path, long length) {
             this.path = path;
@@ -61,11 +91,12 @@ public final class AppendFiles implements Closeable {
 
         /** Appends all that remains in the buffer. */
         public void append(ByteBuffer bytes) throws IOException {
+            checkCloses();
             int count = bytes.remaining();
             if (count > 0) {
                 dirty = true;
                 try (var lease = open()) {
-                    lease.get().writeAll(bytes, length);
+                    lease.get().file.writeAll(bytes, length);
                 }
                 length += count;
             }
@@ -75,19 +106,28 @@ public final class AppendFiles implements Closeable {
         public void sync() throws IOException {
             if (dirty) {
                 try (var lease = open()) {
-                    lease.get().sync();
+                    lease.get().file.sync();
                 }
                 dirty = false;
             }
+            checkCloses();
         }
 
-        private HandleCache<Tail, DiskFile>.Lease open() throws IOException {
-            return descriptors.acquire(this, () -> disk.openToWrite(path));
+        private HandleCache<Tail, Descriptor>.Lease open() throws IOException {
+            return descriptors.acquire(this, () -> new Descriptor(this, disk.openToWrite(path)));
+        }
+
+        private void checkCloses() throws IOException {
+            IOException failure = closeFailure;
+            if (failure != null) {
+                throw new IOException("Cannot close " + path + ": " + failure.getMessage(), failure);
+            }
         }
 
         @Override
         public void close() throws IOException {
             descriptors.evict(this);
+            checkCloses();
         }
     }
 }
