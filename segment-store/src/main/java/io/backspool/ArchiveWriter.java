@@ -1,8 +1,8 @@
 package io.backspool;
 
 import io.backspool.internal.batch.RecordLimits;
-import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.lifecycle.Cleaner;
 import io.backspool.internal.settings.StoreSettings;
@@ -98,14 +98,12 @@ public final class ArchiveWriter implements Closeable {
 
     /** Writes all that is buffered, so that readers see it, and rolls the segments that are due. */
     public void flush() throws IOException {
-        Closeables.closeAll(
-                writers.stream().<Closeable>map(writer -> writer::tick).toList());
+        IoStep.runAll(writers.stream().<IoStep>map(writer -> writer::tick).toList());
     }
 
     /** Makes all that was appended durable. */
     public void sync() throws IOException {
-        Closeables.closeAll(
-                writers.stream().<Closeable>map(writer -> writer::sync).toList());
+        IoStep.runAll(writers.stream().<IoStep>map(writer -> writer::sync).toList());
     }
 
     /** Syncs, and lets go of the partitions. */

@@ -1,7 +1,7 @@
 package io.backspool;
 
-import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.integrity.LogRepair;
 import io.backspool.internal.integrity.Verifier;
 import io.backspool.internal.layout.StoreDirectory;
@@ -20,7 +20,6 @@ import io.backspool.model.BadInputException;
 import io.backspool.model.Finding;
 import io.backspool.model.LockedException;
 import io.backspool.model.Progress;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -91,7 +90,7 @@ public final class Repair {
                         finding -> new TopicPartition(finding.topic(), finding.partition()),
                         TreeMap::new,
                         Collectors.toList()));
-        List<Closeable> repairs = new ArrayList<>();
+        List<IoStep> repairs = new ArrayList<>();
         progress.update(0, byPartition.size());
         byPartition.forEach((partition, faults) -> {
             int done = repairs.size() + 1;
@@ -100,7 +99,7 @@ public final class Repair {
                 progress.update(done, byPartition.size());
             });
         });
-        Closeables.closeAll(repairs);
+        IoStep.runAll(repairs);
     }
 
     private void repair(TopicPartition name, List<Finding> faults, Consumer<String> report) throws IOException {

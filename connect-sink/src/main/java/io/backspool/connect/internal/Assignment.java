@@ -147,7 +147,8 @@ final class Assignment {
         if (partition == null && !retries.isWaiting(id)) {
             throw new ConnectException(
                     "A record of " + id + " arrived, but that partition is not assigned to this task. "
-                            + "A transform must make its result with newRecord, which keeps the original topic and partition.");
+                            + "A transform must make its result with newRecord,"
+                            + " which keeps the original topic and partition.");
         }
         owed.merge(id, record.originalKafkaOffset(), Math::min);
         return partition;

@@ -14,8 +14,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What JMX shows of an assigned partition, open or paused. The task's thread writes and JMX only reads fields, so a disk
- * that hangs cannot hang the monitoring too.
+ * What JMX shows of an assigned partition, open or paused. The task's thread writes and JMX only reads fields, so a
+ * disk that hangs cannot hang the monitoring too.
  */
 final class PartitionMetrics implements AutoCloseable {
     private static final SharedBean.Family<PartitionMetrics> BEANS = new SharedBean.Family<>(

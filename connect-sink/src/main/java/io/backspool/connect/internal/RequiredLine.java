@@ -5,7 +5,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The lines without which a worker's defaults would change, add or skip records. A connector cannot set them itself. */
+/**
+ * The lines without which a worker's defaults would change, add or skip records. A connector cannot set them itself.
+ */
 enum RequiredLine {
     KEY_CONVERTER("key.converter", "other converters can change a key's bytes"),
     VALUE_CONVERTER("value.converter", "other converters can change a value's bytes"),

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** The connector's settings, parsed. */
 public final class SinkConfig {
     static final String STORE_DIR = "store.dir";
-    static final String RESUME_FROM = "resume.from";
+    private static final String RESUME_FROM = "resume.from";
     static final String ON_SOURCE_CHANGE = "on.source.change";
-    static final String SOURCE_CHECK_INTERVAL_MS = "source.check.interval.ms";
+    private static final String SOURCE_CHECK_INTERVAL_MS = "source.check.interval.ms";
     static final String STRICT_VALIDATION = "strict.validation";
 
     private static final String STORE = "store";

@@ -9,7 +9,9 @@ import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 
-/** A task's share of the store's metrics, which add up a connector's tasks in one worker, and those of its partitions. */
+/**
+ * A task's share of the store's metrics, which add up a connector's tasks in one worker, and those of its partitions.
+ */
 final class TaskMetrics implements AutoCloseable {
     private static final SharedBean.Family<TaskMetrics> BEANS = new SharedBean.Family<>(
             "store",

@@ -40,7 +40,7 @@ final class BatchBuffer implements AutoCloseable {
         packed = false;
     }
 
-    boolean isEmpty() {
+    private boolean isEmpty() {
         return batches.isEmpty();
     }
 

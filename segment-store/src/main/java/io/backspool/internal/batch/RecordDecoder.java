@@ -182,30 +182,6 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         headerCount = (int) count;
     }
 
-    /** Walks a whole batch to describe it, and stays on its last record. */
-    public void tally(ByteBuffer source, int at, Tally out) throws BadBatchException {
-        open(source, at);
-        out.reset(baseOffset);
-        while (next()) {
-            out.addRecord(offset, timestamp);
-        }
-        out.close(lastOffset, BatchHeader.sizeBytes(source, at));
-    }
-
-    /** Like {@link #tally}, but also checks every record's content. Returns the first record's offset. */
-    public long check(ByteBuffer source, int at, Tally out) throws BadBatchException {
-        open(source, at);
-        out.reset(baseOffset);
-        long first = lastOffset;
-        while (next()) {
-            readContent();
-            first = Math.min(first, offset);
-            out.addRecord(offset, timestamp);
-        }
-        out.close(lastOffset, BatchHeader.sizeBytes(source, at));
-        return first;
-    }
-
     @Override
     public long offset() {
         return offset;
@@ -255,7 +231,7 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
     }
 
     /** The current record's {@link RecordContent#hash}. */
-    public long contentHash() {
+    long contentHash() {
         return RecordContent.hash(buffer, contentStart, recordEnd);
     }
 
@@ -323,7 +299,7 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         return (int) length;
     }
 
-    /** Nearly every number in a batch takes one byte or two. The rest have a method of their own, so that this inlines. */
+    /** Nearly every number takes one byte or two. The rest have a method of their own, so that this inlines. */
     private long varint(int limit) throws BadBatchException {
         int at = position;
         if (at < limit) {

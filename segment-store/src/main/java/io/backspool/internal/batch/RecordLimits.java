@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** The records that a store accepts. */
 public final class RecordLimits {
     /** The most that a record's key, value and headers may hold together. */
-    public static final int MAX_RECORD_BYTES = 128 << 20;
+    static final int MAX_RECORD_BYTES = 128 << 20;
 
     /** The highest offset. One more is still a long. */
     public static final long MAX_OFFSET = Long.MAX_VALUE - 1;
 
     /** The most that a record's content may take once its lengths are added. */
-    static final int MAX_CONTENT_BYTES = MAX_RECORD_BYTES + (1 << 19);
+    private static final int MAX_CONTENT_BYTES = MAX_RECORD_BYTES + (1 << 19);
 
     /** The most that a batch may take, packed or unpacked. */
     static final int MAX_BATCH_BYTES = MAX_RECORD_BYTES + (1 << 20);

@@ -34,12 +34,11 @@ public record BrokerCheck(
     static BrokerCheck of(BrokerSnapshot uncommitted, SegmentCache cache, Consumer<String> warnings)
             throws IOException {
         BrokerLog log = uncommitted.log();
-        Bounds all = Bounds.offsets(0, Long.MAX_VALUE);
-        List<String> said = new ArrayList<>(uncommitted.warnings(all));
+        List<String> said = new ArrayList<>(uncommitted.warnings(Bounds.ALL));
         List<Damage> damage;
         long records = 0;
         try (Reading reading = new Reading(cache, said::add, true);
-                Cursor cursor = uncommitted.cursor(reading, all)) {
+                Cursor cursor = uncommitted.cursor(reading, Bounds.ALL)) {
             while (cursor.next()) {
                 records++;
             }

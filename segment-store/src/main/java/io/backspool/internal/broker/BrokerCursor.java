@@ -6,6 +6,7 @@ import io.backspool.internal.batch.RecordDecoder;
 import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.HeldMemory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.Isolation;
 import java.io.IOException;
@@ -13,10 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of a broker's partition that a consumer would get, within some bounds. */
 final class BrokerCursor implements Cursor {
-    /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
-    private static final int LARGE_BYTES = 64 << 10;
 
-    private final Reading reading;
+    private final HeldMemory held;
     private final Bounds bounds;
     private final Omissions omissions;
     private final BatchScan scan;
@@ -28,11 +27,11 @@ final class BrokerCursor implements Cursor {
 
     private Outcomes.Outcome outcome = Outcomes.Outcome.COMMITTED;
     private long nextOffset;
-    private long largeBytes;
+
     private boolean closed;
 
     BrokerCursor(Reading reading, BrokerLog log, Bounds bounds, Isolation isolation) {
-        this.reading = reading;
+        held = new HeldMemory(reading);
         this.bounds = bounds;
         omissions = new Omissions(reading, log.directory(), bounds);
         scan = new BatchScan(reading, log, bounds, omissions);
@@ -89,7 +88,7 @@ final class BrokerCursor implements Cursor {
                     && BatchHeader.maxTimestamp(scan.buffer(), scan.at()) >= bounds.minTimestamp()) {
                 outcome = outcomes != null && scan.isTransactional() ? outcomes.of(scan) : Outcomes.Outcome.COMMITTED;
                 records.open(scan.buffer(), scan.at());
-                hold((long) scan.buffer().capacity() + records.ownBytes());
+                held.set((long) scan.buffer().capacity() + records.ownBytes());
                 return true;
             }
         }
@@ -103,18 +102,12 @@ final class BrokerCursor implements Cursor {
 
     @Override
     public boolean park() {
-        if (largeBytes == 0 || !reading.isShortOfMemory()) {
+        if (!held.isWanted()) {
             return false;
         }
         nextOffset = records.offset();
         release();
         return true;
-    }
-
-    private void hold(long bytes) {
-        long large = bytes > LARGE_BYTES ? bytes : 0;
-        reading.hold(large - largeBytes);
-        largeBytes = large;
     }
 
     private void release() {
@@ -123,7 +116,7 @@ final class BrokerCursor implements Cursor {
         }
         scan.rewind();
         records.release();
-        hold(0);
+        held.set(0);
     }
 
     @Override

@@ -75,7 +75,7 @@ record BrokerLog(
         return directory.file(log.baseOffset(), FileNames.LOG);
     }
 
-    /** Reports each unfinished compaction. The segments that it replaces may be gone already, so it counts as damage. */
+    /** Reports each unfinished compaction. The segments that it replaces may be gone, so it counts as damage. */
     void reportSwaps(Reading reading, long endOffset) {
         for (FileNames.Parsed swap : swaps) {
             reading.report(

@@ -42,12 +42,11 @@ final class BrokerSummary implements PartitionSummary {
         }
         long records = 0;
         LongSummaryStatistics times = new LongSummaryStatistics();
-        Bounds all = Bounds.offsets(0, Long.MAX_VALUE);
         // A cache of its own, because a summary outlives its archive.
         try (SegmentCache cache = new SegmentCache();
                 Reading reading = new Reading(cache, snapshot.broker().warnings(), true);
-                Cursor cursor = snapshot.cursor(reading, all)) {
-            snapshot.warnings(all).forEach(reading::warn);
+                Cursor cursor = snapshot.cursor(reading, Bounds.ALL)) {
+            snapshot.warnings(Bounds.ALL).forEach(reading::warn);
             for (; cursor.next(); records++) {
                 if (cursor.record().timestamp() >= 0) {
                     times.accept(cursor.record().timestamp());

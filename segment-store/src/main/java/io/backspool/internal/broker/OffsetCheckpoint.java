@@ -3,6 +3,7 @@ package io.backspool.internal.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.SmallFiles;
 import io.backspool.internal.layout.TopicPartition;
 import java.io.IOException;
 import java.nio.file.Path;

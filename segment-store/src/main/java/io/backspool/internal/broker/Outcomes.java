@@ -39,7 +39,7 @@ final class Outcomes {
     Outcomes(Reading reading, BrokerLog log, Consumer<Damage> doubts) {
         this.doubts = doubts;
         records = reading.newDecoder();
-        ahead = new BatchScan(reading, log, Bounds.offsets(0, Long.MAX_VALUE), (found, mayHideMarker) -> {
+        ahead = new BatchScan(reading, log, Bounds.ALL, (found, mayHideMarker) -> {
             if (mayHideMarker) {
                 damage.add(found);
             }

@@ -5,6 +5,7 @@ import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.FileCopy;
 import io.backspool.internal.manifest.Contents;
 import io.backspool.internal.manifest.Manifest;
 import io.backspool.internal.manifest.ManifestWriter;
@@ -18,7 +19,6 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.Survey;
 import io.backspool.model.CheckpointSummary;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class LogCopy {
     private static final int MAX_VIEWS = 1000;
-    private static final int COPY_BYTES = 256 << 10;
 
     /** What became of one segment's files. */
     private static final class Taken {
@@ -145,17 +144,9 @@ final class LogCopy {
     }
 
     private long copy(DiskFile from, Path to, long length) throws IOException {
-        ByteBuffer buffer = ByteBuffer.allocate((int) Math.min(COPY_BYTES, length));
-        long position = 0;
         try (DiskFile file = disk.create(to)) {
-            do {
-                from.fill(buffer.clear().limit((int) Math.min(COPY_BYTES, length - position)), position);
-                file.writeAll(buffer.flip(), position);
-                position += buffer.limit();
-            } while (buffer.limit() == COPY_BYTES);
-            file.sync();
+            return FileCopy.durably(from, file, 0, length);
         }
-        return position;
     }
 
     /** All of the copy is durable, so its recovery point names its last record, which the source's may not yet. */

@@ -25,15 +25,8 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
         this.capacity = capacity;
     }
 
-    /** Opens a handle. */
-    @FunctionalInterface
-    public interface Opener<V> {
-        /** The newly opened handle. */
-        V open() throws IOException;
-    }
-
     /** The cached handle, or else a new one. Close the lease exactly once. */
-    public Lease acquire(K key, Opener<V> opener) throws IOException {
+    public Lease acquire(K key, IoCall<V> opener) throws IOException {
         synchronized (this) {
             if (closed) {
                 throw new IllegalStateException("The archive is closed.");
@@ -44,7 +37,7 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
                 return cached;
             }
         }
-        Lease opened = new Lease(opener.open());
+        Lease opened = new Lease(opener.call());
         try {
             Lease displaced = insert(key, opened);
             if (displaced != null) {
@@ -69,7 +62,7 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
     }
 
     /** Drops one handle, if it is cached. */
-    public void evict(K key) throws IOException {
+    void evict(K key) throws IOException {
         Lease lease;
         synchronized (this) {
             lease = leases.remove(key);

@@ -2,6 +2,7 @@ package io.backspool.internal.dump;
 
 import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.batch.BatchTally;
 import io.backspool.internal.batch.RecordDecoder;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
@@ -66,12 +67,9 @@ final class LogDump {
 
     private DumpLine describe(long position, ByteBuffer buffer, int at, RecordDecoder records, Consumer<Batch> found)
             throws BadBatchException {
-        long count = 0;
-        long lowest = Long.MAX_VALUE;
-        for (records.open(buffer, at); records.next(); count++) {
-            records.readContent();
-            lowest = records.timestamp() < 0 ? lowest : Math.min(lowest, records.timestamp());
-        }
+        BatchTally batch = new BatchTally();
+        batch.check(records, buffer, at);
+        long lowest = batch.minTimestamp();
         long base = BatchHeader.baseOffset(buffer, at);
         long last = BatchHeader.lastOffset(buffer, at);
         long highest = BatchHeader.maxTimestamp(buffer, at);
@@ -83,7 +81,7 @@ final class LogDump {
                 .with("bytes", size)
                 .with("base_offset", base)
                 .with("last_offset", last)
-                .with("records", count)
+                .with("records", batch.recordCount())
                 .with("min_ts", lowest == Long.MAX_VALUE ? ArchivedRecord.NO_TIMESTAMP : lowest)
                 .with("max_ts", highest)
                 .with("tstype", BatchHeader.isLogAppendTime(buffer, at) ? "logappend" : "create")

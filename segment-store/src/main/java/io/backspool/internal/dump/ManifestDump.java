@@ -14,11 +14,11 @@ import java.util.Locale;
 import java.util.function.Consumer;
 
 /** Describes what a manifest says. It looks at no other file. */
-public final class ManifestDump {
+final class ManifestDump {
     private ManifestDump() {}
 
     /** Reports the contents of a directory's manifest. */
-    public static void read(LogDirectory directory, Consumer<DumpEntry> out) throws IOException {
+    static void read(LogDirectory directory, Consumer<DumpEntry> out) throws IOException {
         Manifest manifest = Manifest.read(directory, null);
         if (manifest == null) {
             out.accept(DumpLine.of("unreadable").with("position", 0).withProblem("no sound snapshot"));

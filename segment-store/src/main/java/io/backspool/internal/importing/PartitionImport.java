@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.settings.TopicSettings;
 import io.backspool.internal.writer.PartitionWriter;
 import io.backspool.internal.writer.StoreWriter;
@@ -157,7 +158,7 @@ public final class PartitionImport {
     }
 
     private String describe(int generation) {
-        return name.topic() + "-" + name.partition() + (generation == 0 ? "" : " (generation " + generation + ")");
+        return LogDirectory.name(name.topic(), name.partition(), generation);
     }
 
     private static final class Generation {

@@ -4,6 +4,7 @@ import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.FileCopy;
 import io.backspool.internal.lifecycle.StagedSegments;
 import io.backspool.internal.manifest.NotedRange;
 import io.backspool.internal.reader.LogReader;
@@ -16,7 +17,6 @@ import io.backspool.internal.writer.Generations;
 import io.backspool.internal.writer.LogWriter;
 import io.backspool.model.Note;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +27,6 @@ import java.util.function.Consumer;
 
 /** Repairs the segments of one generation, each in one commit, so that a crash leaves it as it was or repaired. */
 public final class LogRepair {
-    private static final int COPY_BYTES = 256 << 10;
 
     private final Generations partition;
     private final LogWriter log;
@@ -84,7 +83,7 @@ public final class LogRepair {
                     partition.settings().newIndexFormat());
             commit(segment, List.of(staged), List.of());
         } catch (BadBatchException e) {
-            throw new IOException(directory.log(segment) + " changed during the repair: " + e.getMessage(), e);
+            throw new IOException(directory.log(segment) + " changed during the repair: " + e.reason(), e);
         }
     }
 
@@ -126,14 +125,10 @@ public final class LogRepair {
             return Optional.empty();
         }
         Path aside = original.resolveSibling(original.getFileName() + ".damaged-" + UUID.randomUUID());
-        ByteBuffer buffer = ByteBuffer.allocate(COPY_BYTES);
+
         try (DiskFile from = disk.openToRead(original);
                 DiskFile to = disk.create(aside)) {
-            for (long position = 0; position < size; position += COPY_BYTES) {
-                from.fill(buffer.clear(), position);
-                to.writeAll(buffer.flip(), position);
-            }
-            to.sync();
+            FileCopy.durably(from, to, 0, size);
         } catch (IOException e) {
             Closeables.closeAfter(e, () -> disk.delete(aside));
             throw e;

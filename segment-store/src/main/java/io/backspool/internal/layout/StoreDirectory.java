@@ -39,9 +39,9 @@ public record StoreDirectory(Disk disk, Path path) {
             return true;
         }
         if (isBrokers(disk, path)) {
-            throw new BadInputException(
-                    path + " is a Kafka broker's log directory, which Backspool only reads: use"
-                            + " replay, ls, timeline, verify or dump. To make a store of it, replay it into `backspool import`.");
+            throw new BadInputException(path + " is a Kafka broker's log directory, which Backspool only reads: use"
+                    + " replay, ls, timeline, verify or dump."
+                    + " To make a store of it, replay it into `backspool import`.");
         }
         List<String> others = disk.list(path).stream()
                 .filter(name -> !name.equals("lost+found") && !name.startsWith(StoreMarker.NAME))
@@ -102,8 +102,8 @@ public record StoreDirectory(Disk disk, Path path) {
             createDurably(disk, path.toAbsolutePath());
             StoreMarker.write(disk, path);
         }
-        // A crash must not keep a partition's directory and lose the marker, whose writer may have stopped short of
-        // this.
+        // An earlier writer may have stopped before it synced the marker's name, and a crash must not keep a
+        // partition's directory and lose the marker.
         disk.syncDirectory(path);
         return new StoreDirectory(disk, path);
     }

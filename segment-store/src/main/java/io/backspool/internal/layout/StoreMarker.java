@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.SmallFiles;
 import io.backspool.model.BadInputException;
 import io.backspool.model.NewerFormatException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -31,11 +30,7 @@ public final class StoreMarker {
         if (disk.size(marker) == Disk.ABSENT) {
             return false;
         }
-        ByteBuffer bytes = ByteBuffer.allocate(MAX_BYTES);
-        try (DiskFile file = disk.openToRead(marker)) {
-            file.fill(bytes, 0);
-        }
-        String text = new String(bytes.array(), 0, bytes.position(), UTF_8).replaceAll("(?m)^[#!].*", "");
+        String text = new String(SmallFiles.read(disk, marker, MAX_BYTES), UTF_8).replaceAll("(?m)^[#!].*", "");
         Matcher version = VERSION_LINE.matcher(text);
         if (!version.find()) {
             throw new BadInputException(marker + " names no format version. " + advice());
@@ -57,10 +52,7 @@ public final class StoreMarker {
     public static void write(Disk disk, Path store) throws IOException {
         Path draft = store.resolve(NAME + "." + UUID.randomUUID());
         try {
-            try (DiskFile file = disk.create(draft)) {
-                file.writeAll(ByteBuffer.wrap((LINE + "\n").getBytes(UTF_8)), 0);
-                file.sync();
-            }
+            SmallFiles.create(disk, draft, UTF_8.encode(LINE + "\n"));
             disk.rename(draft, store.resolve(NAME));
         } catch (IOException e) {
             Closeables.closeAfter(e, () -> disk.delete(draft));

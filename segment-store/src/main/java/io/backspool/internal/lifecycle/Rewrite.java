@@ -114,9 +114,7 @@ final class Rewrite {
         // A commit that fails may have taken effect, so from here on the staged files are for recovery to judge.
         List<Segment> staged = output.finish();
         if (log.isClosed() || !log.replace(consumed, staged, List.of())) {
-            for (Segment segment : staged) {
-                log.directory().discard(segment);
-            }
+            log.directory().discard(staged);
             throw overtaken(log.directory());
         }
         consumed.clear();

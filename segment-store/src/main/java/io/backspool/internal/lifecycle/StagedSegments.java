@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.batch.BatchEncoder;
 import io.backspool.internal.batch.BatchTally;
 import io.backspool.internal.disk.AppendFiles;
-import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
@@ -116,13 +116,13 @@ public final class StagedSegments implements Closeable {
     @Override
     public void close() throws IOException {
         encoder.close();
-        List<Closeable> steps = new ArrayList<>();
+        List<IoStep> steps = new ArrayList<>();
         SegmentWriter unfinished = current;
         if (unfinished != null) {
-            steps.add(unfinished);
+            steps.add(unfinished::close);
             finished.add(unfinished.files());
         }
-        finished.forEach(segment -> steps.add(() -> directory.discard(segment)));
-        Closeables.closeAll(steps);
+        finished.forEach(segment -> steps.add(() -> directory.discard(List.of(segment))));
+        IoStep.runAll(steps);
     }
 }

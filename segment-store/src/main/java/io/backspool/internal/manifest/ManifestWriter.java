@@ -2,7 +2,7 @@ package io.backspool.internal.manifest;
 
 import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.SmallFiles;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import java.io.Closeable;
@@ -97,11 +97,7 @@ public final class ManifestWriter implements Closeable {
         snapshotBytes = Frames.FILE_HEADER_BYTES + (long) frame.remaining();
         journal.close();
         disk.delete(draft);
-        try (DiskFile file = disk.create(draft)) {
-            file.writeAll(Frames.fileHeader(nonce), 0);
-            file.writeAll(frame, Frames.FILE_HEADER_BYTES);
-            file.sync();
-        }
+        SmallFiles.create(disk, draft, Frames.fileHeader(nonce), frame);
         // A crash up to here leaves the old manifest, and staged files that recovery deletes.
         replace(disk, draft, manifest);
         disk.syncDirectory(directory.path());

@@ -7,6 +7,7 @@ import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.FileCopy;
 import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.Indexing;
 import io.backspool.internal.segment.LogDirectory;
@@ -14,7 +15,6 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.Survey;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,7 +31,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
-    private static final int COPY_BYTES = 256 << 10;
 
     private final AppendFiles files;
     private final Disk disk;
@@ -121,12 +120,7 @@ public final class Recovery {
                 file.truncate(end);
             }
             // After a failed fsync the kernel may show these pages as clean, and never write them unless they change.
-            ByteBuffer buffer = ByteBuffer.allocate(COPY_BYTES);
-            for (long position = durableBytes; position < end; position += COPY_BYTES) {
-                file.fill(buffer.clear().limit((int) Math.min(COPY_BYTES, end - position)), position);
-                file.writeAll(buffer.flip(), position);
-            }
-            file.sync();
+            FileCopy.durably(file, file, durableBytes, end);
         }
     }
 
@@ -156,7 +150,7 @@ public final class Recovery {
         try {
             return Indexing.rebuild(files, directory, segment, format);
         } catch (BadBatchException e) {
-            return sealDamaged(segment, String.valueOf(e.getMessage()));
+            return sealDamaged(segment, e.reason());
         }
     }
 
@@ -175,7 +169,7 @@ public final class Recovery {
                 segment.lastOffset());
     }
 
-    /** Removes files whose names are yet to be used. A crash leaves them when it keeps a segment and tears the one before. */
+    /** Removes files whose names are yet to be used. A crash that tears a segment and keeps the next leaves them. */
     private void clearTheWay(List<FileNames.Parsed> listing, long nextBase) throws IOException {
         boolean changed = false;
         for (FileNames.Parsed file : listing) {

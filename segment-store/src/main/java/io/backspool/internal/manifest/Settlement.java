@@ -72,7 +72,7 @@ final class Settlement {
         }
     }
 
-    /** Segments that were found past the manifest's end get new indexes, and those they had may be of another format. */
+    /** Segments found past the manifest's end get new indexes, and those they had may be of another format. */
     void dropSupersededIndexes(List<Segment> segments, List<FileNames.Parsed> files) {
         Set<Long> unindexed = segments.stream()
                 .filter(segment -> segment.indexes().files().isEmpty())
@@ -164,7 +164,7 @@ final class Settlement {
         }
     }
 
-    /** The inputs of a merge stay until its output has its own name, which is all that shows if the manifest is lost. */
+    /** A merge's inputs stay until its output has its own name, which is all that shows if the manifest is lost. */
     private boolean awaitsRename(String name) {
         return FileNames.parse(name)
                 .filter(FileNames.Parsed::isLog)

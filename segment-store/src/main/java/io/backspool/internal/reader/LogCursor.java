@@ -7,6 +7,7 @@ import io.backspool.internal.batch.BatchHeader;
 import io.backspool.internal.batch.RecordDecoder;
 import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.HeldMemory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentScan;
@@ -21,10 +22,9 @@ import org.jspecify.annotations.Nullable;
  * did. If a segment is replaced or expires under it, it resumes by offset.
  */
 public final class LogCursor implements Cursor {
-    /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
-    private static final int LARGE_BYTES = 64 << 10;
 
     private final Reading reading;
+    private final HeldMemory held;
     private final LogReader log;
     private final Bounds bounds;
     private final RecordDecoder records;
@@ -43,12 +43,10 @@ public final class LogCursor implements Cursor {
     /** For each of the view's segments, a lower bound on the wanted timestamps from there on. */
     private long @Nullable [] floors;
 
-    /** The size of this cursor's own buffers, if they are large. */
-    private long largeBytes;
-
     /** A cursor before the first record. It holds no buffer until it moves. */
     public LogCursor(Reading reading, LogReader log, View view, Bounds wanted) {
         this.reading = reading;
+        held = new HeldMemory(reading);
         this.log = log;
         this.view = view;
         long end = Math.min(wanted.toOffset(), view.contents().lastOffset() + 1);
@@ -116,7 +114,7 @@ public final class LogCursor implements Cursor {
                 if (batchLastOffset >= nextOffset
                         && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
                     records.open(batch.buffer(), batch.at());
-                    hold((long) batch.ownBytes() + records.ownBytes());
+                    held.set((long) batch.ownBytes() + records.ownBytes());
                     return true;
                 }
             } else if (!openNextSegment()) {
@@ -184,7 +182,7 @@ public final class LogCursor implements Cursor {
 
     @Override
     public boolean park() {
-        if (largeBytes == 0 || !reading.isShortOfMemory()) {
+        if (!held.isWanted()) {
             return false;
         }
         nextOffset = records.offset();
@@ -194,15 +192,9 @@ public final class LogCursor implements Cursor {
         return true;
     }
 
-    private void hold(long bytes) {
-        long large = bytes > LARGE_BYTES ? bytes : 0;
-        reading.hold(large - largeBytes);
-        largeBytes = large;
-    }
-
     private void releaseRecords() {
         records.release();
-        hold(0);
+        held.set(0);
     }
 
     private void closeScan() {

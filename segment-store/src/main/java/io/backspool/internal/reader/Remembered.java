@@ -1,7 +1,7 @@
 package io.backspool.internal.reader;
 
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.HandleCache;
+import io.backspool.internal.disk.IoCall;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +20,11 @@ final class Remembered<T> {
     }
 
     /** The value, which is worked out again unless the directory is known to be as it was. */
-    T get(HandleCache.Opener<T> work) throws IOException {
+    T get(IoCall<T> work) throws IOException {
         long stamp = disk.stamp(directory);
         Stamped<T> known = last;
         if (known == null || stamp == Disk.NO_STAMP || known.stamp() != stamp) {
-            known = new Stamped<>(stamp, work.open());
+            known = new Stamped<>(stamp, work.call());
             last = known;
         }
         return known.value();

@@ -71,10 +71,11 @@ public final class StoreSource implements Source {
         }
         LogReader log = logs.get(logs.size() - 1);
         long ownStamp = disk.stamp(log.directory().path());
+        if (ownStamp == Disk.NO_STAMP) {
+            return Optional.empty();
+        }
         View view = log.view();
-        return ownStamp != Disk.NO_STAMP
-                        && view.warnings().isEmpty()
-                        && view.contents().notes().isEmpty()
+        return view.warnings().isEmpty() && view.contents().notes().isEmpty()
                 ? Optional.of(new Prefix(new StoreSnapshot(log, view), root, rootStamp, ownStamp))
                 : Optional.empty();
     }

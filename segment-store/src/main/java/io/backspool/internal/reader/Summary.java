@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A {@link PartitionSummary}, worked out from the manifest. */
-public record Summary(
+record Summary(
         Path store,
         String topic,
         int partition,

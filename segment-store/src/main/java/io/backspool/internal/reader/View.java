@@ -74,7 +74,7 @@ public final class View {
     }
 
     /** The notes on offsets that a read within these bounds would cross. */
-    public List<Note> notesWithin(Bounds bounds) {
+    List<Note> notesWithin(Bounds bounds) {
         return contents.notes().stream()
                 .filter(note -> note.firstOffset() < bounds.toOffset() && note.lastOffset() >= bounds.fromOffset())
                 .filter(note -> !bounds.isTimed() || isWithinTime(note, bounds))

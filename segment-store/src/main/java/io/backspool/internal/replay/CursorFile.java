@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.batch.RecordContent;
 import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.SmallFiles;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -69,11 +68,7 @@ final class CursorFile {
         if (disk.isDirectory(file) || size > MAX_BYTES) {
             throw notACursor();
         }
-        ByteBuffer bytes = ByteBuffer.allocate((int) size);
-        try (DiskFile in = disk.openToRead(file)) {
-            in.fill(bytes, 0);
-        }
-        saved = UTF_8.decode(bytes.flip()).toString();
+        saved = new String(SmallFiles.read(disk, file, MAX_BYTES), UTF_8);
         List<String> lines = saved.lines().toList();
         if (lines.size() < 4
                 || !lines.get(0).equals(FIRST_LINE)
@@ -83,7 +78,8 @@ final class CursorFile {
         if (!lines.get(1).equals(selection)) {
             throw new BadInputException(
                     "The cursor " + file + " was saved with another end time, key, header or isolation"
-                            + " level, so it may be past records that this replay wants. Use the same ones, or a new cursor.");
+                            + " level, so it may be past records that this replay wants."
+                            + " Use the same ones, or a new cursor.");
         }
         try {
             lines.subList(3, lines.size() - 1).forEach(line -> parse(line.split(" ", -1), position));
@@ -136,10 +132,7 @@ final class CursorFile {
                     "The cursor " + file + " cannot be saved: there is no directory " + parent + ".");
         }
         disk.delete(draft);
-        try (DiskFile out = disk.create(draft)) {
-            out.writeAll(UTF_8.encode(text), 0);
-            out.sync();
-        }
+        SmallFiles.create(disk, draft, UTF_8.encode(text));
         disk.rename(draft, file);
         disk.syncDirectory(parent);
         saved = text;

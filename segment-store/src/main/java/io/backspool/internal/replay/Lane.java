@@ -3,6 +3,7 @@ package io.backspool.internal.replay;
 import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.reader.Snapshot;
 import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +16,10 @@ record Lane(Name name, List<Snapshot> copies) {
         private static final Comparator<Name> ORDER = Comparator.comparing(Name::topic)
                 .thenComparingInt(Name::partition)
                 .thenComparingInt(Name::generation);
+
+        static Name of(LogDirectory directory) {
+            return new Name(directory.topic(), directory.partition(), directory.generation());
+        }
 
         boolean isOfSamePartition(Name other) {
             return partition == other.partition && topic.equals(other.topic);

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.zip.CRC32C;
 
 /**
- * The last record of each key in each partition, unless that is a tombstone, in the order of the input. Keys that fit in
- * memory are settled there. Any number more go through a sort by their hash, within which whole keys are compared.
+ * The last record of each key in each partition, unless that is a tombstone, in the order of the input. Keys that fit
+ * in memory are settled there. Any number more go through a sort by their hash, within which whole keys are compared.
  */
 final class LastPerKey extends Sorting {
     private static final int ENTRY_BYTES = 112;
@@ -46,7 +46,7 @@ final class LastPerKey extends Sorting {
                 }
                 group = held.key();
                 StoredRecord record = shelf.show(held);
-                if (seen.add(copy(requireNonNull(record.key()))) && record.value() != null) {
+                if (seen.add(ByteBuffer.wrap(requireNonNull(record.key()).toArray())) && record.value() != null) {
                     output.add(held.at(new SortKey(0, 0, -group.minor())));
                 }
             }
@@ -70,7 +70,7 @@ final class LastPerKey extends Sorting {
             }
             Bytes stored = record.key();
             if (stored != null) {
-                ByteBuffer key = copy(stored);
+                ByteBuffer key = ByteBuffer.wrap(stored.toArray());
                 Held held = shelf.hold(record, new SortKey(partition, hash(key), -sequence));
                 Held older = latest.put(key, held);
                 bytes += held.weight() + (older == null ? ENTRY_BYTES + stored.length() : -older.weight());
@@ -83,12 +83,6 @@ final class LastPerKey extends Sorting {
         for (Iterator<Held> records = latest.values().iterator(); records.hasNext(); records.remove()) {
             byKey.add(records.next());
         }
-    }
-
-    private static ByteBuffer copy(Bytes key) {
-        byte[] bytes = new byte[(int) key.length()];
-        key.copyTo(0, bytes, 0, bytes.length);
-        return ByteBuffer.wrap(bytes);
     }
 
     private static long hash(ByteBuffer key) {

@@ -1,7 +1,7 @@
 package io.backspool.internal.replay;
 
-import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.StoreSnapshot;
 import io.backspool.internal.reader.StoreSource;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
@@ -53,28 +53,23 @@ public final class Lookups {
     }
 
     private <T> Optional<T> first(Key key, Bounds bounds, Function<ReplayedRecord, T> result) throws IOException {
-        StoreSource.Prefix prefix = seen.get(key);
-        if (prefix != null && prefix.holds()) {
-            Optional<T> found = first(prefix.snapshot()::cursor, bounds, result);
-            if (found.isPresent()) {
-                return found;
-            }
+        StoreSource.Prefix known = seen.get(key);
+        StoreSnapshot searched = known != null && known.holds() ? known.snapshot() : null;
+        Optional<T> found = searched == null ? Optional.empty() : first(searched::cursor, bounds, result);
+        if (found.isPresent()) {
+            return found;
+        }
+        StoreSource.Prefix fresh = stores.prefix(key.topic(), key.partition()).orElse(null);
+        if (fresh != null) {
+            seen.put(key, fresh);
+            return fresh.snapshot().equals(searched) ? found : first(fresh.snapshot()::cursor, bounds, result);
         }
         Criteria query = Criteria.DEFAULT.with(draft -> {
             draft.topics = Set.of(key.topic());
             draft.partitions = Set.of(key.partition());
         });
         List<Lane> lanes = stores.lanes(query, true);
-        if (lanes.isEmpty()) {
-            return Optional.empty();
-        }
-        Optional<StoreSource> store = stores.onlyStore();
-        if (store.isPresent()) {
-            store.get()
-                    .prefix(new TopicPartition(key.topic(), key.partition()))
-                    .ifPresent(known -> seen.put(key, known));
-        }
-        return first(lanes.get(lanes.size() - 1)::cursor, bounds, result);
+        return lanes.isEmpty() ? found : first(lanes.get(lanes.size() - 1)::cursor, bounds, result);
     }
 
     private <T> Optional<T> first(

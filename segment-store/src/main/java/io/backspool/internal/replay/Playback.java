@@ -44,12 +44,12 @@ public final class Playback implements AutoCloseable {
 
     private static void refuseContradictions(Criteria query) {
         if (query.follows() && query.order() == Order.TIME) {
-            throw new BadInputException(
-                    "A replay cannot follow in strict time order: an earlier record may always still come. Use merged order.");
+            throw new BadInputException("A replay cannot follow in strict time order:"
+                    + " an earlier record may always still come. Use merged order.");
         }
         if (query.isLastPerKey() && (query.follows() || query.cursor().isPresent())) {
-            throw new BadInputException(
-                    "The last value of each key is known only at the end, so such a replay can neither follow nor use a cursor.");
+            throw new BadInputException("The last value of each key is known only at the end,"
+                    + " so such a replay can neither follow nor use a cursor.");
         }
     }
 

@@ -15,7 +15,9 @@ final class Resorting extends Sorting {
         this.merged = merged;
     }
 
-    /** Always taking the partition whose next record is earliest is the same as sorting by each one's running maximum. */
+    /**
+     * Always taking the partition whose next record is earliest is the same as sorting by each one's running maximum.
+     */
     @Override
     void fill(Cursor input, Shelf shelf, Sorter output) throws IOException {
         LogDirectory previous = null;

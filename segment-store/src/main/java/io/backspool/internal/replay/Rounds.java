@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Replays from a position to where the archive ends, and, if it follows, again and again. Each round looks at the stores
- * anew, and so needs no special care for rolls, compaction, or new partitions and generations.
+ * Replays from a position to where the archive ends, and, if it follows, again and again. Each round looks at the
+ * stores anew, and so needs no special care for rolls, compaction, or new partitions and generations.
  */
 final class Rounds implements Cursor {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -115,7 +115,7 @@ final class Rounds implements Cursor {
     /** A lane ends where a write is torn, because recovery will put other records at those offsets. */
     private void endAtTears() {
         reading.takeTears().forEach((directory, offset) -> {
-            Lane.Name lane = new Lane.Name(directory.topic(), directory.partition(), directory.generation());
+            Lane.Name lane = Lane.Name.of(directory);
             ends.computeIfPresent(lane, (name, end) -> Math.min(end, offset));
             position.sorting().computeIfPresent(lane, (name, end) -> Math.min(end, offset));
         });
@@ -123,7 +123,7 @@ final class Rounds implements Cursor {
 
     /** Moves the position past a record that the user now has. */
     void delivered(StoredRecord record) {
-        Lane.Name lane = new Lane.Name(record.topic(), record.partition(), record.generation());
+        Lane.Name lane = Lane.Name.of(record.directory());
         if (sorted) {
             position.sortedUpTo(new Position.Place(record.timestamp(), lane, record.offset()));
         } else {

@@ -132,11 +132,17 @@ public final class Stores implements Closeable {
         return pipeline.build();
     }
 
-    /** The store, if there is just one and it is Backspool's own. */
-    Optional<StoreSource> onlyStore() {
-        return sources.size() == 1 && sources.get(0) instanceof StoreSource store
-                ? Optional.of(store)
-                : Optional.empty();
+    /** A partition's {@link StoreSource#prefix}, if there is just one store, and it is Backspool's own and has it. */
+    Optional<StoreSource.Prefix> prefix(String topic, int partition) throws IOException {
+        checkOpen();
+        if (sources.size() == 1 && sources.get(0) instanceof StoreSource store) {
+            for (TopicPartition name : store.partitions()) {
+                if (name.partition() == partition && name.topic().equals(topic)) {
+                    return store.prefix(name);
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     Pipeline pipeline(Criteria query, Reading reading) {
@@ -160,15 +166,11 @@ public final class Stores implements Closeable {
     }
 
     private List<Lane> lanes(TopicPartition partition, Isolation isolation) throws IOException {
-        Map<Integer, Lane> generations = new TreeMap<>();
+        Map<Lane.Name, Lane> generations = new TreeMap<>();
         for (Source source : sources) {
             for (Snapshot copy : source.look(partition, isolation)) {
                 generations
-                        .computeIfAbsent(
-                                copy.directory().generation(),
-                                generation -> new Lane(
-                                        new Lane.Name(partition.topic(), partition.partition(), generation),
-                                        new ArrayList<>()))
+                        .computeIfAbsent(Lane.Name.of(copy.directory()), name -> new Lane(name, new ArrayList<>()))
                         .copies()
                         .add(copy);
             }

@@ -13,7 +13,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * them: each slot holds a key's hash in its upper half, and its entry's page and position in the lower.
  */
 final class KeyTable {
-    static final long ABSENT = -1;
+    private static final long ABSENT = -1;
 
     private static final int POSITION_BITS = 18;
     private static final int MAX_PAGE_BYTES = 1 << POSITION_BITS;

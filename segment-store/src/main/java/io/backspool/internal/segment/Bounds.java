@@ -13,6 +13,9 @@ import io.backspool.model.ArchivedRecord;
  * @param maxTimestamp inclusive
  */
 public record Bounds(long fromOffset, long toOffset, long minTimestamp, long maxTimestamp) {
+    /** Every record. */
+    public static final Bounds ALL = offsets(0, Long.MAX_VALUE);
+
     /** A range of offsets, at any time. */
     public static Bounds offsets(long fromOffset, long toOffset) {
         return new Bounds(fromOffset, toOffset, Long.MIN_VALUE, Long.MAX_VALUE);

@@ -11,7 +11,7 @@ import java.util.List;
  */
 public record IndexSet(String format, long logBytes, boolean sealed, List<Part> files) {
     /** No index: the log is scanned. */
-    public static final IndexSet NONE = new IndexSet("", 0, false, List.of());
+    static final IndexSet NONE = new IndexSet("", 0, false, List.of());
 
     /** One file, with the CRC-32C of its first {@code length} bytes. */
     public record Part(String suffix, int length, int checksum) {}

@@ -1,7 +1,6 @@
 package io.backspool.internal.segment;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +36,7 @@ final class ListedLog implements BatchReader.Source, AutoCloseable {
 
     @Override
     public void fill(ByteBuffer target, long position) throws IOException {
-        if (Thread.currentThread().isInterrupted()) {
-            throw new InterruptedIOException("The replay was interrupted.");
-        }
+        Reading.checkInterrupt();
         int before = target.position();
         try {
             read(target, position);

@@ -3,8 +3,6 @@ package io.backspool.internal.segment;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.disk.Mapping;
-import io.backspool.model.Damage;
-import io.backspool.model.DamageException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -35,18 +33,16 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
                 .toList();
     }
 
-    /** Deletes the staged files of a segment that the manifest will never list. */
-    public void discard(Segment staged) throws IOException {
-        for (String suffix : staged.suffixes()) {
-            disk.delete(staged(staged, suffix));
+    /** Deletes the staged files of segments that the manifest will never list. */
+    public void discard(List<Segment> staged) throws IOException {
+        for (Segment segment : staged) {
+            for (String suffix : segment.suffixes()) {
+                disk.delete(staged(segment, suffix));
+            }
         }
     }
 
     /** What to tell a user who meets damage here. */
-    public DamageException damaged(Damage damage) {
-        return new DamageException(damage, advice());
-    }
-
     String advice() {
         return "Run `backspool repair --store " + store + "`, or replay with --skip-damaged.";
     }
@@ -87,6 +83,11 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
     /** The name that users know it by. */
     @Override
     public String toString() {
+        return name(topic, partition, generation);
+    }
+
+    /** The name that users know a generation by. */
+    public static String name(String topic, int partition, int generation) {
         return topic + "-" + partition + (generation == 0 ? "" : " (generation " + generation + ")");
     }
 

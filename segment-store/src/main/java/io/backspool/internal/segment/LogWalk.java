@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** Goes through a log with no index, and describes each batch. Recovery and index building rest on it. */
-public final class LogWalk implements Closeable {
+final class LogWalk implements Closeable {
     private static final int BUFFER_BYTES = 256 << 10;
 
     private final DiskFile file;
@@ -23,7 +23,7 @@ public final class LogWalk implements Closeable {
      *
      * @param baseOffset the base offset of the first batch, or {@link BatchReader#UNKNOWN}
      */
-    public LogWalk(LogDirectory directory, Segment segment, long start, long end, long baseOffset) throws IOException {
+    LogWalk(LogDirectory directory, Segment segment, long start, long end, long baseOffset) throws IOException {
         batches = new BatchReader(ByteBuffer.allocate((int) Math.min(BUFFER_BYTES, Math.max(0, end - start))));
         file = directory.openLog(segment);
         batches.open(file::fill, end);
@@ -31,11 +31,11 @@ public final class LogWalk implements Closeable {
     }
 
     /** Moves to the next batch, if there is one. */
-    public boolean next() throws IOException, BadBatchException {
+    boolean next() throws IOException, BadBatchException {
         if (!batches.next()) {
             return false;
         }
-        records.tally(batches.buffer(), batches.at(), batch.at(batches.position()));
+        batch.at(batches.position()).read(records, batches.buffer(), batches.at());
         if (batch.recordCount() == 0) {
             throw new BadBatchException("empty batch");
         }
@@ -43,17 +43,17 @@ public final class LogWalk implements Closeable {
     }
 
     /** After a bad batch, moves to just before the next sound one. Returns false if there is none. */
-    public boolean skipDamage() throws IOException {
+    boolean skipDamage() throws IOException {
         return Salvage.skip(batches, BatchReader.UNKNOWN);
     }
 
     /** The current batch. It is reused. */
-    public BatchTally batch() {
+    BatchTally batch() {
         return batch;
     }
 
     /** The last record of the current batch. */
-    public Fingerprint lastRecord() {
+    Fingerprint lastRecord() {
         return Fingerprint.of(records);
     }
 

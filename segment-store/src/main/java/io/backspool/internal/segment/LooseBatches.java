@@ -5,7 +5,6 @@ import io.backspool.internal.batch.BatchHeader;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
@@ -29,19 +28,13 @@ public final class LooseBatches {
         batches = new BatchReader(ByteBuffer.allocate(REPLAY_BUFFER_BYTES));
         batches.open(
                 (target, position) -> {
-                    if (Thread.currentThread().isInterrupted()) {
-                        throw new InterruptedIOException("The replay was interrupted.");
-                    }
-                    int before = target.position();
-                    try (var log = reading.cache().log(disk, file, length)) {
-                        log.get().fill(target, position);
-                    }
-                    reading.count(target.position() - before);
+                    Reading.checkInterrupt();
+                    reading.fill(reading.cache().log(disk, file, length), target, position);
                 },
                 length);
     }
 
-    /** Moves to a position, and returns the base offset that a header there claims, or -1 if there is no room for one. */
+    /** Moves to a position, and returns the base offset that a header there claims, or -1 if none fits there. */
     public long baseOffsetAt(long position) throws IOException {
         return batches.peek(position) ? batches.baseOffset() : -1;
     }
@@ -69,30 +62,10 @@ public final class LooseBatches {
 
     /** Where the first sound batch after a bad one starts, or the length of the file if none does before a limit. */
     public long soundAfter(long bad, long limit) throws IOException {
-        // The bad batch's own length goes first, because a value inside it may be a copy of some other log's batch.
-        if (batches.peek(bad)) {
-            long after = bad + BatchHeader.sizeBytes(buffer(), at());
-            if (after > bad && isSound(after)) {
-                return after;
-            }
-        }
-        for (long position = bad + 1; position < limit; position++) {
-            if (isSound(position)) {
-                return position;
-            }
-        }
-        return batches.length();
-    }
-
-    private boolean isSound(long position) throws IOException {
-        if (!batches.peek(position) || BatchHeader.defect(buffer(), at()) != null) {
-            return false;
-        }
-        try {
-            read(position);
+        Salvage.Soundness reads = () -> {
+            read(batches.position());
             return true;
-        } catch (BadBatchException e) {
-            return false;
-        }
+        };
+        return Salvage.search(batches, bad, limit, reads) ? batches.position() : batches.length();
     }
 }

@@ -2,7 +2,7 @@ package io.backspool.internal.segment;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.disk.HandleCache;
+import io.backspool.internal.disk.IoCall;
 import io.backspool.internal.settings.Providers;
 import io.backspool.spi.IndexFormat;
 import java.io.Closeable;
@@ -52,9 +52,9 @@ final class OpenIndex implements Closeable {
         return ask(() -> question.apply(usable));
     }
 
-    private <T> T ask(HandleCache.Opener<T> call) throws BadIndexException {
+    private <T> T ask(IoCall<T> provider) throws BadIndexException {
         try {
-            return call.open();
+            return provider.call();
         } catch (Throwable e) {
             // The JVM reports a mapped file that was cut from outside as an InternalError.
             throw new BadIndexException("The index provider '" + format + "' failed: " + e);

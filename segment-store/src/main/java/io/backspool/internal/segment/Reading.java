@@ -1,8 +1,12 @@
 package io.backspool.internal.segment;
 
 import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.HandleCache;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -105,17 +109,33 @@ public final class Reading implements AutoCloseable {
     }
 
     /** Counts a change in the memory that cursors hold for large batches. */
-    public void hold(long bytes) {
+    void hold(long bytes) {
         heldBytes += bytes;
     }
 
     /** Whether cursors that wait should let go of large batches. */
-    public boolean isShortOfMemory() {
+    boolean isShortOfMemory() {
         return heldBytes > MAX_HELD_BYTES;
     }
 
     SegmentCache cache() {
         return cache;
+    }
+
+    /** The disk ignores interrupts, so a replay asks before each read. */
+    static void checkInterrupt() throws InterruptedIOException {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new InterruptedIOException("The replay was interrupted.");
+        }
+    }
+
+    /** Reads from a cached log, counts the bytes, and ends the lease. */
+    void fill(HandleCache<?, DiskFile>.Lease log, ByteBuffer target, long position) throws IOException {
+        int before = target.position();
+        try (log) {
+            log.get().fill(target, position);
+        }
+        count(target.position() - before);
     }
 
     void count(long bytes) {

@@ -46,11 +46,10 @@ public final class SegmentCache implements Closeable {
             try {
                 file = directory.openLog(segment);
             } catch (NoSuchFileException e) {
-                return checked(listing, segment, () -> {}, () -> {
-                    throw e;
-                });
+                requireListed(listing, segment);
+                throw e;
             }
-            return checked(listing, segment, file, () -> file);
+            return ifListed(listing, segment, file);
         });
     }
 
@@ -65,21 +64,25 @@ public final class SegmentCache implements Closeable {
                 new Key(directory.path(), segment.id(), segment.indexes().logBytes()), () -> {
                     OpenIndex index = OpenIndex.open(directory, segment);
                     // Files that match their checksums are the right ones, whatever has become of the segment.
-                    return index.isUsable() ? index : checked(listing, segment, index, () -> index);
+                    return index.isUsable() ? index : ifListed(listing, segment, index);
                 });
     }
 
-    private static <T> T checked(Listing listing, Segment segment, Closeable opened, HandleCache.Opener<T> result)
-            throws IOException {
+    /** Files are opened by name, so they are the segment's own only if it is still listed afterwards. */
+    private static <T extends Closeable> T ifListed(Listing listing, Segment segment, T opened) throws IOException {
         try {
-            if (!listing.lists(segment)) {
-                throw new StaleSegmentException(listing.directory().log(segment));
-            }
+            requireListed(listing, segment);
+            return opened;
         } catch (IOException | RuntimeException e) {
             Closeables.closeAfter(e, opened);
             throw e;
         }
-        return result.open();
+    }
+
+    private static void requireListed(Listing listing, Segment segment) throws IOException {
+        if (!listing.lists(segment)) {
+            throw new StaleSegmentException(listing.directory().log(segment));
+        }
     }
 
     /** Lets go of a directory's other segments, so that the space of deleted files is freed. */

@@ -86,14 +86,14 @@ public final class SegmentCheck {
     private void read(OpenIndex index, @Nullable IndexCheck answers, Batches sound) throws IOException {
         RecordDecoder records = reading.newDecoder();
         BatchTally batch = new BatchTally();
-        try (SegmentScan scan = new SegmentScan(reading, listing, Bounds.offsets(0, Long.MAX_VALUE))) {
+        try (SegmentScan scan = new SegmentScan(reading, listing, Bounds.ALL)) {
             scan.open(segment, 0);
             for (boolean more = true; more; ) {
                 try {
                     more = scan.next();
                     if (more) {
                         BatchReader reader = scan.batch();
-                        long firstOffset = records.check(reader.buffer(), reader.at(), batch.at(reader.position()));
+                        long firstOffset = batch.at(reader.position()).check(records, reader.buffer(), reader.at());
                         found.add(batch);
                         if (answers != null && indexProblem == null && damage.isEmpty()) {
                             checkAnswers(index, answers, batch, firstOffset);

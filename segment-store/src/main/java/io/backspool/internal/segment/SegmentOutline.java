@@ -105,10 +105,6 @@ public final class SegmentOutline {
     }
 
     private void fill(ByteBuffer target, long position) throws IOException {
-        int before = target.position();
-        try (var log = reading.cache().log(listing, segment)) {
-            log.get().fill(target, position);
-        }
-        reading.count(target.position() - before);
+        reading.fill(reading.cache().log(listing, segment), target, position);
     }
 }

@@ -179,7 +179,7 @@ public final class SegmentScan implements AutoCloseable {
         if (doubted < surePosition) {
             doubted = NONE;
         }
-        String reason = log.isMissing() ? "the file is missing" : String.valueOf(cause.getMessage());
+        String reason = log.isMissing() ? "the file is missing" : cause.reason();
         return new DamagedRange(listing.directory().log(segment), position, reason, first, sureBase - 1);
     }
 

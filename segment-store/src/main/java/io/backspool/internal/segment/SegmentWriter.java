@@ -7,6 +7,7 @@ import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.batch.Tally;
 import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.settings.ProviderException;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.SegmentInfo;
@@ -53,11 +54,11 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
     private static SegmentWriter create(
             AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format, Function<String, Path> names)
             throws IOException {
-        List<Closeable> undo = new ArrayList<>();
+        List<IoStep> undo = new ArrayList<>();
         IndexWriter.Opener create = (suffix, contents) -> {
             Path path = names.apply(suffix);
             AppendFiles.Tail file = files.create(path);
-            undo.add(file);
+            undo.add(file::close);
             undo.add(() -> files.disk().delete(path));
             return file;
         };
@@ -67,7 +68,7 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
                     format, MappedIndexes.empty(empty.baseOffset(), IndexWriter.suffixes(format)), create);
             return new SegmentWriter(directory, empty, create.open(FileNames.LOG, ByteBuffer.allocate(0)), indexes);
         } catch (IOException | RuntimeException e) {
-            Closeables.closeAfter(e, () -> Closeables.closeAll(undo));
+            undo.forEach(step -> step.runAfter(e));
             throw e;
         }
     }
@@ -115,7 +116,7 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
             walk.next();
             return walk.lastRecord();
         } catch (BadBatchException e) {
-            throw new IOException(directory.log(start) + " does not hold what was just written: " + e.getMessage(), e);
+            throw new IOException(directory.log(start) + " does not hold what was just written: " + e.reason(), e);
         }
     }
 

@@ -30,8 +30,9 @@ final class Spelling {
             Map.entry("dirs", "store.dir"));
 
     /** Names that can only be meant for a log, so that ignoring them would mislead. */
-    private static final Pattern ABOUT_A_LOG = Pattern.compile(
-            "(log|store|segment|index|roll|compression|retention|cleanup|override)\\..*|.*\\.(retention|compaction|cleanable)\\..*");
+    private static final Pattern ABOUT_A_LOG =
+            Pattern.compile("(log|store|segment|index|roll|compression|retention|cleanup|override)\\..*"
+                    + "|.*\\.(retention|compaction|cleanable)\\..*");
 
     private final NavigableSet<String> known;
 

@@ -44,7 +44,8 @@ record TopicOverride(Pattern topics, TopicSettings settings) {
                 problems.put(
                         name,
                         name + " is not a setting. Write override.<alias>.topics.regex and"
-                                + " override.<alias>.<setting>, with an alias of letters, digits, hyphens and underscores.");
+                                + " override.<alias>.<setting>, with an alias of"
+                                + " letters, digits, hyphens and underscores.");
             } else if (!known.contains(parts.group(2))) {
                 problems.put(name, name + ": " + new Spelling(known).refusal(parts.group(2)));
             } else if (value != null) {

@@ -1,6 +1,5 @@
 package io.backspool.internal.writer;
 
-import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Errand;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.segment.SegmentWriter;
@@ -52,6 +51,7 @@ final class BackgroundSyncs implements Closeable {
 
     @Override
     public void close() throws IOException {
-        Closeables.closeAll(Collections.<Closeable>nCopies(pending.size(), this::finish));
+        // Each call ends at one failure, and every sealed segment has to be closed.
+        IoStep.runAll(Collections.<IoStep>nCopies(pending.size(), this::finish));
     }
 }

@@ -61,7 +61,7 @@ public final class IndexMending {
             }
             commit();
         } finally {
-            discard(staged);
+            directory.discard(staged);
         }
     }
 
@@ -74,7 +74,7 @@ public final class IndexMending {
                 LOG.warn(
                         "{} is damaged ({}), so its indexes cannot be rebuilt",
                         log.directory().log(segment),
-                        e.getMessage());
+                        e.reason());
             }
         }
     }
@@ -86,14 +86,8 @@ public final class IndexMending {
         if (!offered.isEmpty() && log.replace(old, offered, List.of())) {
             LOG.warn("Rebuilt the indexes of {} segments of {}", offered.size(), log.directory());
         } else {
-            discard(offered);
+            log.directory().discard(offered);
         }
         old.clear();
-    }
-
-    private void discard(List<Segment> segments) throws IOException {
-        for (Segment segment : segments) {
-            log.directory().discard(segment);
-        }
     }
 }

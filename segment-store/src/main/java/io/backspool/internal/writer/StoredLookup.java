@@ -52,7 +52,7 @@ final class StoredLookup implements AutoCloseable {
     }
 
     Optional<Fingerprint> first() throws IOException {
-        try (Cursor records = new LogCursor(reading, log, log.view(), Bounds.offsets(0, Long.MAX_VALUE))) {
+        try (Cursor records = new LogCursor(reading, log, log.view(), Bounds.ALL)) {
             return records.next() ? Optional.of(records.record().fingerprint()) : Optional.empty();
         }
     }

@@ -110,7 +110,7 @@ class HandleCacheTest {
         return use(name, () -> open(name));
     }
 
-    private DiskFile use(String name, HandleCache.Opener<DiskFile> opener) throws IOException {
+    private DiskFile use(String name, IoCall<DiskFile> opener) throws IOException {
         try (var lease = cache.acquire(name, opener)) {
             assertThat(isOpen(lease.get())).isTrue();
             return lease.get();

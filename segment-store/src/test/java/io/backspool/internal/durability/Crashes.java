@@ -5,8 +5,8 @@ import java.util.Random;
 import java.util.function.Predicate;
 
 /**
- * Runs a workload, and before each call that changes the disk, takes an image of a power cut and recovers it. At some of
- * those calls it goes deeper: it cuts the power, or kills the process, and then cuts the power at each call of the
+ * Runs a workload, and before each call that changes the disk, takes an image of a power cut and recovers it. At some
+ * of those calls it goes deeper: it cuts the power, or kills the process, and then cuts the power at each call of the
  * recovery and of the writing that follows.
  */
 final class Crashes {

@@ -8,7 +8,9 @@ import java.util.Random;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A directory's names. Until it is synced, each change to them may be kept or forgotten, whatever its place in line. */
+/**
+ * A directory's names. Until it is synced, each change to them may be kept or forgotten, whatever its place in line.
+ */
 final class DirectoryInode implements Inode {
     /** One atomic change: a creation has only a new name, a deletion only an old one, and a rename both. */
     private record Change(

@@ -3,7 +3,9 @@ package io.backspool.internal.durability;
 import java.io.IOException;
 import java.util.EnumSet;
 
-/** A way in which calls go wrong. A write that fails has written half, and an fsync that fails has dropped its pages. */
+/**
+ * A way in which calls go wrong. A write that fails has written half, and an fsync that fails has dropped its pages.
+ */
 enum Fault {
     FULL_DISK,
     IO_ERROR,

@@ -37,7 +37,9 @@ final class Model {
         return copy;
     }
 
-    /** Checks that a partition that ends here is a prefix with all that was acknowledged, less what policies may take. */
+    /**
+     * Checks that a partition that ends here is a prefix with all that was acknowledged, less what policies may take.
+     */
     void check(Position end, List<ArchivedRecord> found) {
         if (acknowledged.isAfter(end)) {
             throw new AssertionError("The partition ends at " + end + ", but acknowledged " + acknowledged);

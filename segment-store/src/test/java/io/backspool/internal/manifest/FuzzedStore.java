@@ -76,8 +76,8 @@ final class FuzzedStore {
     }
 
     /**
-     * Reads by offset and by time, and returns whether that gave no warning of a bad file. A file that lies under a right checksum can
-     * hide records, but it must not repeat, reorder or invent any.
+     * Reads by offset and by time, and returns whether that gave no warning of a bad file. A file that lies under a
+     * right checksum can hide records, but it must not repeat, reorder or invent any.
      *
      * @param exactByOffset whether a query by offset must miss nothing even so
      */
