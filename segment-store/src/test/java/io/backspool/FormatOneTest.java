@@ -1,5 +1,6 @@
 package io.backspool;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.internal.disk.Disk;
@@ -8,6 +9,7 @@ import io.backspool.internal.settings.StoreSettings;
 import io.backspool.internal.writer.PartitionWriter;
 import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Order;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +27,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Every release must read and extend the committed store of format version 1. Never write that store again: it stands
- * for the archives that users have. docs/compatibility.md says what it holds.
+ * Every release must read and extend the committed store of format version 1, and go on from its cursors. Never write
+ * them again: they stand for the files that users have. docs/compatibility.md says what they hold.
  */
 class FormatOneTest {
     private static final Path SAMPLE = Path.of("src/test/resources/format-1");
@@ -94,6 +96,32 @@ class FormatOneTest {
                 .containsSubsequence(expected)
                 .containsAll(lines(added))
                 .hasSize(expected.size() + added.size());
+    }
+
+    @Test
+    void aCursorStillKnowsItsSelection() throws IOException {
+        Query query = Query.topics("none")
+                .key("k0".getBytes(UTF_8))
+                .key("k4".getBytes(UTF_8))
+                .key("k20".getBytes(UTF_8))
+                .header("n", new byte[0])
+                .to(Instant.parse("2025-12-26T00:00:00Z"));
+
+        assertThat(goOn(query, "filtered.cursor")).containsExactly("0/4", "0/110");
+    }
+
+    @Test
+    void aCursorStillFinishesItsSorting() throws IOException {
+        assertThat(goOn(Query.topics("recreated").order(Order.TIME), "sorting.cursor"))
+                .containsExactly("0/2", "0/3", "0/4", "1/0", "1/2", "1/4");
+    }
+
+    /** The generation and offset of each record that follows a committed cursor. */
+    private List<String> goOn(Query query, String cursor) throws IOException {
+        Path copy = Files.copy(SAMPLE.resolve(cursor), store.resolveSibling(cursor));
+        return SampleStores.replay(store, query.cursor(copy)).stream()
+                .map(record -> record.generation() + "/" + record.offset())
+                .toList();
     }
 
     private List<String> expectedWhere(int column, LongPredicate wanted) {

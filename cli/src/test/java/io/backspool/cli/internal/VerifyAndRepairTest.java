@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,6 +57,18 @@ class VerifyAndRepairTest {
         assertThat(text.out()).isEqualTo(log + " is damaged at byte 69 (checksum mismatch, offsets 1 to 1).\n");
         assertThat(json.out()).contains("\"position\" : 69", "\"first_offset\" : 1", "\"kind\" : \"log\"");
         assertThat(Run.replay(store).err()).contains("backspool repair --store " + store);
+    }
+
+    @Test
+    void jsonHasTheFieldsThatScriptsRelyOn() throws IOException {
+        damageTheMiddleBatch();
+
+        String json = Run.of("verify", "--store", store, "--json").out();
+
+        assertThat(Pattern.compile("\"(\\w+)\" :").matcher(json).results().map(field -> field.group(1)))
+                .contains("ok", "segments", "records", "bytes", "findings")
+                .contains("kind", "topic", "partition", "generation", "file", "message")
+                .contains("position", "first_offset", "last_offset");
     }
 
     @Test
