@@ -25,6 +25,10 @@ import picocli.CommandLine.ScopeType;
         name = "backspool",
         description = "Replays, checks and restores archives of Kafka topics. Only restore needs a broker.",
         footer = {
+            "%nExit codes:",
+            "  0   Done, even if no record matched.",
+            "  1   Failed, or found damage.",
+            "  2   Bad usage or bad input. Nothing was written.",
             "%nExamples:",
             "  backspool ls --store /var/lib/backspool",
             "  backspool replay --store /var/lib/backspool -t orders --last 15m",

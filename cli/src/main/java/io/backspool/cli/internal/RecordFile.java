@@ -41,20 +41,27 @@ final class RecordFile implements Closeable {
         }
     }
 
-    /** Reads every record. The error for a bad one names its line, and ends with what follows from it. */
-    void read(LineDefaults defaults, Taker taker, String consequence) throws IOException {
+    String name() {
+        return file.equals(STANDARD_INPUT) ? "standard input" : file.toString();
+    }
+
+    /** Reads and counts every record. The error for a bad one names its line, and ends with what follows from it. */
+    long read(LineDefaults defaults, Taker taker, String consequence) throws IOException {
         boolean piped = file.equals(STANDARD_INPUT);
         long bytes = !piped && Files.isRegularFile(file) ? Files.size(file) : ProgressLine.UNKNOWN;
         try (ProgressLine progress = ProgressLine.ofBytes(terminal, "Reading");
                 JsonLinesReader reader =
                         new JsonLinesReader(progress.counting(input, bytes), defaults, terminal::warn)) {
             try {
+                long records = 0;
                 for (ArchivedRecord record = reader.next(); record != null; record = reader.next()) {
                     taker.take(record);
+                    records++;
                 }
+                return records;
             } catch (BadInputException e) {
-                BadInputException located = new BadInputException((piped ? "standard input" : file) + ", line "
-                        + reader.line() + ": " + e.getMessage() + " " + consequence);
+                BadInputException located = new BadInputException(
+                        name() + ", line " + reader.line() + ": " + e.getMessage() + " " + consequence);
                 located.initCause(e);
                 throw located;
             }

@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
             "  backspool restore --store archive -t orders -b kafka:9092 --execute",
             "  backspool restore --store archive -t orders -b kafka:9092 --execute --resume",
             "  backspool restore --store archive -t orders --last 17m --rename orders=retry -b kafka:9092",
-            "  backspool replay --store archive -t orders | jq -c . | backspool restore --from-file - -b kafka:9092"
+            "  jq -c 'select(.key != null)' orders.jsonl | backspool restore --from-file - -b kafka:9092"
         })
 final class RestoreCommand implements Callable<Integer> {
     private final Terminal terminal;
@@ -84,7 +84,10 @@ final class RestoreCommand implements Callable<Integer> {
         try (RecordFile records = new RecordFile(terminal, file);
                 Cluster cluster = Cluster.connect(options, terminal::warn);
                 TemporaryStore store = new TemporaryStore()) {
-            store.fill(records, new LineDefaults(selection.onlyTopic(), null, times));
+            if (store.fill(records, new LineDefaults(selection.onlyTopic(), null, times)) == 0) {
+                terminal.say("There are no records in " + records.name() + ". Nothing was sent.");
+                return ExitCode.DONE;
+            }
             try (Archive archive = StoreOptions.open(List.of(store.path()), terminal)) {
                 return restore(cluster, archive, query);
             }
@@ -117,16 +120,17 @@ final class RestoreCommand implements Callable<Integer> {
             }
             if (restore.selected() == 0) {
                 report.window().ifPresent(terminal::say);
-                terminal.say(report.nothing(archive.partitions(query)) + " Nothing was sent.");
-                return ExitCode.DONE;
+                return finish(
+                        report.nothing(archive.partitions(query)) + " Nothing was sent.", restore.damagedRanges());
             }
             terminal.print("Cluster: " + restore.cluster() + ".");
             terminal.print(report.window().orElse("Window: from the beginning to the end."));
             restore.describe(new TimePrinter(zone.zone())).forEach(terminal::print);
             if (!execution.executes()) {
-                terminal.say("Would restore " + Words.count(restore.selected() - restore.done(), "record")
-                        + ". Nothing was sent: add --execute.");
-                return ExitCode.DONE;
+                return finish(
+                        "Would restore " + Words.count(restore.selected() - restore.done(), "record")
+                                + ". Nothing was sent: add --execute.",
+                        restore.damagedRanges());
             }
             return ExitHook.around(() -> execute(restore, replay), Thread.currentThread()::interrupt);
         }
@@ -147,12 +151,17 @@ final class RestoreCommand implements Callable<Integer> {
                     + " " + restore.wayForward());
             return ExitCode.FAILED;
         }
-        String restored = "Restored " + Words.count(outcome.restored(), "record") + ", with new offsets." + earlier;
-        if (!replay.damage().isEmpty()) {
-            terminal.error(restored + " Skipped " + Words.count(replay.damage().size(), "damaged range") + ".");
+        return finish(
+                "Restored " + Words.count(outcome.restored(), "record") + ", with new offsets." + earlier,
+                replay.damage().size());
+    }
+
+    private int finish(String summary, int damagedRanges) {
+        if (damagedRanges > 0) {
+            terminal.error(summary + " Skipped " + Words.count(damagedRanges, "damaged range") + ".");
             return ExitCode.FAILED;
         }
-        terminal.say(restored);
+        terminal.say(summary);
         return ExitCode.DONE;
     }
 }

@@ -29,9 +29,10 @@ final class TemporaryStore implements Closeable {
         return directory;
     }
 
-    void fill(RecordFile file, LineDefaults defaults) throws IOException {
+    /** Returns how many records the file had. */
+    long fill(RecordFile file, LineDefaults defaults) throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(directory, Map.of())) {
-            file.read(defaults, record -> writer.append(atNextOffset(record)), "Nothing was sent.");
+            return file.read(defaults, record -> writer.append(atNextOffset(record)), "Nothing was sent.");
         }
     }
 

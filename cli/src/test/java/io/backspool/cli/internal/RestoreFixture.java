@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -128,14 +127,7 @@ abstract class RestoreFixture {
     }
 
     Process fork(String heap, Object... options) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heap,
-                "-cp",
-                System.getProperty("java.class.path"),
-                "io.backspool.cli.Main"));
-        command.addAll(arguments(options));
-        return new ProcessBuilder(command)
+        return new ProcessBuilder(Run.forked("-Xmx" + heap, arguments(options)))
                 .redirectErrorStream(true)
                 .redirectOutput(dir.resolve("output").toFile())
                 .start();

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.backspool.ArchiveWriter;
+import io.backspool.cluster.Broker;
+import io.backspool.cluster.LocalCluster;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -15,7 +17,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -176,17 +180,18 @@ class RestoreLostTopicIT extends RestoreFixture {
         assertThat(consumed(topic)).isEqualTo(expected(records.subList(0, 10)));
     }
 
-    @Test
-    void nothingIsSentBehindARejectedRecord() throws IOException {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 10})
+    void nothingIsSentBehindARejectedRecord(int rejected) throws IOException {
         broker.createTopic(topic, 1);
         List<ArchivedRecord> records = new ArrayList<>(orders(50_000, 1, now - HOUR, 0));
-        records.set(10, order(0, now, "large").value(noise(2 << 20)).build());
+        records.set(rejected, order(0, now, "large").value(noise(2 << 20)).build());
         archive(records);
         Path config = Files.writeString(dir.resolve("client.properties"), "compression.type=lz4\n");
 
         assertThat(restore("--execute", "--command-config", config).exitCode()).isEqualTo(1);
 
-        assertThat(consumed(topic)).isEqualTo(expected(records.subList(0, 10)));
+        assertThat(consumed(topic)).isEqualTo(expected(records.subList(0, rejected)));
     }
 
     @Test
@@ -204,5 +209,84 @@ class RestoreLostTopicIT extends RestoreFixture {
 
         assertThat(held(0)).isEqualTo(20_000);
         broker.deleteTopic(topic);
+    }
+
+    @Test
+    void recordsThatAreAboutToExpireGetATopicThatKeepsThemOrAWarning() throws Exception {
+        archive(orders(1, 1, now - 7 * DAY + HOUR / 4, 1));
+        broker.createTopic(topic + "-existing", 1);
+
+        assertThat(restore("--rename", topic + "=" + topic + "-existing")
+                        .succeeded()
+                        .out())
+                .contains("will soon delete");
+        assertThat(restore("--execute").succeeded().out()).doesNotContain("will soon delete");
+
+        assertThat(setting(topic, "retention.ms")).isEqualTo("-1");
+    }
+
+    @Test
+    void resumeNamesDeletionAsACauseOfDisagreement() throws Exception {
+        archive(orders(10, 1, now - HOUR, 1));
+        restore("--execute", "-c", 6).succeeded();
+        broker.admin()
+                .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(3)))
+                .all()
+                .get();
+
+        restore("--execute", "--resume").refused("Cannot resume", "Kafka has deleted some");
+    }
+
+    @Test
+    void damageStopsThePlanUnlessSkippedAndAlwaysExitsWithOne() throws Exception {
+        List<ArchivedRecord> records = archive(orders(2, 2, now - HOUR, 1));
+        Path log = store().resolve(topic + "-1/00000000000000000000.log");
+        byte[] bytes = Files.readAllBytes(log);
+        bytes[bytes.length - 3] ^= 1;
+        Files.write(log, bytes);
+
+        for (Run run : List.of(
+                restore("--execute"), restore("--skip-damaged"), restore("--skip-damaged", "--execute", "-p", 1))) {
+            assertThat(run.exitCode()).as(run.err()).isEqualTo(1);
+            assertThat(run.err()).contains("is damaged");
+        }
+        assertThat(exists(topic)).isFalse();
+
+        assertThat(restore("--skip-damaged", "--execute").exitCode()).isEqualTo(1);
+        assertThat(consumed(topic)).isEqualTo(expected(records.subList(0, 1)));
+    }
+
+    @Test
+    void aBrokerThatStopsMidwayIsNamedAsTheCause() throws Exception {
+        archive(orders(1000, 1, now - HOUR, 100));
+        Path config = Files.writeString(
+                dir.resolve("client.properties"),
+                "max.block.ms=5000\nrequest.timeout.ms=4000\ndelivery.timeout.ms=5000\n");
+        try (LocalCluster cluster = LocalCluster.start(Files.createDirectory(dir.resolve("cluster")))) {
+            Broker own = cluster.broker();
+            own.createTopic(topic, 1);
+            CompletableFuture<Run> restore = CompletableFuture.supplyAsync(() -> run(
+                    "",
+                    "restore",
+                    "--store",
+                    store(),
+                    "-t",
+                    topic,
+                    "-b",
+                    own.bootstrapServers(),
+                    "--command-config",
+                    config,
+                    "--speed",
+                    1,
+                    "--execute"));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !own.readCommitted(topic).isEmpty());
+
+            own.stop();
+
+            assertThat(restore.get().exitCode()).isEqualTo(1);
+            assertThat(restore.get().err())
+                    .contains("The cluster has stopped answering", "of 1,000 records", "--resume");
+        }
     }
 }

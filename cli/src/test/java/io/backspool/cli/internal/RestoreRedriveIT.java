@@ -126,6 +126,32 @@ class RestoreRedriveIT extends RestoreFixture {
                 .doesNotContain("hunter2");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "security.protocol=SASL_PLAINTEXT sasl.jaas.config=" + LOGIN + "password=\"hunter2\";",
+                "security.protocol=SSL\\\nssl.key.password=hunter2",
+                "request.timeout.ms=1, ssl.keystore.password: hunter2"
+            })
+    void aSecretStaysHiddenWhereLinesHaveRunTogether(String properties) throws IOException {
+        anHour();
+
+        Run run = restore("--debug", "--command-config", Files.writeString(dir.resolve("joined"), properties));
+
+        assertThat(run.exitCode()).isEqualTo(2);
+        assertThat(run.err())
+                .contains("Invalid value [hidden] for configuration")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void anEmptyPipeSendsNothing() throws Exception {
+        Run run = overSasl("", LOGIN + "password=\"" + PASSWORD + "\";", "--from-file", "-", "--execute");
+
+        assertThat(run.succeeded().err()).contains("no records in standard input");
+        assertThat(exists(retry)).isFalse();
+    }
+
     @Test
     void appendingAddsToWhatIsThere() throws IOException {
         archive(orders(3, 1, now - HOUR, 1));

@@ -149,4 +149,13 @@ class RestoreRefusalsIT extends RestoreFixture {
             assertThat(run.err()).contains("No broker answers at " + address).hasLineCount(1);
         }
     }
+
+    @ParameterizedTest
+    @CsvSource({"2147483647, partition field", "2000000000, partition field", "50000, 'with 50,001 partitions'"})
+    void aPartitionNumberThatNoTopicHas(int partition, String cause) {
+        String line = Run.json("{'partition':" + partition + "}");
+
+        run(line, "restore", "--from-file", "-", "-t", topic, "-b", broker.bootstrapServers(), "--execute")
+                .refused(topic, cause);
+    }
 }

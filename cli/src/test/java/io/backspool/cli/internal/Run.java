@@ -52,6 +52,16 @@ record Run(int exitCode, String out, String err) {
         return Stream.of(lines).map(line -> line.replace('\'', '"') + "\n").collect(Collectors.joining());
     }
 
+    /** The command that runs these arguments in a JVM of its own. */
+    static List<String> forked(String jvmOption, List<String> arguments) {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return Stream.concat(
+                        Stream.of(
+                                java, jvmOption, "-cp", System.getProperty("java.class.path"), "io.backspool.cli.Main"),
+                        arguments.stream())
+                .toList();
+    }
+
     Run succeeded() {
         assertThat(exitCode).as(err).isZero();
         return this;

@@ -26,6 +26,12 @@ class UsageTest {
     }
 
     @Test
+    void theTopHelpListsTheExitCodes() {
+        assertThat(Run.of("--help").succeeded().out())
+                .containsSubsequence("Exit codes:", "0 ", "1 ", "2 ", "Examples:");
+    }
+
+    @Test
     void suggestsACommand() {
         Run.of("relpay", "--store", store).refused("no command 'relpay'", "Did you mean 'replay'?");
         Run.of("check").refused("Did you mean 'checkpoint'?");

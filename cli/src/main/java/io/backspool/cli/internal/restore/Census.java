@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
+import io.backspool.cli.internal.format.Words;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.PartitionSummary;
@@ -19,6 +20,9 @@ import java.util.TreeSet;
 
 /** The first pass over a selection: it counts what goes where, and checks the place from which a restore resumes. */
 final class Census {
+    /** More than any cluster holds. Counts and offsets are kept for every partition up to the highest. */
+    private static final int MAX_PARTITIONS = 1_000_000;
+
     private final RestoreOptions options;
     private final SortedMap<String, Load> loads = new TreeMap<>();
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
@@ -35,17 +39,23 @@ final class Census {
             load.selectedPartitions = Math.max(load.selectedPartitions, partition.partition() + 1);
             topics.add(partition.topic());
         }
+        if (topics.isEmpty()) {
+            return;
+        }
         for (String renamed : options.renames.keySet()) {
             if (!topics.contains(renamed)) {
                 throw new BadInputException("--rename names '" + renamed + "', which is not among the selected topics: "
                         + String.join(", ", topics) + ". It takes ARCHIVED=TARGET.");
             }
         }
-        if (!topics.isEmpty()) {
-            for (PartitionSummary partition : archive.partitions(Query.topics(topics.toArray(String[]::new)))) {
-                Load load = requireNonNull(loads.get(options.targetOf(partition.topic())));
-                load.archivedPartitions = Math.max(load.archivedPartitions, partition.partition() + 1);
+        for (PartitionSummary partition : archive.partitions(Query.topics(topics.toArray(String[]::new)))) {
+            if (partition.partition() >= MAX_PARTITIONS) {
+                throw new BadInputException(
+                        partition.topic() + " has a partition " + Words.number(partition.partition())
+                                + ", and no Kafka topic has that many. Correct the records' partition field. Nothing was sent.");
             }
+            Load load = requireNonNull(loads.get(options.targetOf(partition.topic())));
+            load.archivedPartitions = Math.max(load.archivedPartitions, partition.partition() + 1);
         }
     }
 

@@ -30,6 +30,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 final class ClientSettings {
     private static final Pattern SECRET_NAME =
             Pattern.compile("password|secret|token$|credential|jaas|\\.key$|user\\.info", Pattern.CASE_INSENSITIVE);
+    private static final Pattern SETTING_NAME = Pattern.compile("([\\w.]++)\\s*[=:]");
     private static final Pattern JAAS_VALUE =
             Pattern.compile("=\\s*(?:\"((?:[^\"\\\\]|\\\\.)+)\"|'([^']+)'|([^\\s;]+))");
 
@@ -134,10 +135,18 @@ final class ClientSettings {
         return failure instanceof AuthenticationException || failure instanceof ConfigException;
     }
 
+    private static boolean holdsSecretSetting(String value) {
+        return SETTING_NAME
+                .matcher(value)
+                .results()
+                .anyMatch(name -> SECRET_NAME.matcher(name.group(1)).find());
+    }
+
     private String hideSecrets(String message) {
         List<String> secrets = new ArrayList<>();
         given.forEach((name, value) -> {
-            if (SECRET_NAME.matcher(name).find() && !value.isBlank()) {
+            // Where lines have run together, a secret is part of another setting's value.
+            if (!value.isBlank() && (SECRET_NAME.matcher(name).find() || holdsSecretSetting(value))) {
                 secrets.add(value.strip());
                 JAAS_VALUE
                         .matcher(value)

@@ -32,6 +32,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,10 @@ public final class Cluster implements AutoCloseable {
     private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(60);
     private static final Duration NEW_TOPIC_POLL = Duration.ofMillis(50);
     private static final Set<Class<?>> USERS_MISTAKES = Set.of(
-            InvalidTopicException.class, InvalidConfigurationException.class, InvalidReplicationFactorException.class);
+            PolicyViolationException.class,
+            InvalidTopicException.class,
+            InvalidConfigurationException.class,
+            InvalidReplicationFactorException.class);
 
     private final ClientSettings settings;
     private final Admin admin;
@@ -72,7 +76,10 @@ public final class Cluster implements AutoCloseable {
                 .timeoutMs(settings.has("default.api.timeout.ms") ? null : FIRST_ANSWER_MILLIS));
         if (failureOf(answer.clusterId()) instanceof TimeoutException) {
             throw new IOException("No broker answers at " + servers + ". Check the address and the broker's"
-                    + " advertised.listeners; if it needs TLS or SASL, give --command-config.");
+                    + " advertised.listeners"
+                    + (settings.has("security.protocol")
+                            ? ", and security.protocol and sasl.mechanism in --command-config."
+                            : "; if it needs TLS or SASL, give security.protocol in --command-config."));
         }
         String id = await("connect to " + servers, answer.clusterId());
         int brokers = await("connect to " + servers, answer.nodes()).size();
@@ -141,14 +148,13 @@ public final class Cluster implements AutoCloseable {
     /** The topic as the cluster would create it. Nothing is created. */
     Target preview(NewTopic topic) throws IOException {
         CreateTopicsResult answer = admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true));
-        Config config = await("create " + topic.name(), answer.config(topic.name()));
+        Config config = await(
+                "create " + topic.name() + " with " + Words.count(topic.numPartitions(), "partition"),
+                answer.config(topic.name()));
         return Target.missing(topic.name(), topic.numPartitions(), toMap(config));
     }
 
-    /**
-     * Creates topics, and waits for every partition's leader. A producer whose first batch comes too early, and whose
-     * second does not, would have them stored out of order.
-     */
+    /** Creates topics, and waits for every partition's leader, so that a paced restore does not start behind. */
     void create(List<NewTopic> topics) throws IOException {
         for (var answer : admin.createTopics(topics).values().entrySet()) {
             await("create " + answer.getKey(), answer.getValue().thenApply(nothing -> true));

@@ -28,7 +28,7 @@ final class Fitting {
     /** A missing topic gets the user's settings, and departs from the cluster's defaults only where they would do harm. */
     Transfer transferTo(Target target) throws IOException {
         if (target.exists()) {
-            return new Transfer(target, load, null);
+            return new Transfer(target, load, reach, null);
         }
         Map<String, String> config = new TreeMap<>(options.topicConfig);
         NewTopic topic = new NewTopic(
@@ -41,13 +41,13 @@ final class Fitting {
             preview = cluster.preview(topic);
         }
         int settled = config.size();
-        Misfit.ofTimes(preview, load, options, reach)
+        Misfit.ofTimes(preview, load, options, reach.soon())
                 .forEach(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
         Misfit.ofSize(preview, load).ifPresent(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
-        if (new Transfer(preview, load, topic).overflows()) {
+        if (new Transfer(preview, load, reach, topic).overflows()) {
             config.putIfAbsent("retention.bytes", "-1");
         }
-        return new Transfer(config.size() == settled ? preview : cluster.preview(topic), load, topic);
+        return new Transfer(config.size() == settled ? preview : cluster.preview(topic), load, reach, topic);
     }
 
     /** Each names the way forward. */
@@ -88,7 +88,7 @@ final class Fitting {
                     .findFirst();
         }
         if (!options.append) {
-            return Optional.of(target.name() + " already holds " + Words.count(target.held(), "record")
+            return Optional.of(target.name() + " already holds up to " + Words.count(target.held(), "record")
                     + ". Finish a restore that was cut short with --resume, add to them with --append, or choose"
                     + " another topic with --rename " + load.sources.firstKey() + "=NEW.");
         }
@@ -104,6 +104,9 @@ final class Fitting {
                 + (held > load.records(partition)
                         ? "the selection has only " + Words.number(load.records(partition)) + " for it"
                         : "the last is not the one that the selection has in that place")
-                + ". Give the options of the first run, with a fixed window, or delete the topic and start again.";
+                + (target.starts().get(partition) > 0
+                        ? ". If Kafka has deleted some that the first run sent, delete the topic and start again."
+                                + " Otherwise give the options of the first run, with a fixed window."
+                        : ". Give the options of the first run, with a fixed window, or delete the topic and start again.");
     }
 }

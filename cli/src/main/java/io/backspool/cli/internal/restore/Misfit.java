@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A setting under which a target would reject records, change them or delete them at once.
@@ -32,6 +33,11 @@ record Misfit(String setting, String fit, String harm, String otherWay) {
             return new Reach(
                     options.scaled(firstTimestamp - load.earliest),
                     options.speed == null ? load.latest - firstTimestamp : 0);
+        }
+
+        /** The reach once the records have had time to be sent and read: a tenth older, but at most an hour. */
+        Reach soon() {
+            return new Reach(back + Math.min(back / 10, TimeUnit.HOURS.toMillis(1)), ahead);
         }
     }
 

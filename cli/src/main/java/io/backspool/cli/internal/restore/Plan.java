@@ -80,7 +80,7 @@ final class Plan {
         return "The topic has " + partitions + ", and holds "
                 + (options.resume
                         ? Words.number(target.held()) + " of them already."
-                        : Words.count(target.held(), "record") + ". These go after them.");
+                        : "up to " + Words.count(target.held(), "record") + ". These go after them.");
     }
 
     private void caveats(Transfer transfer) {
@@ -97,6 +97,9 @@ final class Plan {
         if (Payload.sizeAlone(load.largestRecord) > USUAL_REQUEST_LIMIT) {
             detail("One has " + Words.size(load.largestRecord)
                     + ". The brokers' socket.request.max.bytes, 100 MiB by default, must be higher.");
+        }
+        if (transfer.expiresSoon()) {
+            detail("The oldest are close to its retention.ms, so Kafka will soon delete them.");
         }
         if (transfer.overflows()) {
             detail("They exceed its retention.bytes, so Kafka will delete the oldest.");

@@ -31,6 +31,7 @@ public final class Restore {
     private final InstantSource clock;
     private final List<Transfer> transfers = new ArrayList<>();
     private long firstTimestamp;
+    private int damagedRanges;
 
     /**
      * How a restore ended.
@@ -65,6 +66,7 @@ public final class Restore {
                 last.read(cluster.settings(), targets.values());
             }
             census.take(replay, targets, last, progress);
+            damagedRanges = replay.damage().size();
         }
         firstTimestamp = census.firstTimestamp();
         List<String> refusals = new ArrayList<>();
@@ -113,6 +115,11 @@ public final class Restore {
     /** How many of them an earlier run has restored. */
     public long done() {
         return transfers.stream().mapToLong(transfer -> transfer.done(options)).sum();
+    }
+
+    /** How many damaged ranges the plan has skipped. */
+    public int damagedRanges() {
+        return damagedRanges;
     }
 
     /** What to do after a failure. */

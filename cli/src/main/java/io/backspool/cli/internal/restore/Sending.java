@@ -19,6 +19,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -120,6 +121,15 @@ final class Sending implements AutoCloseable {
             return;
         }
         Long timestamp = schedule.await(record.timestamp());
+        if (partition.awaitsFirstAnswer()) {
+            // A broker checks the order of a producer's batches only once it has stored one. Until then it would take
+            // the second after rejecting the first.
+            producer.flush();
+            if (failure.get() != null) {
+                return;
+            }
+        }
+        partition.begun = true;
         sent++;
         producer.send(Payload.of(record).to(topic.name(), number, timestamp), partition);
     }
@@ -134,6 +144,8 @@ final class Sending implements AutoCloseable {
         private final String name;
         private long toSkip;
         private long nextOffset;
+        private boolean begun;
+        private volatile boolean answered;
 
         Partition(Transfer transfer, int number) {
             name = transfer.target().name() + "-" + number;
@@ -141,12 +153,20 @@ final class Sending implements AutoCloseable {
             nextOffset = transfer.target().ends().get(number);
         }
 
+        boolean awaitsFirstAnswer() {
+            return begun && !answered;
+        }
+
         @Override
         public void onCompletion(RecordMetadata answer, @Nullable Exception error) {
             if (error != null) {
-                abort(name + " did not take a record: " + settings.explain(error));
+                String what = error instanceof TimeoutException
+                        ? "The cluster has stopped answering for " + name
+                        : name + " did not take a record";
+                abort(what + ": " + settings.explain(error));
                 return;
             }
+            answered = true;
             acknowledged.incrementAndGet();
             long expected = nextOffset++;
             if (!options.append && answer.hasOffset() && answer.offset() != expected) {

@@ -22,7 +22,7 @@ record Target(String name, boolean exists, List<Long> starts, List<Long> ends, M
         return ends.size();
     }
 
-    /** How many offsets a partition has in use. Where a restore wrote them all, each is a record. */
+    /** How many offsets a partition has in use. Each is a record, unless transactions or compaction took it. */
     long held(int partition) {
         return ends.get(partition) - starts.get(partition);
     }

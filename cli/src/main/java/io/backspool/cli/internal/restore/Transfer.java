@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param creation how to create the target, if it is missing
  */
-record Transfer(Target target, Load load, @Nullable NewTopic creation) {
+record Transfer(
+        Target target,
+        Load load,
+        Misfit.Reach reach,
+        @Nullable NewTopic creation) {
     /** How many of a partition's records are there already. */
     long done(RestoreOptions options, int partition) {
         return options.resume ? target.held(partition) : 0;
@@ -16,6 +20,10 @@ record Transfer(Target target, Load load, @Nullable NewTopic creation) {
 
     long done(RestoreOptions options) {
         return options.resume ? target.held() : 0;
+    }
+
+    boolean expiresSoon() {
+        return target.cleansBy("delete") && reach.soon().back() > target.limit("retention.ms");
     }
 
     boolean overflows() {
