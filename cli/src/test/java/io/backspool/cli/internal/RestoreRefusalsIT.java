@@ -6,6 +6,8 @@ import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -125,6 +127,14 @@ class RestoreRefusalsIT extends RestoreFixture {
         restore("--from-file", "-").refused("either --store or --from-file");
         restore("--command-config", dir.resolve("absent")).refused("absent", "no such file");
         run("", "restore", "--store", store(), "-b", broker.bootstrapServers()).refused("--all-topics");
+    }
+
+    @Test
+    void aProducersSettingThatIsWrongAlreadyInThePlan() throws IOException {
+        archive(orders(1, 1, now, 1));
+        Path config = Files.writeString(dir.resolve("client.properties"), "linger.ms=soon\n");
+
+        restore("--command-config", config).refused("linger.ms");
     }
 
     @Test

@@ -27,6 +27,7 @@ import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
@@ -35,6 +36,7 @@ import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster that a restore sends to, as its Admin client shows it. */
@@ -54,6 +56,10 @@ public final class Cluster implements AutoCloseable {
 
     private Cluster(ClientSettings settings) {
         this.settings = settings;
+        // A plan makes no producer, and should still refuse what one would.
+        settings.client(
+                Map.of("key.serializer", ByteArraySerializer.class, "value.serializer", ByteArraySerializer.class),
+                ProducerConfig::new);
         admin = settings.client(Map.of(), Admin::create);
     }
 
@@ -156,8 +162,9 @@ public final class Cluster implements AutoCloseable {
 
     /** Creates topics, and waits for every partition's leader, so that a paced restore does not start behind. */
     void create(List<NewTopic> topics) throws IOException {
-        for (var answer : admin.createTopics(topics).values().entrySet()) {
-            await("create " + answer.getKey(), answer.getValue().thenApply(nothing -> true));
+        // One at a time, as they were previewed: a controller limits the partitions that one request creates.
+        for (NewTopic topic : topics) {
+            await("create " + topic.name(), admin.createTopics(List.of(topic)).topicId(topic.name()));
         }
         var partitions = eachPartition(
                 topics.stream().collect(Collectors.toMap(NewTopic::name, NewTopic::numPartitions)),
