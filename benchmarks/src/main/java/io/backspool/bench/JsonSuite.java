@@ -30,7 +30,7 @@ final class JsonSuite implements Suite {
         Samples replays = new Samples();
         Samples imports = new Samples();
         for (int round = 0; round < Math.min(MAX_ROUNDS, lab.rounds()); round++) {
-            Files.delete(json);
+            Files.deleteIfExists(json);
             double replaying = backspool.seconds(json, "replay", "--store", source.toString());
             check(orders, json);
             double importing = backspool.seconds(
