@@ -1,17 +1,22 @@
 package io.backspool.cli.internal;
 
+import io.backspool.cli.internal.format.Words;
 import io.backspool.model.Progress;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.function.LongFunction;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** A progress bar on standard error. It appears only on a terminal, once work has lasted a while, and leaves no trace. */
+/**
+ * A progress bar on standard error. It appears only on a terminal, once work has lasted a while, and leaves no trace.
+ * Work of unknown size gets a plain count.
+ */
 final class ProgressLine implements Progress, AutoCloseable {
     /** The total of work whose end is not known. */
     static final long UNKNOWN = -1;
@@ -21,7 +26,8 @@ final class ProgressLine implements Progress, AutoCloseable {
 
     private final @Nullable ProgressBar bar;
 
-    private ProgressLine(Terminal terminal, boolean shown, String task, String unit, long unitSize) {
+    private ProgressLine(
+            Terminal terminal, boolean shown, String task, String unit, long unitSize, LongFunction<String> amount) {
         bar = shown
                 ? new ProgressBarBuilder()
                         .setTaskName(task)
@@ -30,23 +36,35 @@ final class ProgressLine implements Progress, AutoCloseable {
                         .setStyle(ProgressBarStyle.ASCII)
                         .setUpdateIntervalMillis(REDRAW_MILLIS)
                         .continuousUpdate()
-                        .setConsumer(new Display(terminal))
+                        .setConsumer(new Display(terminal, done -> task + " " + amount.apply(done)))
                         .build()
                 : null;
     }
 
     static ProgressLine ofBytes(Terminal terminal, String task) {
-        return new ProgressLine(terminal, terminal.screen().showsErrors(), task, " MiB", 1 << 20);
+        return new ProgressLine(terminal, terminal.screen().showsErrors(), task, " MiB", 1 << 20, Words::size);
     }
 
     static ProgressLine of(Terminal terminal, String task, String things) {
-        return new ProgressLine(terminal, terminal.screen().showsErrors(), task, " " + things, 1);
+        return new ProgressLine(
+                terminal,
+                terminal.screen().showsErrors(),
+                task,
+                " " + things,
+                1,
+                done -> Words.number(done) + " " + things);
     }
 
     /** A bar for records that go to standard output. On a terminal they show the progress themselves. */
     static ProgressLine ofOutput(Terminal terminal, String task) {
         Screen screen = terminal.screen();
-        return new ProgressLine(terminal, screen.showsErrors() && !screen.showsOutput(), task, " records", 1);
+        return new ProgressLine(
+                terminal,
+                screen.showsErrors() && !screen.showsOutput(),
+                task,
+                " records",
+                1,
+                done -> Words.count(done, "record"));
     }
 
     @Override
@@ -86,12 +104,14 @@ final class ProgressLine implements Progress, AutoCloseable {
     }
 
     /** Draws through the terminal, which keeps the bar out of the way of messages. */
-    private static final class Display implements ProgressBarConsumer {
+    private final class Display implements ProgressBarConsumer {
         private final Terminal terminal;
+        private final LongFunction<String> count;
         private final long start = System.nanoTime();
 
-        Display(Terminal terminal) {
+        Display(Terminal terminal, LongFunction<String> count) {
             this.terminal = terminal;
+            this.count = count;
         }
 
         @Override
@@ -100,8 +120,9 @@ final class ProgressLine implements Progress, AutoCloseable {
         }
 
         @Override
-        public void accept(String line) {
-            if (System.nanoTime() - start >= PATIENCE.toNanos()) {
+        public void accept(String drawn) {
+            if (bar != null && System.nanoTime() - start >= PATIENCE.toNanos()) {
+                String line = bar.isIndefinite() ? count.apply(bar.getCurrent()) : drawn;
                 terminal.showStatus(line.substring(0, Math.min(line.length(), getMaxRenderedLength())));
             }
         }

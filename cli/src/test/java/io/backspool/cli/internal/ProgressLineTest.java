@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -30,6 +31,20 @@ class ProgressLineTest {
                 .contains("Shown", "1/4 MiB")
                 .doesNotContain("Piped", "Watched", "\n")
                 .endsWith("\r\033[K");
+    }
+
+    @Test
+    void workOfUnknownSizeGetsAPlainCount() {
+        Terminal terminal = terminal(new Screen(false, true, 80));
+        try (ProgressLine records = ProgressLine.ofOutput(terminal, "Replaying");
+                ProgressLine bytes = ProgressLine.ofBytes(terminal, "Reading")) {
+            IntStream.range(0, 1234).forEach(record -> records.step());
+            bytes.update(512, ProgressLine.UNKNOWN);
+            await().untilAsserted(() -> assertThat(err.toString(UTF_8))
+                    .contains("\rReplaying 1,234 records\033[K", "\rReading 512 B\033[K"));
+        }
+
+        assertThat(err.toString(UTF_8)).doesNotContain("?", "%").endsWith("\r\033[K");
     }
 
     @Test
