@@ -17,8 +17,16 @@
   </files>
   <fileSets>
     <fileSet>
-      <directory>${project.basedir}/../docs</directory>
+      <!-- The manual and what it links to, laid out as in the repository so that the links hold. -->
+      <directory>${project.basedir}/..</directory>
       <outputDirectory>doc</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>docs/*.md</include>
+        <include>examples/src/**/consumer/*.java</include>
+        <include>examples/src/main/**/providers/*.java</include>
+      </includes>
     </fileSet>
   </fileSets>
   <dependencySets>

@@ -4,15 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 
 class PackagingIT {
+    private static final String VERSION = new BackspoolSinkConnector().version();
+    private static final String ROOT = "backspool-connect-sink-" + VERSION;
+    private static final Path ZIP = Path.of("target", ROOT + ".zip");
+    private static final Pattern LINK_TO_A_FILE = Pattern.compile("]\\(([^):#]+)[)#]");
+
     @Test
     void pluginHoldsTheStoreAndItsCodecsButNothingThatTheWorkerSupplies() throws IOException {
         assertThat(pluginJars())
@@ -23,16 +31,29 @@ class PackagingIT {
 
     @Test
     void zipHoldsTheSameJarsAndAManifestWithTheVersion() throws IOException {
-        String version = new BackspoolSinkConnector().version();
-        String root = "backspool-connect-sink-" + version;
-        try (ZipFile zip = new ZipFile("target/" + root + ".zip")) {
+        try (ZipFile zip = new ZipFile(ZIP.toFile())) {
             assertThat(zip.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".jar")))
                     .containsExactlyInAnyOrderElementsOf(pluginJars().stream()
-                            .map(jar -> root + "/lib/" + jar)
+                            .map(jar -> ROOT + "/lib/" + jar)
                             .toList());
-            assertThat(zip.getInputStream(zip.getEntry(root + "/manifest.json")))
+            assertThat(zip.getInputStream(zip.getEntry(ROOT + "/manifest.json")))
                     .asString(UTF_8)
-                    .contains('"' + version + '"');
+                    .contains('"' + VERSION + '"');
+        }
+    }
+
+    @Test
+    void zipHoldsEveryFileThatItsManualLinksTo() throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(ZIP);
+                Stream<Path> files = Files.walk(zip.getPath(ROOT, "doc"))) {
+            List<Path> pages =
+                    files.filter(file -> file.toString().endsWith(".md")).toList();
+            assertThat(pages).contains(zip.getPath(ROOT, "doc", "README.md"));
+            for (Path page : pages) {
+                assertThat(LINK_TO_A_FILE.matcher(Files.readString(page)).results())
+                        .map(link -> page.resolveSibling(link.group(1)).normalize())
+                        .allMatch(Files::exists);
+            }
         }
     }
 
