@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
+import io.backspool.model.NewerFormatException;
 import io.backspool.model.Order;
 import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
@@ -193,6 +194,17 @@ class PlayingTest {
         assertThatThrownBy(() -> replay(store, query.follow().order(Order.TIME)))
                 .isInstanceOf(BadInputException.class);
         assertThat(notes).hasContent("mine");
+    }
+
+    @Test
+    void cursorOfALaterReleaseIsRefusedAsSuchAndKept() throws IOException {
+        write(store, SMALL, records(0, 3));
+        Path cursor = Files.writeString(temp.resolve("cursor"), "backspool-cursor 2\n");
+
+        assertThatThrownBy(() -> replay(store, Query.allTopics().cursor(cursor)))
+                .isInstanceOf(NewerFormatException.class)
+                .hasMessageContainingAll("format version 2", "Use a newer release");
+        assertThat(cursor).hasContent("backspool-cursor 2");
     }
 
     @Test

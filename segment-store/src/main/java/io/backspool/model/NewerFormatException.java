@@ -1,6 +1,6 @@
 package io.backspool.model;
 
-/** The store was written by a later release, in a format that this one does not know. */
+/** A store or a cursor was written by a later release, in a format that this one does not know. */
 public final class NewerFormatException extends BadInputException {
     /** An error that names both format versions. */
     public NewerFormatException(String message) {

@@ -9,6 +9,7 @@ import io.backspool.internal.disk.SmallFiles;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
+import io.backspool.model.NewerFormatException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -16,6 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A {@link Position} on disk. It is replaced whole, so a crash leaves the old one or the new.
@@ -31,7 +34,9 @@ import java.util.function.Consumer;
  * </pre>
  */
 final class CursorFile {
-    private static final String FIRST_LINE = "backspool-cursor 1";
+    private static final int VERSION = 1;
+    private static final String FIRST_LINE = "backspool-cursor " + VERSION;
+    private static final Pattern VERSION_LINE = Pattern.compile("backspool-cursor ([1-9]\\d{0,8})\\R");
     private static final int MAX_BYTES = 64 << 20;
 
     private final Disk disk;
@@ -51,7 +56,9 @@ final class CursorFile {
     private static long hash(Criteria query) {
         List<Header> filters = new ArrayList<>(query.selectedHeaders());
         query.selectedKeys().forEach(key -> filters.add(Header.of("\0key", key)));
-        String rest = query.to().map(Instant::toString).orElse("") + " " + query.isolation();
+        // Saved cursors hold this hash, so the text is part of their format, down to the name of the level.
+        String rest = query.to().map(Instant::toString).orElse("") + " "
+                + query.isolation().name();
         return filters.stream()
                         .mapToLong(filter -> RecordContent.hash(null, null, List.of(filter)))
                         .sum()
@@ -69,6 +76,7 @@ final class CursorFile {
             throw notACursor();
         }
         saved = new String(SmallFiles.read(disk, file, MAX_BYTES), UTF_8);
+        refuseNewerVersion();
         List<String> lines = saved.lines().toList();
         if (lines.size() < 4
                 || !lines.get(0).equals(FIRST_LINE)
@@ -91,6 +99,14 @@ final class CursorFile {
             throw notACursor();
         }
         return position;
+    }
+
+    private void refuseNewerVersion() {
+        Matcher version = VERSION_LINE.matcher(saved);
+        if (version.lookingAt() && Integer.parseInt(version.group(1)) > VERSION) {
+            throw new NewerFormatException("The cursor " + file + " has format version " + version.group(1)
+                    + ", and this release of Backspool reads up to version " + VERSION + ". Use a newer release.");
+        }
     }
 
     private boolean startsEarlierThan(String[] words) {
