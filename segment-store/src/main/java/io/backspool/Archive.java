@@ -52,9 +52,10 @@ public final class Archive implements Closeable {
     }
 
     /**
-     * Opens a store. Warnings are logged through SLF4J, or go to standard error if it has no binding that keeps them.
+     * Opens a store, or a broker's log directory. Warnings are logged through SLF4J, or go to standard error if it has
+     * no binding that keeps them.
      *
-     * @throws BadInputException if the directory is not a store
+     * @throws BadInputException if the directory is neither
      * @throws NewerFormatException if a later release wrote it
      */
     public static Archive open(Path store) throws IOException {
@@ -66,7 +67,7 @@ public final class Archive implements Closeable {
      * offset: equal records come once, and different ones both come, with a warning.
      *
      * @param warnings is told of what does not stop a read: a gap, a bad index, records that expired meanwhile
-     * @throws BadInputException if a directory is not a store
+     * @throws BadInputException if a directory is neither a store nor a broker's log directory
      * @throws NewerFormatException if a later release wrote one
      */
     public static Archive open(List<Path> stores, Consumer<String> warnings) throws IOException {
@@ -90,7 +91,8 @@ public final class Archive implements Closeable {
     /**
      * Starts a replay. Unless it follows, it ends where the archive does at this moment.
      *
-     * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold
+     * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold,
+     *     asks for things that exclude each other, or has a cursor that does not fit it
      */
     public Replay replay(Query query) throws IOException {
         return new Replay(new Playback(stores, query.criteria()));

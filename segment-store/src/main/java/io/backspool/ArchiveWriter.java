@@ -24,9 +24,9 @@ import java.util.Map;
 /**
  * Appends to a store without Kafka Connect. One thread at a time may use a writer and its appenders.
  *
- * <p>Readers see a record after {@link #flush}, and it survives a power cut after {@link #sync} or {@link #close}. After
- * an {@link IOException}, close the writer and open another: each partition then holds a prefix of what was appended,
- * and {@link PartitionAppender#nextOffset} says where to go on.
+ * <p>Readers see a record after {@link #flush}, and it survives a power cut after {@link #sync} or {@link #close}.
+ * After an {@link IOException}, close the writer and open another: each partition then holds a prefix of what was
+ * appended, and {@link PartitionAppender#nextOffset} says where to go on.
  *
  * <p>Retention runs on a background thread, every {@code retention.check.interval.ms}, on the partitions in use.
  */

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Appends to one partition, with no allocation per record. It belongs to its {@link ArchiveWriter}, and closes with it. */
+/**
+ * Appends to one partition, with no allocation per record. It belongs to its {@link ArchiveWriter}, and closes with it.
+ */
 public final class PartitionAppender {
     private final PartitionWriter writer;
 

@@ -51,7 +51,10 @@ public final class Query {
         return allTopics().with(draft -> draft.topics = Set.copyOf(List.of(topics)));
     }
 
-    /** The topics whose whole name matches, besides any that were named. A replay refuses a pattern that matches none, unless it follows. */
+    /**
+     * The topics whose whole name matches, besides any that were named. A replay refuses a pattern that matches none,
+     * unless it follows.
+     */
     public Query include(Pattern topics) {
         return with(draft -> draft.include = requireNonNull(topics));
     }

@@ -35,8 +35,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Mends what {@link Archive#verify} finds. It rebuilds indexes and manifests. Of a damaged log it keeps the sound batches
- * on both sides of the damage, sets the original file aside, and notes the gap.
+ * Mends what {@link Archive#verify} finds. It rebuilds indexes and manifests. Of a damaged log it keeps the sound
+ * batches on both sides of the damage, sets the original file aside, and notes the gap.
  */
 public final class Repair {
     private static final Logger LOG = LoggerFactory.getLogger(Repair.class);

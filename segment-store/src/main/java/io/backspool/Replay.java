@@ -96,7 +96,8 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
 
     /**
      * Saves the query's {@link Query#cursor(Path) cursor}, durably. It then stands after every record that the iterator
-     * has returned or a visitor has finished with, so call this once those are safely dealt with. Nothing else saves it.
+     * has returned or a visitor has finished with, so call this once those are safely dealt with. Nothing else saves
+     * it.
      *
      * @throws IllegalStateException if the query names no cursor
      */

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka's {@link UnifiedLog}, on its cheapest paths: it appends as a follower, which validates no record and keeps the
- * given offsets, builds its batches in a direct buffer, and reads into one reused direct buffer with reused decompression buffers.
+ * given offsets, builds its batches in a direct buffer, and reads into one reused direct buffer with reused
+ * decompression buffers.
  */
 final class KafkaLog implements Contestant {
     private static final Header[] NO_HEADERS = {};

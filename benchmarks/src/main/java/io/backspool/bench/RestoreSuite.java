@@ -100,7 +100,10 @@ final class RestoreSuite implements Suite {
                 Double.NaN);
     }
 
-    /** With the producer settings that a restore uses. Returns the pace that the tool prints, which leaves out its start. */
+    /**
+     * With the producer settings that a restore uses. Returns the pace that the tool prints, which leaves out its
+     * start.
+     */
     private static double produce(LocalCluster cluster, String topic, Orders orders, Path payloads) throws IOException {
         ToolResult result = cluster.runTool(
                 "org.apache.kafka.tools.ProducerPerformance",

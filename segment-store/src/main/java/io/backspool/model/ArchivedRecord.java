@@ -80,8 +80,7 @@ public final class ArchivedRecord {
         return generation;
     }
 
-    /** The offset that the record had in Kafka. A replayed record always has one; a built one may have {@link
-     * #NO_OFFSET}. */
+    /** The offset that the record had in Kafka. Only a record that was built may have {@link #NO_OFFSET}. */
     public long offset() {
         return offset;
     }

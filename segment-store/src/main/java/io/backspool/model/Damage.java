@@ -2,7 +2,10 @@ package io.backspool.model;
 
 import java.nio.file.Path;
 
-/** A place where stored records cannot be read. {@code toString} gives it in words. Only the store implements this interface. */
+/**
+ * A place where stored records cannot be read. {@code toString} gives it in words. Only the store implements this
+ * interface.
+ */
 public interface Damage {
     /** The log. */
     Path file();

@@ -4,7 +4,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * One thing that a file holds. {@code toString} gives it on one line, as {@code backspool dump} prints it. Only the store implements this interface.
+ * One thing that a file holds. {@code toString} gives it on one line, as {@code backspool dump} prints it. Only the
+ * store implements this interface.
  */
 public interface DumpEntry {
     /** What it is, such as {@code batch}, {@code zone} or {@code padding}. */

@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** How many records a query selects in each stretch of time. The counts are exact. Only the store implements this interface. */
+/**
+ * How many records a query selects in each stretch of time. The counts are exact. Only the store implements this
+ * interface.
+ */
 public interface Timeline {
     /** The length of a bucket. */
     Duration bucket();

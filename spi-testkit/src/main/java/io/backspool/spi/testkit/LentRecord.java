@@ -7,7 +7,9 @@ import io.backspool.spi.RecordView;
 import io.backspool.spi.RetentionPolicy;
 import org.jspecify.annotations.Nullable;
 
-/** A view that fails when it is used after the call that it was passed to, where the store's would show another record. */
+/**
+ * A view that fails when it is used after the call that it was passed to, where the store's would show another record.
+ */
 final class LentRecord implements RecordView {
     private final SampleRecord record;
     private boolean returned;

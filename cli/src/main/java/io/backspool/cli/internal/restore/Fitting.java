@@ -25,7 +25,9 @@ final class Fitting {
         this.reach = reach;
     }
 
-    /** A missing topic gets the user's settings, and departs from the cluster's defaults only where they would do harm. */
+    /**
+     * A missing topic gets the user's settings, and departs from the cluster's defaults only where they would do harm.
+     */
     Transfer transferTo(Target target) throws IOException {
         if (target.exists()) {
             return new Transfer(target, load, reach, null);

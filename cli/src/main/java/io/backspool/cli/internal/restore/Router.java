@@ -4,7 +4,9 @@ import io.backspool.model.ReplayedRecord;
 import io.backspool.spi.Bytes;
 import org.apache.kafka.common.utils.Utils;
 
-/** Picks the partitions of one target for one pass over the records. Every pass picks the same, so a restore can resume. */
+/**
+ * Picks the partitions of one target for one pass over the records. Every pass picks the same, so a restore can resume.
+ */
 final class Router {
     private final boolean byKey;
     private final int partitions;

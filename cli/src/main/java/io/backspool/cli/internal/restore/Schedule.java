@@ -7,8 +7,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When each record is sent, and with which timestamp. Both count from the first record that is sent, so delays never add
- * up, and a restore that resumes does not wait for the records that it skips.
+ * When each record is sent, and with which timestamp. Both count from the first record that is sent, so delays never
+ * add up, and a restore that resumes does not wait for the records that it skips.
  */
 final class Schedule {
     private final RestoreOptions options;

@@ -50,7 +50,10 @@ public final class TimeParser {
         }
     }
 
-    /** As {@link #parse(String)}, but takes a time with no year, and refuses a bare number whose length suggests another unit, or a date. */
+    /**
+     * As {@link #parse(String)}, but takes a time with no year, and refuses a bare number whose length suggests another
+     * unit, or a date.
+     */
     public Instant parseOption(String given) {
         String text = unwrap(given);
         int digits = BARE_NUMBER.matcher(text).matches() ? text.length() : 0;
