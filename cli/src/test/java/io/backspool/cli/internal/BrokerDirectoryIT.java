@@ -169,7 +169,7 @@ class BrokerDirectoryIT {
     @ValueSource(strings = {"running", "stopped"})
     void listsAndVerifies(String copy) {
         assertThat(Run.of("ls", "--store", dir.resolve(copy)).succeeded().out())
-                .containsPattern("trimmed +0 +3-9 ")
+                .containsPattern("trimmed-0 +3-9 ")
                 .doesNotContain("deleted");
         assertThat(Run.of("verify", "--store", dir.resolve(copy)).succeeded().err())
                 .contains("all is sound");
