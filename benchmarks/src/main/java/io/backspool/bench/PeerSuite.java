@@ -166,40 +166,33 @@ final class PeerSuite implements Suite {
 
         private void report(Samples rocks, double scanTarget, double windowTarget) {
             compare("append, not waiting for the disk", "ns/record", "append", 2);
-            lab.compare(
-                    size + ": append, if Kafka takes " + BULK_BATCHES + " batches at once",
+            compare(
+                    "append, if Kafka takes " + BULK_BATCHES + " batches at once",
                     "ns/record",
-                    ours.of("append"),
+                    "append",
                     "Kafka",
                     kafka.of("bulk"),
                     Double.NaN);
-            lab.compare(
-                    size + ": append, not waiting for the disk", "ns/record", ours.of("append"), "RocksDB", rocks, 6);
-            lab.compare(
-                    size + ": append, beside only writing the bytes",
+            compare("append, not waiting for the disk", "ns/record", "append", "RocksDB", rocks, 6);
+            compare(
+                    "append, beside only writing the bytes",
                     "ns/record",
-                    ours.of("append"),
+                    "append",
                     "Bare",
                     bare.of("append"),
                     Double.NaN);
             compare("append with a final fsync", "ns/record", "synced", 1);
             compare("scan with checksums", "ns/record", "scan", scanTarget);
-            lab.compare(
-                    size + ": scan, beside only reading and checksumming",
+            compare(
+                    "scan, beside only reading and checksumming",
                     "ns/record",
-                    ours.of("scan"),
+                    "scan",
                     "Bare",
                     bare.of("scan"),
                     Double.NaN);
             compare("first record at a time", "us", "seek", 2);
             compare("exact one-second window in mid-log", "us", "window", windowTarget);
-            lab.compare(
-                    size + ": the window, if Kafka stops at its end",
-                    "us",
-                    ours.of("window"),
-                    "Kafka",
-                    kafka.of("stopping"),
-                    Double.NaN);
+            compare("the window, if Kafka stops at its end", "us", "window", "Kafka", kafka.of("stopping"), Double.NaN);
             long wanted = Arrays.stream(windows)
                     .map(from -> workload.window(from, from + WINDOW_MILLIS).count())
                     .sum();
@@ -213,7 +206,11 @@ final class PeerSuite implements Suite {
         }
 
         private void compare(String measure, String unit, String key, double target) {
-            lab.compare(size + ": " + measure, unit, ours.of(key), "Kafka", kafka.of(key), target);
+            compare(measure, unit, key, "Kafka", kafka.of(key), target);
+        }
+
+        private void compare(String measure, String unit, String key, String peer, Samples theirs, double target) {
+            lab.compare(size + ": " + measure, unit, ours.of(key), peer, theirs, target);
         }
     }
 }

@@ -102,7 +102,7 @@ final class RestoreCommand implements Callable<Integer> {
             throw new BadInputException("--all-topics goes with neither --topic nor --include. Give only one.");
         }
         if (file == null && !allTopics && !selection.namesTopics()) {
-            throw new BadInputException("Name the topics with --topic, --include or --all-topics.");
+            throw TopicOptions.noneNamed();
         }
         if (file != null && selection.namesOffsets()) {
             throw new BadInputException(

@@ -18,11 +18,10 @@ import java.util.stream.Stream;
  */
 final class TemporaryStore implements Closeable {
     private final Path directory;
-    private final Thread onExit = new Thread(this::deleteQuietly, "backspool-exit");
 
     TemporaryStore() throws IOException {
         directory = Files.createTempDirectory("backspool-restore-");
-        Runtime.getRuntime().addShutdownHook(onExit);
+        Runtime.getRuntime().addShutdownHook(new Thread(this::deleteQuietly, "backspool-exit"));
     }
 
     Path path() {

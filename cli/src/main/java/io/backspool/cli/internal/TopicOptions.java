@@ -35,7 +35,7 @@ final class TopicOptions {
     /** The chosen topics, out of those that the archive holds. */
     Set<String> choose(Archive archive) throws IOException {
         if (topics.isEmpty() && include == null && !all) {
-            throw new BadInputException("Name the topics with --topic, --include or --all-topics.");
+            throw noneNamed();
         }
         Set<String> named = new HashSet<>(topics);
         if (all) {
@@ -45,6 +45,11 @@ final class TopicOptions {
         Query query = named.isEmpty() ? Query.allTopics() : Query.topics(named.toArray(String[]::new));
         query = include == null ? query : query.include(include);
         return topicsOf(archive.partitions(exclude == null ? query : query.exclude(exclude)));
+    }
+
+    /** The refusal of every command that has no default topics. */
+    static BadInputException noneNamed() {
+        return new BadInputException("Name the topics with --topic, --include or --all-topics.");
     }
 
     private static Set<String> topicsOf(List<PartitionSummary> partitions) {

@@ -46,7 +46,7 @@ final class Fitting {
         Misfit.ofTimes(preview, load, options, reach.soon())
                 .forEach(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
         Misfit.ofSize(preview, load).ifPresent(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
-        if (new Transfer(preview, load, reach, topic).overflows()) {
+        if (load.overflows(preview)) {
             config.putIfAbsent("retention.bytes", "-1");
         }
         return new Transfer(config.size() == settled ? preview : cluster.preview(topic), load, reach, topic);

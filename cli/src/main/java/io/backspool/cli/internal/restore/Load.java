@@ -5,7 +5,6 @@ import io.backspool.model.ReplayedRecord;
 import io.backspool.model.TimestampType;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.LongSummaryStatistics;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -16,9 +15,10 @@ final class Load {
     /** The archived topics that go there, each with the generations that have selected records. */
     final SortedMap<String, SortedSet<Integer>> sources = new TreeMap<>();
 
-    /** The partitions that the sources have, and one more than the highest that is selected. */
+    /** How many partitions the sources have. */
     int archivedPartitions;
 
+    /** One more than the highest partition that is selected. */
     int selectedPartitions;
 
     long records;
@@ -71,7 +71,13 @@ final class Load {
                 .toArray();
     }
 
-    LongSummaryStatistics bytesByPartition() {
-        return Arrays.stream(bytes).summaryStatistics();
+    long bytes() {
+        return Arrays.stream(bytes).sum();
+    }
+
+    /** Whether a partition gets more than the target's {@code retention.bytes} keeps. */
+    boolean overflows(Target target) {
+        long limit = target.limit("retention.bytes");
+        return target.cleansBy("delete") && Arrays.stream(bytes).anyMatch(size -> size > limit);
     }
 }

@@ -49,7 +49,7 @@ final class Plan {
         int[] partitions = load.partitions();
         lines.add(String.join(", ", load.sources.keySet()) + " -> " + target.name() + ": "
                 + Words.count(load.records, "record") + " ("
-                + Words.size(load.bytesByPartition().getSum()) + ") to "
+                + Words.size(load.bytes()) + ") to "
                 + (partitions.length == 1 ? "partition " : "partitions ") + ranges(partitions)
                 + (options.partitioning == RestoreOptions.Partitioning.KEY ? ", by key" : ""));
         if (load.isTimed()) {
@@ -101,7 +101,7 @@ final class Plan {
         if (transfer.expiresSoon()) {
             detail("The oldest are close to its retention.ms, so Kafka will soon delete them.");
         }
-        if (transfer.overflows()) {
+        if (load.overflows(target)) {
             detail("They exceed its retention.bytes, so Kafka will delete the oldest.");
         }
         if (options.timestamps != Timestamps.NOW && load.untimed > 0) {

@@ -25,8 +25,4 @@ record Transfer(
     boolean expiresSoon() {
         return target.cleansBy("delete") && reach.soon().back() > target.limit("retention.ms");
     }
-
-    boolean overflows() {
-        return target.cleansBy("delete") && load.bytesByPartition().getMax() > target.limit("retention.bytes");
-    }
 }
