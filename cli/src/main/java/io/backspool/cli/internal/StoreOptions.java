@@ -1,7 +1,9 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
+import io.backspool.model.Finding;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,6 +22,13 @@ final class StoreOptions {
 
     Archive open(Terminal terminal) throws IOException {
         return open(stores, terminal);
+    }
+
+    /** Whether the finding is in a store. {@code repair} refuses a broker's directory. */
+    boolean canRepair(Finding finding) {
+        return stores.stream()
+                .anyMatch(store ->
+                        finding.file().startsWith(store) && Files.exists(store.resolve("backspool.properties")));
     }
 
     static Archive open(List<Path> stores, Terminal terminal) throws IOException {
