@@ -273,6 +273,16 @@ public final class LogWriter implements Closeable {
         guarded(() -> commit(contents -> contents.withNotes(List.of(note))));
     }
 
+    synchronized void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
+        guarded(() -> commit(was -> new Contents(
+                was.segments(),
+                was.nextBase(),
+                was.point(),
+                List.copyOf(change.apply(was.notes())),
+                was.memos(),
+                was.obsolete())));
+    }
+
     /** Changes what the next recovery point says of the source. */
     synchronized void amend(UnaryOperator<RecoveryPoint> change) throws IOException {
         checkOpen();

@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -248,6 +249,11 @@ public final class PartitionWriter implements Closeable {
     /** Adds a note, durably. */
     public void note(Note note) throws IOException {
         flushThen(() -> log.note(note));
+    }
+
+    /** Changes this generation's notes, durably and in one step. */
+    public void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
+        flushThen(() -> log.changeNotes(change));
     }
 
     /** The number of the generation that takes the appends. */
