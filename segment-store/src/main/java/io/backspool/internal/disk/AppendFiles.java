@@ -4,17 +4,33 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The files that one writer appends to. However many there are, only a few have a descriptor at any time. Threads may
  * use different files at once: a descriptor that loses its place stays open until its user is done.
+ *
+ * <p>An fsync vouches only for what its own descriptor wrote, because Linux may forget a write error once no descriptor
+ * that saw it is open. So a sync reads back the bytes whose descriptor has closed, writes them again, and compares them
+ * with a checksum of what was appended. That spares an fsync at each eviction, which with many files is each write.
  */
 public final class AppendFiles implements Closeable {
     private static final int MAX_OPEN = 128;
 
+    /** So many files may keep their descriptor until their next sync, and need no checksum meanwhile. */
+    private static final int MAX_PINNED = 16;
+
+    /** The checksum of a smaller write costs little beside the system call. */
+    private static final int PINNING_BYTES = 64 << 10;
+
     private final Disk disk;
-    private final HandleCache<Tail, Descriptor> descriptors = new HandleCache<>(MAX_OPEN);
+    private final HandleCache<Tail, Descriptor> descriptors = new HandleCache<>(MAX_OPEN - MAX_PINNED);
+    private final Set<Tail> pinned = new HashSet<>();
     private volatile boolean closed;
 
     /** No files yet. */
@@ -31,7 +47,7 @@ public final class AppendFiles implements Closeable {
     public Tail create(Path path) throws IOException {
         Tail file = new Tail(path, 0);
         descriptors.acquire(file, () -> new Descriptor(file, disk.create(path))).close();
-        file.dirty = true;
+        file.unsynced = new Unsynced(0);
         return file;
     }
 
@@ -40,10 +56,23 @@ public final class AppendFiles implements Closeable {
         return new Tail(path, length);
     }
 
+    private synchronized boolean tryPin(Tail file) {
+        return pinned.size() < MAX_PINNED && pinned.add(file);
+    }
+
+    private synchronized void unpin(Tail file) {
+        pinned.remove(file);
+    }
+
     @Override
     public void close() throws IOException {
         closed = true;
-        descriptors.close();
+        List<Closeable> all;
+        synchronized (this) {
+            all = new ArrayList<>(pinned);
+        }
+        all.add(descriptors);
+        Closeables.closeAll(all);
     }
 
     /**
@@ -72,12 +101,36 @@ public final class AppendFiles implements Closeable {
         }
     }
 
-    /** The end of one file. One thread uses it at a time. */
+    /** What was appended to a file since its last sync began. */
+    private static final class Unsynced {
+        private final long start;
+        private final CRC32C checksum = new CRC32C();
+
+        /** Where the checksum ends. Any later bytes were written through the pin. */
+        private long end;
+
+        /** The descriptor that wrote the first bytes. If it is still the file's, it wrote them all. */
+        private @Nullable Descriptor first;
+
+        private HandleCache<Tail, Descriptor>.@Nullable Lease pin;
+
+        Unsynced(long start) {
+            this.start = start;
+            end = start;
+        }
+    }
+
+    /** The end of one file. One thread appends to it at a time, and any other may sync it meanwhile. */
     public final class Tail implements Closeable {
         private final Path path;
+
+        /** Held for the whole of a sync, so that the next one knows its outcome. Appends do not wait for it. */
+        private final Object syncing = new Object();
+
         private long length;
-        private boolean dirty;
+        private @Nullable Unsynced unsynced;
         private volatile @Nullable IOException closeFailure;
+        private volatile @Nullable Throwable syncFailure;
 
         private Tail(Path path, long length) {
             this.path = path;
@@ -90,27 +143,71 @@ public final class AppendFiles implements Closeable {
         }
 
         /** Appends all that remains in the buffer. */
-        public void append(ByteBuffer bytes) throws IOException {
+        public synchronized void append(ByteBuffer bytes) throws IOException {
             checkCloses();
+            int position = bytes.position();
             int count = bytes.remaining();
-            if (count > 0) {
-                dirty = true;
+            if (count == 0) {
+                return;
+            }
+            Unsynced written = unsynced == null ? new Unsynced(length) : unsynced;
+            unsynced = written;
+            if (written.pin == null && count >= PINNING_BYTES && tryPin(this)) {
+                written.pin = open();
+            }
+            if (written.pin != null) {
+                written.pin.get().file.writeAll(bytes, length);
+            } else {
                 try (var lease = open()) {
+                    written.first = written.first == null ? lease.get() : written.first;
                     lease.get().file.writeAll(bytes, length);
                 }
-                length += count;
+                written.checksum.update(bytes.position(position));
+                written.end += count;
+            }
+            length += count;
+        }
+
+        /** Makes durable all that was appended before the call. Once it has failed, it always does. */
+        public void sync() throws IOException {
+            synchronized (syncing) {
+                Throwable earlier = syncFailure;
+                if (earlier != null) {
+                    throw new IOException(
+                            "An earlier sync of " + path + " has failed: " + earlier.getMessage(), earlier);
+                }
+                Unsynced written = takeUnsynced();
+                if (written != null) {
+                    try (var lease = written.pin == null ? open() : written.pin) {
+                        if (written.first != null && !written.first.equals(lease.get())) {
+                            writeAgain(lease.get().file, written);
+                        }
+                        lease.get().file.sync();
+                    } catch (IOException | RuntimeException | Error e) {
+                        syncFailure = e;
+                        throw e;
+                    }
+                }
+                checkCloses();
             }
         }
 
-        /** Makes what was appended durable. An fsync covers the file, whichever descriptor wrote to it. */
-        public void sync() throws IOException {
-            if (dirty) {
-                try (var lease = open()) {
-                    lease.get().file.sync();
-                }
-                dirty = false;
+        /** The caller takes over the pin. */
+        private synchronized @Nullable Unsynced takeUnsynced() {
+            Unsynced written = unsynced;
+            unsynced = null;
+            unpin(this);
+            return written;
+        }
+
+        /** Pages that failed to be written count as clean. They may be dropped at any time, or stay readable. */
+        private void writeAgain(DiskFile file, Unsynced written) throws IOException {
+            CRC32C found = new CRC32C();
+            if (FileCopy.copy(file, file, written.start, written.end, found::update) < written.end
+                    || found.getValue() != written.checksum.getValue()) {
+                throw new IOException("Cannot sync " + path + ": bytes " + written.start + " to " + written.end
+                        + " are not what was written there, so the disk has lost a write. See the kernel's log.");
             }
-            checkCloses();
         }
 
         private HandleCache<Tail, Descriptor>.Lease open() throws IOException {
@@ -124,10 +221,18 @@ public final class AppendFiles implements Closeable {
             }
         }
 
+        /** Gives up what is not synced. */
         @Override
         public void close() throws IOException {
-            descriptors.evict(this);
-            checkCloses();
+            List<Closeable> steps = new ArrayList<>(List.of(() -> descriptors.evict(this), this::checkCloses));
+            Unsynced written = takeUnsynced();
+            if (written != null && syncFailure == null) {
+                syncFailure = new IOException("it was closed first");
+            }
+            if (written != null && written.pin != null) {
+                steps.add(0, written.pin);
+            }
+            Closeables.closeAll(steps);
         }
     }
 }

@@ -18,7 +18,10 @@ public interface DiskFile extends Closeable {
     /** Cuts the file. */
     void truncate(long size) throws IOException;
 
-    /** Makes the contents and the length durable. After a failure, a second call proves nothing. */
+    /**
+     * Makes the contents and the length durable. It reports only the write errors that came while this file was open,
+     * and each of them once: after a failure, a second call proves nothing.
+     */
     void sync() throws IOException;
 
     /** Reads until the buffer is full or the file ends. */

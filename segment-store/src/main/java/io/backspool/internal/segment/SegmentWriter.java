@@ -142,6 +142,11 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
         indexes.sync();
     }
 
+    /** Syncs what the log holds so far. Any thread may call this beside the appends. */
+    public void syncLog() throws IOException {
+        log.sync();
+    }
+
     /** Why the index provider has stopped, if it has. */
     public @Nullable ProviderException failure() {
         return indexes.failure();

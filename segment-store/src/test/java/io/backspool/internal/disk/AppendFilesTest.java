@@ -20,6 +20,9 @@ import org.junit.jupiter.api.io.TempDir;
 class AppendFilesTest {
     private static final int FILES = 300;
 
+    /** The other 16 of the 128 are for files that take large writes. */
+    private static final int SHARED_DESCRIPTORS = 112;
+
     @TempDir
     Path directory;
 
@@ -59,7 +62,7 @@ class AppendFilesTest {
                     done.get();
                 }
             }
-            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(128);
+            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(SHARED_DESCRIPTORS);
         } finally {
             threads.shutdown();
         }
@@ -73,10 +76,10 @@ class AppendFilesTest {
     void descriptorsAreBoundedAndGivenBack() throws IOException {
         try (AppendFiles files = new AppendFiles(Disk.local())) {
             List<AppendFiles.Tail> tails = createMany(files);
-            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(128);
+            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(SHARED_DESCRIPTORS);
 
             tails.get(FILES - 1).close();
-            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(127);
+            assertThat(ThisProcess.descriptorsIn(directory)).isEqualTo(SHARED_DESCRIPTORS - 1);
         }
         assertThat(ThisProcess.descriptorsIn(directory)).isZero();
     }

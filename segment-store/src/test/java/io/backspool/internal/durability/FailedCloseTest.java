@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** A network file system reports a lost write when the descriptor closes, so the file's own writer has to hear. */
 class FailedCloseTest {
-    private static final int DESCRIPTORS = 128;
+    private static final int SHARED_DESCRIPTORS = 112;
 
     private final SimulatedDisk disk = new SimulatedDisk();
     private final AppendFiles files = new AppendFiles(disk);
@@ -25,7 +25,7 @@ class FailedCloseTest {
     void useEveryDescriptorAndFailTheNextClose() throws IOException {
         oldest = files.create(Path.of("/oldest.log"));
         oldest.append(UTF_8.encode("unsynced"));
-        for (int i = 1; i < DESCRIPTORS; i++) {
+        for (int i = 1; i < SHARED_DESCRIPTORS; i++) {
             files.create(Path.of("/" + i + ".log"));
         }
         AtomicBoolean failed = new AtomicBoolean();
