@@ -3,7 +3,9 @@ package io.backspool.internal.importing;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.batch.RecordLimits;
+import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.manifest.Manifest;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.settings.TopicSettings;
 import io.backspool.internal.writer.PartitionWriter;
@@ -12,10 +14,15 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share of an import. It refuses beforehand whatever the partition's writer would. */
@@ -56,6 +63,44 @@ public final class PartitionImport {
         }
         generation.previous = offset;
         return isNew;
+    }
+
+    /**
+     * Locks all the partitions that need it, and then writes each. Closing the writer completes their syncs.
+     *
+     * @param progress is told how many records have been written so far
+     */
+    public static void commit(
+            Collection<PartitionImport> partitions, StoreDirectory store, StoreWriter writer, LongConsumer progress)
+            throws IOException {
+        List<PartitionImport> needed = new ArrayList<>();
+        for (PartitionImport partition : partitions) {
+            if (partition.hasNewRecords() || partition.skipsUnsyncedRecords(store)) {
+                needed.add(partition);
+            }
+        }
+        // Locking a new partition creates it, so the others, which may refuse, go first.
+        needed.sort(Comparator.comparing(PartitionImport::isNew));
+        for (PartitionImport partition : needed) {
+            partition.lock(writer);
+        }
+        long[] written = {0};
+        for (PartitionImport partition : needed) {
+            partition.write(records -> {
+                written[0] += records;
+                progress.accept(written[0]);
+            });
+        }
+    }
+
+    /** A writer that was killed leaves records that are readable and not durable, until the partition is recovered. */
+    private boolean skipsUnsyncedRecords(StoreDirectory store) throws IOException {
+        Generation newest = generations.get(storedGeneration);
+        if (newest == null || newest.previous < 0) {
+            return false;
+        }
+        Manifest manifest = Manifest.read(store.generation(name, storedGeneration), null);
+        return manifest == null || newest.previous > manifest.contents().point().lastOffset();
     }
 
     /** Whether there is anything to write. */
