@@ -13,8 +13,8 @@ import java.nio.file.Path;
  * Makes a copy of a store that is itself a store, while a writer and its cleaner go on. It takes no lock.
  *
  * <p>Each partition of the copy is what a replay would have read at one moment during the call. Sealed segments are
- * hard links where the file system allows; no writer changes such a file, so the two stores are independent. Batches
- * are not checked.
+ * hard links where the file system allows; no writer changes such a file, so the two stores are independent. Only the
+ * batches that the writer has yet to sync are checked.
  */
 public final class Checkpoint {
     private Checkpoint() {}

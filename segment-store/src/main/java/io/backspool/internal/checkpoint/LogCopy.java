@@ -1,5 +1,7 @@
 package io.backspool.internal.checkpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.internal.batch.Extent;
 import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.disk.AppendFiles;
@@ -64,7 +66,7 @@ final class LogCopy {
             Manifest before = Manifest.read(source, null);
             View view = reader.view();
             if (takeAll(view.contents())) {
-                Contents contents = view.contents().withPoint(pointAtEnd(view.contents(), before));
+                Contents contents = view.contents().withPoint(checkUnsynced(view.contents(), before));
                 disk.syncDirectory(target.path());
                 ManifestWriter.create(files, target, contents);
                 return summary(view);
@@ -149,20 +151,32 @@ final class LogCopy {
         }
     }
 
-    /** All of the copy is durable, so its recovery point names its last record, which the source's may not yet. */
-    private RecoveryPoint pointAtEnd(Contents contents, @Nullable Manifest before) throws IOException {
-        if (contents.lastOffset() == contents.point().lastOffset()) {
-            return contents.point();
+    /**
+     * All of the copy is durable, so its recovery point names its last record, which the source's may not yet. The
+     * batches in between are checked: no fsync has vouched for them, so the source's disk may have lost them.
+     */
+    private RecoveryPoint checkUnsynced(Contents contents, @Nullable Manifest before) throws IOException {
+        RecoveryPoint point = contents.point();
+        for (Segment segment : contents.segments()) {
+            if (segment.lastOffset() > point.lastOffset()) {
+                Extent known = Optional.ofNullable(before)
+                        .flatMap(manifest -> manifest.contents().active())
+                        .filter(active -> active.id() == segment.id() && active.logBytes() < segment.logBytes())
+                        .map(Segment::extent)
+                        .orElse(Extent.empty(segment.baseOffset()));
+                Survey survey = Survey.ofTail(target, segment.grownTo(known, 0), 0);
+                Fingerprint record = survey.last();
+                boolean whole = record != null && record.offset() == segment.lastOffset();
+                if (!whole && survey.fileBytes() == segment.logBytes()) {
+                    requireNonNull(taken.get(segment))
+                            .damage
+                            .add(source.log(segment) + " is damaged at byte "
+                                    + survey.segment().logBytes() + ", and so is its copy.");
+                }
+                point = point.at(segment.lastOffset(), whole ? record : null);
+            }
         }
-        Segment last = contents.segments().get(contents.segments().size() - 1);
-        Extent known = Optional.ofNullable(before)
-                .flatMap(manifest -> manifest.contents().active())
-                .filter(active -> active.id() == last.id() && active.logBytes() < last.logBytes())
-                .map(Segment::extent)
-                .orElse(Extent.empty(last.baseOffset()));
-        Fingerprint record = Survey.ofTail(target, last.grownTo(known, 0), 0).last();
-        boolean whole = record != null && record.offset() == last.lastOffset();
-        return contents.point().at(last.lastOffset(), whole ? record : null);
+        return point;
     }
 
     private CheckpointSummary summary(View view) {
