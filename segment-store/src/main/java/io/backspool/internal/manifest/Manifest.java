@@ -22,14 +22,26 @@ import org.jspecify.annotations.Nullable;
  * @param hints the last descriptions of the segments that grew after that
  * @param soundBytes how much of the file consists of sound frames, one after another
  * @param fileBytes the length of the file
+ * @param search set if the first log is absent, so that expiry markers were looked for
  */
 public record Manifest(
-        long nonce, long bootId, Contents contents, List<Segment> hints, long soundBytes, long fileBytes) {
+        long nonce,
+        long bootId,
+        Contents contents,
+        List<Segment> hints,
+        long soundBytes,
+        long fileBytes,
+        ExpiryMarker.@Nullable Search search) {
     /** Room for millions of segments. Whatever lies beyond it is not read. */
     private static final int MAX_BYTES = 512 << 20;
 
     /** The directory's manifest, or null if it has no usable one. What an earlier reading holds is not read again. */
     public static @Nullable Manifest read(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
+        return ExpiryMarker.readManifest(directory, earlier);
+    }
+
+    /** As {@link #read}, without regard to expiry markers. */
+    static @Nullable Manifest readFile(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
         try (DiskFile file = directory.disk().openToRead(directory.manifest())) {
             OptionalLong nonce = Frames.nonce(file);
             if (nonce.isEmpty()) {
@@ -58,7 +70,7 @@ public record Manifest(
         }
         int size = Frames.HEADER_BYTES + first.length;
         long end = (long) Frames.FILE_HEADER_BYTES + size;
-        return new Manifest(nonce, snapshot.bootId(), snapshot.contents(), List.of(), end, end)
+        return new Manifest(nonce, snapshot.bootId(), snapshot.contents(), List.of(), end, end, null)
                 .followedBy(frames.slice(size, frames.limit() - size));
     }
 
@@ -87,7 +99,7 @@ public record Manifest(
         }
         Contents synced = contents.advancedBy(grown.subList(0, durable)).withPoint(point);
         List<Segment> unsynced = List.copyOf(grown.subList(durable, grown.size()));
-        return new Manifest(nonce, bootId, synced, unsynced, soundBytes + sound, soundBytes + frames.limit());
+        return new Manifest(nonce, bootId, synced, unsynced, soundBytes + sound, soundBytes + frames.limit(), null);
     }
 
     /** Adds a description, in place of an earlier hint on the same segment. Returns false if it is out of order. */

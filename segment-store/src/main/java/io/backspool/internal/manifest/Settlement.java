@@ -57,6 +57,7 @@ final class Settlement {
         List<FileNames.Parsed> unlisted = files.stream()
                 .filter(file -> file.stagedId().isPresent() && obsolete.contains(file.name()))
                 .filter(file -> !file.suffix().equals(FileNames.LOG))
+                .filter(file -> !file.suffix().equals(ExpiryMarker.SUFFIX))
                 .toList();
         if (unlisted.isEmpty()) {
             return;
