@@ -68,7 +68,7 @@ public final class Repair {
         return new Repair(StoreDirectory.open(Disk.local(), store), settings, progress);
     }
 
-    /** What {@link #execute} will mend. */
+    /** What is wrong. {@link #execute} fixes all but a {@linkplain Finding.Kind#DIRECTORY deleted directory}. */
     public List<Finding> findings() {
         return findings;
     }
@@ -86,6 +86,7 @@ public final class Repair {
     /** As {@link #execute(Consumer)}, with progress in partitions. */
     public void execute(Consumer<String> report, Progress progress) throws IOException {
         Map<TopicPartition, List<Finding>> byPartition = findings.stream()
+                .filter(finding -> finding.kind() != Finding.Kind.DIRECTORY)
                 .collect(Collectors.groupingBy(
                         finding -> new TopicPartition(finding.topic(), finding.partition()),
                         TreeMap::new,
@@ -104,8 +105,8 @@ public final class Repair {
 
     private void repair(TopicPartition name, List<Finding> faults, Consumer<String> report) throws IOException {
         Set<Path> suspects = faults.stream().map(Finding::file).collect(Collectors.toSet());
-        try (StoreWriter writer =
-                StoreWriter.open(store.disk(), InstantSource.system(), store.path(), settingsFor(name))) {
+        try (StoreWriter writer = StoreWriter.open(
+                store.disk(), InstantSource.system(), store.path(), settingsFor(name), Runnable::run)) {
             // Opening a generation is what rebuilds its manifest.
             Generations partition = writer.open(name).generations();
             for (LogWriter log : partition.all()) {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
  * interface.
  */
 public interface Damage {
-    /** The log. */
+    /** The log, or the directory if all of a generation is lost. */
     Path file();
 
     /** The byte at which the damage starts. */

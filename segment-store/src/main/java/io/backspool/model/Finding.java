@@ -12,7 +12,9 @@ public interface Finding {
         /** An index. Replays are slower, and still exact. */
         INDEX,
         /** A manifest. Replays are slower, and still exact. */
-        MANIFEST
+        MANIFEST,
+        /** A generation's whole directory, which was deleted. A repair cannot bring it back; {@code Drop} gives it up. */
+        DIRECTORY
     }
 
     /** The kind of file that is at fault. */
@@ -27,7 +29,7 @@ public interface Finding {
     /** The generation. */
     int generation();
 
-    /** The manifest, or the log of the segment. */
+    /** The manifest, the log of the segment, or the deleted directory. */
     Path file();
 
     /** What is wrong and where, in words. */

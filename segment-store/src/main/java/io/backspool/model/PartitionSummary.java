@@ -43,4 +43,12 @@ public interface PartitionSummary {
 
     /** Gaps and other caveats, oldest first. */
     List<Note> notes();
+
+    /**
+     * What the counts leave out: a generation whose files were deleted, or what cannot be read of a broker's logs. A
+     * store's logs are not read for a summary, so only a verification finds damage in them.
+     */
+    default List<Damage> damage() {
+        return List.of();
+    }
 }

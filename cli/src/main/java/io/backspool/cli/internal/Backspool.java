@@ -61,6 +61,7 @@ public final class Backspool {
                     .addSubcommand(new VerifyCommand(terminal))
                     .addSubcommand(new RepairCommand(terminal))
                     .addSubcommand(new CleanCommand(terminal))
+                    .addSubcommand(new DropCommand(terminal))
                     .addSubcommand(new DumpCommand(terminal))
                     .addSubcommand(new CheckpointCommand(terminal))
                     .addSubcommand(new CompletionCommand(terminal, commands))

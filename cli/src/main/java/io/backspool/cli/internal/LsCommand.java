@@ -63,6 +63,12 @@ final class LsCommand implements Callable<Integer> {
             terminal.out().flush();
             terminal.say(total(partitions) + freshness(partitions));
         }
+        long damaged = partitions.stream().mapToLong(row -> row.damage().size()).sum();
+        if (damaged > 0) {
+            terminal.error("The counts leave out " + Words.count(damaged, "range")
+                    + " that cannot be read. `backspool verify` says more.");
+            return ExitCode.FAILED;
+        }
         return ExitCode.DONE;
     }
 

@@ -53,6 +53,10 @@ final class RepairCommand implements Callable<Integer> {
             }
         }
         long problems = 0;
+        List<Finding> deleted = repairs.stream()
+                .flatMap(repair -> repair.findings().stream())
+                .filter(finding -> finding.kind() == Finding.Kind.DIRECTORY)
+                .toList();
         for (Repair repair : repairs) {
             problems += repair.findings().size();
             if (mode.executes()) {
@@ -66,7 +70,9 @@ final class RepairCommand implements Callable<Integer> {
         if (problems == 0) {
             terminal.say("Nothing to repair.");
         } else if (mode.executes()) {
-            terminal.say("Repaired " + Words.count(problems, "problem") + ".");
+            terminal.say("Repaired " + Words.count(problems - deleted.size(), "problem") + ".");
+            deleted.forEach(finding -> terminal.error(finding.message()));
+            return deleted.isEmpty() ? ExitCode.DONE : ExitCode.FAILED;
         } else {
             terminal.say(
                     "Found " + Words.count(problems, "problem") + ". Nothing was changed: add --execute to repair.");
@@ -82,6 +88,7 @@ final class RepairCommand implements Callable<Integer> {
                         : "Would drop the segment from the manifest, and note the gap.";
             case INDEX -> "Would rebuild the segment's indexes from its log.";
             case MANIFEST -> "Would rebuild the manifest from what is left of it and from the logs.";
+            case DIRECTORY -> "A repair cannot bring it back.";
         };
     }
 }

@@ -54,9 +54,12 @@ final class VerifyCommand implements Callable<Integer> {
             return ExitCode.DONE;
         }
         boolean lost = findings.stream().anyMatch(finding -> finding.damage().isPresent());
-        terminal.say(checked + Words.count(findings.size(), "problem")
+        terminal.say(checked
+                + Words.count(findings.size(), "problem")
                 + (lost ? ", and some records cannot be read." : ", but every listed record can be read.")
-                + " `backspool repair` shows what can be done.");
+                + (findings.stream().anyMatch(stores::canRepair)
+                        ? " `backspool repair` shows what can be done."
+                        : " Backspool only reads a broker's directory, and cannot repair it."));
         return ExitCode.FAILED;
     }
 }

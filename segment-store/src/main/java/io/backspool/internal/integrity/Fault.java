@@ -1,6 +1,7 @@
 package io.backspool.internal.integrity;
 
 import io.backspool.internal.broker.BrokerCheck;
+import io.backspool.internal.segment.DeletedDirectory;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCheck;
@@ -17,6 +18,15 @@ record Fault(LogDirectory directory, Finding.Kind kind, Path file, String messag
         implements Finding {
     static Fault ofManifest(LogDirectory directory, String message) {
         return new Fault(directory, Finding.Kind.MANIFEST, directory.manifest(), message, Optional.empty());
+    }
+
+    static Fault ofDeletion(DeletedDirectory deleted) {
+        return new Fault(
+                deleted.directory(),
+                Finding.Kind.DIRECTORY,
+                deleted.file(),
+                deleted + " " + deleted.advice(),
+                Optional.of(deleted));
     }
 
     /** What a check found. Past the recovery point a bad batch is a torn write, which is no fault. */

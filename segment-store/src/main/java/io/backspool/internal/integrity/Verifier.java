@@ -6,6 +6,7 @@ import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.reader.LogReader;
 import io.backspool.internal.reader.View;
+import io.backspool.internal.segment.DeletedDirectory;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.Segment;
@@ -70,6 +71,10 @@ public final class Verifier implements Verification {
     private void check(Reading reading, LogReader log) throws IOException {
         LogDirectory directory = log.directory();
         View view = log.view();
+        if (view.contents().isDeleted()) {
+            findings.add(Fault.ofDeletion(new DeletedDirectory(directory)));
+            return;
+        }
         log.manifestProblem().ifPresent(problem -> findings.add(Fault.ofManifest(directory, problem)));
         view.contents().notes().forEach(note -> warnings.accept(directory + " has " + note + "."));
         long end = view.contents().lastOffset();

@@ -2,7 +2,11 @@ package io.backspool.internal.layout;
 
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.PartitionRegistry;
+import io.backspool.internal.text.LocalPaths;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
 import io.backspool.model.NewerFormatException;
@@ -10,11 +14,15 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** The layout of a store: a directory for each partition, and inside it one for each generation after the first. */
 public record StoreDirectory(Disk disk, Path path) {
@@ -29,6 +37,7 @@ public record StoreDirectory(Disk disk, Path path) {
      * @throws NewerFormatException if a later release wrote it
      */
     public static boolean exists(Disk disk, Path path) throws IOException {
+        LocalPaths.check(path);
         if (!disk.isDirectory(path)) {
             if (disk.size(path) != Disk.ABSENT) {
                 throw new BadInputException(path + " is not a Backspool store: it is a file, not a directory.");
@@ -57,6 +66,7 @@ public record StoreDirectory(Disk disk, Path path) {
 
     /** Whether this is a broker's log directory, or holds partitions that were copied from one. */
     public static boolean isBrokers(Disk disk, Path path) throws IOException {
+        LocalPaths.check(path);
         if (!disk.isDirectory(path) || disk.size(path.resolve(StoreMarker.NAME)) != Disk.ABSENT) {
             return false;
         }
@@ -105,7 +115,35 @@ public record StoreDirectory(Disk disk, Path path) {
         // An earlier writer may have stopped before it synced the marker's name, and a crash must not keep a
         // partition's directory and lose the marker.
         disk.syncDirectory(path);
-        return new StoreDirectory(disk, path);
+        StoreDirectory store = new StoreDirectory(disk, path);
+        store.registry().attempt(store::registerAll);
+        return store;
+    }
+
+    /** The record of the generations that the store should hold. */
+    public PartitionRegistry registry() {
+        return new PartitionRegistry(disk, path);
+    }
+
+    /** Records the partitions that no writer has recorded yet, such as those of an earlier release or of a copy. */
+    public void registerAll() throws IOException {
+        Set<String> known = new HashSet<>(registry().partitions(0));
+        IoStep.runAll(parse(disk.list(path)).stream()
+                .filter(partition -> !known.contains(partition.toString()))
+                .<IoStep>map(partition -> () -> register(partition))
+                .toList());
+    }
+
+    private void register(TopicPartition partition) throws IOException {
+        List<LogDirectory> generations = new ArrayList<>(generations(partition));
+        // Generation 0 stands for the whole partition, so it goes last.
+        Collections.reverse(generations);
+        for (LogDirectory generation : generations) {
+            // A log is created only once its directory and the first manifest are durable.
+            if (generation.names().stream().anyMatch(name -> name.endsWith(FileNames.LOG))) {
+                registry().add(generation);
+            }
+        }
     }
 
     /** Creates a directory and those above it, so that a crash loses none. */
@@ -130,26 +168,48 @@ public record StoreDirectory(Disk disk, Path path) {
         }
     }
 
-    /** The partitions, sorted. */
+    /** The partitions, sorted, with those that have been deleted but not dropped. */
     public List<TopicPartition> partitions() throws IOException {
-        return disk.list(path).stream()
+        SortedSet<TopicPartition> partitions = new TreeSet<>(parse(disk.list(path)));
+        partitions.addAll(parse(registry().partitions(0)));
+        for (int generation : laterGenerations(registry().generations())) {
+            partitions.addAll(parse(registry().partitions(generation)));
+        }
+        return List.copyOf(partitions);
+    }
+
+    private static List<TopicPartition> parse(List<String> names) {
+        return names.stream()
                 .flatMap(name -> TopicPartition.parse(name).stream())
-                .sorted()
                 .toList();
     }
 
-    /** A partition's generations, oldest first. There are none if its name is not that of a directory. */
+    /**
+     * A partition's generations, oldest first, with those that have been deleted but not dropped. There are none if
+     * the store neither has nor misses its directory.
+     */
     public List<LogDirectory> generations(TopicPartition partition) throws IOException {
-        Path root = path.resolve(partition.toString());
-        if (!disk.isDirectory(root)) {
-            return List.of();
+        LogDirectory first = generation(partition, 0);
+        SortedSet<Integer> numbers = new TreeSet<>();
+        if (disk.isDirectory(first.path())) {
+            numbers.add(0);
+            numbers.addAll(laterGenerations(first.names()));
+        } else if (registry().contains(first)) {
+            numbers.add(0);
         }
-        IntStream later = disk.list(root).stream()
+        for (int generation : laterGenerations(registry().generations())) {
+            if (registry().contains(generation(partition, generation))) {
+                numbers.add(generation);
+            }
+        }
+        return numbers.stream().map(number -> generation(partition, number)).toList();
+    }
+
+    private static List<Integer> laterGenerations(List<String> names) {
+        return names.stream()
                 .filter(name ->
                         name.startsWith("gen-") && GENERATION.matcher(name).matches())
-                .mapToInt(name -> Integer.parseInt(name.substring("gen-".length())));
-        return IntStream.concat(IntStream.of(0), later.sorted())
-                .mapToObj(generation -> generation(partition, generation))
+                .map(name -> Integer.parseInt(name.substring("gen-".length())))
                 .toList();
     }
 
@@ -157,7 +217,7 @@ public record StoreDirectory(Disk disk, Path path) {
     public LogDirectory generation(TopicPartition partition, int generation) {
         RecordLimits.checkGeneration(generation);
         Path root = path.resolve(partition.toString());
-        Path directory = generation == 0 ? root : root.resolve("gen-" + generation);
+        Path directory = generation == 0 ? root : root.resolve(LogDirectory.generationName(generation));
         return new LogDirectory(disk, path, directory, partition.topic(), partition.partition(), generation);
     }
 
@@ -166,10 +226,15 @@ public record StoreDirectory(Disk disk, Path path) {
         refuseCaseClash(partition);
         Path root = path.resolve(partition.toString());
         disk.createDirectory(root);
-        return disk.tryLock(root.resolve("lock"))
+        return disk.tryLock(lockFile(partition))
                 .orElseThrow(
                         () -> new LockedException(root + " is locked by another writer, such as a running connector."
                                 + " Stop that writer, or wait for it to let go."));
+    }
+
+    /** The file that a partition's writer locks. */
+    public Path lockFile(TopicPartition partition) {
+        return path.resolve(partition.toString()).resolve("lock");
     }
 
     private void refuseCaseClash(TopicPartition partition) throws IOException {

@@ -1,5 +1,6 @@
 package io.backspool.internal.manifest;
 
+import io.backspool.internal.segment.DeletedDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.Note;
 import java.util.ArrayList;
@@ -30,6 +31,16 @@ public record Contents(
         List<String> obsolete) {
     static final Contents EMPTY = new Contents(List.of(), 0, RecoveryPoint.START, List.of(), Map.of(), List.of());
 
+    /** Stands for the records of a deleted directory, until new ones show where the loss ends. */
+    private static final Note ALL_LOST = new NotedRange(Note.Kind.GAP, 0, DeletedDirectory.LAST_OFFSET);
+
+    static final Contents DELETED = EMPTY.withNotes(List.of(ALL_LOST));
+
+    /** Whether the generation's files were deleted, and no record has been stored since. */
+    public boolean isDeleted() {
+        return segments.isEmpty() && notes.contains(ALL_LOST);
+    }
+
     /** The last offset that was ever stored, even if it has expired since, or -1. */
     public long lastOffset() {
         return segments.isEmpty()
@@ -54,7 +65,17 @@ public record Contents(
                 all.add(segment);
             }
         }
-        return withSegments(all).withNextBase(all.get(all.size() - 1).lastOffset() + 1);
+        Contents before = isDeleted() ? lostBelow(all.get(0).baseOffset()) : this;
+        return before.withSegments(all).withNextBase(all.get(all.size() - 1).lastOffset() + 1);
+    }
+
+    private Contents lostBelow(long offset) {
+        List<Note> others = new ArrayList<>(notes);
+        others.remove(ALL_LOST);
+        if (offset > 0) {
+            others.add(0, new NotedRange(Note.Kind.GAP, 0, offset - 1));
+        }
+        return new Contents(segments, nextBase, point, List.copyOf(others), memos, obsolete);
     }
 
     /** These contents with some segments in the place of others. */

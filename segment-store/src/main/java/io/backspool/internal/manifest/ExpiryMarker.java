@@ -37,7 +37,9 @@ public final class ExpiryMarker {
         Disk disk = directory.disk();
         Search search = earlier == null ? null : earlier.search();
         Manifest file = Manifest.readFile(directory, search == null ? earlier : search.file());
-        while (file != null && disk.size(directory.file(firstBase(file), FileNames.LOG)) == Disk.ABSENT) {
+        while (file != null
+                && !file.outdated()
+                && disk.size(directory.file(firstBase(file), FileNames.LOG)) == Disk.ABSENT) {
             long stamp = disk.stamp(directory.path());
             if (search != null
                     && stamp != Disk.NO_STAMP
@@ -82,10 +84,17 @@ public final class ExpiryMarker {
         // Readers take an unchanged nonce as proof that every segment is still there.
         long nonce = file.nonce() + expired + 1;
         return new Manifest(
-                nonce, file.bootId(), left, after(expired, file.hints()), file.soundBytes(), file.fileBytes(), search);
+                nonce,
+                file.bootId(),
+                left,
+                after(expired, file.hints()),
+                file.soundBytes(),
+                file.fileBytes(),
+                false,
+                search);
     }
 
-    private static boolean isMarker(FileNames.Parsed name, Manifest file) {
+    static boolean isMarker(FileNames.Parsed name, Manifest file) {
         return name.suffix().equals(SUFFIX)
                 && name.baseOffset() < Long.MAX_VALUE
                 && name.stagedId().equals(OptionalLong.of(file.nonce()));
@@ -106,8 +115,8 @@ public final class ExpiryMarker {
         // An older manifest, to which the marker would mean nothing, must not come back after a crash.
         disk.syncDirectory(directory.path());
         Manifest file = Manifest.readFile(directory, null);
-        if (file == null) {
-            throw new IOException(directory.manifest() + " is missing or damaged.");
+        if (file == null || file.outdated()) {
+            throw new IOException(directory.manifest() + " is missing, damaged or older than the logs.");
         }
         List<FileNames.Parsed> expired = directory.list().stream()
                 .filter(name -> name.baseOffset() >= firstBase(file) && name.baseOffset() <= lastOffset)
@@ -142,7 +151,7 @@ public final class ExpiryMarker {
      */
     public static void deleteObsolete(LogDirectory directory) throws IOException {
         Manifest manifest = Manifest.read(directory, null);
-        if (manifest == null) {
+        if (manifest == null || manifest.outdated()) {
             return;
         }
         Search search = manifest.search();

@@ -1,5 +1,6 @@
 package io.backspool.internal.manifest;
 
+import io.backspool.internal.disk.Disk;
 import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out what a directory holds beyond what its manifest vouches for. It changes nothing. */
 public final class Inventory {
@@ -25,6 +27,16 @@ public final class Inventory {
         this.nowMillis = nowMillis;
     }
 
+    /** Goes by a directory's manifest if it has a current one, and otherwise reads every log that it lists. */
+    public static Inventory of(LogDirectory directory, @Nullable Manifest manifest, long nowMillis) throws IOException {
+        if (manifest == null) {
+            return ofListing(directory, nowMillis);
+        }
+        return manifest.outdated()
+                ? despite(directory, manifest.contents(), nowMillis)
+                : after(directory, manifest.contents(), nowMillis);
+    }
+
     /** Follows the logs from where the known contents end: each segment is named after the end of the one before. */
     public static Inventory after(LogDirectory directory, Contents known, long nowMillis) throws IOException {
         Inventory inventory = new Inventory(directory, known, nowMillis);
@@ -35,7 +47,9 @@ public final class Inventory {
         }
         // Synced records are out of reach, so the manifest's journal is damaged, and a log too.
         inventory = new Inventory(directory, known, nowMillis);
-        inventory.readListing();
+        if (inventory.readListing()) {
+            inventory.warnOfManifest("is missing or damaged");
+        }
         if (inventory.contents.nextBase() <= durable) {
             Note lost = new NotedRange(Note.Kind.GAP, inventory.contents.nextBase(), durable);
             inventory.contents = inventory.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
@@ -46,8 +60,50 @@ public final class Inventory {
     /** Reads every log that the directory lists, for want of a manifest. */
     public static Inventory ofListing(LogDirectory directory, long nowMillis) throws IOException {
         Inventory inventory = new Inventory(directory, Contents.EMPTY, nowMillis);
-        inventory.readListing();
+        if (inventory.readListing()) {
+            inventory.warnOfManifest("is missing or damaged");
+        } else if (directory.disk().size(directory.manifest()) == Disk.ABSENT
+                && directory.registry().contains(directory)) {
+            inventory.contents = Contents.DELETED;
+        }
         return inventory;
+    }
+
+    /** Reads every log, and keeps of an outdated manifest only what cleaning cannot have changed. */
+    private static Inventory despite(LogDirectory directory, Contents old, long nowMillis) throws IOException {
+        Inventory inventory =
+                new Inventory(directory, Contents.EMPTY.withPoint(old.point()).withNotes(old.notes()), nowMillis);
+        inventory.readListing();
+        inventory.warnOfManifest("is older than the logs beside it, and lacks any later notes");
+        if (Revision.highest(directory.names()) == 0) {
+            // Nothing proves that the manifest is older, so what it lists and the logs lack may be lost.
+            inventory.contents = inventory.contents.withNotes(uncovered(old, inventory.contents));
+        }
+        return inventory;
+    }
+
+    private static List<Note> uncovered(Contents old, Contents found) {
+        List<Note> gaps = new ArrayList<>();
+        long next = old.segments().isEmpty()
+                ? Long.MAX_VALUE
+                : old.segments().get(0).baseOffset();
+        for (Segment segment : found.segments()) {
+            if (next <= old.lastOffset() && next < segment.baseOffset()) {
+                gaps.add(new NotedRange(Note.Kind.GAP, next, Math.min(old.lastOffset(), segment.baseOffset() - 1)));
+            }
+            next = Math.max(next, segment.lastOffset() + 1);
+        }
+        if (next <= old.lastOffset()) {
+            gaps.add(new NotedRange(Note.Kind.GAP, next, old.lastOffset()));
+        }
+        return gaps;
+    }
+
+    private void warnOfManifest(String problem) {
+        warnings.add(
+                0,
+                directory.manifest() + " " + problem + ". The logs in its directory are"
+                        + " read instead, which is slower and cannot show that one of them is lost.");
     }
 
     private void followChain() throws IOException {
@@ -74,7 +130,8 @@ public final class Inventory {
         contents = contents.advancedBy(found);
     }
 
-    private void readListing() throws IOException {
+    /** Returns whether there was a log to read. */
+    private boolean readListing() throws IOException {
         Optional<Segment> active = contents.active();
         long from = active.map(Segment::baseOffset).orElse(contents.nextBase());
         long[] bases = directory.list().stream()
@@ -97,10 +154,7 @@ public final class Inventory {
         }
         contents = contents.advancedBy(found);
         fromListing = true;
-        if (bases.length > 0) {
-            warnings.add(directory.manifest() + " is missing or damaged. The logs in its directory are"
-                    + " read instead, which is slower and cannot show that one of them is lost.");
-        }
+        return bases.length > 0;
     }
 
     private Segment readWhole(Segment known, long nextBase) throws IOException {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param hints the last descriptions of the segments that grew after that
  * @param soundBytes how much of the file consists of sound frames, one after another
  * @param fileBytes the length of the file
+ * @param outdated whether it is older than the logs beside it, and so says nothing of them
  * @param search set if the first log is absent, so that expiry markers were looked for
  */
 public record Manifest(
@@ -31,6 +32,7 @@ public record Manifest(
         List<Segment> hints,
         long soundBytes,
         long fileBytes,
+        boolean outdated,
         ExpiryMarker.@Nullable Search search) {
     /** Room for millions of segments. Whatever lies beyond it is not read. */
     private static final int MAX_BYTES = 512 << 20;
@@ -51,9 +53,21 @@ public record Manifest(
             if (earlier != null && earlier.nonce == nonce.getAsLong() && earlier.soundBytes <= size) {
                 return earlier.soundBytes == size ? earlier : earlier.followedBy(read(file, earlier.soundBytes, size));
             }
-            return parse(read(file, Frames.FILE_HEADER_BYTES, size), nonce.getAsLong());
+            Manifest manifest = parse(read(file, Frames.FILE_HEADER_BYTES, size), nonce.getAsLong());
+            return manifest == null ? null : manifest.checked(directory);
         } catch (NoSuchFileException e) {
             return null;
+        }
+    }
+
+    /** A manifest that a writer has replaced during the check was current when it was read. */
+    private Manifest checked(LogDirectory directory) throws IOException {
+        if (!OutdatedCheck.isOutdated(directory, this)) {
+            return this;
+        }
+        try (DiskFile file = directory.disk().openToRead(directory.manifest())) {
+            boolean stillThere = Frames.nonce(file).equals(OptionalLong.of(nonce));
+            return new Manifest(nonce, bootId, contents, hints, soundBytes, fileBytes, stillThere, null);
         }
     }
 
@@ -70,7 +84,7 @@ public record Manifest(
         }
         int size = Frames.HEADER_BYTES + first.length;
         long end = (long) Frames.FILE_HEADER_BYTES + size;
-        return new Manifest(nonce, snapshot.bootId(), snapshot.contents(), List.of(), end, end, null)
+        return new Manifest(nonce, snapshot.bootId(), snapshot.contents(), List.of(), end, end, false, null)
                 .followedBy(frames.slice(size, frames.limit() - size));
     }
 
@@ -99,7 +113,8 @@ public record Manifest(
         }
         Contents synced = contents.advancedBy(grown.subList(0, durable)).withPoint(point);
         List<Segment> unsynced = List.copyOf(grown.subList(durable, grown.size()));
-        return new Manifest(nonce, bootId, synced, unsynced, soundBytes + sound, soundBytes + frames.limit(), null);
+        return new Manifest(
+                nonce, bootId, synced, unsynced, soundBytes + sound, soundBytes + frames.limit(), outdated, null);
     }
 
     /** Adds a description, in place of an earlier hint on the same segment. Returns false if it is out of order. */

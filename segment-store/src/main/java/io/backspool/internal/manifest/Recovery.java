@@ -8,6 +8,7 @@ import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.disk.FileCopy;
+import io.backspool.internal.segment.DeletedDirectory;
 import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.Indexing;
 import io.backspool.internal.segment.LogDirectory;
@@ -52,16 +53,17 @@ public final class Recovery {
 
     private ManifestWriter run(long nowMillis) throws IOException {
         Manifest manifest = Manifest.read(directory, null);
-        Contents known = manifest == null ? Contents.EMPTY : manifest.contents();
-        Inventory inventory = manifest == null
-                ? Inventory.ofListing(directory, nowMillis)
-                : Inventory.after(directory, known, nowMillis);
+        Inventory inventory = Inventory.of(directory, manifest, nowMillis);
         inventory.warnings().forEach(LOG::warn);
+        if (inventory.contents().isDeleted()) {
+            LOG.warn("{} Offsets below the next record will be noted as a gap", new DeletedDirectory(directory));
+        }
         if (manifest == null) {
             secureDirectory();
         }
         List<FileNames.Parsed> listing = directory.list();
-        Contents found = secureLogs(known, inventory);
+        Contents found =
+                secureLogs(manifest == null || manifest.outdated() ? Contents.EMPTY : manifest.contents(), inventory);
         Settlement settlement = new Settlement(directory);
         settlement.inherit(found, listing);
         if (!inventory.isFromListing()) {
@@ -75,17 +77,20 @@ public final class Recovery {
         ManifestWriter writer = new ManifestWriter(files, directory, found, settlement);
         writer.commit(next);
         clearTheWay(listing, next.nextBase());
+        directory.registry().attempt(() -> directory.registry().add(directory));
         return writer;
     }
 
     /** A manifest is the sign that the directory itself is durable, so this comes before the first one. */
     private void secureDirectory() throws IOException {
+        // A generation that was deleted has no directory.
+        disk.createDirectory(directory.path());
         disk.syncDirectory(requireNonNull(directory.path().toAbsolutePath().getParent()));
     }
 
     /** Makes the batches past the recovery point durable, and cuts what is torn. */
     private Contents secureLogs(Contents known, Inventory inventory) throws IOException {
-        RecoveryPoint point = known.point();
+        RecoveryPoint point = inventory.contents().point();
         Optional<Segment> active = known.active();
         for (Survey survey : inventory.surveys()) {
             Segment segment = survey.segment();

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +28,10 @@ final class Settlement {
     private final LogDirectory directory;
     private final Map<Long, Segment> staged = new LinkedHashMap<>();
     private final Set<String> obsolete = new LinkedHashSet<>();
+
+    /** Absent for the first manifest of a copy, which keeps the number of its original. */
+    private @Nullable Revision revision;
+
     private boolean warned;
 
     Settlement(LogDirectory directory) {
@@ -34,7 +39,8 @@ final class Settlement {
     }
 
     /** Takes over what an earlier writer left undone. */
-    void inherit(Contents contents, List<FileNames.Parsed> files) {
+    void inherit(Contents contents, List<FileNames.Parsed> files) throws IOException {
+        revision = new Revision(directory, contents);
         obsolete.addAll(contents.obsolete());
         Map<Long, Segment> listed = byId(contents.segments());
         for (FileNames.Parsed file : files) {
@@ -114,6 +120,11 @@ final class Settlement {
         return List.copyOf(obsolete);
     }
 
+    /** What the next manifest says: these contents, with its revision and the files that are still to be deleted. */
+    Contents describe(Contents next) {
+        return (revision == null ? next : revision.next(next)).withObsolete(List.copyOf(obsolete));
+    }
+
     /** Whether some of the segment's files may still have their staged names. */
     boolean isStaged(Segment segment) {
         return staged.containsKey(segment.id());
@@ -121,15 +132,15 @@ final class Settlement {
 
     /** Does what is outstanding, as far as the file system allows. */
     void attempt() {
-        if (staged.isEmpty() && obsolete.isEmpty()) {
-            return;
-        }
         try {
             settle(directory.disk());
             warned = false;
         } catch (IOException e) {
             if (!warned) {
-                LOG.warn("Old files of {} cannot be removed yet, and will be tried again: {}", directory, e.toString());
+                LOG.warn(
+                        "Files of {} cannot be renamed or removed yet, and will be tried again: {}",
+                        directory,
+                        e.toString());
             }
             warned = true;
         }
@@ -138,6 +149,9 @@ final class Settlement {
     /** One file that is refused holds up no other. */
     private void settle(Disk disk) throws IOException {
         List<IOException> refusals = new ArrayList<>();
+        if (revision != null) {
+            succeeds(revision::mark, refusals);
+        }
         staged.values().removeIf(segment -> succeeds(() -> rename(disk, segment), refusals));
         List<String> deleted = new ArrayList<>();
         for (String name : obsolete) {

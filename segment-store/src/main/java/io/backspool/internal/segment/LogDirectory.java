@@ -25,9 +25,18 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
         return path.resolve(FileNames.staged(segment, suffix));
     }
 
+    /** The names that are there now, in no particular order. There are none if the directory has been deleted. */
+    public List<String> names() throws IOException {
+        try {
+            return disk.list(path);
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+    }
+
     /** The segment files that are there now, by name. */
     public List<FileNames.Parsed> list() throws IOException {
-        return disk.list(path).stream()
+        return names().stream()
                 .sorted()
                 .flatMap(name -> FileNames.parse(name).stream())
                 .toList();
@@ -52,13 +61,23 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
         return partition == other.partition && topic.equals(other.topic);
     }
 
+    /** The store's record of the generations that it should hold. */
+    public PartitionRegistry registry() {
+        return new PartitionRegistry(disk, store);
+    }
+
+    /** What a directory that is named after a generation is called. */
+    public static String generationName(int generation) {
+        return "gen-" + generation;
+    }
+
     /** The manifest. */
     public Path manifest() {
         return path.resolve("manifest");
     }
 
     /** The length of one of a segment's files, under whichever name it has, or {@link Disk#ABSENT}. */
-    long size(Segment segment, String suffix) throws IOException {
+    public long size(Segment segment, String suffix) throws IOException {
         long staged = disk.size(staged(segment, suffix));
         return staged == Disk.ABSENT ? disk.size(file(segment.baseOffset(), suffix)) : staged;
     }

@@ -1,0 +1,82 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.disk.Disk;
+import io.backspool.internal.disk.IoStep;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Path;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A store's record of the generations that it should hold, by which a deleted one is noticed. Each has an empty file,
+ * {@code partitions/gen-N/TOPIC-PARTITION}, so that writers in several processes need no lock and no disk block.
+ */
+public record PartitionRegistry(Disk disk, Path store) {
+    private static final Logger LOG = LoggerFactory.getLogger(PartitionRegistry.class);
+
+    /** The names of the generations that any partition has. */
+    public List<String> generations() throws IOException {
+        return list(root());
+    }
+
+    /** The names of the partitions that have a generation. */
+    public List<String> partitions(int generation) throws IOException {
+        return list(root().resolve(LogDirectory.generationName(generation)));
+    }
+
+    private List<String> list(Path directory) throws IOException {
+        return disk.isDirectory(directory) ? disk.list(directory) : List.of();
+    }
+
+    /** Whether the store should hold a generation. */
+    public boolean contains(LogDirectory directory) throws IOException {
+        return disk.size(entry(directory)) != Disk.ABSENT;
+    }
+
+    /** Records a generation that has a durable manifest. No record rests on the entry, so it is not synced. */
+    public void add(LogDirectory directory) throws IOException {
+        try {
+            if (!contains(directory)) {
+                disk.createDirectory(root());
+                disk.createDirectory(folder(directory));
+                disk.create(entry(directory)).close();
+            }
+        } catch (FileAlreadyExistsException e) {
+            LOG.debug("Another writer has just recorded {}", directory, e);
+        }
+    }
+
+    /** Runs a step that adds entries. A writer goes on if it fails, as on a full disk, and the next one tries again. */
+    public void attempt(IoStep additions) {
+        try {
+            additions.run();
+        } catch (IOException e) {
+            LOG.warn(
+                    "{} cannot be brought up to date, so a deleted partition may go unnoticed: {}",
+                    root(),
+                    e.toString());
+        }
+    }
+
+    /** Forgets a generation, durably. */
+    public void remove(LogDirectory directory) throws IOException {
+        if (contains(directory)) {
+            disk.delete(entry(directory));
+            disk.syncDirectory(folder(directory));
+        }
+    }
+
+    private Path root() {
+        return store.resolve("partitions");
+    }
+
+    private Path folder(LogDirectory directory) {
+        return root().resolve(LogDirectory.generationName(directory.generation()));
+    }
+
+    private Path entry(LogDirectory directory) {
+        return folder(directory).resolve(directory.topic() + "-" + directory.partition());
+    }
+}
