@@ -3,12 +3,11 @@ package io.backspool;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.lifecycle.CleanupRun;
 import io.backspool.internal.lifecycle.Retention;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.Generations;
-import io.backspool.internal.writer.LogWriter;
 import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
@@ -17,7 +16,6 @@ import io.backspool.model.Removal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -73,7 +71,7 @@ public final class Cleanup {
         progress.update(done, partitions.size());
         try (SegmentCache cache = new SegmentCache()) {
             for (TopicPartition partition : partitions) {
-                Retention retention = retention(partition, steps);
+                Retention retention = new Retention(settings.forTopic(partition.topic()), clock, true, steps);
                 for (LogDirectory generation : store.generations(partition)) {
                     retention.plan(generation, cache);
                 }
@@ -83,7 +81,8 @@ public final class Cleanup {
     }
 
     /**
-     * Removes records for good, and reports each step once it is durable.
+     * Removes records for good, and reports each step once it is durable. Deleting segments takes no free space. If the
+     * disk fails one generation, the others are still cleaned.
      *
      * @throws LockedException if a writer owns one of the partitions; nothing is removed then
      */
@@ -93,24 +92,9 @@ public final class Cleanup {
 
     /** As {@link #execute(Consumer)}, with progress in partitions. */
     public void execute(Consumer<Removal> steps, Progress progress) throws IOException {
-        int done = 0;
-        progress.update(done, partitions.size());
-        try (StoreWriter writer = StoreWriter.open(store.disk(), clock, store.path(), settings)) {
-            List<Generations> locked = new ArrayList<>();
-            for (TopicPartition partition : partitions) {
-                locked.add(writer.open(partition).generations());
-            }
-            for (Generations partition : locked) {
-                Retention retention = retention(partition.name(), steps);
-                for (LogWriter log : partition.all()) {
-                    retention.apply(partition, log);
-                }
-                progress.update(++done, partitions.size());
-            }
+        try (StoreWriter writer = StoreWriter.open(store.disk(), clock, store.path(), settings);
+                CleanupRun run = new CleanupRun(writer, clock, steps)) {
+            run.clean(partitions, progress);
         }
-    }
-
-    private Retention retention(TopicPartition partition, Consumer<Removal> steps) {
-        return new Retention(settings.forTopic(partition.topic()), clock, true, steps);
     }
 }

@@ -8,23 +8,38 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The real disk, with only so much room. A write takes what fits; then writes and creations fail. */
 final class SmallDisk {
     private final AtomicLong room = new AtomicLong(Long.MAX_VALUE);
+    private volatile boolean keepsWhatIsFreed;
 
+    /** Leaves so much room. Something else on the disk takes whatever is freed. */
     void leave(long bytes) {
+        keepsWhatIsFreed = false;
         room.set(bytes);
+    }
+
+    /** Leaves no room but what deletions make. */
+    void fill() {
+        room.set(0);
+        keepsWhatIsFreed = true;
     }
 
     Disk disk() {
         return proxy(Disk.class, (self, method, args) -> {
-            if (method.getName().startsWith("create")) {
+            if (method.getName().startsWith("create") && !Files.exists((Path) args[0])) {
                 checkRoom();
             }
+            boolean frees = keepsWhatIsFreed && Set.of("delete", "rename").contains(method.getName());
+            long freed = frees ? Disk.local().size((Path) args[args.length - 1]) : 0;
             Object result = call(Disk.local(), method, args);
+            room.addAndGet(Math.max(0, freed));
             return result instanceof DiskFile file ? limited(file) : result;
         });
     }

@@ -2,10 +2,14 @@ package io.backspool.internal.lifecycle;
 
 import io.backspool.internal.disk.Background;
 import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.writer.Generations;
 import io.backspool.internal.writer.IndexMending;
 import io.backspool.internal.writer.LogWriter;
 import io.backspool.internal.writer.PartitionWriter;
+import io.backspool.internal.writer.StoreWriter;
+import io.backspool.model.LockedException;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -31,14 +35,50 @@ public final class Cleaner implements AutoCloseable {
         executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
-    /** Checks all of a partition's indexes and cleans it now, and then cleans it on its interval until it closes. */
+    /** Cleans a partition now, and then on its interval until it closes. All of its indexes are checked meanwhile. */
     public void add(PartitionWriter writer) {
         Generations partition = writer.generations();
         Retention retention = retention(partition);
         executor.execute(() -> {
-            onEach(partition, log -> IndexMending.mend(partition, log));
             check(partition, retention);
+            for (LogDirectory directory : partition.directories()) {
+                if (partition.hasWriter(directory)) {
+                    attempt(
+                            partition,
+                            () -> checkIndexes(partition, IndexMending.of(partition, partition.writer(directory))));
+                }
+            }
         });
+    }
+
+    /** Each segment goes to the back of the queue, so that a large archive holds up no partition's retention. */
+    private void checkIndexes(Generations partition, IndexMending indexes) {
+        executor.execute(() -> attempt(partition, () -> {
+            if (indexes.next()) {
+                checkIndexes(partition, indexes);
+            }
+        }));
+    }
+
+    /**
+     * Deletes the expired segments of a partition whose writer has failed or cannot be opened. This takes no free
+     * space. It runs on the caller's thread, so that the lock is free again for the caller's next try.
+     */
+    public void cleanPaused(StoreWriter store, TopicPartition name) {
+        try {
+            if (store.has(name)) {
+                try (Generations partition = store.lock(name)) {
+                    Retention retention = retention(partition);
+                    for (LogDirectory directory : partition.directories()) {
+                        attempt(partition, () -> retention.applyWithoutWriter(partition, directory));
+                    }
+                }
+            }
+        } catch (LockedException e) {
+            LOG.debug("{} is left to the writer that has it", name, e);
+        } catch (IOException | RuntimeException e) {
+            report(name, e);
+        }
     }
 
     /** Cleans a partition on its interval until it closes, starting one interval from now. */
@@ -62,11 +102,24 @@ public final class Cleaner implements AutoCloseable {
     }
 
     private void check(Generations partition, Retention retention) {
-        onEach(partition, log -> {
+        for (LogDirectory directory : partition.directories()) {
+            attempt(partition, () -> clean(partition, directory, retention));
+        }
+        schedule(partition, retention);
+    }
+
+    private static void clean(Generations partition, LogDirectory directory, Retention retention) throws IOException {
+        try {
+            LogWriter log = partition.writer(directory);
             log.tick();
             retention.apply(partition, log);
-        });
-        schedule(partition, retention);
+        } catch (IOException | RuntimeException e) {
+            if (!partition.hasWriter(directory)) {
+                IoStep expire = () -> retention.applyWithoutWriter(partition, directory);
+                expire.runAfter(e);
+            }
+            throw e;
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A check reports its own failures.
@@ -77,24 +130,24 @@ public final class Cleaner implements AutoCloseable {
         }
     }
 
-    private void onEach(Generations partition, Chore chore) {
-        attempt(partition, () -> partition.all().forEach(log -> attempt(partition, () -> chore.run(log))));
-    }
-
     /** No failure ends the thread: the next check tries again. */
     private void attempt(Generations partition, IoStep step) {
         try {
             step.run();
         } catch (IOException | RuntimeException | Error e) {
             if (!partition.isClosed()) {
-                errors.incrementAndGet();
-                LOG.error(
-                        "Cleaning {} failed, and will be tried again at the next check: {}",
-                        partition.name(),
-                        e.getMessage(),
-                        e);
+                report(partition.name(), e);
             }
         }
+    }
+
+    private void report(TopicPartition name, Throwable failure) {
+        errors.incrementAndGet();
+        LOG.error(
+                "Cleaning {} failed, and will be tried again at the next check: {}",
+                name,
+                failure.getMessage(),
+                failure);
     }
 
     /** How often looking after a partition has failed. */
@@ -113,9 +166,5 @@ public final class Cleaner implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    private interface Chore {
-        void run(LogWriter log) throws IOException;
     }
 }

@@ -21,11 +21,14 @@ final class DryTarget implements Target {
     private final Map<String, String> memos;
     private boolean rewrote;
 
-    DryTarget(LogDirectory directory, SegmentCache cache) throws IOException {
+    DryTarget(LogDirectory directory, SegmentCache cache, long nowMillis) throws IOException {
         this.directory = directory;
         scan = new RecordScan(directory, cache, () -> false);
         view = scan.view();
         segments = new ArrayList<>(view.contents().segments());
+        // A reader gives no append time to what lies past the manifest's end. Recovery will give it the present.
+        segments.replaceAll(
+                segment -> segment.lastAppendMillis() == 0 ? segment.grownTo(segment.extent(), nowMillis) : segment);
         memos = new HashMap<>(view.contents().memos());
     }
 
@@ -57,8 +60,9 @@ final class DryTarget implements Target {
     }
 
     @Override
-    public void delete(List<Segment> oldest) {
+    public List<Segment> delete(List<Segment> oldest) {
         segments.subList(0, oldest.size()).clear();
+        return oldest;
     }
 
     @Override

@@ -57,10 +57,11 @@ final class LiveTarget implements Target, Closeable {
     }
 
     @Override
-    public void delete(List<Segment> oldest) throws IOException {
+    public List<Segment> delete(List<Segment> oldest) throws IOException {
         if (!log.replace(sealed(oldest), List.of(), List.of())) {
             throw Rewrite.overtaken(directory());
         }
+        return oldest;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.backspool.internal.lifecycle;
 
+import io.backspool.internal.retention.CompactRetentionPolicy;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
@@ -12,6 +13,7 @@ import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A partition's retention policies. It asks each in turn, and carries out the plan. One thread uses it at a time. */
@@ -50,15 +52,44 @@ public final class Retention {
 
     /** Tells the listener what {@link #apply} would do. Of a rewrite in several passes, only the first is shown. */
     public void plan(LogDirectory directory, SegmentCache cache) throws IOException {
-        apply(new DryTarget(directory, cache));
+        apply(new DryTarget(directory, cache, clock.millis()));
+    }
+
+    /**
+     * Applies the policies to a generation that has no writer, as far as that takes no space. Compaction is passed
+     * over. Any other policy that reads or rewrites records ends the check, as one that fails does.
+     *
+     * @return whether the policies had all that they asked for
+     */
+    public boolean applyWithoutWriter(Generations partition, LogDirectory directory) throws IOException {
+        Optional<UnrecoveredTarget> target = UnrecoveredTarget.open(partition, directory, clock.millis());
+        if (target.isEmpty()) {
+            return false;
+        }
+        boolean complete = true;
+        for (RetentionPolicy policy : policies) {
+            try {
+                apply(policy, target.get());
+            } catch (UnrecoveredTarget.WriterNeededException e) {
+                complete = false;
+                if (!(policy instanceof CompactRetentionPolicy)) {
+                    break;
+                }
+            }
+        }
+        return complete && !target.get().hasKeptNewest();
     }
 
     private void apply(Target target) throws IOException {
         for (RetentionPolicy policy : policies) {
-            boolean again = true;
-            for (int pass = 0; again && pass < MAX_PASSES; pass++) {
-                again = pass(policy, target) && target.showsItsChanges();
-            }
+            apply(policy, target);
+        }
+    }
+
+    private void apply(RetentionPolicy policy, Target target) throws IOException {
+        boolean again = true;
+        for (int pass = 0; again && pass < MAX_PASSES; pass++) {
+            again = pass(policy, target) && target.showsItsChanges();
         }
     }
 
@@ -79,10 +110,10 @@ public final class Retention {
                 listener.accept(Step.rewrite(target.directory(), name, rewrite.segments(), dropped));
             }
         }
-        if (!plan.deletions().isEmpty()) {
+        List<Segment> deleted = plan.deletions().isEmpty() ? List.of() : target.delete(plan.deletions());
+        if (!deleted.isEmpty()) {
             changed = true;
-            target.delete(plan.deletions());
-            listener.accept(Step.deletion(target.directory(), name, plan.deletions()));
+            listener.accept(Step.deletion(target.directory(), name, deleted));
         }
         boolean seals = plan.sealsActive() && question.active().isPresent();
         if (seals) {

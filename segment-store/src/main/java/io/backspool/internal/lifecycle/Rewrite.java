@@ -5,6 +5,7 @@ import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.writer.Generations;
 import io.backspool.internal.writer.LogWriter;
+import io.backspool.internal.writer.PendingReplacements;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,21 +46,23 @@ final class Rewrite {
 
     /** Rewrites the segments, which are in order, and returns how many records went. */
     long run(List<Segment> inputs) throws IOException {
-        try (StagedSegments output = new StagedSegments(partition, log.directory())) {
+        try (PendingReplacements pending = new PendingReplacements(log);
+                StagedSegments output = new StagedSegments(partition, log.directory())) {
             for (int i = 0; i < inputs.size(); i++) {
                 Segment input = inputs.get(i);
                 Segment next = i + 1 < inputs.size() && follows(inputs.get(i + 1), input) ? inputs.get(i + 1) : null;
                 long firstDropped = firstDropped(input);
                 if (firstDropped == NONE && !fits(output.lastSegmentBytes(), input)) {
-                    commit(output);
+                    finishRun(output, pending);
                 }
                 if (firstDropped != NONE || !consumed.isEmpty() || (next != null && isSmallPair(input, next))) {
                     copy(input, firstDropped, output);
                 }
                 if (next == null || output.bytes() > segmentBytes / 2) {
-                    commit(output);
+                    finishRun(output, pending);
                 }
             }
+            commit(pending);
         }
         return dropped;
     }
@@ -107,17 +110,22 @@ final class Rewrite {
         consumed.add(input);
     }
 
-    private void commit(StagedSegments output) throws IOException {
+    private void finishRun(StagedSegments output, PendingReplacements pending) throws IOException {
         if (consumed.isEmpty()) {
             return;
         }
-        // A commit that fails may have taken effect, so from here on the staged files are for recovery to judge.
-        List<Segment> staged = output.finish();
-        if (log.isClosed() || !log.replace(consumed, staged, List.of())) {
-            log.directory().discard(staged);
+        long bytes = output.bytes();
+        pending.add(consumed, output.finish(), bytes);
+        consumed.clear();
+        if (pending.isDue()) {
+            commit(pending);
+        }
+    }
+
+    private void commit(PendingReplacements pending) throws IOException {
+        if (!pending.commit()) {
             throw overtaken(log.directory());
         }
-        consumed.clear();
         scan.release();
     }
 }

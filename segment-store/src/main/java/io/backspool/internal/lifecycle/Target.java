@@ -21,7 +21,8 @@ interface Target {
 
     void sealActive() throws IOException;
 
-    void delete(List<Segment> oldest) throws IOException;
+    /** Deletes segments, and returns those that went. */
+    List<Segment> delete(List<Segment> oldest) throws IOException;
 
     /** Rewrites segments, which are in order, and returns how many records went. */
     long rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) throws IOException;

@@ -1,6 +1,7 @@
 package io.backspool.internal.manifest;
 
 import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.SmallFiles;
 import io.backspool.internal.segment.LogDirectory;
@@ -97,7 +98,13 @@ public final class ManifestWriter implements Closeable {
         snapshotBytes = Frames.FILE_HEADER_BYTES + (long) frame.remaining();
         journal.close();
         disk.delete(draft);
-        SmallFiles.create(disk, draft, Frames.fileHeader(nonce), frame);
+        try {
+            SmallFiles.create(disk, draft, Frames.fileHeader(nonce), frame);
+        } catch (IOException e) {
+            // On a full disk, the drafts of many partitions would take whatever room comes free.
+            Closeables.closeAfter(e, () -> disk.delete(draft));
+            throw e;
+        }
         // A crash up to here leaves the old manifest, and staged files that recovery deletes.
         replace(disk, draft, manifest);
         disk.syncDirectory(directory.path());

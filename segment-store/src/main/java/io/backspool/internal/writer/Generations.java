@@ -1,6 +1,7 @@
 package io.backspool.internal.writer;
 
 import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.segment.LogDirectory;
@@ -35,12 +36,18 @@ public final class Generations implements Closeable {
 
     static Generations lock(Facilities facilities, StoreDirectory store, TopicPartition name, TopicSettings settings)
             throws IOException {
-        return new Generations(facilities, store, name, settings, store.lock(name));
+        Generations locked = new Generations(facilities, store, name, settings, store.lock(name));
+        try {
+            locked.directories.addAll(store.generations(name));
+            return locked;
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, locked);
+            throw e;
+        }
     }
 
     /** Recovers the newest generation. The older ones wait until upkeep needs them. */
     synchronized LogWriter openNewest() throws IOException {
-        directories.addAll(store.generations(name));
         return open(directories.get(directories.size() - 1));
     }
 
@@ -60,13 +67,53 @@ public final class Generations implements Closeable {
     /** The writer of each generation, oldest first. There are none once the partition is closed. */
     public synchronized List<LogWriter> all() throws IOException {
         List<LogWriter> logs = new ArrayList<>();
-        for (int i = 0; i < directories.size() && !closed; i++) {
-            LogWriter log = open.get(directories.get(i).generation());
-            // If the newest has failed, that is for the appending thread to find out.
-            boolean reopen = log != null && log.isClosed() && i < directories.size() - 1;
-            logs.add(log == null || reopen ? open(directories.get(i)) : log);
+        for (LogDirectory directory : directories()) {
+            logs.add(writer(directory));
         }
         return logs;
+    }
+
+    /** The directory of each generation, oldest first. There are none once the partition is closed. */
+    public synchronized List<LogDirectory> directories() {
+        return closed ? List.of() : List.copyOf(directories);
+    }
+
+    /** One generation's writer. The generation is recovered if need be. */
+    public synchronized LogWriter writer(LogDirectory directory) throws IOException {
+        checkLocked();
+        LogWriter log = open.get(directory.generation());
+        // If the newest has failed, that is for the appending thread to find out.
+        boolean newest = directory.equals(directories.get(directories.size() - 1));
+        return log == null || (log.isClosed() && !newest) ? open(directory) : log;
+    }
+
+    /** Closes one generation's writer, if it has one, so that the next is a new one. Nothing may be appending. */
+    public synchronized void closeWriter(LogDirectory directory) throws IOException {
+        LogWriter log = open.remove(directory.generation());
+        if (log != null) {
+            log.close();
+        }
+    }
+
+    /** Whether a generation has a writer that has not failed. */
+    public synchronized boolean hasWriter(LogDirectory directory) {
+        LogWriter log = open.get(directory.generation());
+        return log != null && !log.isClosed();
+    }
+
+    /** Changes the files of a generation that has no writer. The lock is not let go meanwhile. */
+    public synchronized void withoutWriter(LogDirectory directory, IoStep change) throws IOException {
+        checkLocked();
+        if (hasWriter(directory)) {
+            throw new IllegalStateException(directory + " has a writer.");
+        }
+        change.run();
+    }
+
+    private void checkLocked() throws IOException {
+        if (closed) {
+            throw new IOException("The writer of " + name + " is closed.");
+        }
     }
 
     /** The partition. */

@@ -2,12 +2,15 @@ package io.backspool.internal.writer;
 
 import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.segment.Indexing;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,61 +19,84 @@ import org.slf4j.LoggerFactory;
 public final class IndexMending {
     private static final Logger LOG = LoggerFactory.getLogger(IndexMending.class);
 
-    /** Each commit writes the whole manifest, so one takes in many segments. */
-    private static final int SEGMENTS_PER_COMMIT = 256;
-
     private final AppendFiles files;
     private final LogWriter log;
     private final IndexFormat format;
-    private final List<Segment> old = new ArrayList<>();
-    private final List<Segment> staged = new ArrayList<>();
+    private final boolean checksums;
+    private final Iterator<Segment> unchecked;
+    private final PendingReplacements pending;
+    private int rebuilt;
 
-    private IndexMending(Generations partition, LogWriter log) {
+    private IndexMending(Generations partition, LogWriter log, boolean checksums) {
         this.log = log;
+        this.checksums = checksums;
         files = partition.facilities().files();
         format = partition.settings().newIndexFormat();
+        unchecked = log.contents().segments().iterator();
+        pending = new PendingReplacements(log);
     }
 
-    /** Reads every index of a generation, and rebuilds those that are bad. Any thread may call this. */
-    public static void mend(Generations partition, LogWriter log) throws IOException {
-        new IndexMending(partition, log).run(true);
+    /** A check that reads every index of a generation, one segment at each {@link #next}. Any thread may run it. */
+    public static IndexMending of(Generations partition, LogWriter log) {
+        return new IndexMending(partition, log, true);
     }
 
     /** Rebuilds the indexes that are missing or have the wrong length, and reads none of the others. */
     static void restore(Generations partition, LogWriter log) throws IOException {
-        new IndexMending(partition, log).run(false);
+        new IndexMending(partition, log, false).finish();
     }
 
-    private void run(boolean checksums) throws IOException {
-        LogDirectory directory = log.directory();
-        try {
-            for (Segment segment : log.contents().segments()) {
-                if (log.isClosed()) {
-                    return;
-                }
-                if (segment.sealed()
-                        && log.isSettled(segment)
-                        && !(checksums
-                                ? Indexing.areSound(directory, segment)
-                                : Indexing.areInPlace(directory, segment))) {
-                    rebuild(segment);
-                }
-                if (staged.size() == SEGMENTS_PER_COMMIT) {
-                    commit();
-                }
-            }
-            commit();
-        } finally {
-            directory.discard(staged);
+    /** Reads every index of a generation, and rebuilds those that are bad. */
+    public static void mend(Generations partition, LogWriter log) throws IOException {
+        of(partition, log).finish();
+    }
+
+    private void finish() throws IOException {
+        boolean more = true;
+        while (more) {
+            more = next();
         }
+    }
+
+    /** Checks one segment, and returns whether there is more to do. Segments may expire between calls. */
+    public boolean next() throws IOException {
+        try {
+            boolean more = unchecked.hasNext() && !log.isClosed();
+            if (more) {
+                check(unchecked.next());
+            }
+            if (!more || pending.isDue()) {
+                commit();
+            }
+            return more;
+        } catch (IOException | RuntimeException | Error e) {
+            Closeables.closeAfter(e, pending);
+            throw e;
+        }
+    }
+
+    private void check(Segment segment) throws IOException {
+        LogDirectory directory = log.directory();
+        if (segment.sealed()
+                && log.isSettled(segment)
+                && !(checksums ? Indexing.areSound(directory, segment) : Indexing.areInPlace(directory, segment))
+                && isListed(segment)) {
+            rebuild(segment);
+        }
+    }
+
+    private boolean isListed(Segment segment) {
+        List<Segment> segments = log.contents().segments();
+        int index = Collections.binarySearch(segments, segment, Comparator.comparingLong(Segment::baseOffset));
+        return index >= 0 && segments.get(index).equals(segment);
     }
 
     private void rebuild(Segment segment) throws IOException {
         try {
-            staged.add(Indexing.rebuild(files, log.directory(), segment, format));
-            old.add(segment);
+            pending.addIndexes(segment, Indexing.rebuild(files, log.directory(), segment, format));
+            rebuilt++;
         } catch (BadBatchException e) {
-            if (log.contents().segments().contains(segment)) {
+            if (isListed(segment)) {
                 LOG.warn(
                         "{} is damaged ({}), so its indexes cannot be rebuilt",
                         log.directory().log(segment),
@@ -80,14 +106,12 @@ public final class IndexMending {
     }
 
     private void commit() throws IOException {
-        // A commit that fails may have taken effect, so from here on these files are for recovery to judge.
-        List<Segment> offered = List.copyOf(staged);
-        staged.clear();
-        if (!offered.isEmpty() && log.replace(old, offered, List.of())) {
-            LOG.warn("Rebuilt the indexes of {} segments of {}", offered.size(), log.directory());
-        } else {
-            log.directory().discard(offered);
+        if (rebuilt > 0) {
+            pending.discardStale();
+            if (pending.commit()) {
+                LOG.warn("Rebuilt the indexes of {} segments of {}", rebuilt, log.directory());
+            }
+            rebuilt = 0;
         }
-        old.clear();
     }
 }

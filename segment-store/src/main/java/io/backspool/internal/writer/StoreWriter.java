@@ -78,7 +78,17 @@ public final class StoreWriter implements Closeable {
         opening.put(partition, Errand.fetch(facilities.background(), () -> PartitionWriter.open(locked)));
     }
 
-    private Generations lock(TopicPartition partition) throws IOException {
+    /** Whether the store has a directory for a partition. */
+    public boolean has(TopicPartition partition) throws IOException {
+        return !directory.generations(partition).isEmpty();
+    }
+
+    /**
+     * Locks a partition without recovering it, which takes no space. The caller closes it.
+     *
+     * @throws LockedException if another writer has it
+     */
+    public Generations lock(TopicPartition partition) throws IOException {
         if (closed) {
             throw new IllegalStateException("The writer of " + directory.path() + " is closed.");
         }
