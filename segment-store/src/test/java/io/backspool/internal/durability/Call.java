@@ -13,6 +13,7 @@ enum Call {
     SYNC,
     SYNC_DIRECTORY,
     RENAME,
+    LINK,
     DELETE,
     CREATE_DIRECTORY,
     LOCK,

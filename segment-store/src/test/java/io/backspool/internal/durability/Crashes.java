@@ -1,6 +1,7 @@
 package io.backspool.internal.durability;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
 
@@ -19,7 +20,7 @@ final class Crashes {
     private int pointsAfterAnother;
 
     /**
-     * @param deeperEvery one call in so many is followed by a second crash
+     * @param deeperEvery one call in so many is followed by a second crash, or none if this is 0
      * @param honoured says no to the fsyncs that are to do nothing
      */
     Crashes(Workload workload, long seed, int deeperEvery, Predicate<Call> honoured) {
@@ -32,10 +33,10 @@ final class Crashes {
 
     Crashes run() throws IOException {
         SimulatedDisk disk = new SimulatedDisk();
-        Model model = new Model();
-        Runnable crash = () -> firstCrash(disk, model);
+        List<Model> models = Model.of(workload.partitions);
+        Runnable crash = () -> firstCrash(disk, models);
         watch(disk, crash);
-        Driver driver = new Driver(disk, model, seed);
+        Driver driver = workload.driver(disk, models, seed);
         driver.open();
         for (Action action : workload.actions(seed)) {
             driver.perform(action);
@@ -63,25 +64,25 @@ final class Crashes {
         });
     }
 
-    private void firstCrash(SimulatedDisk disk, Model model) {
-        boolean deeper = random.nextInt(deeperEvery) == 0;
-        recover(disk.afterPowerCut(random), model.copy(), deeper);
+    private void firstCrash(SimulatedDisk disk, List<Model> models) {
+        boolean deeper = deeperEvery > 0 && random.nextInt(deeperEvery) == 0;
+        recover(disk.afterPowerCut(random), Model.copies(models), deeper);
         if (deeper) {
-            recover(disk.afterKill(), model.copy(), true);
+            recover(disk.afterKill(), Model.copies(models), true);
         }
     }
 
-    private void recover(SimulatedDisk image, Model model, boolean crashesAgain) {
+    private void recover(SimulatedDisk image, List<Model> models, boolean crashesAgain) {
         int point = ++points;
         Runnable crash = () -> {
             if (crashesAgain) {
                 pointsAfterAnother++;
-                recover(image.afterPowerCut(random), model.copy(), false);
+                recover(image.afterPowerCut(random), Model.copies(models), false);
             }
         };
         watch(image, crash);
         try {
-            Driver.recoverAndGoOn(image, model, random, crash);
+            Driver.recoverAndGoOn(image, models, random, crash);
         } catch (Violation e) {
             throw e;
         } catch (IOException | RuntimeException | AssertionError e) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,11 @@ final class DirectoryInode implements Inode {
     void sync() {
         unsynced.forEach(change -> change.applyTo(durable));
         unsynced.clear();
+    }
+
+    @Override
+    public Stream<FileInode> files() {
+        return cached.values().stream().flatMap(Inode::files);
     }
 
     @Override

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.lifecycle.Retention;
 import io.backspool.internal.manifest.NotedRange;
 import io.backspool.internal.segment.Segment;
@@ -17,72 +20,122 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One process that writes a partition, and tells the model what it offers and what is acknowledged. */
+/** One process that writes a store, and tells each partition's model what it offers and what is acknowledged. */
 final class Driver implements Closeable {
-    private static final List<StoreSettings> SETTINGS =
-            List.of(settings("zoned", "none"), settings("kafka", "none"), settings("zoned", "lz4"));
+    static final int SMALL_SEGMENTS = 1024;
+
+    private static final Map<List<Integer>, StoreSettings> SETTINGS = new ConcurrentHashMap<>();
+    private static final Path NEIGHBOUR = Path.of("/neighbour").toAbsolutePath();
+    private static final int DESCRIPTORS = 128;
 
     private final SimulatedDisk disk;
-    private final Model model;
+    private final List<Model> models;
+    private final int segmentBytes;
     private final Random random;
+    private final Scheduler scheduler;
     private final InstantSource clock;
+    private final Map<Model, PartitionWriter> writers = new LinkedHashMap<>();
     private @Nullable StoreWriter store;
-    private @Nullable PartitionWriter writer;
+
+    /** The partition that the current action is on. */
+    private Model model;
 
     Driver(SimulatedDisk disk, Model model, long seed) {
+        this(disk, List.of(model), seed, SMALL_SEGMENTS);
+    }
+
+    Driver(SimulatedDisk disk, List<Model> models, long seed, int segmentBytes) {
         this.disk = disk;
-        this.model = model;
+        this.models = models;
+        this.segmentBytes = segmentBytes;
+        model = models.get(0);
         random = new Random(new SplittableRandom(seed).nextLong());
+        scheduler = new Scheduler(random.nextLong());
         clock = () -> Instant.ofEpochMilli(model.now);
     }
 
-    private static StoreSettings settings(String indexFormat, String codec) {
-        return StoreSettings.parse(Map.of(
-                "index.format", indexFormat,
-                "compression.type", codec,
-                "index.interval.bytes", "100",
-                "segment.bytes", "1024",
-                "retention.policy", "time,compact",
-                "retention.ms", Long.toString(Model.RETENTION_MILLIS),
-                "delete.retention.ms", "1000",
-                "min.cleanable.dirty.ratio", "0"));
+    /** One of three combinations of an index format and a codec. */
+    static StoreSettings settings(Random random, int segmentBytes) {
+        int choice = random.nextInt(3);
+        return SETTINGS.computeIfAbsent(
+                List.of(choice, segmentBytes),
+                key -> StoreSettings.parse(Map.of(
+                        "index.format",
+                        choice == 1 ? "kafka" : "zoned",
+                        "compression.type",
+                        choice == 2 ? "lz4" : "none",
+                        "index.interval.bytes",
+                        "100",
+                        "segment.bytes",
+                        Integer.toString(segmentBytes),
+                        "retention.policy",
+                        "time,compact",
+                        "retention.ms",
+                        Long.toString(Model.RETENTION_MILLIS),
+                        "delete.retention.ms",
+                        "1000",
+                        "min.cleanable.dirty.ratio",
+                        "0")));
     }
 
-    /** Recovers a crashed store, checks it against the model, and shows that writing goes on. */
     static void recoverAndGoOn(SimulatedDisk disk, Model model, Random random, Runnable afterEachAction)
             throws IOException {
-        Inspection found = Inspection.of(disk.afterKill(), model, random);
-        try (Driver driver = new Driver(disk, model, random.nextLong())) {
+        recoverAndGoOn(disk, List.of(model), random, afterEachAction);
+    }
+
+    /** Recovers a crashed store, checks it against the models, and shows that writing goes on. */
+    static void recoverAndGoOn(SimulatedDisk disk, List<Model> models, Random random, Runnable afterEachAction)
+            throws IOException {
+        List<Inspection> found = Inspection.of(disk.afterKill(), models, random);
+        try (Driver driver = new Driver(disk, models, random.nextLong(), SMALL_SEGMENTS)) {
             driver.open();
-            driver.adopt(found);
+            for (int i = 0; i < models.size(); i++) {
+                Inspection partition = found.get(i);
+                driver.on(models.get(i), () -> driver.adopt(partition));
+            }
             afterEachAction.run();
-            for (Action action : List.of(Action.APPEND_ONE, Action.SYNC)) {
+            for (Action action : List.of(Action.APPEND_ONE, Action.SYNC_ALL)) {
                 driver.perform(action);
                 afterEachAction.run();
             }
         }
         assertThat(disk.held()).isEmpty();
-        SimulatedDisk rebooted = disk.afterPowerCut(random);
-        Inspection.of(rebooted, model, random);
+        Inspection.of(disk.afterPowerCut(random), models, random);
         assertThat(Inspection.leftovers(disk)).isEmpty();
     }
 
-    /** Opens the partition with any of the settings. Sealed segments are synced at once, or as late as may be. */
+    /** Opens the partitions together, as the sink does, with any of the settings. */
     void open() throws IOException {
-        StoreSettings settings = SETTINGS.get(random.nextInt(SETTINGS.size()));
-        Executor background = random.nextInt(3) == 0 ? Runnable::run : task -> {};
-        store = StoreWriter.open(disk, clock, Inspection.STORE, settings, background);
-        writer = store.open(Inspection.PARTITION);
+        disk.shareWith(scheduler::giveTurn);
+        StoreWriter opened = StoreWriter.open(disk, clock, Inspection.STORE, settings(random, segmentBytes), scheduler);
+        store = opened;
+        onEach(() -> opened.startOpen(model.partition));
+        onEach(() -> writers.put(model, opened.open(model.partition)));
+    }
+
+    private void on(Model partition, IoStep step) throws IOException {
+        model = partition;
+        scheduler.workOn(List.of(partition.partition), step);
+    }
+
+    private void onEach(IoStep step) throws IOException {
+        for (Model partition : models) {
+            on(partition, step);
+        }
     }
 
     /** The sink resumes where a recovered writer stands, so all up to there counts as acknowledged. */
@@ -99,12 +152,24 @@ final class Driver implements Closeable {
         }
     }
 
+    /** Takes an action on any of the partitions. */
     void perform(Action action) throws IOException {
+        on(models.get(random.nextInt(models.size())), () -> take(action));
+    }
+
+    private void take(Action action) throws IOException {
         switch (action) {
             case APPEND -> append(2 + random.nextInt(6), random.nextInt(3), 150);
             case APPEND_ONE -> append(1, 0, 20);
             case JUMP -> append(2, 1L << 32, 20);
+            case BURST -> burst();
             case SYNC -> sync();
+            case START_SYNC -> writer().startSync();
+            case SYNC_ALL -> {
+                onEach(() -> writer().startSync());
+                onEach(this::sync);
+            }
+            case EVICT -> evict();
             case ROLL -> newest().seal();
             case NOTE -> note();
             case CLEAN -> clean();
@@ -123,28 +188,44 @@ final class Driver implements Closeable {
     private void append(int count, long gap, int maxValueBytes) throws IOException {
         long first = writer().lastOffset() + 1 + gap;
         for (int i = 0; i < count; i++) {
-            byte[] value = new byte[8 + random.nextInt(maxValueBytes)];
-            random.nextBytes(value);
-            ArchivedRecord record = ArchivedRecord.builder("orders", 0)
-                    .generation(writer().generation())
-                    .offset(first + i)
-                    .timestamp(model.now - random.nextInt(3000))
-                    .key(random.nextInt(6) == 0 ? null : new byte[] {(byte) random.nextInt(8)})
-                    .value(random.nextInt(8) == 0 ? null : value)
-                    .build();
-            model.records.add(record);
-            writer().append(
-                            record.offset(),
-                            record.timestamp(),
-                            record.timestampType(),
-                            record.key(),
-                            record.value(),
-                            List.of());
+            append(first + i, 8 + random.nextInt(maxValueBytes));
             if (i == count - 1 || random.nextInt(3) == 0) {
                 writer().flush();
             }
         }
-        model.now += 300;
+        pass(300);
+    }
+
+    private void burst() throws IOException {
+        for (int i = 0; i < 5; i++) {
+            append(writer().lastOffset() + 1, 210 << 10);
+        }
+        writer().flushAndWriteBack();
+    }
+
+    private void append(long offset, int valueBytes) throws IOException {
+        ArchivedRecord record = model.offer(writer().generation(), offset, valueBytes, random);
+        writer().append(offset, record.timestamp(), record.timestampType(), record.key(), record.value(), List.of());
+    }
+
+    private void pass(long millis) {
+        models.forEach(each -> each.now += millis);
+    }
+
+    private void evict() throws IOException {
+        AppendFiles files = writer().generations().facilities().files();
+        IoStep crowd = () -> disk.unobserved(() -> {
+            List<AppendFiles.Tail> others = new ArrayList<>(List.of(files.create(NEIGHBOUR)));
+            while (others.size() < DESCRIPTORS) {
+                AppendFiles.Tail other = files.resume(NEIGHBOUR, 0);
+                other.append(ByteBuffer.allocate(1));
+                others.add(other);
+            }
+            Closeables.closeAll(others);
+            disk.delete(NEIGHBOUR);
+        });
+        crowd.run();
+        scheduler.runAnywhere(crowd);
     }
 
     private void sync() throws IOException {
@@ -165,7 +246,7 @@ final class Driver implements Closeable {
     }
 
     private void clean() throws IOException {
-        model.now += Model.RETENTION_MILLIS * 2 / 5;
+        pass(Model.RETENTION_MILLIS * 2 / 5);
         model.cleaning = true;
         Generations partition = writer().generations();
         for (LogWriter log : partition.all()) {
@@ -203,14 +284,21 @@ final class Driver implements Closeable {
 
     /** Retries the renames and deletions that the file system has refused. */
     void tick() throws IOException {
-        for (LogWriter log : writer().generations().all()) {
-            log.tick();
-        }
+        onEach(() -> {
+            for (LogWriter log : writer().generations().all()) {
+                log.tick();
+            }
+        });
     }
 
-    /** Whether the writer of every generation still works. */
+    /** Whether the writer of the last action's partition still works. */
     boolean isSound() throws IOException {
-        return writer != null && !writer.isClosed() && !newest().isClosed();
+        return writers.containsKey(model) && !writer().isClosed() && !newest().isClosed();
+    }
+
+    /** Counts all that the writers have as acknowledged, as the sink does once it has opened them. */
+    void resume() throws IOException {
+        onEach(() -> model.acknowledged = position());
     }
 
     private LogWriter newest() throws IOException {
@@ -228,18 +316,23 @@ final class Driver implements Closeable {
     }
 
     private PartitionWriter writer() {
-        return requireNonNull(writer);
+        return requireNonNull(writers.get(model));
     }
 
     @Override
     public void close() throws IOException {
         StoreWriter closing = store;
-        boolean working = writer != null && !writer.isClosed();
         store = null;
-        if (closing != null) {
-            closing.close();
-            model.acknowledged = working ? position() : model.acknowledged;
+        writers.values().removeIf(PartitionWriter::isClosed);
+        try {
+            if (closing != null) {
+                scheduler.clear();
+                scheduler.workOn(models.stream().map(each -> each.partition).toList(), closing::close);
+                writers.forEach(
+                        (each, writer) -> each.acknowledged = new Position(writer.generation(), writer.lastOffset()));
+            }
+        } finally {
+            writers.clear();
         }
-        writer = null;
     }
 }

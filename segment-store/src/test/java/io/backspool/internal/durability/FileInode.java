@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** A file's bytes in the page cache and on the medium. No array changes once it is stored, so copies share them. */
 final class FileInode implements Inode {
@@ -18,6 +19,9 @@ final class FileInode implements Inode {
     private final BitSet dirty = new BitSet();
     /** Each state since the last fsync. Writeback may have caught any sector in any of them. */
     private final List<byte[]> states = new ArrayList<>();
+
+    /** Sectors that failed to be written, and count as clean. */
+    private final BitSet lost = new BitSet();
 
     FileInode(byte[] contents) {
         cached = contents;
@@ -49,13 +53,38 @@ final class FileInode implements Inode {
         byte[] next = Arrays.copyOf(durable, cached.length);
         dirty.stream().forEach(sector -> copySector(cached, next, sector));
         durable = next;
+        lost.andNot(dirty);
         dirty.clear();
         states.clear();
     }
 
     /** As Linux does: the pages stay readable and count as clean, so a later fsync passes them over. */
-    void failSync() {
+    void failWriteBack() {
+        lost.or(dirty);
         dirty.clear();
+    }
+
+    boolean isDirty() {
+        return !dirty.isEmpty();
+    }
+
+    /** Forgets the clean pages, so that reads show what the medium has. Returns whether that differs. */
+    boolean dropCleanPages() {
+        lost.andNot(dirty);
+        if (lost.isEmpty()) {
+            return false;
+        }
+        byte[] medium = Arrays.copyOf(durable, cached.length);
+        byte[] next = cached.clone();
+        lost.stream().forEach(sector -> copySector(medium, next, sector));
+        lost.clear();
+        cached = next;
+        return true;
+    }
+
+    @Override
+    public Stream<FileInode> files() {
+        return Stream.of(this);
     }
 
     @Override
@@ -63,6 +92,7 @@ final class FileInode implements Inode {
         FileInode copy = new FileInode(durable);
         copy.cached = cached;
         copy.dirty.or(dirty);
+        copy.lost.or(lost);
         copy.states.addAll(states);
         return copy;
     }

@@ -3,6 +3,7 @@ package io.backspool.internal.durability;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A file or a directory of a {@link SimulatedDisk}. */
 sealed interface Inode permits FileInode, DirectoryInode {
@@ -11,6 +12,9 @@ sealed interface Inode permits FileInode, DirectoryInode {
 
     /** One of the states that a power cut may leave, all of it durable. */
     Inode afterPowerCut(Random random, Map<Inode, Inode> images);
+
+    /** This file, or the files that have a name in or below this directory. */
+    Stream<FileInode> files();
 
     /** The result for an inode, which is made only once. */
     static Inode once(Map<Inode, Inode> made, Inode inode, Supplier<Inode> make) {

@@ -28,12 +28,24 @@ import java.util.function.Predicate;
 /** What a new reader finds on a disk. */
 record Inspection(Position end, List<ArchivedRecord> records) {
     static final Path STORE = Path.of("/data/store").toAbsolutePath();
-    static final TopicPartition PARTITION = new TopicPartition("orders", 0);
 
-    /** Reads the partition, and holds a whole replay, a time window and an offset range to the model. */
     static Inspection of(Disk disk, Model model, Random random) throws IOException {
-        List<LogDirectory> generations =
-                StoreDirectory.exists(disk, STORE) ? new StoreDirectory(disk, STORE).generations(PARTITION) : List.of();
+        return of(disk, STORE, model, random);
+    }
+
+    static List<Inspection> of(Disk disk, List<Model> models, Random random) throws IOException {
+        List<Inspection> found = new ArrayList<>();
+        for (Model model : models) {
+            found.add(of(disk, model, random));
+        }
+        return found;
+    }
+
+    /** Reads a partition, and holds a whole replay, a time window and an offset range to the model. */
+    static Inspection of(Disk disk, Path store, Model model, Random random) throws IOException {
+        List<LogDirectory> generations = StoreDirectory.exists(disk, store)
+                ? new StoreDirectory(disk, store).generations(model.partition)
+                : List.of();
         if (generations.isEmpty()) {
             model.check(Position.START, List.of());
             return new Inspection(Position.START, List.of());
@@ -48,10 +60,11 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         if (!notes.containsAll(model.notes)) {
             throw new AssertionError("Of the notes " + model.notes + ", there are only " + notes);
         }
-        try (Stores stores = Stores.open(disk, List.of(STORE), warning -> check(warning, model))) {
-            Inspection found = new Inspection(end, replay(stores, Query.allTopics()));
+        Query all = Query.allTopics().partitions(model.partition.partition());
+        try (Stores stores = Stores.open(disk, List.of(store), warning -> check(warning, model))) {
+            Inspection found = new Inspection(end, replay(stores, all));
             model.check(end, found.records);
-            found.checkQueries(stores, random);
+            found.checkQueries(stores, all, random);
             return found;
         }
     }
@@ -63,19 +76,17 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         }
     }
 
-    private void checkQueries(Stores stores, Random random) throws IOException {
+    private void checkQueries(Stores stores, Query all, Random random) throws IOException {
         if (records.isEmpty()) {
             return;
         }
         ArchivedRecord pivot = records.get(random.nextInt(records.size()));
         long from = pivot.timestamp();
         long to = from + random.nextInt(2000);
-        assertThat(replay(
-                        stores,
-                        Query.allTopics().from(Instant.ofEpochMilli(from)).to(Instant.ofEpochMilli(to))))
+        assertThat(replay(stores, all.from(Instant.ofEpochMilli(from)).to(Instant.ofEpochMilli(to))))
                 .isEqualTo(where(record -> record.timestamp() >= from && record.timestamp() < to));
         long limit = pivot.offset() + random.nextInt(12);
-        assertThat(replay(stores, Query.allTopics().fromOffset(pivot.offset()).toOffset(limit)))
+        assertThat(replay(stores, all.fromOffset(pivot.offset()).toOffset(limit)))
                 .isEqualTo(where(record -> record.offset() >= pivot.offset() && record.offset() < limit));
     }
 
@@ -94,22 +105,28 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         return records;
     }
 
-    /** The files that no manifest accounts for, apart from logs that recovery has set aside on purpose. */
+    /** The files that no manifest accounts for, apart from logs that were set aside on purpose. */
     static List<String> leftovers(Disk disk) throws IOException {
         List<String> leftovers = new ArrayList<>();
-        for (LogDirectory directory : new StoreDirectory(disk, STORE).generations(PARTITION)) {
+        StoreDirectory store = new StoreDirectory(disk, STORE);
+        List<LogDirectory> directories = new ArrayList<>();
+        for (TopicPartition partition : store.partitions()) {
+            directories.addAll(store.generations(partition));
+        }
+        for (LogDirectory directory : directories) {
             Set<String> names = new HashSet<>(disk.list(directory.path()));
             contents(directory)
                     .segments()
                     .forEach(segment -> segment.fileNames().forEach(names::remove));
             names.removeAll(Set.of("manifest", "lock"));
-            names.removeIf(name -> name.startsWith("gen-") || name.contains(".log.stray-"));
+            names.removeIf(
+                    name -> name.startsWith("gen-") || name.contains(".log.stray-") || name.contains(".log.damaged-"));
             leftovers.addAll(names);
         }
         return leftovers;
     }
 
-    private static Contents contents(LogDirectory directory) throws IOException {
+    static Contents contents(LogDirectory directory) throws IOException {
         try (SegmentCache cache = new SegmentCache()) {
             return new LogReader(directory, cache).view().contents();
         }

@@ -1,16 +1,21 @@
 package io.backspool.internal.durability;
 
+import io.backspool.internal.layout.TopicPartition;
 import io.backspool.model.ArchivedRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** What a partition was given and what it has acknowledged, in plain lists. It knows nothing of segments. */
 final class Model {
     static final long RETENTION_MILLIS = 10_000;
+
+    final TopicPartition partition;
 
     /** All that was appended, less what is known to be gone. */
     final List<ArchivedRecord> records = new ArrayList<>();
@@ -25,8 +30,40 @@ final class Model {
 
     boolean lacksAnIndex;
 
+    Model() {
+        this(0);
+    }
+
+    private Model(int number) {
+        partition = new TopicPartition("orders", number);
+    }
+
+    /** The models of a store's partitions. */
+    static List<Model> of(int partitions) {
+        return IntStream.range(0, partitions).mapToObj(Model::new).toList();
+    }
+
+    static List<Model> copies(List<Model> models) {
+        return models.stream().map(Model::copy).toList();
+    }
+
+    /** Makes up a record, and counts it as offered. Some have no key, and some no value. */
+    ArchivedRecord offer(int generation, long offset, int valueBytes, Random random) {
+        byte[] value = new byte[valueBytes];
+        random.nextBytes(value);
+        ArchivedRecord record = ArchivedRecord.builder(partition.topic(), partition.partition())
+                .generation(generation)
+                .offset(offset)
+                .timestamp(now - random.nextInt(3000))
+                .key(random.nextInt(6) == 0 ? null : new byte[] {(byte) random.nextInt(8)})
+                .value(valueBytes < 1000 && random.nextInt(8) == 0 ? null : value)
+                .build();
+        records.add(record);
+        return record;
+    }
+
     Model copy() {
-        Model copy = new Model();
+        Model copy = new Model(partition.partition());
         copy.records.addAll(records);
         copy.notes.addAll(notes);
         copy.acknowledged = acknowledged;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.disk.Mapping;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -32,10 +33,14 @@ final class SimulatedDisk implements Disk {
         boolean allows(Call call) throws IOException;
     }
 
+    static final String LOST_WRITE = "Input/output error in write-back";
+
     private final DirectoryInode root;
     private final long bootId;
     private final List<Handle> handles = new ArrayList<>();
     private Interceptor interceptor = Interceptor.NONE;
+    private Runnable otherThreads = () -> {};
+    private boolean hasDroppedWrites;
     private boolean protectsFilesInUse;
     private int refusals;
 
@@ -48,9 +53,12 @@ final class SimulatedDisk implements Disk {
         this.bootId = bootId;
     }
 
-    /** The disk that the next process finds if this one is killed now. The page cache survives, still unsynced. */
+    /**
+     * The disk that the next process finds if this one is killed now. The page cache survives, still unsynced. Once it
+     * has dropped a write, the boot's ID changes too: a reader that trusted a hint would rightly report damage.
+     */
     SimulatedDisk afterKill() {
-        return new SimulatedDisk(root.copy(new IdentityHashMap<>()), bootId);
+        return new SimulatedDisk(root.copy(new IdentityHashMap<>()), hasDroppedWrites ? bootId + 1 : bootId);
     }
 
     /** A disk that the next boot may find if the power fails now. */
@@ -60,6 +68,55 @@ final class SimulatedDisk implements Disk {
 
     void intercept(Interceptor next) {
         interceptor = next;
+    }
+
+    /** Gives other threads a turn before each call. */
+    void shareWith(Runnable turn) {
+        otherThreads = turn;
+    }
+
+    /** Takes a step whose calls nothing sees, fails or interrupts. */
+    void unobserved(IoStep step) throws IOException {
+        Interceptor watching = interceptor;
+        Runnable turn = otherThreads;
+        interceptor = Interceptor.NONE;
+        otherThreads = () -> {};
+        try {
+            step.run();
+        } finally {
+            interceptor = watching;
+            otherThreads = turn;
+        }
+    }
+
+    private boolean admits(Call call) throws IOException {
+        otherThreads.run();
+        return interceptor.allows(call);
+    }
+
+    /**
+     * Fails the kernel's own write-back of a file that has dirty pages, if there is one. Each descriptor that is open
+     * now reports that at its next fsync. One that is opened later never does, which is the worst that Linux allows.
+     */
+    void loseAWrite(Random random) {
+        List<FileInode> dirty = root.files().filter(FileInode::isDirty).toList();
+        if (!dirty.isEmpty()) {
+            failWriteBack(dirty.get(random.nextInt(dirty.size())), LOST_WRITE);
+        }
+    }
+
+    private void failWriteBack(FileInode inode, String error) {
+        inode.failWriteBack();
+        for (Handle handle : handles) {
+            if (handle instanceof Descriptor descriptor && handle.inode.equals(inode)) {
+                descriptor.unreported = error;
+            }
+        }
+    }
+
+    /** Reclaims memory. What failed to be written was readable until now. */
+    void dropCleanPages() {
+        root.files().forEach(file -> hasDroppedWrites |= file.dropCleanPages());
     }
 
     /** From now on, a file that is open or mapped cannot be renamed, replaced or deleted. */
@@ -78,7 +135,7 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public DiskFile create(Path file) throws IOException {
-        interceptor.allows(Call.CREATE);
+        admits(Call.CREATE);
         if (find(file) != null) {
             throw new FileAlreadyExistsException(file.toString());
         }
@@ -88,19 +145,19 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public DiskFile openToWrite(Path file) throws IOException {
-        interceptor.allows(Call.OPEN);
+        admits(Call.OPEN);
         return new Descriptor(file, true);
     }
 
     @Override
     public DiskFile openToRead(Path file) throws IOException {
-        interceptor.allows(Call.OPEN);
+        admits(Call.OPEN);
         return new Descriptor(file, false);
     }
 
     @Override
     public Mapping map(Path file, int length) throws IOException {
-        interceptor.allows(Call.MAP);
+        admits(Call.MAP);
         if (file(file).bytes().length < length) {
             throw new EOFException(file + " is shorter than " + length);
         }
@@ -109,26 +166,26 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public long size(Path file) throws IOException {
-        interceptor.allows(Call.STAT);
+        admits(Call.STAT);
         Inode inode = find(file);
         return inode instanceof FileInode found ? found.bytes().length : inode == null ? ABSENT : 0;
     }
 
     @Override
     public boolean isDirectory(Path path) throws IOException {
-        interceptor.allows(Call.STAT);
+        admits(Call.STAT);
         return find(path) instanceof DirectoryInode;
     }
 
     @Override
     public List<String> list(Path directory) throws IOException {
-        interceptor.allows(Call.LIST);
+        admits(Call.LIST);
         return directory(directory).names();
     }
 
     @Override
     public void rename(Path from, Path to) throws IOException {
-        interceptor.allows(Call.RENAME);
+        admits(Call.RENAME);
         assertThat(to.getParent()).isEqualTo(from.getParent());
         refuseIfInUse(from);
         refuseIfInUse(to);
@@ -136,8 +193,18 @@ final class SimulatedDisk implements Disk {
     }
 
     @Override
+    public boolean link(Path file, Path link) throws IOException {
+        admits(Call.LINK);
+        if (find(link) != null) {
+            throw new FileAlreadyExistsException(link.toString());
+        }
+        parent(link).change(null, name(link), file(file));
+        return true;
+    }
+
+    @Override
     public void delete(Path file) throws IOException {
-        interceptor.allows(Call.DELETE);
+        admits(Call.DELETE);
         refuseIfInUse(file);
         if (find(file) != null) {
             parent(file).change(name(file), null, file(file));
@@ -154,7 +221,7 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public void createDirectory(Path directory) throws IOException {
-        interceptor.allows(Call.CREATE_DIRECTORY);
+        admits(Call.CREATE_DIRECTORY);
         if (find(directory) == null) {
             parent(directory).change(null, name(directory), new DirectoryInode());
         }
@@ -162,14 +229,14 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
-        if (interceptor.allows(Call.SYNC_DIRECTORY)) {
+        if (admits(Call.SYNC_DIRECTORY)) {
             directory(directory).sync();
         }
     }
 
     @Override
     public Optional<Closeable> tryLock(Path file) throws IOException {
-        interceptor.allows(Call.LOCK);
+        admits(Call.LOCK);
         if (find(file) == null) {
             parent(file).change(null, name(file), new FileInode(new byte[0]));
         }
@@ -227,7 +294,7 @@ final class SimulatedDisk implements Disk {
         /** A descriptor is gone even if closing it reports an error. */
         void release() throws IOException {
             if (handles.remove(this)) {
-                interceptor.allows(Call.CLOSE);
+                admits(Call.CLOSE);
             }
         }
     }
@@ -265,6 +332,7 @@ final class SimulatedDisk implements Disk {
 
     private final class Descriptor extends Handle implements DiskFile {
         private final boolean writable;
+        private @Nullable String unreported;
 
         Descriptor(Path path, boolean writable) throws NoSuchFileException {
             super(Call.OPEN, path);
@@ -272,10 +340,10 @@ final class SimulatedDisk implements Disk {
         }
 
         private boolean allows(Call next) throws IOException {
-            if (!handles.contains(this) || (next.changesTheDisk() && !writable)) {
+            if (!handles.contains(this) || (next.changesTheDisk() && next != Call.SYNC && !writable)) {
                 throw new AssertionError(path + " is not open for " + next);
             }
-            return interceptor.allows(next);
+            return admits(next);
         }
 
         @Override
@@ -322,8 +390,12 @@ final class SimulatedDisk implements Disk {
                     inode.sync();
                 }
             } catch (IOException e) {
-                inode.failSync();
-                throw e;
+                failWriteBack(inode, String.valueOf(e.getMessage()));
+            }
+            String error = unreported;
+            unreported = null;
+            if (error != null) {
+                throw new IOException(error);
             }
         }
 

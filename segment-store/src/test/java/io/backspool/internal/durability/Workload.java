@@ -2,14 +2,18 @@ package io.backspool.internal.durability;
 
 import static io.backspool.internal.durability.Action.APPEND;
 import static io.backspool.internal.durability.Action.APPEND_ONE;
+import static io.backspool.internal.durability.Action.BURST;
 import static io.backspool.internal.durability.Action.CLEAN;
+import static io.backspool.internal.durability.Action.EVICT;
 import static io.backspool.internal.durability.Action.JUMP;
 import static io.backspool.internal.durability.Action.MEND;
 import static io.backspool.internal.durability.Action.NEW_GENERATION;
 import static io.backspool.internal.durability.Action.NOTE;
 import static io.backspool.internal.durability.Action.RESTART;
 import static io.backspool.internal.durability.Action.ROLL;
+import static io.backspool.internal.durability.Action.START_SYNC;
 import static io.backspool.internal.durability.Action.SYNC;
+import static io.backspool.internal.durability.Action.SYNC_ALL;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -60,18 +64,79 @@ enum Workload {
             CLEAN,
             MEND,
             NEW_GENERATION,
-            RESTART));
+            RESTART)),
+    /** Logs, indexes and the manifest lose their descriptors between their writes and their fsyncs. */
+    EVICTIONS(List.of(
+            APPEND_ONE,
+            EVICT,
+            SYNC,
+            APPEND,
+            EVICT,
+            APPEND_ONE,
+            ROLL,
+            EVICT,
+            APPEND,
+            EVICT,
+            SYNC,
+            APPEND,
+            EVICT,
+            CLEAN)),
+    /** Three partitions. The seed chooses the order, and the partition of each action. */
+    SEVERAL_PARTITIONS(
+            3,
+            Driver.SMALL_SEGMENTS,
+            List.of(
+                    APPEND,
+                    APPEND,
+                    APPEND,
+                    APPEND,
+                    APPEND,
+                    APPEND,
+                    APPEND,
+                    APPEND,
+                    APPEND,
+                    APPEND_ONE,
+                    JUMP,
+                    ROLL,
+                    ROLL,
+                    START_SYNC,
+                    START_SYNC,
+                    SYNC_ALL,
+                    SYNC_ALL,
+                    EVICT,
+                    EVICT,
+                    EVICT,
+                    NOTE,
+                    CLEAN,
+                    CLEAN,
+                    NEW_GENERATION,
+                    RESTART)),
+    /** The first sync has only a write-back to rely on, and the second follows appends that ran beside one. */
+    BURSTS(1, 4 << 20, List.of(APPEND_ONE, EVICT, BURST, EVICT, SYNC, BURST, APPEND_ONE, EVICT, SYNC));
+
+    final int partitions;
+    private final int segmentBytes;
 
     @SuppressWarnings("ImmutableEnumChecker") // The lists come from List.of.
     private final List<Action> actions;
 
     Workload(List<Action> actions) {
+        this(1, Driver.SMALL_SEGMENTS, actions);
+    }
+
+    Workload(int partitions, int segmentBytes, List<Action> actions) {
+        this.partitions = partitions;
+        this.segmentBytes = segmentBytes;
         this.actions = actions;
+    }
+
+    Driver driver(SimulatedDisk disk, List<Model> models, long seed) {
+        return new Driver(disk, models, seed, segmentBytes);
     }
 
     List<Action> actions(long seed) {
         List<Action> chosen = new ArrayList<>(actions);
-        if (this == SHUFFLED) {
+        if (this == SHUFFLED || this == SEVERAL_PARTITIONS) {
             Collections.shuffle(chosen, new Random(seed));
         }
         return chosen;
