@@ -119,6 +119,10 @@ record Inspection(Position end, List<ArchivedRecord> records) {
                     .segments()
                     .forEach(segment -> segment.fileNames().forEach(names::remove));
             names.removeAll(Set.of("manifest", "lock"));
+            names.stream()
+                    .filter(name -> name.startsWith("revision."))
+                    .findFirst()
+                    .ifPresent(names::remove);
             names.removeIf(
                     name -> name.startsWith("gen-") || name.contains(".log.stray-") || name.contains(".log.damaged-"));
             leftovers.addAll(names);
