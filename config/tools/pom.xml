@@ -31,7 +31,7 @@
         <dependency>
           <groupId>com.github.siom79.japicmp</groupId>
           <artifactId>japicmp</artifactId>
-          <version>0.27.0</version>
+          <version>${japicmp.version}</version>
         </dependency>
       </dependencies>
     </profile>
