@@ -2,6 +2,7 @@ package io.backspool;
 
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.dump.FileDump;
+import io.backspool.internal.text.LocalPaths;
 import io.backspool.model.BadInputException;
 import io.backspool.model.DumpEntry;
 import java.io.IOException;
@@ -19,6 +20,6 @@ public final class Dump {
      * @throws BadInputException if there is no such file, or its name is of no known kind
      */
     public static void read(Path file, Consumer<DumpEntry> entries) throws IOException {
-        FileDump.read(Disk.local(), file, entries);
+        FileDump.read(Disk.local(), LocalPaths.check(file), entries);
     }
 }

@@ -1,5 +1,7 @@
 package io.backspool.cli.internal;
 
+import io.backspool.internal.text.LocalPaths;
+import io.backspool.model.BadInputException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -62,7 +64,11 @@ final class Converters {
         if (text.isEmpty()) {
             throw new TypeConversionException("the path is empty.");
         }
-        return Path.of(text);
+        try {
+            return LocalPaths.parse(text);
+        } catch (BadInputException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
     }
 
     static <E extends Enum<E>> ITypeConverter<E> oneOf(Class<E> type) {

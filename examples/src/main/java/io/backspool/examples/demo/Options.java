@@ -43,6 +43,9 @@ record Options(boolean help, boolean keep, @Nullable Path store) {
         if (name.isEmpty() || name.startsWith("--")) {
             throw new BadInputException("--store needs a directory.");
         }
+        if (name.contains("://")) {
+            throw new BadInputException("--store needs a local directory, and " + name + " is a URL.");
+        }
         return Path.of(name).toAbsolutePath().normalize();
     }
 }
