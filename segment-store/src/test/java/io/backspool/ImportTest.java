@@ -102,7 +102,6 @@ class ImportTest {
             assertRefused(batch, at(0, 9), "offset 9 follows 9");
             assertRefused(batch, at(0, -2), "not -2");
             assertRefused(batch, at(0, Long.MAX_VALUE), "The offset must be");
-            assertRefused(batch, at(0, 10).timestamp(-5), "-5");
             assertRefused(batch, at(0, 10).generation(-1), "generation");
             assertRefused(batch, ArchivedRecord.builder("../up", 0), "../up");
             batch.commit();

@@ -85,7 +85,10 @@ public final class ArchivedRecord {
         return offset;
     }
 
-    /** The timestamp in epoch milliseconds, or {@link #NO_TIMESTAMP}. */
+    /**
+     * The timestamp in epoch milliseconds, or {@link #NO_TIMESTAMP}. Any other negative one is kept and sorted by, but
+     * counts as none for windows, timelines and retention, as it does in a broker.
+     */
     public long timestamp() {
         return timestamp;
     }

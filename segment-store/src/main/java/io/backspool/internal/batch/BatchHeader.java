@@ -145,7 +145,8 @@ public final class BatchHeader {
                 .putShort(at + ATTRIBUTES, (short) (codecId(compression) | (logAppendTime ? LOG_APPEND_TIME_BIT : 0)))
                 .putInt(at + LAST_OFFSET_DELTA, (int) (batch.lastOffset() - batch.baseOffset()))
                 .putLong(at + BASE_TIMESTAMP, baseTimestamp)
-                .putLong(at + MAX_TIMESTAMP, batch.maxTimestamp())
+                // Under LogAppendTime this is every record's timestamp, even a negative one, which a span ignores.
+                .putLong(at + MAX_TIMESTAMP, logAppendTime ? baseTimestamp : batch.maxTimestamp())
                 .putLong(at + PRODUCER_ID, NONE)
                 .putShort(at + PRODUCER_EPOCH, (short) NONE)
                 .putInt(at + BASE_SEQUENCE, NONE)

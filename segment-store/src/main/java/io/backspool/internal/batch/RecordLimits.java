@@ -1,6 +1,5 @@
 package io.backspool.internal.batch;
 
-import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
 import java.util.List;
@@ -48,16 +47,18 @@ public final class RecordLimits {
         return RecordContent.rawSize(key, value, headers);
     }
 
+    /** As {@link #check(byte[], byte[], List)}: every timestamp is accepted. */
+    public static int check(long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+        return check(key, value, headers);
+    }
+
     /**
      * Refuses what a store could not hold.
      *
      * @return the size of the key, value and headers once they are encoded
      * @throws BadInputException that names the limit
      */
-    public static int check(long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
-        if (timestamp < ArchivedRecord.NO_TIMESTAMP) {
-            throw new BadInputException("The timestamp " + timestamp + " is before 1970. Kafka allows only -1 there.");
-        }
+    public static int check(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
         long size = RecordContent.encodedSize(key, value, headers);
         if (size > MAX_RECORD_BYTES) {
             long raw = RecordContent.rawSize(key, value, headers);

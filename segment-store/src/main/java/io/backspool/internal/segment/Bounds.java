@@ -1,7 +1,6 @@
 package io.backspool.internal.segment;
 
 import io.backspool.internal.batch.Extent;
-import io.backspool.model.ArchivedRecord;
 
 /**
  * The records that a read wants.
@@ -9,7 +8,7 @@ import io.backspool.model.ArchivedRecord;
  * @param fromOffset inclusive
  * @param toOffset exclusive
  * @param minTimestamp inclusive; {@link Long#MIN_VALUE} if time does not matter, and otherwise never negative, so that
- *     a record with no timestamp is left out
+ *     a record with no timestamp, or one before 1970, is left out
  * @param maxTimestamp inclusive
  */
 public record Bounds(long fromOffset, long toOffset, long minTimestamp, long maxTimestamp) {
@@ -31,14 +30,12 @@ public record Bounds(long fromOffset, long toOffset, long minTimestamp, long max
         return timestamp >= minTimestamp && timestamp <= maxTimestamp;
     }
 
-    /** A lower bound on the timestamps that are wanted of a run of records. */
+    /** A lower bound on the timestamps that are wanted of a run of records. Its bounds ignore negative ones. */
     public long floorOf(Extent extent) {
         if (extent.baseOffset() >= toOffset || !overlaps(extent.minTimestamp(), extent.maxTimestamp())) {
             return Long.MAX_VALUE;
         }
-        return isTimed() || extent.allTimed()
-                ? Math.max(minTimestamp, extent.minTimestamp())
-                : ArchivedRecord.NO_TIMESTAMP;
+        return isTimed() || extent.allTimed() ? Math.max(minTimestamp, extent.minTimestamp()) : Long.MIN_VALUE;
     }
 
     /** Whether a record between these times, both inclusive, may be wanted. */
