@@ -81,7 +81,9 @@ public final class Import implements Closeable {
             } else {
                 skipped++;
             }
-        } catch (IOException | Error e) {
+        } catch (BadInputException e) {
+            throw e;
+        } catch (IOException | RuntimeException | Error e) {
             // Records that were added earlier may not have reached the temporary file.
             ended = true;
             throw e;

@@ -1,5 +1,6 @@
 package io.backspool.internal.batch;
 
+import io.backspool.internal.text.NativeLibraries;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -50,6 +51,7 @@ final class Codecs implements AutoCloseable {
     }
 
     private static Codec create(Compression compression) {
+        NativeLibraries.load(compression.name().toLowerCase(Locale.ROOT));
         return switch (compression) {
             case GZIP -> new GzipCodec();
             case SNAPPY -> new SnappyCodec();
