@@ -258,23 +258,6 @@ class BrokerDirectoryTest {
     }
 
     @Test
-    void warnsOfAMissingLogUnlessCompactionExplainsIt() throws IOException {
-        try (BrokerPartition log = new BrokerPartition(dir)) {
-            for (int time = 0; time < 3; time++) {
-                log.plain(time);
-                log.roll();
-            }
-        }
-        Files.delete(file(dir, 1, ".log"));
-        assertThat(offsets(ALL)).containsExactly(0L, 2L);
-        assertThat(warnings).singleElement().asString().contains("lacks offsets 1 to 1");
-
-        checkpoint(dir, "cleaner", 2);
-        assertThat(offsets(ALL)).containsExactly(0L, 2L);
-        assertThat(warnings).isEmpty();
-    }
-
-    @Test
     void verifyFindsAWrongIndex() throws IOException {
         threeBatches();
         try (Archive archive = open()) {

@@ -92,7 +92,8 @@ final class BrokerPartition implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        long end = active.readNextOffset();
         active.close();
-        checkpoint(logDir, "recovery-point", nextOffset);
+        checkpoint(logDir, "recovery-point", end);
     }
 }

@@ -37,6 +37,11 @@ final class HeaderNames {
         return name.text();
     }
 
+    boolean isUtf8(ByteBuffer buffer, int start, int length) {
+        String text = decode(buffer, start, length);
+        return text.indexOf('\uFFFD') < 0 || matches(UTF_8.encode(text), buffer, start, length);
+    }
+
     private static boolean matches(ByteBuffer known, ByteBuffer buffer, int start, int length) {
         if (known.limit() != length) {
             return false;

@@ -222,6 +222,18 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         return headerNames.decode(buffer, position - length, length);
     }
 
+    /** Whether {@link #headerName} keeps the bytes of all of the record's header names. */
+    public boolean hasUtf8HeaderNames() {
+        for (int i = 0; i < headerCount; i++) {
+            seekHeader(i);
+            int length = skipCheckedField();
+            if (!headerNames.isUtf8(buffer, position - length, length)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     @Override
     public @Nullable Bytes headerValue(int index) {
         seekHeader(index);

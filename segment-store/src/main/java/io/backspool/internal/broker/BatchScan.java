@@ -4,6 +4,7 @@ import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.batch.BatchHeader;
 import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.dump.OldMessages;
 import io.backspool.internal.dump.Padding;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.DamagedRange;
@@ -19,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class BatchScan {
     /** Hears of what the scan passes over. */
     interface Losses {
-        /** Bytes that are no sound batch. They hide a transaction's marker only if their size allows it. */
+        /** Offsets that are missing or cannot be read, and whether a transaction's marker may be among them. */
         void damage(Damage damage, boolean mayHideMarker);
 
         /** The last log ends in a batch that the broker had not finished or fsynced. */
         default void tornWrite(Path log, long position) {}
 
-        /** Offsets between two logs that are in neither, where compaction is not known to have been. */
+        /** Offsets between two logs that are in neither, which compaction has probably removed. */
         default void gap(long firstOffset, long lastOffset) {}
     }
 
@@ -68,7 +69,7 @@ final class BatchScan {
                     read();
                     return true;
                 } catch (BadBatchException e) {
-                    skip(e.reason());
+                    skip(e.reason(), true);
                 }
             }
         }
@@ -117,10 +118,17 @@ final class BatchScan {
         return false;
     }
 
-    private void leave() {
-        long end = isLast() ? log.recoveryPoint() : limit();
-        if (nextOffset < end && end > log.cleanedOffset()) {
-            losses.gap(nextOffset, end - 1);
+    private void leave() throws IOException {
+        long first = Math.max(nextOffset, log.startOffset());
+        long end = isLast() ? log.leastEnd(nextOffset) : limit();
+        boolean certain = isLast() || log.lacksLogIn(nextOffset, end);
+        if (first < end && (certain || end > log.checkpoints().cleanedOffset())) {
+            if (!certain && (log.hasHoles(reading, index) || log.hasHoles(reading, index + 1))) {
+                losses.gap(first, end - 1);
+            } else {
+                nextOffset = end;
+                losses.damage(new MissingRange(log.path(file()), file().length(), first, end - 1), true);
+            }
         }
         index++;
         batches = null;
@@ -156,20 +164,39 @@ final class BatchScan {
         return following > earliestLast && following <= last;
     }
 
-    /** Passes over the current batch, whose bytes or records are bad, and over any more damage that follows it. */
+    /** Passes over the current batch, whose records are bad. It matches its checksum, so it is no torn write. */
     void skip(String reason) throws IOException {
+        skip(reason, false);
+    }
+
+    /** Passes over the bytes at the position, and over any more damage that follows them. */
+    private void skip(String reason, boolean mayBeTorn) throws IOException {
         Path path = log.path(file());
+        long knownEnd = mayBeTorn ? floor : nextOffset;
         long zeros;
+        OldMessages old;
         try (DiskFile opened = log.directory().disk().openToRead(path)) {
             zeros = Padding.start(opened, file().length());
+            old = OldMessages.at(opened, position, file().length());
+        }
+        if (old != null) {
+            long last = Math.max(floor, Math.min(old.lastOffset(), limit() - 1));
+            nextPosition = old.end();
+            nextOffset = last + 1;
+            // Transactions came with format 2.
+            losses.damage(new UnsupportedRange(path, position, old.reason(), floor, last), false);
+            return;
         }
         nextOffset = floor;
         nextPosition = file().length();
-        if (position >= zeros && floor >= (isLast() ? log.recoveryPoint() : limit())) {
+        if (position >= zeros && floor >= (isLast() ? log.checkpoints().recoveryPoint() : limit())) {
             return;
         }
-        long resumed = resume(zeros);
-        if (nextPosition == file().length() && isLast() && floor >= log.recoveryPoint()) {
+        long resumed = resume(zeros, knownEnd);
+        if (mayBeTorn
+                && nextPosition == file().length()
+                && isLast()
+                && floor >= log.checkpoints().recoveryPoint()) {
             losses.tornWrite(path, position);
             return;
         }
@@ -180,7 +207,7 @@ final class BatchScan {
     }
 
     /** Finds the next batch that may follow the bad one, and returns the offset at which the log goes on. */
-    private long resume(long zeros) throws IOException {
+    private long resume(long zeros, long knownEnd) throws IOException {
         for (long next = batches().soundAfter(position, zeros);
                 next < file().length();
                 next = batches().soundAfter(next, zeros)) {
@@ -189,7 +216,7 @@ final class BatchScan {
                 return baseOffset();
             }
         }
-        return isLast() ? Math.max(floor, log.recoveryPoint()) : limit();
+        return isLast() ? Math.max(knownEnd, log.checkpoints().recoveryPoint()) : limit();
     }
 
     /** Lets go of the current batch, which {@link #next} then reads again. */

@@ -53,8 +53,7 @@ public record BrokerCheck(
                         .ifPresent(problem -> indexProblems.add(Map.entry(log.path(file), problem)));
             }
         }
-        return new BrokerCheck(
-                log.directory(), damage, indexProblems, log.logs().size(), records, log.bytes());
+        return new BrokerCheck(log.directory(), damage, indexProblems, log.segments(), records, log.bytes());
     }
 
     /** A broker rebuilds a missing index, so that is no problem. Nor can an index be blamed for a bad log. */

@@ -71,6 +71,9 @@ final class BrokerCursor implements Cursor {
             if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
                 if (outcome == Outcomes.Outcome.COMMITTED) {
                     records.readContent();
+                    if (!records.hasUtf8HeaderNames()) {
+                        omissions.changedHeaderName(offset);
+                    }
                     nextOffset = offset + 1;
                     return true;
                 }

@@ -14,16 +14,21 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** A broker's log directory, stopped or copied. Nothing in it is locked, mapped or written. Thread-safe. */
 public final class BrokerDirectory implements Source {
+    private static final int MAX_LISTED = 50;
+
     private final StoreDirectory layout;
     private final SegmentCache cache;
     private final Consumer<String> warnings;
     private final OffsetCheckpoint starts;
     private final OffsetCheckpoint recoveryPoints;
+    private final OffsetCheckpoint highWatermarks;
     private final OffsetCheckpoint cleaned;
 
     /** Finding the open transactions may read a whole segment, so it is done again only if the log has changed. */
@@ -36,6 +41,7 @@ public final class BrokerDirectory implements Source {
         layout = new StoreDirectory(disk, path);
         starts = OffsetCheckpoint.read(disk, path.resolve("log-start-offset-checkpoint"), warnings);
         recoveryPoints = OffsetCheckpoint.read(disk, path.resolve("recovery-point-offset-checkpoint"), warnings);
+        highWatermarks = OffsetCheckpoint.read(disk, path.resolve("replication-offset-checkpoint"), warnings);
         cleaned = OffsetCheckpoint.read(disk, path.resolve("cleaner-offset-checkpoint"), warnings);
     }
 
@@ -57,11 +63,26 @@ public final class BrokerDirectory implements Source {
 
     /** Checks each partition in turn. */
     public void check(Consumer<BrokerCheck> checks) throws IOException {
+        warnOfAbsentPartitions();
         for (TopicPartition partition : partitions()) {
             Optional<BrokerSnapshot> snapshot = snapshot(partition, Isolation.READ_UNCOMMITTED);
             if (snapshot.isPresent()) {
                 checks.accept(BrokerCheck.of(snapshot.get(), cache, warnings));
             }
+        }
+    }
+
+    /** That is no damage, because a copy may be meant to have only some partitions. */
+    private void warnOfAbsentPartitions() throws IOException {
+        Set<String> present =
+                partitions().stream().map(TopicPartition::toString).collect(Collectors.toSet());
+        List<String> absent = recoveryPoints.nonZero().stream()
+                .filter(name -> !present.contains(name))
+                .toList();
+        if (!absent.isEmpty()) {
+            warnings.accept(path() + " has no directory for these partitions, which its checkpoint lists: "
+                    + String.join(", ", absent.subList(0, Math.min(absent.size(), MAX_LISTED)))
+                    + (absent.size() > MAX_LISTED ? " and " + (absent.size() - MAX_LISTED) + " more." : "."));
         }
     }
 
@@ -72,9 +93,11 @@ public final class BrokerDirectory implements Source {
         }
         BrokerLog log = BrokerLog.list(
                 new LogDirectory(layout.disk(), path(), root, partition.topic(), partition.partition(), 0),
-                starts.of(partition),
-                recoveryPoints.of(partition),
-                cleaned.of(partition));
+                new BrokerLog.Checkpoints(
+                        starts.of(partition),
+                        recoveryPoints.of(partition).orElse(0),
+                        highWatermarks.of(partition).orElse(0),
+                        cleaned.of(partition).orElse(0)));
         try (Reading reading = new Reading(cache, warnings, true)) {
             LogEnd end = LogEnd.of(reading, log);
             if (isolation == Isolation.READ_UNCOMMITTED) {

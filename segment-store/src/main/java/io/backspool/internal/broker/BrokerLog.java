@@ -1,42 +1,56 @@
 package io.backspool.internal.broker;
 
+import io.backspool.internal.batch.BadBatchException;
+import io.backspool.internal.batch.BatchHeader;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LooseBatches;
 import io.backspool.internal.segment.Reading;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
  * The files of one partition of a broker, and what the broker's checkpoints say of it.
  *
- * @param logs by base offset
+ * @param logs by base offset. If the first is missing, an empty one stands in for it, so that a scan meets the gap.
+ * @param missingLogs the base offsets of logs that should be there, such as those whose indexes are
  * @param snapshots the offsets of the producer snapshots, ascending
  * @param swaps the files of a compaction that did not finish
- * @param startOffset records below it are deleted, even if a log still holds them
- * @param recoveryPoint all below it was fsynced
- * @param cleanedOffset below it, compaction explains a gap
+ * @param earliestOffset where the partition starts for a consumer, if that is known; with tiered storage, below the logs
  */
 record BrokerLog(
         LogDirectory directory,
         List<LogFile> logs,
+        NavigableSet<Long> missingLogs,
         List<Long> snapshots,
         List<FileNames.Parsed> swaps,
-        long startOffset,
-        long recoveryPoint,
-        long cleanedOffset) {
+        OptionalLong earliestOffset,
+        Checkpoints checkpoints) {
     private static final String SWAP = ".swap";
 
     /** A segment's log, and its length when it was listed. */
     record LogFile(long baseOffset, long length) {}
 
-    static BrokerLog list(LogDirectory directory, long startOffset, long recoveryPoint, long cleanedOffset)
-            throws IOException {
+    /**
+     * What the broker's checkpoint files say of a partition. An offset that they do not give is empty, or 0.
+     *
+     * @param logStart records below it are deleted, even if a log still holds them
+     * @param recoveryPoint all below it was fsynced
+     * @param highWatermark all below it was committed
+     * @param cleanedOffset below it, compaction explains a gap
+     */
+    record Checkpoints(OptionalLong logStart, long recoveryPoint, long highWatermark, long cleanedOffset) {}
+
+    static BrokerLog list(LogDirectory directory, Checkpoints checkpoints) throws IOException {
+        NavigableSet<Long> missing = new TreeSet<>();
         List<LogFile> logs = new ArrayList<>();
         List<Long> snapshots = new ArrayList<>();
         Map<Long, FileNames.Parsed> swaps = new TreeMap<>();
@@ -55,11 +69,74 @@ record BrokerLog(
                         directory.disk().size(directory.path().resolve(name))));
             } else if (file.suffix().equals(ProducerSnapshot.SUFFIX)) {
                 snapshots.add(file.baseOffset());
+            } else if (BrokerIndexes.SUFFIXES.contains(file.suffix())) {
+                missing.add(file.baseOffset());
             }
         }
-        long start = Math.max(startOffset, logs.isEmpty() ? 0 : logs.get(0).baseOffset());
-        return new BrokerLog(
-                directory, logs, snapshots, List.copyOf(swaps.values()), start, recoveryPoint, cleanedOffset);
+        logs.forEach(log -> missing.remove(log.baseOffset()));
+        // A broker checkpoints the start of a tiered partition, but of another only if it lies inside a log.
+        OptionalLong earliest =
+                checkpoints.logStart().isPresent() ? checkpoints.logStart() : LeaderEpochs.firstOffset(directory);
+        long start = earliest.orElse(0);
+        if (logs.isEmpty() && missing.isEmpty() && checkpoints.recoveryPoint() > start) {
+            missing.add(start);
+        }
+        if (!missing.isEmpty()
+                && (logs.isEmpty() || missing.first() < logs.get(0).baseOffset())) {
+            logs.add(0, new LogFile(missing.first(), 0));
+        }
+        return new BrokerLog(directory, logs, missing, snapshots, List.copyOf(swaps.values()), earliest, checkpoints);
+    }
+
+    /** No record below this offset is shown. */
+    long startOffset() {
+        return Math.max(
+                checkpoints.logStart().orElse(0),
+                logs.isEmpty() ? 0 : logs.get(0).baseOffset());
+    }
+
+    /** How many logs there really are. */
+    int segments() {
+        return (int) logs.stream()
+                .filter(log -> !missingLogs.contains(log.baseOffset()))
+                .count();
+    }
+
+    /** Whether a log that starts at or after {@code first}, and before {@code end}, is known to be missing. */
+    boolean lacksLogIn(long first, long end) {
+        Long base = missingLogs.ceiling(first);
+        return base != null && base < end;
+    }
+
+    /** The offset that the partition is known to reach, given the one after its last batch. */
+    long leastEnd(long found) {
+        if (!lacksLogIn(found, Long.MAX_VALUE)) {
+            return checkpoints.recoveryPoint();
+        }
+        return Math.max(missingLogs.last() + 1, Math.max(checkpoints.recoveryPoint(), checkpoints.highWatermark()));
+    }
+
+    /**
+     * Whether one of the logs lacks offsets within itself, as only compaction leaves them. A follower copies such logs
+     * from its leader, and has no checkpoint to explain them until its own cleaner has run.
+     */
+    boolean hasHoles(Reading reading, int index) throws IOException {
+        LogFile log = logs.get(index);
+        LooseBatches batches = new LooseBatches(reading, directory.disk(), path(log), log.length());
+        long next = log.baseOffset();
+        for (long position = 0; position < log.length(); ) {
+            try {
+                batches.read(position);
+            } catch (BadBatchException e) {
+                return false;
+            }
+            next += BatchHeader.recordCount(batches.buffer(), batches.at());
+            if (BatchHeader.lastOffset(batches.buffer(), batches.at()) >= next) {
+                return true;
+            }
+            position += BatchHeader.sizeBytes(batches.buffer(), batches.at());
+        }
+        return false;
     }
 
     /** The log that holds an offset: the first, if none does. */

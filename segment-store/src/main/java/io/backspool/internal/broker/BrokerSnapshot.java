@@ -38,6 +38,16 @@ record BrokerSnapshot(BrokerDirectory broker, BrokerLog log, LogEnd end, Unstabl
     @Override
     public List<String> warnings(Bounds bounds) {
         List<String> warnings = new ArrayList<>();
+        long earliest = log.earliestOffset().orElse(firstOffset());
+        if (Math.max(earliest, bounds.fromOffset()) < Math.min(firstOffset(), bounds.toOffset())) {
+            warnings.add(String.format(
+                    Locale.ROOT,
+                    "%s has no log for offsets %,d to %,d, which the broker had not deleted. They are in tiered storage,"
+                            + " or were not copied, and are left out.",
+                    directory(),
+                    earliest,
+                    firstOffset() - 1));
+        }
         if (unstable.mayHide(bounds)) {
             String why =
                     String.format(Locale.ROOT, "from offset %,d on, where a transaction is still open", endOffset());

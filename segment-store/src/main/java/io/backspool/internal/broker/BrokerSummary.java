@@ -111,7 +111,7 @@ final class BrokerSummary implements PartitionSummary {
 
     @Override
     public int segments() {
-        return snapshot.log().logs().size();
+        return snapshot.log().segments();
     }
 
     @Override

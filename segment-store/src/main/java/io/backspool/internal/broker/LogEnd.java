@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Where a broker's log ends. The high watermark on disk is stale, so only the log is asked.
+ * Where a broker's log ends. The high watermark on disk is stale, so it is only compared with the end.
  *
  * @param offset the offset after the last batch, sound or damaged
  * @param warnings what is amiss at the end
@@ -34,21 +34,20 @@ record LogEnd(long offset, List<String> warnings) {
                         file,
                         position));
             }
-
-            @Override
-            public void gap(long firstOffset, long lastOffset) {
-                warnings.add(String.format(
-                        Locale.ROOT,
-                        "%s lacks offsets %,d to %,d at its end, which the broker had fsynced. The copy may be"
-                                + " incomplete.",
-                        log.directory(),
-                        firstOffset,
-                        lastOffset));
-            }
         });
         while (scan.next()) {
             // Only the place where it stops matters.
         }
-        return new LogEnd(Math.max(log.startOffset(), scan.nextOffset()), warnings);
+        long end = Math.max(log.startOffset(), scan.nextOffset());
+        if (end < log.checkpoints().highWatermark()) {
+            warnings.add(String.format(
+                    Locale.ROOT,
+                    "%s ends before its high watermark, without offsets %,d to %,d. It was copied while the broker"
+                            + " wrote to it, or lost what was not yet fsynced.",
+                    log.directory(),
+                    end,
+                    log.checkpoints().highWatermark() - 1));
+        }
+        return new LogEnd(end, warnings);
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -57,8 +58,17 @@ final class OffsetCheckpoint {
         return true;
     }
 
-    /** A partition's offset, or 0. */
-    long of(TopicPartition partition) {
-        return offsets.getOrDefault(partition.toString(), 0L);
+    /** A partition's offset, if it is listed. */
+    OptionalLong of(TopicPartition partition) {
+        Long offset = offsets.get(partition.toString());
+        return offset == null ? OptionalLong.empty() : OptionalLong.of(offset);
+    }
+
+    /** The names of the partitions whose offset is above 0, sorted. */
+    List<String> nonZero() {
+        return offsets.keySet().stream()
+                .filter(name -> offsets.getOrDefault(name, 0L) > 0)
+                .sorted()
+                .toList();
     }
 }

@@ -8,7 +8,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 
-/** Tells the user what one cursor leaves out. */
+/** Tells the user what one cursor leaves out or changes. */
 final class Omissions implements BatchScan.Losses {
     private final Reading reading;
     private final LogDirectory directory;
@@ -19,6 +19,7 @@ final class Omissions implements BatchScan.Losses {
 
     private long aborted;
     private long undecided;
+    private boolean warnedOfHeaderName;
 
     Omissions(Reading reading, LogDirectory directory, Bounds bounds) {
         this.reading = reading;
@@ -49,8 +50,8 @@ final class Omissions implements BatchScan.Losses {
         if (isWanted(firstOffset, lastOffset)) {
             reading.warn(String.format(
                     Locale.ROOT,
-                    "%s lacks offsets %,d to %,d between two segments. Unless the topic was compacted, a log is"
-                            + " missing or cut short.",
+                    "%s has no offsets %,d to %,d between two compacted segments. cleaner-offset-checkpoint does not"
+                            + " cover them, so a log may be missing.",
                     directory,
                     firstOffset,
                     lastOffset));
@@ -63,7 +64,23 @@ final class Omissions implements BatchScan.Losses {
 
     void report(Damage damage) {
         if (reported.add(damage)) {
-            reading.report(damage, "Read another replica's directory, or replay with --skip-damaged.");
+            reading.report(
+                    damage,
+                    damage instanceof UnsupportedRange
+                            ? "For the other records, replay with --skip-damaged."
+                            : "Read another replica's directory, or replay with --skip-damaged.");
+        }
+    }
+
+    void changedHeaderName(long offset) {
+        if (!warnedOfHeaderName) {
+            warnedOfHeaderName = true;
+            reading.warn(String.format(
+                    Locale.ROOT,
+                    "%s: the record at offset %,d has a header name that is not UTF-8, and later ones may. Such a name"
+                            + " is shown with U+FFFD for its bad bytes, as in Kafka's Java client.",
+                    directory,
+                    offset));
         }
     }
 

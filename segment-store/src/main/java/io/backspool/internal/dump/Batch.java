@@ -6,4 +6,11 @@ package io.backspool.internal.dump;
  * @param minTimestamp {@link Long#MAX_VALUE} if no record has a timestamp
  * @param maxBefore the highest timestamp of the batches before it
  */
-record Batch(long position, long end, long lastOffset, long minTimestamp, long maxTimestamp, long maxBefore) {}
+record Batch(
+        long position,
+        long end,
+        long baseOffset,
+        long lastOffset,
+        long minTimestamp,
+        long maxTimestamp,
+        long maxBefore) {}

@@ -130,10 +130,18 @@ final class IndexDump {
         }
         long last = batches.get(at).lastOffset();
         // A broker that appends several batches at once may pair the first one's position with the last one's offset.
-        if (last != offset && (ours || find(Batch::lastOffset, offset) < at)) {
+        // The cleaner of Kafka 3.8 names the last record that it keeps, which need not end its batch.
+        if (last != offset && (ours || holding(offset) < at)) {
             return "the batch there ends at offset " + last;
         }
         return advanceTo(at);
+    }
+
+    /** The index of the batch whose offsets include this one, or -1. */
+    private int holding(long offset) {
+        int exact = find(Batch::lastOffset, offset);
+        int at = exact >= 0 ? exact : -exact - 1;
+        return at < batches.size() && batches.get(at).baseOffset() <= offset ? at : -1;
     }
 
     private @Nullable String checkTime(long timestamp, long offset) {
@@ -182,7 +190,7 @@ final class IndexDump {
 
     /** The index of the batch that has a value, or a negative number as from {@link Collections#binarySearch}. */
     private int find(ToLongFunction<Batch> key, long value) {
-        Batch probe = new Batch(value, value, value, 0, 0, 0);
+        Batch probe = new Batch(value, value, value, value, 0, 0, 0);
         return Collections.binarySearch(batches, probe, Comparator.comparingLong(key));
     }
 }

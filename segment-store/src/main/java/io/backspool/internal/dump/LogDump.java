@@ -53,11 +53,12 @@ final class LogDump {
                     out.accept(describe(position, batches.buffer(), batches.at(), records, found));
                     position += BatchHeader.sizeBytes(batches.buffer(), batches.at());
                 } catch (BadBatchException e) {
-                    long next = batches.soundAfter(position, zeros);
+                    OldMessages old = OldMessages.at(file, position, length);
+                    long next = old == null ? batches.soundAfter(position, zeros) : old.end();
                     out.accept(DumpLine.of("unreadable")
                             .with("position", position)
                             .with("bytes", next - position)
-                            .withProblem(e.reason()));
+                            .withProblem(old == null ? e.reason() : old.reason()));
                     position = next;
                     chained = false;
                 }
@@ -74,7 +75,7 @@ final class LogDump {
         long last = BatchHeader.lastOffset(buffer, at);
         long highest = BatchHeader.maxTimestamp(buffer, at);
         int size = BatchHeader.sizeBytes(buffer, at);
-        found.accept(new Batch(position, position + size, last, lowest, highest, maxTimestamp));
+        found.accept(new Batch(position, position + size, base, last, lowest, highest, maxTimestamp));
         maxTimestamp = Math.max(maxTimestamp, highest);
         DumpLine entry = DumpLine.of(BatchHeader.isControl(buffer, at) ? "control" : "batch")
                 .with("position", position)
