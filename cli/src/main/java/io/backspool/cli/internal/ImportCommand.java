@@ -21,11 +21,11 @@ import picocli.CommandLine.Parameters;
 /** {@code backspool import}. */
 @Command(
         name = "import",
-        description = "Appends JSON Lines, from replay or kcat -J, to a store. If any line is bad, nothing is written.",
+        description = "Appends JSON Lines from replay, kcat or rpk to a store. If any line is bad, nothing is written.",
         footer = {
             "%nExamples:",
             "  backspool import --store archive orders.jsonl",
-            "  kcat -C -e -J -b localhost:9092 -t orders | backspool import --store archive -"
+            "  kcat -C -e -J -b localhost:9092 -t orders | backspool import --store archive --raw-bytes -"
         })
 final class ImportCommand implements Callable<Integer> {
     private final Terminal terminal;
@@ -60,6 +60,9 @@ final class ImportCommand implements Callable<Integer> {
     private Map<String, String> settings = new LinkedHashMap<>();
 
     @Mixin
+    private final RawBytesOption rawBytes = new RawBytesOption();
+
+    @Mixin
     private final ZoneOption zone = new ZoneOption();
 
     ImportCommand(Terminal terminal, InstantSource clock) {
@@ -70,7 +73,7 @@ final class ImportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (Import batch = Import.begin(requireNonNull(store), settings);
-                RecordFile records = new RecordFile(terminal, file)) {
+                RecordFile records = new RecordFile(terminal, file, rawBytes.isSet())) {
             records.read(
                     new LineDefaults(topic, partition, new TimeParser(zone.zone(), clock.instant())),
                     batch::add,

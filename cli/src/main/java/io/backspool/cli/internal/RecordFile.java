@@ -16,6 +16,7 @@ final class RecordFile implements Closeable {
 
     private final Terminal terminal;
     private final Path file;
+    private final boolean rawBytes;
     private final InputStream input;
 
     /** Takes the records, and may refuse one as bad input. */
@@ -25,6 +26,11 @@ final class RecordFile implements Closeable {
     }
 
     RecordFile(Terminal terminal, Path file) {
+        this(terminal, file, false);
+    }
+
+    RecordFile(Terminal terminal, Path file, boolean rawBytes) {
+        this.rawBytes = rawBytes;
         this.terminal = terminal;
         this.file = file;
         input = file.equals(STANDARD_INPUT) ? terminal.in() : open(file);
@@ -51,7 +57,7 @@ final class RecordFile implements Closeable {
         long bytes = !piped && Files.isRegularFile(file) ? Files.size(file) : ProgressLine.UNKNOWN;
         try (ProgressLine progress = ProgressLine.ofBytes(terminal, "Reading");
                 JsonLinesReader reader =
-                        new JsonLinesReader(progress.counting(input, bytes), defaults, terminal::warn)) {
+                        new JsonLinesReader(progress.counting(input, bytes), rawBytes, defaults, terminal::warn)) {
             try {
                 long records = 0;
                 for (ArchivedRecord record = reader.next(); record != null; record = reader.next()) {

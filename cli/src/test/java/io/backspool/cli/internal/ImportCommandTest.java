@@ -56,16 +56,16 @@ class ImportCommandTest {
             {'topic':'t','offset':1e999999999}                     | whole number
             {'topic':'t','partition':4294967296}                   | 4294967296
             {'topic':'t','partition':[0]}                          | a list
-            {'topic':'t','ts':-2}                                  | epoch milliseconds
+            {'topic':'t','ts':-2.5}                                | epoch milliseconds
             {'topic':'t','ts':'03/04/2026'}                        | ambiguous
             {'topic':'t','ts':'1969-12-31T23:59:59.999Z'}          | before 1970
             {'topic':'t','ts':5,'tstype':'unknown'}                | unknown type
             {'topic':'t','tstype':'other'}                         | logappend
             {'topic':'t','headers':['a']}                          | flat list
-            {'topic':'t','headers':[{'key':'a','value':'b'}]}      | flat list
+            {'topic':'t','headers':[['a','b']]}                    | flat list
             {'topic':'t','payload':'a','payload':'b'}              | twice
-            {'topic':'t','value':'a'}                              | Rename it to "payload"
-            {'topic':'t','Key':'a','payload':'b'}                  | Rename it to "key"
+            {'topic':'t','VALUE':'a'}                              | "VALUE" to "payload"
+            {'topic':'t','Key':'a','payload':'b'}                  | "Key" to "key"
             {'topic':'t','amount':3}                               | no "payload"
             {'topic':'t','payload':'!','payload_encoding':'base64'} | not valid base64
             {'topic':'t','payload':'ff','payload_encoding':'hex'}  | hex

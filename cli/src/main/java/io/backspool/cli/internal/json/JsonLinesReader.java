@@ -1,5 +1,7 @@
 package io.backspool.cli.internal.json;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonParser;
@@ -14,12 +16,16 @@ import java.io.CharConversionException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads records from JSON objects that follow one another or fill an array, with one parser for the whole input. */
 public final class JsonLinesReader implements Closeable {
+    static final String BINARY_ADVICE = "If kcat -J printed binary data, add --raw-bytes, which keeps it exactly."
+            + " Otherwise give binary data in base64, and text in UTF-8.";
+
     private static final int MAX_DEPTH = 500;
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .recyclerPool(new LargeReads())
@@ -38,14 +44,21 @@ public final class JsonLinesReader implements Closeable {
     private int line = 1;
     private boolean inRecord;
 
-    /** A reader that tells {@code warnings}, once each, of fields and defaults that it leaves unused. */
-    public JsonLinesReader(InputStream input, LineDefaults defaults, Consumer<String> warnings) throws IOException {
+    /**
+     * A reader that tells {@code warnings}, once each, of what it drops or cannot vouch for.
+     *
+     * @param rawBytes whether strings hold bytes as they are, as kcat prints them, and not UTF-8
+     */
+    public JsonLinesReader(InputStream input, boolean rawBytes, LineDefaults defaults, Consumer<String> warnings)
+            throws IOException {
         try {
-            parser = FACTORY.createParser(new ShortestFormInput(input));
+            parser = rawBytes
+                    ? FACTORY.createParser(new InputStreamReader(input, ISO_8859_1))
+                    : FACTORY.createParser(new ShortestFormInput(input));
         } catch (CharConversionException e) {
             throw new BadInputException("The input is not text. Give JSON Lines in UTF-8.");
         }
-        lines = new LineParser(parser, defaults, warning -> warnings.accept("line " + line + ": " + warning));
+        lines = new LineParser(parser, rawBytes, defaults, warning -> warnings.accept("line " + line + ": " + warning));
     }
 
     /** The next record, or null at the end. Throws {@link BadInputException} if it is malformed. */
@@ -105,8 +118,7 @@ public final class JsonLinesReader implements Closeable {
         }
         String reason = JARGON.matcher(message).replaceAll("") + (at == line ? "" : ", on line " + at);
         if (error instanceof CharConversionException || message.startsWith("Invalid UTF-8")) {
-            return new BadInputException(
-                    "Not valid JSON in UTF-8 (" + reason + "). Convert the file, or give binary data in base64.");
+            return new BadInputException("Not valid JSON in UTF-8 (" + reason + "). " + BINARY_ADVICE);
         }
         return new BadInputException("Not valid JSON: " + reason + ".");
     }

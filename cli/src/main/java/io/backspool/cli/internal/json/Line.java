@@ -1,5 +1,7 @@
 package io.backspool.cli.internal.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
@@ -29,6 +31,17 @@ final class Line {
 
     void addHeader(String name, byte @Nullable [] value) {
         headers.add(Header.of(name, value));
+    }
+
+    /** Whether the key, the payload or a header's value holds U+FFFD. */
+    boolean hasReplacementCharacter() {
+        return hasReplacementCharacter(key)
+                || hasReplacementCharacter(payload)
+                || headers.stream().anyMatch(header -> hasReplacementCharacter(header.value()));
+    }
+
+    private static boolean hasReplacementCharacter(byte @Nullable [] text) {
+        return text != null && new String(text, UTF_8).indexOf('\uFFFD') >= 0;
     }
 
     ArchivedRecord toRecord(String resolvedTopic, int resolvedPartition) {

@@ -1,11 +1,15 @@
 package io.backspool.cli.internal.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a line's JSON values into bytes, and stops a line that is too large before it fills the heap. */
@@ -19,11 +23,16 @@ final class LineBytes {
     private static final JsonFactory FACTORY = new JsonFactory();
 
     private final JsonParser parser;
-    private final Utf8Buffer buffer = new Utf8Buffer();
+    private final boolean rawBytes;
+    private final Consumer<String> warnings;
+    private final Utf8Buffer buffer;
     private int room;
 
-    LineBytes(JsonParser parser) {
+    LineBytes(JsonParser parser, boolean rawBytes, Consumer<String> warnings) {
         this.parser = parser;
+        this.rawBytes = rawBytes;
+        this.warnings = warnings;
+        buffer = new Utf8Buffer(rawBytes);
     }
 
     static BadInputException tooLarge() {
@@ -55,8 +64,15 @@ final class LineBytes {
         room -= HEADER_OVERHEAD;
         buffer.start(name.length(), room);
         buffer.write(name);
-        take();
-        return name;
+        byte[] bytes = take();
+        if (!rawBytes) {
+            return name;
+        }
+        String text = new String(bytes, UTF_8);
+        if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
+            warnings.accept("A header name is not UTF-8. It gets U+FFFD for its bad bytes, as in Kafka's Java client.");
+        }
+        return text;
     }
 
     private byte[] take() {

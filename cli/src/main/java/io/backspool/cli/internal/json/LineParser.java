@@ -13,15 +13,14 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of one JSON object, in any order, and makes a record of them. */
 final class LineParser {
-    /** What kcat adds, which is no part of a record. */
-    private static final Set<String> KCAT_EXTRAS = Set.of("broker", "key_schema_id", "value_schema_id");
-
-    private static final int MAX_WARNINGS = 20;
     private static final int MAX_SHORT_TEXT = 300;
+    private static final Pattern NEGATIVE = Pattern.compile("-\\d+");
 
     private final JsonParser parser;
     private final LineDefaults defaults;
@@ -29,23 +28,27 @@ final class LineParser {
     private final Set<String> warned = new HashSet<>();
     private final Set<Field> seen = EnumSet.noneOf(Field.class);
     private final LineBytes bytes;
+    private final UnknownFields unknown = new UnknownFields(this::warnOnce);
+    private final Predicate<Field> isGiven = this::isGiven;
 
     /** The field that each position in a line last held. */
     private final Field[] lastOrder = Field.values();
 
-    LineParser(JsonParser parser, LineDefaults defaults, Consumer<String> warnings) {
+    LineParser(JsonParser parser, boolean rawBytes, LineDefaults defaults, Consumer<String> warnings) {
         this.parser = parser;
         this.defaults = defaults;
         this.warnings = warnings;
-        this.bytes = new LineBytes(parser);
+        this.bytes = new LineBytes(parser, rawBytes, this::warnOnce);
     }
 
     /** Reads from an object's opening brace to its closing one. */
     ArchivedRecord parse() throws IOException {
         Line line = new Line();
-        String unknown = null;
+        boolean hasPayload = false;
+        boolean fromRpk = false;
         seen.clear();
         bytes.startLine();
+        unknown.startLine();
         for (int position = 0; ; position++) {
             Field field = nextField(position);
             if (!parser.hasToken(JsonToken.FIELD_NAME)) {
@@ -54,15 +57,23 @@ final class LineParser {
             String name = parser.currentName();
             JsonToken token = parser.nextToken();
             if (field == null) {
-                unknown = skip(name) ? name : unknown;
+                parser.skipChildren();
+                unknown.add(name, token == JsonToken.VALUE_NULL);
             } else if (!seen.add(field)) {
-                throw new BadInputException(field.quoted() + " appears twice.");
+                throw twice(field);
             } else if (token != JsonToken.VALUE_NULL) {
                 read(field, line);
             }
+            hasPayload |= field == Field.PAYLOAD && name.equals(field.jsonName());
+            fromRpk |= field == Field.TS && name.equals(field.alias());
         }
-        if (unknown != null) {
-            checkUnknown(unknown);
+        unknown.endLine(isGiven, hasPayload);
+        if (fromRpk && line.hasReplacementCharacter()) {
+            warnOnce("The record holds U+FFFD, which rpk prints in place of bytes that are not UTF-8. Those bytes are"
+                    + " lost: export binary data with kcat -J, and import it with --raw-bytes.");
+        }
+        if (line.timestamp < ArchivedRecord.NO_TIMESTAMP) {
+            warnOnce("A timestamp before 1970 counts as none, as in Kafka: no window of time has its record.");
         }
         return line.toRecord(topic(line), partition(line));
     }
@@ -97,26 +108,16 @@ final class LineParser {
         }
     }
 
-    /** Passes over a field that is not ours, and returns whether the user should hear of it. */
-    private boolean skip(String name) throws IOException {
-        parser.skipChildren();
-        if (KCAT_EXTRAS.contains(name)) {
-            return false;
-        }
-        Field meant = Field.meantBy(name);
-        if (meant != null) {
-            throw new BadInputException("Unknown field \"" + name + "\". Rename it to " + meant.quoted() + ".");
-        }
-        return true;
+    private static BadInputException twice(Field field) {
+        String alias = field.alias();
+        return new BadInputException(field.quoted() + " appears twice."
+                + (alias == null ? "" : " \"" + alias + "\" is another name for it."));
     }
 
-    /** A line with foreign fields and no payload is probably a bare event, which would be stored as a tombstone. */
-    private void checkUnknown(String name) {
-        if (!seen.contains(Field.PAYLOAD)) {
-            throw new BadInputException("Unknown field \"" + name
-                    + "\", and no \"payload\". To store whole lines as values, wrap them: jq -c '{payload: .}'.");
-        }
-        warnOnce("Unknown fields, such as \"" + name + "\", are not stored.");
+    private boolean isGiven(Field field) {
+        return seen.contains(field)
+                || (field == Field.TOPIC && defaults.topic() != null)
+                || (field == Field.PARTITION && defaults.partition() != null);
     }
 
     private String topic(Line line) {
@@ -145,7 +146,7 @@ final class LineParser {
     }
 
     private void warnOnce(String warning) {
-        if (warned.size() < MAX_WARNINGS && warned.add(warning)) {
+        if (warned.add(warning)) {
             warnings.accept(warning);
         }
     }
@@ -153,7 +154,10 @@ final class LineParser {
     private void readHeaders(Line line) throws IOException {
         if (parser.hasToken(JsonToken.START_OBJECT)) {
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                parser.nextToken();
+                if (parser.nextToken() == JsonToken.START_ARRAY) {
+                    warnOnce(
+                            "A header's value that is a list is kept as JSON text. To repeat a header, repeat its name.");
+                }
                 line.addHeader(bytes.headerName(name), bytes.read());
             }
             return;
@@ -162,10 +166,11 @@ final class LineParser {
             throw badHeaders();
         }
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-            if (!parser.hasToken(JsonToken.VALUE_STRING)) {
-                throw badHeaders();
+            if (parser.hasToken(JsonToken.START_OBJECT)) {
+                readKeyAndValue(line);
+                continue;
             }
-            String name = bytes.headerName(parser.getText());
+            String name = headerName();
             if (parser.nextToken() == JsonToken.END_ARRAY) {
                 throw badHeaders();
             }
@@ -173,9 +178,38 @@ final class LineParser {
         }
     }
 
+    /** Reads one header as rpk prints it. */
+    private void readKeyAndValue(Line line) throws IOException {
+        String name = null;
+        byte[] value = null;
+        boolean hasValue = false;
+        for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+            parser.nextToken();
+            if (field.equals("key") && name == null) {
+                name = headerName();
+            } else if (field.equals("value") && !hasValue) {
+                value = bytes.read();
+                hasValue = true;
+            } else {
+                throw badHeaders();
+            }
+        }
+        if (name == null) {
+            throw badHeaders();
+        }
+        line.addHeader(name, value);
+    }
+
+    private String headerName() throws IOException {
+        if (!parser.hasToken(JsonToken.VALUE_STRING)) {
+            throw badHeaders();
+        }
+        return bytes.headerName(parser.getText());
+    }
+
     private static BadInputException badHeaders() {
-        return new BadInputException(
-                "\"headers\" must be a flat list with a value after each name, such as [\"trace\",\"ab12\"], or an object.");
+        return new BadInputException("\"headers\" must be a flat list with a value after each name, such as"
+                + " [\"trace\",\"ab12\"]; a list such as [{\"key\":\"trace\",\"value\":\"ab12\"}]; or an object.");
     }
 
     private TimestampType timestampType() throws IOException {
@@ -190,8 +224,9 @@ final class LineParser {
     }
 
     private long timestamp() throws IOException {
-        if (!parser.hasToken(JsonToken.VALUE_STRING) || shortText(Field.TS).equals("-1")) {
-            return number(Field.TS, ArchivedRecord.NO_TIMESTAMP, Long.MAX_VALUE);
+        if (!parser.hasToken(JsonToken.VALUE_STRING)
+                || NEGATIVE.matcher(shortText(Field.TS)).matches()) {
+            return number(Field.TS, Long.MIN_VALUE, Long.MAX_VALUE);
         }
         Instant time;
         try {
@@ -199,8 +234,9 @@ final class LineParser {
         } catch (BadInputException e) {
             throw new BadInputException("\"ts\": " + e.getMessage());
         }
-        if (time.isBefore(Instant.EPOCH)) {
-            throw new BadInputException("\"ts\" is " + time + ", but Kafka has no timestamps before 1970.");
+        if (time.toEpochMilli() == ArchivedRecord.NO_TIMESTAMP) {
+            throw new BadInputException(
+                    "\"ts\" is " + time + ", the millisecond before 1970, which to Kafka means none.");
         }
         return time.toEpochMilli();
     }

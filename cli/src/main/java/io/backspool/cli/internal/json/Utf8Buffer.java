@@ -9,10 +9,16 @@ import java.util.Locale;
 final class Utf8Buffer extends Writer {
     private static final int KEPT_BYTES = 1 << 20;
 
+    private final boolean rawBytes;
     private byte[] bytes = new byte[KEPT_BYTES];
     private int length;
     private int limit;
     private char highSurrogate;
+
+    /** With {@code rawBytes}, each character stands for one byte, and is not encoded. */
+    Utf8Buffer(boolean rawBytes) {
+        this.rawBytes = rawBytes;
+    }
 
     /** Empties the buffer for a text of at least {@code expected} and at most {@code max} bytes. */
     void start(int expected, int max) {
@@ -30,7 +36,9 @@ final class Utf8Buffer extends Writer {
             if (highSurrogate == 0) {
                 at += putAscii(chars, at, end - at);
             }
-            if (at < end) {
+            if (at < end && rawBytes) {
+                putRaw(chars[at++]);
+            } else if (at < end) {
                 putOther(chars[at++]);
             }
         }
@@ -68,6 +76,17 @@ final class Utf8Buffer extends Writer {
         return copied;
     }
 
+    private void putRaw(char next) {
+        if (next > 0xff) {
+            throw new BadInputException(String.format(
+                    Locale.ROOT,
+                    "A string holds the escape \\u%04X, which is no byte. --raw-bytes is for kcat's own output.",
+                    (int) next));
+        }
+        reserve(1);
+        bytes[length++] = (byte) next;
+    }
+
     private void putOther(char next) {
         if ((highSurrogate != 0) != Character.isLowSurrogate(next)) {
             throw halfPair(highSurrogate != 0 ? highSurrogate : next);
@@ -102,7 +121,8 @@ final class Utf8Buffer extends Writer {
     private static BadInputException halfPair(char surrogate) {
         return new BadInputException(String.format(
                 Locale.ROOT,
-                "A string holds \\u%04X, half of a surrogate pair, which is not text. Give binary data in base64.",
-                (int) surrogate));
+                "A string holds \\u%04X, half of a surrogate pair, which is not text. %s",
+                (int) surrogate,
+                JsonLinesReader.BINARY_ADVICE));
     }
 }

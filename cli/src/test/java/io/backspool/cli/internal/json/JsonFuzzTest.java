@@ -56,8 +56,14 @@ public final class JsonFuzzTest {
     }
 
     private static int read(byte[] input) throws IOException {
+        read(input, true);
+        return read(input, false);
+    }
+
+    private static int read(byte[] input, boolean rawBytes) throws IOException {
         int records = 0;
-        try (JsonLinesReader reader = new JsonLinesReader(new ByteArrayInputStream(input), DEFAULTS, warning -> {})) {
+        try (JsonLinesReader reader =
+                new JsonLinesReader(new ByteArrayInputStream(input), rawBytes, DEFAULTS, warning -> {})) {
             while (reader.next() != null) {
                 assertThat(++records).isLessThan(input.length);
             }

@@ -31,7 +31,7 @@ class JsonLinesReaderTest {
             }
         };
         InputStream pipe = new SequenceInputStream(new ByteArrayInputStream(lines.getBytes(UTF_8)), silence);
-        try (JsonLinesReader reader = new JsonLinesReader(pipe, DEFAULTS, warning -> {})) {
+        try (JsonLinesReader reader = new JsonLinesReader(pipe, false, DEFAULTS, warning -> {})) {
             assertThat(requireNonNull(reader.next()).offset()).isEqualTo(1);
             assertThat(requireNonNull(reader.next()).offset()).isEqualTo(2);
             assertThatThrownBy(reader::next).hasMessageContaining("would wait");
