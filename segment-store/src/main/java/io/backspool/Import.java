@@ -16,7 +16,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,7 +92,8 @@ public final class Import implements Closeable {
     /**
      * Creates the store if need be, locks every partition that gets records, and then writes and syncs them. If the
      * disk or the process fails midway, each partition keeps a prefix of its records; where they have offsets,
-     * importing them again adds the rest.
+     * importing them again adds the rest. A partition is also locked and synced if a record was skipped that the store
+     * holds but has not synced.
      *
      * @throws LockedException if another writer owns one of the partitions; no record is written
      * @throws BackspoolException if one of them has changed since the import began; no record is written
@@ -108,23 +108,12 @@ public final class Import implements Closeable {
         ended = true;
         stored.close();
         staging.finishSpill();
-        // Locking a new partition creates it, so the others, which may refuse, go first.
-        List<PartitionImport> growing = partitions.values().stream()
+        List<PartitionImport> all = partitions.values().stream()
                 .flatMap(topic -> topic.values().stream())
-                .filter(PartitionImport::hasNewRecords)
-                .sorted(Comparator.comparing(PartitionImport::isNew))
                 .toList();
         try (StoreWriter writer = StoreWriter.open(Disk.local(), InstantSource.system(), store, settings)) {
-            for (PartitionImport partition : growing) {
-                partition.lock(writer);
-            }
-            long[] written = {0};
-            for (PartitionImport partition : growing) {
-                partition.write(records -> {
-                    written[0] += records;
-                    progress.update(written[0], added);
-                });
-            }
+            PartitionImport.commit(
+                    all, new StoreDirectory(Disk.local(), store), writer, written -> progress.update(written, added));
         }
     }
 
