@@ -25,6 +25,7 @@ class UrlArgumentTest {
                 "verify --store URL",
                 "repair --store URL",
                 "clean --store URL --all-topics --config retention.ms=1",
+                "drop --store URL --all-topics",
                 "dump URL",
                 "restore --store URL",
                 "restore --from-file URL",

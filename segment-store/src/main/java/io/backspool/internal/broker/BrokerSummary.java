@@ -4,6 +4,7 @@ import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.Damage;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
@@ -25,7 +26,7 @@ final class BrokerSummary implements PartitionSummary {
     private final long bytes;
     private @Nullable Count count;
 
-    private record Count(long records, LongSummaryStatistics times) {
+    private record Count(long records, LongSummaryStatistics times, List<Damage> damage) {
         Optional<Instant> time(long timestamp) {
             return times.getCount() == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(timestamp));
         }
@@ -52,10 +53,10 @@ final class BrokerSummary implements PartitionSummary {
                     times.accept(cursor.record().timestamp());
                 }
             }
+            count = new Count(records, times, reading.damage());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        count = new Count(records, times);
         return count;
     }
 
@@ -117,5 +118,10 @@ final class BrokerSummary implements PartitionSummary {
     @Override
     public List<Note> notes() {
         return List.of();
+    }
+
+    @Override
+    public List<Damage> damage() {
+        return count().damage();
     }
 }
