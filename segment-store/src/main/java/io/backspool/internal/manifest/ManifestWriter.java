@@ -93,7 +93,7 @@ public final class ManifestWriter implements Closeable {
         Path manifest = directory.manifest();
         Path draft = manifest.resolveSibling(manifest.getFileName() + ".new");
         nonce = ThreadLocalRandom.current().nextLong();
-        Entry snapshot = new Entry.Snapshot(disk.bootId(), next.withObsolete(settlement.obsolete()));
+        Entry snapshot = new Entry.Snapshot(disk.bootId(), settlement.describe(next));
         ByteBuffer frame = Frames.frame(nonce, Frames.FILE_HEADER_BYTES, EntryFormat.encode(snapshot));
         snapshotBytes = Frames.FILE_HEADER_BYTES + (long) frame.remaining();
         journal.close();

@@ -116,10 +116,6 @@ final class Settlement {
         return byId;
     }
 
-    List<String> obsolete() {
-        return List.copyOf(obsolete);
-    }
-
     /** What the next manifest says: these contents, with its revision and the files that are still to be deleted. */
     Contents describe(Contents next) {
         return (revision == null ? next : revision.next(next)).withObsolete(List.copyOf(obsolete));

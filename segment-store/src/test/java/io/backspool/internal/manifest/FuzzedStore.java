@@ -35,6 +35,8 @@ final class FuzzedStore {
             store = Files.createTempDirectory(Files.createDirectories(Path.of("target/fuzz")), "store");
             partition = store.resolve("orders-0");
             write(indexFormat);
+            // The manifests that the targets make up have no number.
+            Files.delete(partition.resolve("revision.1"));
             contents = Manifest.read(new LogDirectory(Disk.local(), store, partition, "orders", 0, 0), null)
                     .contents();
         } catch (IOException e) {
