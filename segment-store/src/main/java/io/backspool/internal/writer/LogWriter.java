@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.batch.BadBatchException;
 import io.backspool.internal.batch.BatchTally;
 import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.disk.DiskFile;
 import io.backspool.internal.disk.IoStep;
 import io.backspool.internal.manifest.Contents;
 import io.backspool.internal.manifest.ManifestWriter;
 import io.backspool.internal.manifest.Recovery;
 import io.backspool.internal.manifest.RecoveryPoint;
 import io.backspool.internal.segment.BadIndexException;
-import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentWriter;
@@ -23,7 +21,6 @@ import io.backspool.spi.IndexFormat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -211,13 +208,7 @@ public final class LogWriter implements Closeable {
         guarded(() -> {
             if (active != null && unsyncedBytes >= WRITE_BACK_BYTES && syncs.isIdle()) {
                 unsyncedBytes = 0;
-                Path log = directory.file(active.baseOffset(), FileNames.LOG);
-                // It has a descriptor of its own, because appends go on meanwhile, and the segment may be closed.
-                syncs.add(() -> {
-                    try (DiskFile file = directory.disk().openToWrite(log)) {
-                        file.sync();
-                    }
-                });
+                syncs.add(active::syncLog);
             }
         });
     }

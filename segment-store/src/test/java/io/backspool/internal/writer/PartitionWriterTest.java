@@ -125,7 +125,9 @@ class PartitionWriterTest {
             calls.clear();
 
             assertThatThrownBy(writer::sync).hasMessageContaining("No space left on device");
-            assertThat(calls).contains("openToWrite " + "0".repeat(20) + ".log").doesNotContain("sync manifest");
+            assertThat(calls)
+                    .containsOnlyOnce("sync " + "0".repeat(20) + ".log")
+                    .doesNotContain("sync manifest");
         }
     }
 
