@@ -83,7 +83,7 @@ public final class ArchiveWriter implements Closeable {
         byte[] key = record.key();
         byte[] value = record.value();
         // A record that is refused must not create a partition, or end a generation.
-        RecordLimits.check(record.timestamp(), key, value, record.headers());
+        RecordLimits.check(key, value, record.headers());
         if (record.offset() != ArchivedRecord.NO_OFFSET) {
             RecordLimits.checkOffset(record.offset());
         }

@@ -103,7 +103,7 @@ public final class BatchEncoder implements AutoCloseable {
             byte @Nullable [] value,
             List<Header> headers)
             throws IOException {
-        int at = beginRecord(offset, timestamp, type, RecordLimits.check(timestamp, key, value, headers));
+        int at = beginRecord(offset, timestamp, type, RecordLimits.check(key, value, headers));
         end = RecordContent.put(buffer, at, key, value, headers);
     }
 

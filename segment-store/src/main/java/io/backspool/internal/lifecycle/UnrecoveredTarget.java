@@ -34,19 +34,15 @@ final class UnrecoveredTarget implements Target {
         syncedOffset = contents.point().lastOffset();
     }
 
-    /** Finishes what a crash left undone, and finds the segments as recovery would. Empty if the manifest is lost. */
+    /** Finishes what a crash left, and finds the segments as recovery would. Empty if no manifest lists them. */
     static Optional<UnrecoveredTarget> open(Generations partition, LogDirectory directory, long nowMillis)
             throws IOException {
         partition.withoutWriter(directory, () -> ExpiryMarker.deleteObsolete(directory));
         Manifest manifest = Manifest.read(directory, null);
-        if (manifest == null) {
-            return directory.list().isEmpty()
-                    ? Optional.of(new UnrecoveredTarget(
-                            partition, directory, Inventory.ofListing(directory, nowMillis).contents()))
-                    : Optional.empty();
+        if ((manifest == null || manifest.outdated()) && !directory.list().isEmpty()) {
+            return Optional.empty();
         }
-        Contents found =
-                Inventory.after(directory, manifest.contents(), nowMillis).contents();
+        Contents found = Inventory.of(directory, manifest, nowMillis).contents();
         return Optional.of(new UnrecoveredTarget(partition, directory, found));
     }
 
