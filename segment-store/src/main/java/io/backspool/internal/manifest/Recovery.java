@@ -100,6 +100,9 @@ public final class Recovery {
             boolean torn = survey.endsBadly() && !inventory.isFromListing();
             if (torn || segment.logBytes() > durable) {
                 secure(survey, durable, torn);
+                if (!inventory.isFromListing()) {
+                    checkSecured(segment, durable > 0 ? active.orElseThrow() : Segment.empty(segment.baseOffset(), 0));
+                }
             }
             Fingerprint last = survey.last();
             if (last != null && last.offset() > point.lastOffset()) {
@@ -126,6 +129,14 @@ public final class Recovery {
             }
             // After a failed fsync the kernel may show these pages as clean, and never write them unless they change.
             FileCopy.durably(file, file, durableBytes, end);
+        }
+    }
+
+    /** Pages that failed to be written may leave the cache after the survey, and then the copy has rewritten garbage. */
+    private void checkSecured(Segment segment, Segment durable) throws IOException {
+        if (Survey.ofTail(directory, durable, 0).segment().logBytes() < segment.logBytes()) {
+            throw new IOException(directory.log(segment) + " changed during its recovery, so the disk has lost a write."
+                    + " The next recovery cuts it off. See the kernel's log.");
         }
     }
 
