@@ -15,6 +15,7 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCheck;
 import io.backspool.internal.writer.Generations;
 import io.backspool.internal.writer.LogWriter;
+import io.backspool.internal.writer.PendingReplacements;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** Repairs the segments of one generation, each in one commit, so that a crash leaves it as it was or repaired. */
+/** Repairs the segments of one generation, each within one commit, so that a crash leaves a segment as it was or repaired. */
 public final class LogRepair {
 
     private final Generations partition;
@@ -45,7 +46,8 @@ public final class LogRepair {
 
     /** Checks again, now under the lock, the segments that are suspect or have no index, and mends what is wrong. */
     public void run(Set<Path> suspectLogs) throws IOException {
-        try (Reading reading = new Reading(partition.facilities().cache(), warning -> {}, true)) {
+        try (Reading reading = new Reading(partition.facilities().cache(), warning -> {}, true);
+                PendingReplacements indexes = new PendingReplacements(log)) {
             for (Segment listed : log.contents().segments()) {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
@@ -53,10 +55,11 @@ public final class LogRepair {
                     if (check.needsSalvage()) {
                         salvage(reading, sealed(listed));
                     } else if (!check.isSound() || listed.indexes().isNone()) {
-                        reindex(sealed(listed));
+                        reindex(sealed(listed), indexes);
                     }
                 }
             }
+            commit(indexes);
         }
     }
 
@@ -74,14 +77,17 @@ public final class LogRepair {
         return segments.get(segments.size() - 1);
     }
 
-    private void reindex(Segment segment) throws IOException {
+    private void reindex(Segment segment, PendingReplacements indexes) throws IOException {
         try {
             Segment staged = Indexing.rebuild(
                     partition.facilities().files(),
                     directory,
                     segment,
                     partition.settings().newIndexFormat());
-            commit(segment, List.of(staged), List.of());
+            indexes.addIndexes(segment, staged);
+            if (indexes.isDue()) {
+                commit(indexes);
+            }
         } catch (BadBatchException e) {
             throw new IOException(directory.log(segment) + " changed during the repair: " + e.reason(), e);
         }
@@ -135,6 +141,12 @@ public final class LogRepair {
         }
         disk.syncDirectory(directory.path());
         return Optional.of(aside);
+    }
+
+    private void commit(PendingReplacements indexes) throws IOException {
+        if (!indexes.commit()) {
+            throw new IOException(directory + " changed during the repair.");
+        }
     }
 
     private void commit(Segment old, List<Segment> staged, List<Note> gaps) throws IOException {

@@ -225,7 +225,10 @@ public record StoreDirectory(Disk disk, Path path) {
     public Closeable lock(TopicPartition partition) throws IOException {
         refuseCaseClash(partition);
         Path root = path.resolve(partition.toString());
-        disk.createDirectory(root);
+        // Locking asks nothing of a full disk.
+        if (!disk.isDirectory(root)) {
+            disk.createDirectory(root);
+        }
         return disk.tryLock(lockFile(partition))
                 .orElseThrow(
                         () -> new LockedException(root + " is locked by another writer, such as a running connector."
