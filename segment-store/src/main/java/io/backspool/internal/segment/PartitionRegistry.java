@@ -48,6 +48,17 @@ public record PartitionRegistry(Disk disk, Path store) {
         }
     }
 
+    /** Makes the entries durable, for a store that no writer may open again. The caller syncs the store's directory. */
+    public void sync() throws IOException {
+        List<String> generations = generations();
+        for (String generation : generations) {
+            disk.syncDirectory(root().resolve(generation));
+        }
+        if (!generations.isEmpty()) {
+            disk.syncDirectory(root());
+        }
+    }
+
     /** Runs a step that adds entries. A writer goes on if it fails, as on a full disk, and the next one tries again. */
     public void attempt(IoStep additions) {
         try {
