@@ -41,8 +41,8 @@ class ArchiveWriterTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, -5, 0", "1, 9223372036854775807, 0", "1, 0, -2", "-1, 0, 0", "1000000000, 0, 0"})
-    void refusedRecordEndsNoGenerationAndCreatesNoPartition(int generation, long offset, long timestamp)
+    @CsvSource({"1, -5, 0", "1, 9223372036854775807, 0", "1, 0, 134217729", "-1, 0, 0", "1000000000, 0, 0"})
+    void refusedRecordEndsNoGenerationAndCreatesNoPartition(int generation, long offset, int valueBytes)
             throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
             SampleStores.append(writer, records(0, 3));
@@ -51,7 +51,7 @@ class ArchiveWriterTest {
                 ArchivedRecord bad = ArchivedRecord.builder("orders", partition)
                         .generation(generation)
                         .offset(offset)
-                        .timestamp(timestamp)
+                        .value(new byte[valueBytes])
                         .build();
                 assertThatThrownBy(() -> writer.append(bad)).isInstanceOf(BadInputException.class);
             }

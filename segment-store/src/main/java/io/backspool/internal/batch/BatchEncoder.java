@@ -115,6 +115,14 @@ public final class BatchEncoder implements AutoCloseable {
         end = at + size;
     }
 
+    /** Adds a record whose encoded content is next in a buffer, and moves the buffer past it. */
+    void append(long offset, long timestamp, TimestampType type, ByteBuffer content, int size) throws IOException {
+        int at = beginRecord(offset, timestamp, type, size);
+        buffer.put(at, content, content.position(), size);
+        content.position(content.position() + size);
+        end = at + size;
+    }
+
     /** Closes the open batch and hands over all that is buffered. After any failed write, only {@link #start} works. */
     public void flush() throws IOException {
         finishBatch();

@@ -7,9 +7,15 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
 
-/** A few write buffers that any number of partitions take turns with. One thread uses them at a time. */
+/**
+ * A few write buffers that any number of partitions take turns with. While none is free, a partition holds its records
+ * until they fill a batch, within a budget for all. One thread uses them at a time.
+ */
 final class Encoders implements AutoCloseable {
     private static final int MAX_ENCODERS = 16;
+
+    /** A whole batch for each of a thousand partitions. Batches shrink gradually if there are more. */
+    private static final int MAX_HELD_BYTES = 16 << 20;
 
     private final Executor background;
     private final Deque<BatchEncoder> free = new ArrayDeque<>();
@@ -17,13 +23,40 @@ final class Encoders implements AutoCloseable {
     /** Longest-standing first. */
     private final Map<PartitionWriter, BatchEncoder> lent = new LinkedHashMap<>();
 
+    /** The memory of each partition that holds records, longest-standing first. */
+    private final Map<PartitionWriter, Integer> holders = new LinkedHashMap<>();
+
+    private int heldBytes;
+
     Encoders(Executor background) {
         this.background = background;
     }
 
+    boolean areAllLent() {
+        return lent.size() == MAX_ENCODERS;
+    }
+
+    /** Counts more memory for a partition's held records. Past the budget, partitions flush, maybe this one too. */
+    void hold(PartitionWriter holder, int moreBytes) {
+        holders.merge(holder, moreBytes, Integer::sum);
+        heldBytes += moreBytes;
+        while (heldBytes > MAX_HELD_BYTES) {
+            PartitionWriter oldest = holders.keySet().iterator().next();
+            stopHolding(oldest);
+            oldest.yieldBuffer();
+        }
+    }
+
+    private void stopHolding(PartitionWriter holder) {
+        Integer bytes = holders.remove(holder);
+        heldBytes -= bytes == null ? 0 : bytes;
+    }
+
+    /** An encoder, to which the borrower moves the records that it holds. */
     BatchEncoder lend(PartitionWriter borrower) {
-        if (lent.size() == MAX_ENCODERS) {
-            lent.keySet().iterator().next().yieldEncoder();
+        stopHolding(borrower);
+        if (areAllLent()) {
+            lent.keySet().iterator().next().yieldBuffer();
         }
         BatchEncoder encoder = free.isEmpty() ? new BatchEncoder(background) : free.pop();
         lent.put(borrower, encoder);
@@ -31,6 +64,7 @@ final class Encoders implements AutoCloseable {
     }
 
     void takeBack(PartitionWriter borrower) {
+        stopHolding(borrower);
         BatchEncoder encoder = lent.remove(borrower);
         if (encoder != null) {
             free.push(encoder);

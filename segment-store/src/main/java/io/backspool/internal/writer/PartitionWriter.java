@@ -3,6 +3,7 @@ package io.backspool.internal.writer;
 import io.backspool.internal.batch.BatchEncoder;
 import io.backspool.internal.batch.BatchTally;
 import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.batch.HeldRecords;
 import io.backspool.internal.batch.RecordLimits;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.Errand;
@@ -39,6 +40,10 @@ public final class PartitionWriter implements Closeable {
     private volatile LogWriter log;
     private long lastOffset;
     private @Nullable BatchEncoder encoder;
+
+    /** Records that wait for an encoder. */
+    private @Nullable HeldRecords held;
+
     private @Nullable StoredLookup lookup;
     private @Nullable Errand<?> startedSync;
     private boolean closed;
@@ -76,19 +81,62 @@ public final class PartitionWriter implements Closeable {
             byte @Nullable [] value,
             List<Header> headers)
             throws IOException {
-        BatchEncoder batches = encoder == null ? borrowEncoder() : encoder;
+        BatchEncoder batches = encoder;
+        if (batches == null) {
+            checkOpen();
+        }
         RecordLimits.checkOffset(offset);
         if (offset <= lastOffset) {
             throw new BadInputException("Offsets must ascend, but " + log.directory() + " is at " + lastOffset
                     + " and was given " + offset + ".");
         }
         try {
-            batches.append(offset, timestamp, type, key, value, headers);
+            if (batches == null) {
+                appendWithoutEncoder(offset, timestamp, type, key, value, headers);
+            } else {
+                batches.append(offset, timestamp, type, key, value, headers);
+            }
         } catch (IOException | ProviderException e) {
             abandon(e);
             throw e;
         }
         lastOffset = offset;
+    }
+
+    /** Taking an encoder from another partition ends that one's batch, so it waits until there is a batch to write. */
+    private void appendWithoutEncoder(
+            long offset,
+            long timestamp,
+            TimestampType type,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> headers)
+            throws IOException {
+        closeLookup();
+        Encoders encoders = facilities.encoders();
+        if (encoders.areAllLent()) {
+            int size = RecordLimits.check(key, value, headers);
+            HeldRecords records = held == null
+                    ? new HeldRecords(nextBase(), generations.settings().batchBytes())
+                    : held;
+            if (records.hasRoomFor(size)) {
+                int capacity = records.capacity();
+                records.add(offset, timestamp, type, key, value, headers, size);
+                held = records;
+                if (!records.hasRoomFor(size)) {
+                    // The next record would probably be left over for a batch of its own.
+                    borrowEncoder();
+                } else if (records.capacity() > capacity) {
+                    encoders.hold(this, records.capacity() - capacity);
+                }
+                return;
+            }
+        }
+        borrowEncoder().append(offset, timestamp, type, key, value, headers);
+    }
+
+    private long nextBase() {
+        return lastOffset < 0 ? BatchEncoder.NO_CHAIN : lastOffset + 1;
     }
 
     /** Adds finished batches, as a {@link BatchEncoder} that was started after the last offset hands them over. */
@@ -104,21 +152,24 @@ public final class PartitionWriter implements Closeable {
     }
 
     private BatchEncoder borrowEncoder() throws IOException {
-        checkOpen();
-        closeLookup();
+        HeldRecords records = held;
         BatchEncoder borrowed = facilities.encoders().lend(this);
         TopicSettings settings = generations.settings();
         borrowed.start(
                 log::write,
                 settings.compression(),
                 settings.batchBytes(),
-                lastOffset < 0 ? BatchEncoder.NO_CHAIN : lastOffset + 1);
+                records == null ? nextBase() : records.nextBase());
         encoder = borrowed;
+        held = null;
+        if (records != null) {
+            records.moveTo(borrowed);
+        }
         return borrowed;
     }
 
     /** Flushes for the sake of another partition. A failure waits for this partition's next call. */
-    void yieldEncoder() {
+    void yieldBuffer() {
         try {
             flush();
         } catch (IOException | RuntimeException e) {
@@ -297,8 +348,9 @@ public final class PartitionWriter implements Closeable {
         checkOpen();
         try {
             finishStartedSync();
-            if (encoder != null) {
-                encoder.flush();
+            BatchEncoder batches = held == null ? encoder : borrowEncoder();
+            if (batches != null) {
+                batches.flush();
                 returnEncoder();
             }
             step.run();
@@ -336,6 +388,7 @@ public final class PartitionWriter implements Closeable {
 
     private void returnEncoder() {
         encoder = null;
+        held = null;
         facilities.encoders().takeBack(this);
     }
 
