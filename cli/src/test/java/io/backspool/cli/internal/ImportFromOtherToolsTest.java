@@ -71,6 +71,9 @@ class ImportFromOtherToolsTest {
             'Key':'k','Value':'v','Timestamp':3            | "Key" to "key", "Value" to "payload", "Timestamp" to "ts"
             'partition':1,'partitionID':2                  | "partition" appears twice
             'payload':'a','value':'b'                      | "payload" appears twice
+            'offset':0,'timestamp':5,'content':'x'         | no "payload"
+            'offset':0,'value':{'payload':'x'},'size':1    | no "payload"
+            'timestamp':1.5                                | "timestamp" must be
             'value':21.5,'sensor':'hall'                   | no "payload"
             'key':'k','payload':null,'payload_error':'bad' | kcat could not decode
             'key':null,'key_error':'bad','payload':'x'     | kcat could not decode
@@ -100,6 +103,10 @@ class ImportFromOtherToolsTest {
             'key':'\\ufffd','timestamp':5                       | U+FFFD
             'headers':[{'key':'a','value':'\\ufffd'}],'timestamp':5 | U+FFFD
             'headers':{'a':['1','2']}                           | JSON text
+            'partition':null,'payload':'x'                      | partition 0
+            'key':'k'                                           | tombstone
+            'timestamp':1766653200                              | not in milliseconds
+            'ts':1766653200000000                               | not in milliseconds
             'ts':-86400000                                      | before 1970
             """)
     void aRecordThatMayNotBeWhatKafkaHeldIsAWarning(String fields, String cause) {
@@ -108,6 +115,14 @@ class ImportFromOtherToolsTest {
         assertThat(Run.importing(store(), json(line, line)).succeeded().err())
                 .containsOnlyOnce("Warning: line 1:")
                 .containsOnlyOnce(cause);
+    }
+
+    @Test
+    void anOffsetWithNoPartitionIsAWarningUnlessAnOptionGivesOne() {
+        String line = json("{'topic':'t','offset':7,'value':'x','remarks':1}");
+
+        assertThat(Run.importing(store(), line).succeeded().err()).contains("partition 0", "remarks");
+        assertThat(Run.importing(store(), line, "-p", "0").succeeded().err()).doesNotContain("partition 0");
     }
 
     @Test

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the fields of one JSON object, in any order, and makes a record of them. */
 final class LineParser {
     private static final int MAX_SHORT_TEXT = 300;
+    private static final long TEN_DIGITS = 1_000_000_000L;
+    private static final long SIXTEEN_DIGITS = 1_000_000_000_000_000L;
     private static final Pattern NEGATIVE = Pattern.compile("-\\d+");
 
     private final JsonParser parser;
@@ -45,6 +47,7 @@ final class LineParser {
     ArchivedRecord parse() throws IOException {
         Line line = new Line();
         boolean hasPayload = false;
+        boolean hasText = false;
         boolean fromRpk = false;
         seen.clear();
         bytes.startLine();
@@ -65,17 +68,32 @@ final class LineParser {
                 read(field, line);
             }
             hasPayload |= field == Field.PAYLOAD && name.equals(field.jsonName());
+            hasText |= field == Field.PAYLOAD && token == JsonToken.VALUE_STRING;
             fromRpk |= field == Field.TS && name.equals(field.alias());
         }
-        unknown.endLine(isGiven, hasPayload);
+        // A bare event may well have a "value", but not an offset too. Some tools wrap the value in an object.
+        unknown.endLine(isGiven, hasPayload || (hasText && seen.contains(Field.OFFSET)));
+        warnOfDoubts(line, fromRpk);
+        return line.toRecord(topic(line), partition(line));
+    }
+
+    private void warnOfDoubts(Line line, boolean fromRpk) {
+        // rpk prints a tombstone so.
+        if (!fromRpk && line.key != null && !seen.contains(Field.PAYLOAD)) {
+            warnOnce(
+                    "A line with a key and no \"payload\" is a tombstone, which deletes the key from a compacted topic.");
+        }
         if (fromRpk && line.hasReplacementCharacter()) {
             warnOnce("The record holds U+FFFD, which rpk prints in place of bytes that are not UTF-8. Those bytes are"
                     + " lost: export binary data with kcat -J, and import it with --raw-bytes.");
         }
         if (line.timestamp < ArchivedRecord.NO_TIMESTAMP) {
             warnOnce("A timestamp before 1970 counts as none, as in Kafka: no window of time has its record.");
+        } else if ((line.timestamp >= TEN_DIGITS && line.timestamp < 10 * TEN_DIGITS)
+                || line.timestamp >= SIXTEEN_DIGITS) {
+            warnOnce("A timestamp is kept as it is, but seems to be in seconds, microseconds or nanoseconds, and not in"
+                    + " milliseconds. To convert it, write it as text with its unit, such as \"1766653200s\".");
         }
-        return line.toRecord(topic(line), partition(line));
     }
 
     /** Moves to the next name, or the closing brace. Guessing the name spares Jackson decoding it and looking it up. */
@@ -137,6 +155,9 @@ final class LineParser {
     private int partition(Line line) {
         Integer given = defaults.partition();
         if (line.partition < 0) {
+            if (given == null && (seen.contains(Field.PARTITION) || line.offset != ArchivedRecord.NO_OFFSET)) {
+                warnOnce("Lines that name no partition go to partition 0.");
+            }
             return given == null ? 0 : given;
         }
         if (given != null && given != line.partition) {
@@ -271,7 +292,8 @@ final class LineParser {
         String wanted = field == Field.TS
                 ? "whole epoch milliseconds, a time as text, or -1"
                 : "a whole number from " + min + " to " + max;
-        return new BadInputException(field.quoted() + " must be " + wanted + ", not '" + parser.getText() + "'.");
+        return new BadInputException(
+                "\"" + parser.currentName() + "\" must be " + wanted + ", not '" + parser.getText() + "'.");
     }
 
     private String shortText(Field field) throws IOException {

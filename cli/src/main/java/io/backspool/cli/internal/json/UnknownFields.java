@@ -57,7 +57,7 @@ final class UnknownFields {
      * Judges the fields that were added since the line's start.
      *
      * @param isGiven whether the line, or an option, gives a field
-     * @param hasPayload whether the line has a field of just that name. If not, it is probably a bare event.
+     * @param hasPayload whether the line is sure to hold a record's value. If not, it may be a bare event.
      */
     void endLine(Predicate<Field> isGiven, boolean hasPayload) {
         if (ofLine.isEmpty()) {
