@@ -2,6 +2,7 @@ package io.backspool;
 
 import static java.util.Objects.requireNonNull;
 
+import io.backspool.internal.text.LocalPaths;
 import io.backspool.internal.replay.Criteria;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
@@ -145,7 +146,7 @@ public final class Query {
      * key, header or isolation level.
      */
     public Query cursor(Path file) {
-        return with(draft -> draft.cursor = requireNonNull(file));
+        return with(draft -> draft.cursor = LocalPaths.check(file));
     }
 
     /** At most this many records. */

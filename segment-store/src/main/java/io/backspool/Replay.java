@@ -120,6 +120,15 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
         return playback.reading().damage();
     }
 
+    /**
+     * Whether the records so far are just those that the query selects of what the archive held. They are not once the
+     * replay has skipped damage, or has warned that it may lack or repeat records, as when retention overtakes it. Ask
+     * at the end. A {@link io.backspool.model.Note note} says what the archive itself lacks, and does not count.
+     */
+    public boolean isExact() {
+        return playback.reading().isExact();
+    }
+
     private void begin() {
         if (begun) {
             throw new IllegalStateException("A replay can be read only once. Ask the archive for another.");

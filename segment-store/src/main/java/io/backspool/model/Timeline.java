@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * How many records a query selects in each stretch of time. The counts are exact. Only the store implements this
+ * How many records a query selects in each stretch of time. Only the store implements this
  * interface.
  */
 public interface Timeline {
@@ -21,6 +21,9 @@ public interface Timeline {
 
     /** The number of selected records that have no timestamp, and so lie in no interval. */
     long untimed();
+
+    /** Whether the counts are exact. If not, a warning has said why, such as that records expired meanwhile. */
+    boolean isExact();
 
     /** The number of records in a stretch of time. Only the store implements this interface. */
     interface Interval {

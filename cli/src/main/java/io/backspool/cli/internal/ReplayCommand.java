@@ -92,6 +92,11 @@ final class ReplayCommand implements Callable<Integer> {
                         + Words.count(replay.damage().size(), "damaged range") + ".");
                 return ExitCode.FAILED;
             }
+            if (!replay.isExact()) {
+                terminal.error("Replayed " + Words.count(records, "record")
+                        + ", but some may be missing or repeated. The warnings above say why.");
+                return ExitCode.FAILED;
+            }
             terminal.say(report.summary(records, partitions));
             return ExitCode.DONE;
         }

@@ -25,8 +25,11 @@ final class ReplayReport {
         if (query.from().isEmpty() && query.to().isEmpty()) {
             return Optional.empty();
         }
+        boolean reachesBack = query.from().filter(Instant.EPOCH::isAfter).isPresent()
+                || query.to().filter(to -> !to.isAfter(Instant.EPOCH)).isPresent();
         return Optional.of("Window: from " + query.from().map(times::print).orElse("the beginning") + " to "
-                + query.to().map(to -> times.print(to) + " (exclusive)").orElse("the end") + ".");
+                + query.to().map(to -> times.print(to) + " (exclusive)").orElse("the end") + "."
+                + (reachesBack ? " Records dated before 1970 are in no window." : ""));
     }
 
     String summary(long records, List<PartitionSummary> partitions) {

@@ -34,8 +34,8 @@ public final class Counting {
                     count(lane, reading, Selection.bounds(query), histogram);
                 }
             }
+            return histogram.timeline(query.from(), query.to(), reading.isExact());
         }
-        return histogram.timeline(query.from(), query.to());
     }
 
     private static void count(Lane lane, Reading reading, Bounds bounds, Histogram histogram) throws IOException {

@@ -33,6 +33,7 @@ public final class Reading implements AutoCloseable {
     private long bytesRead;
     private final Map<LogDirectory, Long> tears = new HashMap<>();
     private long heldBytes;
+    private boolean inexact;
 
     /** A reading that fails at damage, or else warns of it and goes on. */
     public Reading(SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged) {
@@ -58,8 +59,20 @@ public final class Reading implements AutoCloseable {
         }
     }
 
+    /** Like {@link #warnOnce}, for something that makes the answer lack or repeat records, or may do so. */
+    public void warnInexact(String subject, String message) {
+        inexact = true;
+        warnOnce(subject, message);
+    }
+
+    /** Whether nothing has been found so far that makes the answer lack or repeat records. */
+    public boolean isExact() {
+        return !inexact && damage.isEmpty();
+    }
+
     /** Tells the user of records that retention took first. */
     public void warnOfExpiry(LogDirectory directory, long firstOffset, long lastOffset) {
+        inexact = true;
         warn(String.format(
                 Locale.ROOT,
                 "%s: offsets %,d to %,d expired before this replay reached them.",

@@ -53,7 +53,7 @@ public final class Histogram {
             .map(text -> Duration.parse(text).toMillis())
             .toList();
 
-    private record Result(Duration bucket, List<Interval> intervals, long untimed) implements Timeline {}
+    private record Result(Duration bucket, List<Interval> intervals, long untimed, boolean isExact) implements Timeline {}
 
     private final long origin;
     private final boolean fixed;
@@ -130,13 +130,13 @@ public final class Histogram {
     }
 
     /** The counts, laid out over the window of the query that they are from. */
-    public Timeline timeline(Optional<Instant> windowStart, Optional<Instant> windowEnd) {
+    public Timeline timeline(Optional<Instant> windowStart, Optional<Instant> windowEnd, boolean exact) {
         List<Interval> intervals = intervals(windowStart, windowEnd);
         while (!fixed && (intervals.size() > ROWS || isMostlySilence())) {
             grow();
             intervals = intervals(windowStart, windowEnd);
         }
-        return new Result(Duration.ofMillis(length), List.copyOf(intervals), untimed);
+        return new Result(Duration.ofMillis(length), List.copyOf(intervals), untimed, exact);
     }
 
     /** A few long silences set stray records apart. Many mean that the buckets are too short for sparse records. */
