@@ -7,6 +7,7 @@ import io.backspool.internal.batch.BatchHeader;
 import io.backspool.internal.batch.RecordDecoder;
 import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.DeletedDirectory;
 import io.backspool.internal.segment.HeldMemory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.internal.segment.Segment;
@@ -82,6 +83,10 @@ public final class LogCursor implements Cursor {
                     return true;
                 } else if (!nextBatch()) {
                     close();
+                    if (view.contents().isDeleted()) {
+                        DeletedDirectory deleted = new DeletedDirectory(log.directory());
+                        reading.report(deleted, deleted.advice());
+                    }
                 }
             } catch (BadBatchException e) {
                 bad = e;

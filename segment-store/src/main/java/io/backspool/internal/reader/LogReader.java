@@ -100,7 +100,10 @@ public final class LogReader implements Listing {
             return Optional.of(
                     manifest == null
                             ? directory.manifest() + " is missing or damaged."
-                            : directory.manifest() + " has lost entries.");
+                            : directory.manifest()
+                                    + (manifest.outdated()
+                                            ? " is older than the logs beside it."
+                                            : " has lost entries."));
         }
         Manifest first = manifest;
         if (first == null) {
@@ -124,12 +127,14 @@ public final class LogReader implements Listing {
     }
 
     private View look(@Nullable Manifest current, @Nullable View earlier) throws IOException {
-        // With no manifest there is no writer, so the logs stay as they were.
-        if (current == null && earlier != null) {
+        // With no current manifest there is no writer, so the logs stay as they were, unless they are being put back.
+        if ((current == null || current.outdated())
+                && earlier != null
+                && !earlier.contents().segments().isEmpty()) {
             return earlier;
         }
-        Inventory inventory = current == null
-                ? Inventory.ofListing(directory, 0)
+        Inventory inventory = current == null || current.outdated()
+                ? Inventory.of(directory, current, 0)
                 : Inventory.after(directory, surveyed(hinted(current), earlier), 0);
         growing.clear();
         if (current != null) {

@@ -3,8 +3,10 @@ package io.backspool.internal.reader;
 import io.backspool.internal.batch.Extent;
 import io.backspool.internal.batch.Tally;
 import io.backspool.internal.manifest.Contents;
+import io.backspool.internal.segment.DeletedDirectory;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
+import io.backspool.model.Damage;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import java.nio.file.Path;
@@ -26,7 +28,8 @@ record Summary(
         long records,
         long bytes,
         int segments,
-        List<Note> notes)
+        List<Note> notes,
+        List<Damage> damage)
         implements PartitionSummary {
     static Summary of(LogDirectory directory, Contents contents) {
         List<Segment> segments = contents.segments();
@@ -45,6 +48,7 @@ record Summary(
                 total.recordCount(),
                 segments.stream().mapToLong(Segment::storedBytes).sum(),
                 segments.size(),
-                contents.notes());
+                contents.notes(),
+                contents.isDeleted() ? List.of(new DeletedDirectory(directory)) : List.of());
     }
 }

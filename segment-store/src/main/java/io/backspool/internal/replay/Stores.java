@@ -96,7 +96,8 @@ public final class Stores implements Closeable {
             boolean hasLater = all.stream().anyMatch(summary -> summary.generation() > 0);
             all.removeIf(summary -> hasLater
                     && summary.generation() == 0
-                    && summary.lastOffset().isEmpty());
+                    && summary.lastOffset().isEmpty()
+                    && summary.damage().isEmpty());
             summaries.addAll(all);
         }
         return List.copyOf(summaries);
