@@ -5,6 +5,7 @@ import io.backspool.internal.replay.Counting;
 import io.backspool.internal.replay.Lookups;
 import io.backspool.internal.replay.Playback;
 import io.backspool.internal.replay.Stores;
+import io.backspool.internal.segment.CacheSweeper;
 import io.backspool.internal.timeline.Histogram;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
@@ -45,10 +46,12 @@ public final class Archive implements Closeable {
 
     private final Stores stores;
     private final Lookups lookups;
+    private final CacheSweeper sweeper;
 
     Archive(Stores stores) {
         this.stores = stores;
         lookups = new Lookups(stores);
+        sweeper = new CacheSweeper(stores.cache());
     }
 
     /**
@@ -66,7 +69,8 @@ public final class Archive implements Closeable {
      * Opens several stores as one, such as those of a cluster's workers. What they hold of a partition is merged by
      * offset: equal records come once, and different ones both come, with a warning.
      *
-     * @param warnings is told of what does not stop a read: a gap, a bad index, records that expired meanwhile
+     * @param warnings is told of what does not stop a read: a gap, a bad index, records that expired meanwhile.
+     *     {@link Replay#isExact} says whether any of it bears on an answer.
      * @throws BadInputException if a directory is neither a store nor a broker's log directory
      * @throws NewerFormatException if a later release wrote one
      */
@@ -150,6 +154,7 @@ public final class Archive implements Closeable {
     /** Closes the archive's files. Replays that are still open fail when they next read. */
     @Override
     public void close() throws IOException {
+        sweeper.close();
         stores.close();
     }
 }

@@ -199,12 +199,12 @@ class PlayingTest {
     @Test
     void cursorOfALaterReleaseIsRefusedAsSuchAndKept() throws IOException {
         write(store, SMALL, records(0, 3));
-        Path cursor = Files.writeString(temp.resolve("cursor"), "backspool-cursor 2\n");
+        Path cursor = Files.writeString(temp.resolve("cursor"), "backspool-cursor 3\n");
 
         assertThatThrownBy(() -> replay(store, Query.allTopics().cursor(cursor)))
                 .isInstanceOf(NewerFormatException.class)
-                .hasMessageContainingAll("format version 2", "Use a newer release");
-        assertThat(cursor).hasContent("backspool-cursor 2");
+                .hasMessageContainingAll("format version 3", "Use a newer release");
+        assertThat(cursor).hasContent("backspool-cursor 3");
     }
 
     @Test

@@ -80,7 +80,8 @@ final class TimelineCommand implements Callable<Integer> {
                 terminal.say(report.summary(0, archive.partitions(query)));
             }
             if (timeline.untimed() > 0) {
-                terminal.say("Not shown: " + Words.count(timeline.untimed(), "record") + " with no timestamp, or one before 1970.");
+                terminal.say("Not shown: " + Words.count(timeline.untimed(), "record")
+                        + " with no timestamp, or one before 1970.");
             }
             if (!timeline.isExact()) {
                 terminal.error("The counts may be wrong. The warnings above say why.");

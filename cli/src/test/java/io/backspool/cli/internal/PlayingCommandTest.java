@@ -64,6 +64,40 @@ class PlayingCommandTest {
     }
 
     @Test
+    void cursorThatRetentionOvertookExitsWithOneOnce() {
+        Path cursor = temp.resolve("cursor");
+        offsets("--cursor", cursor, "-c", "1");
+        Run.of("clean", "--store", store, "--config", "retention.ms=1", "--execute").succeeded();
+        Run.importing(store, Run.json("{'topic':'users','ts':50}")).succeeded();
+
+        Run run = Run.replay(store, "--cursor", cursor);
+
+        assertThat(run.exitCode()).isEqualTo(1);
+        assertThat(run.offsets()).containsExactly(4L);
+        assertThat(run.err()).contains("offsets 1 to 3 expired", "Error: Replayed 1 record, but some may be missing");
+        assertThat(offsets("--cursor", cursor)).isEmpty();
+    }
+
+    @Test
+    void storesThatNumberOneLifeDifferentlyFailAReplayAndATimeline() {
+        Path other = temp.resolve("other");
+        Run.importing(other, Run.json("{'topic':'users','generation':1,'offset':1,'ts':10,'key':'b','payload':'2'}"))
+                .succeeded();
+
+        for (String command : List.of("replay", "timeline")) {
+            Run run = Run.of(command, "--store", store, "--store", other);
+            assertThat(run.exitCode()).isEqualTo(1);
+            assertThat(run.err()).contains("come twice", "The warnings above say why");
+        }
+    }
+
+    @Test
+    void windowThatReachesBefore1970SaysWhatItLeavesOut() {
+        assertThat(Run.replay(store, "--from", "1969-12-31").succeeded().err()).contains("before 1970");
+        assertThat(Run.replay(store, "--from", "1970-01-01").succeeded().err()).doesNotContain("before 1970");
+    }
+
+    @Test
     void optionsThatMakeNoSenseAreRefused() {
         Run.replay(store, "--speed", "0").refused("above 0");
         Run.replay(store, "--speed", "fast").refused("--speed");

@@ -42,7 +42,7 @@ class TimelineCommandTest {
         assertThat(run.err().lines())
                 .containsExactly(
                         "7 records, 1m to a row. The peak is 4 at 2026-12-25T09:01:00Z.",
-                        "Not shown: 1 record with no timestamp.");
+                        "Not shown: 1 record with no timestamp, or one before 1970.");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.backspool.internal.disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,11 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
 
     /** The cached handle, or else a new one. Close the lease exactly once. */
     public Lease acquire(K key, IoCall<V> opener) throws IOException {
+        return acquire(key, () -> true, opener);
+    }
+
+    /** The same, for a handle that {@link #evictStale} drops once {@code isCurrent} denies it or fails. */
+    public Lease acquire(K key, IoCall<Boolean> isCurrent, IoCall<V> opener) throws IOException {
         synchronized (this) {
             if (closed) {
                 throw new IllegalStateException("The archive is closed.");
@@ -34,10 +40,11 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
             Lease cached = leases.get(key);
             if (cached != null) {
                 cached.users.incrementAndGet();
+                cached.used = true;
                 return cached;
             }
         }
-        Lease opened = new Lease(opener.call());
+        Lease opened = new Lease(opener.call(), isCurrent);
         try {
             Lease displaced = insert(key, opened);
             if (displaced != null) {
@@ -81,6 +88,21 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
         Closeables.closeAll(evicted);
     }
 
+    /** Drops the handles that are no longer current. Those acquired since the last call are spared, and not asked. */
+    public void evictStale() throws IOException {
+        Map<K, Lease> idle = new HashMap<>();
+        synchronized (this) {
+            leases.forEach((key, lease) -> {
+                if (!lease.used) {
+                    idle.put(key, lease);
+                }
+                lease.used = false;
+            });
+        }
+        idle.values().removeIf(Lease::isCurrent);
+        evictIf(idle::containsKey);
+    }
+
     @Override
     public void close() throws IOException {
         synchronized (this) {
@@ -95,8 +117,22 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
         // The cache and the first caller.
         private final AtomicInteger users = new AtomicInteger(2);
 
-        private Lease(V handle) {
+        private final IoCall<Boolean> current;
+        // Guarded by the cache.
+        private boolean used = true;
+
+        private Lease(V handle, IoCall<Boolean> current) {
             this.handle = handle;
+            this.current = current;
+        }
+
+        private boolean isCurrent() {
+            try {
+                return current.call();
+            } catch (IOException | RuntimeException e) {
+                // The next reader opens the file again, and reports what is wrong.
+                return false;
+            }
         }
 
         /** The handle. */

@@ -30,6 +30,7 @@ public final class LogCursor implements Cursor {
     private final Bounds bounds;
     private final RecordDecoder records;
     private final StoredRecord record;
+    private final SegmentChange.Listener changes;
 
     private View view;
     private int nextSegment;
@@ -44,8 +45,21 @@ public final class LogCursor implements Cursor {
     /** For each of the view's segments, a lower bound on the wanted timestamps from there on. */
     private long @Nullable [] floors;
 
-    /** A cursor before the first record. It holds no buffer until it moves. */
+    /** A cursor before the first record, which warns of records that expire first. It holds no buffer until it moves. */
     public LogCursor(Reading reading, LogReader log, View view, Bounds wanted) {
+        this(
+                reading,
+                log,
+                view,
+                wanted,
+                change -> change.expired()
+                        .ranges()
+                        .forEach(range -> reading.warnOfExpiry(log.directory(), range.from(), range.to() - 1, "")));
+    }
+
+    /** The same, with a listener in place of the warning. */
+    public LogCursor(Reading reading, LogReader log, View view, Bounds wanted, SegmentChange.Listener changes) {
+        this.changes = changes;
         this.reading = reading;
         held = new HeldMemory(reading);
         this.log = log;
@@ -158,15 +172,11 @@ public final class LogCursor implements Cursor {
     }
 
     private void resume() throws IOException {
+        StoreSnapshot before = new StoreSnapshot(log, view);
         view = log.view();
         floors = null;
-        List<Segment> segments = view.contents().segments();
-        long first = Math.min(
-                bounds.toOffset(),
-                segments.isEmpty() ? Long.MAX_VALUE : segments.get(0).baseOffset());
-        if (first > nextOffset) {
-            reading.warnOfExpiry(log.directory(), nextOffset, first - 1);
-        }
+        Bounds unread = new Bounds(nextOffset, bounds.toOffset(), bounds.minTimestamp(), bounds.maxTimestamp());
+        changes.changed(new SegmentChange(before, new StoreSnapshot(log, view), unread));
         nextSegment = firstSegment();
         closeScan();
     }

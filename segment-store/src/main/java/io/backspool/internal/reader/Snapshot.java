@@ -1,11 +1,13 @@
 package io.backspool.internal.reader;
 
+import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One generation of one partition of a {@link Source}, at one moment. */
 public interface Snapshot {
@@ -26,4 +28,34 @@ public interface Snapshot {
 
     /** The records within some bounds, up to the end offset. */
     Cursor cursor(Reading reading, Bounds bounds);
+
+    /** The same, with a listener to judge what is deleted or replaced meanwhile. Only a store tells it. */
+    default Cursor cursor(Reading reading, Bounds bounds, SegmentChange.Listener changes) {
+        return cursor(reading, bounds);
+    }
+
+    /** Whether its directory is missing, which its cursor reports as damage. */
+    default boolean isDeleted() {
+        return false;
+    }
+
+    /** The newest record that is known to be durable, if it can be told without reading. */
+    default @Nullable Fingerprint lastSynced() {
+        return null;
+    }
+
+    /** Those offsets of a range that are known, without reading, to have a record each. */
+    default OffsetRanges denseOffsets(long from, long to) {
+        return new OffsetRanges();
+    }
+
+    /** The offset up to which compaction is known to have run. */
+    default long compactedUpTo() {
+        return 0;
+    }
+
+    /** Whether compaction is known to have taken in records past the end of some bounds. */
+    default boolean isCompactedPast(Bounds bounds) {
+        return false;
+    }
 }

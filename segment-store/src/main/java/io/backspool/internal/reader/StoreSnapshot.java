@@ -1,5 +1,6 @@
 package io.backspool.internal.reader;
 
+import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
@@ -7,6 +8,7 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.model.PartitionSummary;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Snapshot} of a store. */
 public record StoreSnapshot(LogReader log, View view) implements Snapshot {
@@ -41,5 +43,56 @@ public record StoreSnapshot(LogReader log, View view) implements Snapshot {
     @Override
     public Cursor cursor(Reading reading, Bounds bounds) {
         return new LogCursor(reading, log, view, bounds);
+    }
+
+    @Override
+    public Cursor cursor(Reading reading, Bounds bounds, SegmentChange.Listener changes) {
+        return new LogCursor(reading, log, view, bounds, changes);
+    }
+
+    @Override
+    public boolean isDeleted() {
+        return view.contents().isDeleted();
+    }
+
+    @Override
+    public @Nullable Fingerprint lastSynced() {
+        return view.contents().point().last();
+    }
+
+    @Override
+    public OffsetRanges denseOffsets(long from, long to) {
+        OffsetRanges dense = new OffsetRanges();
+        List<Segment> segments = view.contents().segments();
+        for (Segment segment : segments.subList(view.indexOf(from), segments.size())) {
+            if (isDense(segment)) {
+                dense.add(Math.max(from, segment.baseOffset()), Math.min(to, segment.lastOffset() + 1));
+            }
+        }
+        return dense;
+    }
+
+    static boolean isDense(Segment segment) {
+        return segment.extent().recordCount() == segment.lastOffset() + 1 - segment.baseOffset();
+    }
+
+    /** The memo of the {@code compact} policy starts with that offset, as a part of the store's format. */
+    @Override
+    public long compactedUpTo() {
+        String memo = view.contents().memos().getOrDefault("compact", "0");
+        try {
+            return Long.parseLong(memo.split(" ", -1)[0]);
+        } catch (NumberFormatException e) {
+            return endOffset();
+        }
+    }
+
+    @Override
+    public boolean isCompactedPast(Bounds bounds) {
+        long compacted = compactedUpTo();
+        return compacted > bounds.toOffset()
+                || view.contents().segments().stream()
+                        .anyMatch(segment -> segment.baseOffset() < compacted
+                                && segment.extent().maxTimestamp() > bounds.maxTimestamp());
     }
 }

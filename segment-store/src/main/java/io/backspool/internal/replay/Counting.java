@@ -30,20 +30,21 @@ public final class Counting {
                 Criteria ordered = limited ? query : query.with(draft -> draft.order = Order.OFFSET);
                 scan(stores.cursor(ordered, reading), query.limit(), histogram);
             } else {
-                for (Lane lane : stores.lanes(query, true)) {
-                    count(lane, reading, Selection.bounds(query), histogram);
+                for (Lane lane : stores.checkedLanes(query, reading)) {
+                    count(lane, reading, query, histogram);
                 }
             }
             return histogram.timeline(query.from(), query.to(), reading.isExact());
         }
     }
 
-    private static void count(Lane lane, Reading reading, Bounds bounds, Histogram histogram) throws IOException {
+    private static void count(Lane lane, Reading reading, Criteria query, Histogram histogram) throws IOException {
+        Bounds bounds = Selection.bounds(query);
         if (lane.copies().size() == 1 && lane.copies().get(0) instanceof StoreSnapshot copy) {
-            copy.warnings(bounds).forEach(reading::warn);
-            LogCount.add(reading, copy.log(), copy.view(), bounds, histogram);
+            copy.warnings(bounds).forEach(warning -> reading.warnOnce(warning, warning));
+            LogCount.add(reading, copy.log(), copy.view(), bounds, histogram, new LossCheck(reading, lane, query));
         } else {
-            scan(lane.cursor(reading, bounds), Long.MAX_VALUE, histogram);
+            scan(lane.cursor(reading, query, bounds), Long.MAX_VALUE, histogram);
         }
     }
 

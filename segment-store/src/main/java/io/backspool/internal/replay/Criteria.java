@@ -149,6 +149,11 @@ public final class Criteria {
         return Optional.ofNullable(chosen.to);
     }
 
+    /** Whether a time or an offset ends the selection, so that it may stop short of a log's end. */
+    boolean hasEnd() {
+        return chosen.to != null || chosen.toOffset < Long.MAX_VALUE;
+    }
+
     /** The lowest offset. */
     long fromOffset() {
         return chosen.fromOffset;

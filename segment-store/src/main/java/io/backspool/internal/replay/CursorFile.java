@@ -14,27 +14,26 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 
 /**
  * A {@link Position} on disk. It is replaced whole, so a crash leaves the old one or the new.
  *
  * <pre>
- * backspool-cursor 1
+ * backspool-cursor 2
  * selection HASH
- * start TIMESTAMP OFFSET                                the lowest that the last replay asked for
- * done TOPIC PARTITION GENERATION OFFSET                for each lane
- * sorting TOPIC PARTITION GENERATION OFFSET             for each lane of an unfinished round in time order
- * last TOPIC PARTITION GENERATION OFFSET TIMESTAMP      that round's last record
- * end
+ * start TIMESTAMP OFFSET    the lowest that the last replay asked for
+ * ...                       the lines of {@link PositionFormat}
+ * end CRC32C                of all the lines before it; version 1 has just "end"
  * </pre>
  */
 final class CursorFile {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final String FIRST_LINE = "backspool-cursor " + VERSION;
     private static final Pattern VERSION_LINE = Pattern.compile("backspool-cursor ([1-9]\\d{0,8})\\R");
     private static final int MAX_BYTES = 64 << 20;
@@ -67,20 +66,20 @@ final class CursorFile {
 
     /** The saved position. A file that is missing or empty stands for the start. */
     Position read(Consumer<String> warnings) throws IOException {
-        Position position = new Position();
         long size = disk.size(file);
         if (size <= 0) {
-            return position;
+            return new Position();
         }
         if (disk.isDirectory(file) || size > MAX_BYTES) {
             throw notACursor();
         }
         saved = new String(SmallFiles.read(disk, file, MAX_BYTES), UTF_8);
-        refuseNewerVersion();
         List<String> lines = saved.lines().toList();
-        if (lines.size() < 4
-                || !lines.get(0).equals(FIRST_LINE)
-                || !lines.get(lines.size() - 1).equals("end")) {
+        boolean isVersionOne = lines.size() >= 4
+                && lines.get(0).equals("backspool-cursor 1")
+                && lines.get(lines.size() - 1).equals("end");
+        if (!isVersionOne && !(lines.size() >= 4 && isValid(saved))) {
+            refuseNewerVersion();
             throw notACursor();
         }
         if (!lines.get(1).equals(selection)) {
@@ -90,20 +89,35 @@ final class CursorFile {
                             + " Use the same ones, or a new cursor.");
         }
         try {
-            lines.subList(3, lines.size() - 1).forEach(line -> parse(line.split(" ", -1), position));
+            List<String> body = lines.subList(3, lines.size() - 1);
+            Position position = isVersionOne ? PositionFormat.readVersionOne(body) : PositionFormat.read(body);
             if (startsEarlierThan(lines.get(2).split(" ", -1)) && position.hasMoved()) {
                 warnings.accept("The cursor " + file + " was saved with a later start, and does not go back for what"
                         + " it passed over. Use a new cursor to get those records.");
             }
-        } catch (NumberFormatException e) {
+            return position;
+        } catch (IllegalArgumentException e) {
             throw notACursor();
         }
-        return position;
     }
 
+    private static boolean isValid(String text) {
+        String body = text.substring(0, text.lastIndexOf("\nend ") + 1);
+        return body.startsWith(FIRST_LINE + "\n") && text.equals(withChecksum(body));
+    }
+
+    private static String withChecksum(String body) {
+        CRC32C crc = new CRC32C();
+        crc.update(body.getBytes(UTF_8));
+        return body + "end " + HexFormat.of().toHexDigits((int) crc.getValue()) + "\n";
+    }
+
+    /** A file whose checksum fits this version is no newer one, whatever its first line has come to say. */
     private void refuseNewerVersion() {
         Matcher version = VERSION_LINE.matcher(saved);
-        if (version.lookingAt() && Integer.parseInt(version.group(1)) > VERSION) {
+        if (version.lookingAt()
+                && Integer.parseInt(version.group(1)) > VERSION
+                && !isValid(FIRST_LINE + saved.substring(version.end(1)))) {
             throw new NewerFormatException("The cursor " + file + " has format version " + version.group(1)
                     + ", and this release of Backspool reads up to version " + VERSION + ". Use a newer release.");
         }
@@ -116,23 +130,9 @@ final class CursorFile {
         return bounds.minTimestamp() < Long.parseLong(words[1]) || bounds.fromOffset() < Long.parseLong(words[2]);
     }
 
-    private void parse(String[] words, Position position) {
-        if (words.length != (words[0].equals("last") ? 6 : 5)) {
-            throw notACursor();
-        }
-        Lane.Name lane = new Lane.Name(words[1], Integer.parseInt(words[2]), Integer.parseInt(words[3]));
-        long offset = Long.parseLong(words[4]);
-        switch (words[0]) {
-            case "done" -> position.done().put(lane, offset);
-            case "sorting" -> position.sorting().put(lane, offset);
-            case "last" -> position.sortedUpTo(new Position.Place(Long.parseLong(words[5]), lane, offset));
-            default -> throw notACursor();
-        }
-    }
-
     private BadInputException notACursor() {
         return new BadInputException(
-                file + " is not a cursor file, or is damaged. It was left as it is. Name a new file to start again.");
+                file + " is not a cursor file, or is corrupt. It was left as it is. Name a new file to start again.");
     }
 
     /** Saves a position durably, unless it is the one that is there. */
@@ -157,23 +157,7 @@ final class CursorFile {
     private String format(Position position) {
         StringBuilder text = new StringBuilder(FIRST_LINE + "\n" + selection + "\n");
         text.append("start " + bounds.minTimestamp() + " " + bounds.fromOffset() + "\n");
-        new TreeMap<>(position.done())
-                .forEach((lane, offset) ->
-                        text.append(line("done", lane, offset)).append('\n'));
-        Position.Place last = position.last();
-        if (last != null) {
-            new TreeMap<>(position.sorting())
-                    .forEach((lane, offset) ->
-                            text.append(line("sorting", lane, offset)).append('\n'));
-            text.append(line("last", last.lane(), last.offset()))
-                    .append(' ')
-                    .append(last.timestamp())
-                    .append('\n');
-        }
-        return text.append("end\n").toString();
-    }
-
-    private static String line(String kind, Lane.Name lane, long offset) {
-        return kind + " " + lane.topic() + " " + lane.partition() + " " + lane.generation() + " " + offset;
+        PositionFormat.write(position, text);
+        return withChecksum(text.toString());
     }
 }

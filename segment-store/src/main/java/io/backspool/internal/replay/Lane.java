@@ -39,12 +39,22 @@ record Lane(Name name, List<Snapshot> copies) {
         return copies.stream().mapToLong(Snapshot::endOffset).max().orElse(0);
     }
 
-    Cursor cursor(Reading reading, Bounds bounds) {
+    /** The records that all stores hold within a query's bounds. */
+    Cursor cursor(Reading reading, Criteria query, Bounds bounds) {
+        LossCheck losses = new LossCheck(reading, this, query);
+        if (query.isLastPerKey()) {
+            losses.checkLastValues(bounds);
+        }
         List<Cursor> cursors = new ArrayList<>();
         for (Snapshot copy : copies) {
-            copy.warnings(bounds).forEach(warning -> reading.warnOnce(warning, warning));
-            cursors.add(copy.cursor(reading, bounds));
+            cursors.add(cursor(copy, reading, bounds, losses));
         }
         return Union.of(reading, cursors);
+    }
+
+    /** The records of one store, after its warnings. */
+    static Cursor cursor(Snapshot copy, Reading reading, Bounds bounds, LossCheck losses) {
+        copy.warnings(bounds).forEach(warning -> reading.warnOnce(warning, warning));
+        return copy.cursor(reading, bounds, losses);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.MemoryBudget;
 import io.backspool.internal.segment.Reading;
 import io.backspool.spi.Bytes;
 import java.io.IOException;
@@ -34,7 +35,9 @@ final class LastPerKey extends Sorting {
     @Override
     void fill(Cursor input, Shelf shelf, Sorter output) throws IOException {
         try (Sorter byKey = new Sorter(memoryBytes)) {
-            collect(input, shelf, byKey);
+            try (MemoryBudget.Share share = MemoryBudget.SORTING.newShare(memoryBytes)) {
+                collect(input, shelf, byKey, share);
+            }
             Set<ByteBuffer> seen = new HashSet<>();
             SortKey group = null;
             while (!byKey.isEmpty()) {
@@ -54,7 +57,7 @@ final class LastPerKey extends Sorting {
     }
 
     /** Sorts by partition, by the key's hash, and newest first. */
-    private void collect(Cursor input, Shelf shelf, Sorter byKey) throws IOException {
+    private void collect(Cursor input, Shelf shelf, Sorter byKey, MemoryBudget.Share share) throws IOException {
         Map<ByteBuffer, Held> latest = new HashMap<>();
         LogDirectory previous = null;
         long partition = 0;
@@ -64,9 +67,10 @@ final class LastPerKey extends Sorting {
             boolean turns = previous != null && !previous.isOfSamePartition(record.directory());
             previous = record.directory();
             partition += turns ? 1 : 0;
-            if (turns || bytes > memoryBytes) {
+            if (turns || !share.allows(bytes)) {
                 drain(latest, byKey);
                 bytes = 0;
+                share.shrinkTo(0);
             }
             Bytes stored = record.key();
             if (stored != null) {

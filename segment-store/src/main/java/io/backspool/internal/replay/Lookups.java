@@ -67,9 +67,15 @@ public final class Lookups {
         Criteria query = Criteria.DEFAULT.with(draft -> {
             draft.topics = Set.of(key.topic());
             draft.partitions = Set.of(key.partition());
+            draft.toOffset = bounds.toOffset();
         });
         List<Lane> lanes = stores.lanes(query, true);
-        return lanes.isEmpty() ? found : first(lanes.get(lanes.size() - 1)::cursor, bounds, result);
+        return lanes.isEmpty()
+                ? found
+                : first(
+                        (reading, wanted) -> lanes.get(lanes.size() - 1).cursor(reading, query, wanted),
+                        bounds,
+                        result);
     }
 
     private <T> Optional<T> first(

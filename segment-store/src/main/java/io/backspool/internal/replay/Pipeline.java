@@ -13,7 +13,7 @@ final class Pipeline {
     private final List<Lane.Name> names = new ArrayList<>();
     private final List<Cursor> lanes = new ArrayList<>();
 
-    /** A pipeline whose sorts each hold this much in memory before they spill. */
+    /** A pipeline whose sorts each hold at most this much in memory. */
     Pipeline(Criteria query, Reading reading, long memoryBytes) {
         this.query = query;
         this.reading = reading;

@@ -1,57 +1,44 @@
 package io.backspool.internal.replay;
 
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
-/**
- * How far a replay has got. In offset and merged order that is one offset for each lane. In time order it is a round of
- * sorting: the ends of the lanes that it takes in, and the last record given out. Late records wait for the next round.
- */
+/** How far a replay has got in each lane, and which stores it read. */
 final class Position {
-    /** A record's place in time order. */
-    record Place(long timestamp, Lane.Name lane, long offset) implements Comparable<Place> {
-        private static final Comparator<Place> ORDER = Comparator.comparingLong(Place::timestamp)
-                .thenComparing(Place::lane)
-                .thenComparingLong(Place::offset);
+    private final SortedMap<Lane.Name, LanePosition> lanes = new TreeMap<>();
+    private List<String> stores = List.of();
 
-        @Override
-        public int compareTo(Place other) {
-            return ORDER.compare(this, other);
+    SortedMap<Lane.Name, LanePosition> lanes() {
+        return lanes;
+    }
+
+    LanePosition of(Lane.Name lane) {
+        return lanes.computeIfAbsent(lane, name -> new LanePosition());
+    }
+
+    /** The IDs of the stores that were read last, in the order in which they were named. */
+    List<String> stores() {
+        return stores;
+    }
+
+    /** Goes on in these stores. If as many are new as are gone, they are taken to have moved, in the order named. */
+    void useStores(List<String> ids) {
+        List<String> gone = stores.stream().filter(id -> !ids.contains(id)).toList();
+        List<String> added = ids.stream()
+                .filter(id -> !stores.contains(id))
+                .filter(id ->
+                        lanes.values().stream().noneMatch(lane -> lane.done().containsKey(id)))
+                .toList();
+        for (int i = 0; gone.size() == added.size() && i < gone.size(); i++) {
+            for (LanePosition lane : lanes.values()) {
+                lane.renameStore(gone.get(i), added.get(i));
+            }
         }
-    }
-
-    /** All that is wanted below these offsets has been given out. */
-    private final Map<Lane.Name, Long> done = new HashMap<>();
-
-    private final Map<Lane.Name, Long> sorting = new HashMap<>();
-    private @Nullable Place last;
-
-    Map<Lane.Name, Long> done() {
-        return done;
-    }
-
-    Map<Lane.Name, Long> sorting() {
-        return sorting;
-    }
-
-    /** The last record of an unfinished round of sorting. */
-    @Nullable
-    Place last() {
-        return last;
+        stores = ids;
     }
 
     boolean hasMoved() {
-        return !done.isEmpty() || last != null;
-    }
-
-    void sortedUpTo(Place place) {
-        last = place;
-    }
-
-    void endSorting() {
-        sorting.clear();
-        last = null;
+        return lanes.values().stream().anyMatch(LanePosition::hasMoved);
     }
 }

@@ -1,15 +1,21 @@
 package io.backspool.internal.replay;
 
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.Snapshot;
 import io.backspool.internal.reader.StoredRecord;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
-import io.backspool.model.Order;
 import java.io.IOException;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -24,8 +30,14 @@ final class Rounds implements Cursor {
     private final Reading reading;
     private final Position position;
     private final Waiting waiting;
-    private final boolean sorted;
-    private final Map<Lane.Name, Long> ends = new HashMap<>();
+    private final GenerationCheck generations;
+
+    /** The lanes of the current round, until it has finished. */
+    private final List<LaneRound> lanes = new ArrayList<>();
+
+    private final Map<LogDirectory, LaneRound> byDirectory = new IdentityHashMap<>();
+
+    private final Set<LogDirectory> deleted = new HashSet<>();
 
     private Cursor round;
     private boolean resumesSorting;
@@ -37,68 +49,62 @@ final class Rounds implements Cursor {
         this.reading = reading;
         this.position = position;
         this.waiting = waiting;
-        sorted = query.order() == Order.TIME;
-        if (!sorted) {
-            position.endSorting();
-        }
-        round = begin(stores.lanes(query, true));
-    }
-
-    private Cursor begin(List<Lane> lanes) {
-        Bounds wanted = Selection.bounds(query);
-        Position.Place last = position.last();
-        Pipeline pipeline = stores.pipeline(query, reading);
-        resumesSorting = last != null;
-        ends.clear();
-        for (Lane lane : lanes) {
-            Lane.Name name = lane.name();
-            long start = Math.max(wanted.fromOffset(), position.done().getOrDefault(name, 0L));
-            long end = Math.min(
-                    Math.min(wanted.toOffset(), lane.endOffset()),
-                    resumesSorting ? position.sorting().getOrDefault(name, 0L) : Long.MAX_VALUE);
-            warnOfJumps(lane, start, end);
-            if (start < end) {
-                ends.put(name, end);
-                long earliest = last == null || last.timestamp() < 0
-                        ? wanted.minTimestamp()
-                        : Math.max(wanted.minTimestamp(), last.timestamp());
-                Cursor records = lane.cursor(reading, new Bounds(start, end, earliest, wanted.maxTimestamp()));
-                pipeline.add(
-                        name,
-                        last == null
-                                ? records
-                                : new Filtering(
-                                        records,
-                                        record -> new Position.Place(record.timestamp(), name, record.offset())
-                                                        .compareTo(last)
-                                                > 0));
+        generations = new GenerationCheck(reading, Selection.bounds(query));
+        position.useStores(stores.ids());
+        List<Lane> found = stores.lanes(query, true);
+        for (Lane lane : found) {
+            for (Snapshot copy : lane.copies()) {
+                restartIfReplaced(copy, position.of(lane.name()));
             }
         }
-        if (sorted) {
-            position.sorting().clear();
-            position.sorting().putAll(ends);
-        }
-        return pipeline.build();
+        round = begin(found);
     }
 
-    private void warnOfJumps(Lane lane, long start, long end) {
-        Long done = position.done().get(lane.name());
-        LogDirectory directory = lane.copies().get(0).directory();
-        if (done != null && done > lane.endOffset()) {
-            reading.warnOnce(
-                    "ahead of " + directory,
-                    "The cursor is past the end of " + directory + ". It may belong to another store.");
-        } else if (done != null && start < Math.min(end, lane.firstOffset())) {
-            reading.warnOfExpiry(directory, start, Math.min(end, lane.firstOffset()) - 1);
+    /** A store that has been filled anew from a recreated topic has other records at the offsets that were passed. */
+    private void restartIfReplaced(Snapshot copy, LanePosition lane) throws IOException {
+        String id = stores.idOf(copy);
+        StorePosition known = lane.sorting().getOrDefault(id, lane.done().get(id));
+        Fingerprint mark = known == null ? null : known.mark();
+        if (mark == null || mark.equals(copy.lastSynced())) {
+            return;
         }
+        try (OffsetProbe probe = new OffsetProbe(copy, reading, Bounds.offsets(mark.offset(), mark.offset() + 1))) {
+            StoredRecord held = probe.at(mark.offset());
+            if (held != null && !held.fingerprint().equals(mark)) {
+                reading.warnInexact(
+                        "replaced " + copy.directory().path(),
+                        copy.directory() + " in " + copy.directory().store() + " has other records than when the"
+                                + " cursor was saved, so it is read from its start, and may repeat some.");
+                lane.done().remove(id);
+                lane.endSorting();
+            }
+        }
+    }
+
+    private Cursor begin(List<Lane> found) throws IOException {
+        generations.check(found);
+        resumesSorting =
+                found.stream().anyMatch(lane -> position.of(lane.name()).last() != null);
+        Pipeline pipeline = stores.pipeline(query, reading);
+        for (Lane lane : found) {
+            LaneRound planned =
+                    new LaneRound(reading, query, lane, position.of(lane.name()), stores::idOf, resumesSorting);
+            lanes.add(planned);
+            planned.open(deleted).ifPresent(records -> {
+                pipeline.add(lane.name(), records);
+                lane.copies().forEach(copy -> byDirectory.put(copy.directory(), planned));
+            });
+        }
+        return pipeline.build();
     }
 
     @Override
     public boolean next() throws IOException {
         while (!round.next()) {
             endAtTears();
-            ends.forEach((lane, end) -> position.done().merge(lane, end, Math::max));
-            position.endSorting();
+            lanes.forEach(LaneRound::finish);
+            lanes.clear();
+            byDirectory.clear();
             // Looking at thousands of partitions takes a while, and should not keep a core busy.
             if (!resumesSorting
                     && !(query.follows() && waiting.until(waiting.nanoTime() + Math.max(POLL_NANOS, 4 * lookNanos)))) {
@@ -112,27 +118,18 @@ final class Rounds implements Cursor {
         return true;
     }
 
-    /** A lane ends where a write is torn, because recovery will put other records at those offsets. */
     private void endAtTears() {
-        reading.takeTears().forEach((directory, offset) -> {
-            Lane.Name lane = Lane.Name.of(directory);
-            ends.computeIfPresent(lane, (name, end) -> Math.min(end, offset));
-            position.sorting().computeIfPresent(lane, (name, end) -> Math.min(end, offset));
-        });
+        reading.takeTears().forEach((directory, offset) -> lanes.forEach(lane -> lane.endAtTear(directory, offset)));
     }
 
     /** Moves the position past a record that the user now has. */
     void delivered(StoredRecord record) {
-        Lane.Name lane = Lane.Name.of(record.directory());
-        if (sorted) {
-            position.sortedUpTo(new Position.Place(record.timestamp(), lane, record.offset()));
-        } else {
-            position.done().put(lane, record.offset() + 1);
-        }
+        requireNonNull(byDirectory.get(record.directory())).delivered(record);
     }
 
     Position position() {
         endAtTears();
+        lanes.forEach(LaneRound::savePosition);
         return position;
     }
 

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorted records in a temporary file: written, and then read once. Only the next one's key is kept in memory. */
 final class Run implements Closeable {
-    private static final int BUFFER_BYTES = 32 << 10;
+    static final int BUFFER_BYTES = 32 << 10;
+
     private static final int KEY_BYTES = 3 * Long.BYTES;
     private static final int FIELD_BYTES = 2 * Integer.BYTES + 2 * Long.BYTES + 1;
 

@@ -1,6 +1,7 @@
 package io.backspool.internal.replay;
 
 import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.segment.MemoryBudget;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -11,21 +12,23 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A priority queue of records that spills sorted runs to temporary files once it holds more than its budget. */
+/** A priority queue of records that spills sorted runs to temporary files once it outgrows its share of the heap. */
 final class Sorter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sorter.class);
 
-    /** This many runs of one level are merged into one, so that open files grow with the input's logarithm. */
-    private static final int FAN_IN = 128;
+    /** Runs of one level are merged into one, so that open files and their buffers grow with the input's logarithm. */
+    private static final int MAX_FAN_IN = 128;
 
-    private final long budgetBytes;
+    private static final int MIN_FAN_IN = 8;
+
+    private final MemoryBudget.Share share;
     private final Queue<Held> memory = new PriorityQueue<>(Comparator.comparing(Held::key));
     private final Queue<Run> runs = newQueue();
     private final Set<Run> open = new HashSet<>();
     private long heldBytes;
 
-    Sorter(long budgetBytes) {
-        this.budgetBytes = budgetBytes;
+    Sorter(long maxBytes) {
+        share = MemoryBudget.SORTING.newShare(maxBytes);
     }
 
     private static Queue<Run> newQueue() {
@@ -35,17 +38,20 @@ final class Sorter implements AutoCloseable {
     void add(Held held) throws IOException {
         memory.add(held);
         heldBytes += held.weight();
-        if (heldBytes > budgetBytes) {
+        if (!share.allows(heldBytes)) {
             spill();
         }
     }
 
     private void spill() throws IOException {
+        // The buffers of a level's runs stay small beside the share.
+        long fanIn = Math.max(MIN_FAN_IN, Math.min(MAX_FAN_IN, heldBytes / (4 * Run.BUFFER_BYTES)));
         Run run = newRun(0);
         while (!memory.isEmpty()) {
             run.add(memory.remove());
         }
         heldBytes = 0;
+        share.shrinkTo(0);
         while (true) {
             run.rewind();
             runs.add(run);
@@ -53,7 +59,7 @@ final class Sorter implements AutoCloseable {
             Queue<Run> peers = runs.stream()
                     .filter(other -> other.level() == level)
                     .collect(Collectors.toCollection(Sorter::newQueue));
-            if (peers.size() < FAN_IN) {
+            if (peers.size() < fanIn) {
                 return;
             }
             runs.removeIf(other -> other.level() == level);
@@ -95,6 +101,7 @@ final class Sorter implements AutoCloseable {
             return takeFrom(runs);
         }
         heldBytes -= memory.element().weight();
+        share.shrinkTo(heldBytes);
         return memory.remove();
     }
 
@@ -107,6 +114,7 @@ final class Sorter implements AutoCloseable {
     @Override
     public void close() {
         memory.clear();
+        share.close();
         runs.clear();
         try {
             Closeables.closeAll(open);

@@ -1,5 +1,9 @@
 package io.backspool.internal.replay;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.batch.RecordContent;
 import io.backspool.internal.broker.BrokerDirectory;
 import io.backspool.internal.disk.Disk;
 import io.backspool.internal.integrity.Verifier;
@@ -22,7 +26,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +38,7 @@ import java.util.function.Consumer;
 
 /** The stores that an archive reads, and the files that it has open in them. Thread-safe. */
 public final class Stores implements Closeable {
-    /** What one sort may hold before it spills. A replay has at most three. */
+    /** What one sort may hold before it spills, if others leave it that much. A replay has at most three. */
     private static final long SORT_BYTES =
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
 
@@ -42,6 +46,10 @@ public final class Stores implements Closeable {
     private final Consumer<String> warnings;
     private final SegmentCache cache = new SegmentCache();
     private final List<Source> sources = new ArrayList<>();
+
+    /** What a cursor knows each store by: a hash of its real path. */
+    private final Map<Path, String> ids = new LinkedHashMap<>();
+
     private final long sortBytes;
     private volatile boolean closed;
 
@@ -52,10 +60,13 @@ public final class Stores implements Closeable {
         this.disk = disk;
         this.warnings = warnings;
         this.sortBytes = sortBytes;
-        Set<Path> distinct = new HashSet<>();
         for (Path path : paths) {
-            if (distinct.add(path.toAbsolutePath().normalize())) {
-                sources.add(source(path));
+            Source source = source(path);
+            byte[] realPath = disk.realPath(path).toString().getBytes(UTF_8);
+            String id = Long.toHexString(RecordContent.hash(null, realPath, List.of()));
+            if (!ids.containsValue(id)) {
+                ids.put(source.path(), id);
+                sources.add(source);
             }
         }
     }
@@ -125,10 +136,14 @@ public final class Stores implements Closeable {
 
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
     public Cursor cursor(Criteria query, Reading reading) throws IOException {
+        return query.isLastPerKey() ? new RestartingCursor(() -> start(query, reading)) : start(query, reading);
+    }
+
+    private Cursor start(Criteria query, Reading reading) throws IOException {
         Bounds bounds = Selection.bounds(query);
         Pipeline pipeline = pipeline(query, reading);
-        for (Lane lane : lanes(query, true)) {
-            pipeline.add(lane.name(), lane.cursor(reading, bounds));
+        for (Lane lane : checkedLanes(query, reading)) {
+            pipeline.add(lane.name(), lane.cursor(reading, query, bounds));
         }
         return pipeline.build();
     }
@@ -148,6 +163,13 @@ public final class Stores implements Closeable {
 
     Pipeline pipeline(Criteria query, Reading reading) {
         return new Pipeline(query, reading, sortBytes);
+    }
+
+    /** The lanes that a query selects, after a warning of any that hold the same records. */
+    List<Lane> checkedLanes(Criteria query, Reading reading) throws IOException {
+        List<Lane> lanes = lanes(query, true);
+        new GenerationCheck(reading, Selection.bounds(query)).check(lanes);
+        return lanes;
     }
 
     /** The lanes that a query selects, sorted. If {@code strict}, it is an error to name what is not there. */
@@ -186,6 +208,20 @@ public final class Stores implements Closeable {
             partitions.addAll(source.partitions());
         }
         return partitions;
+    }
+
+    /** The stores' IDs, in the order in which they were named. */
+    List<String> ids() {
+        return List.copyOf(ids.values());
+    }
+
+    String idOf(Snapshot copy) {
+        return requireNonNull(ids.get(copy.directory().store()));
+    }
+
+    /** The files that are open. */
+    public SegmentCache cache() {
+        return cache;
     }
 
     Disk disk() {

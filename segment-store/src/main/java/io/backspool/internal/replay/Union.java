@@ -2,6 +2,7 @@ package io.backspool.internal.replay;
 
 import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.reader.StoredRecord;
+import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ final class Union implements Cursor {
     /** The cursors whose record has been returned, in their own name or in that of an equal one. */
     private final List<Cursor> spent;
 
-    private Union(Reading reading, List<Cursor> cursors) {
+    Union(Reading reading, List<Cursor> cursors) {
         this.reading = reading;
         live = new ArrayList<>(cursors);
         spent = new ArrayList<>(cursors);
@@ -45,7 +46,7 @@ final class Union implements Cursor {
         }
         spent.add(live.get(lowest));
         for (int i = lowest + 1; i < live.size(); i++) {
-            if (repeats(record(), live.get(i).record())) {
+            if (repeats(reading, record(), live.get(i).record())) {
                 spent.add(live.get(i));
             }
         }
@@ -78,7 +79,21 @@ final class Union implements Cursor {
         return true;
     }
 
-    private boolean repeats(StoredRecord one, StoredRecord other) {
+    /** The stores that have another record at the current one's offset, which is yet to come. */
+    List<LogDirectory> differing() {
+        List<LogDirectory> stores = List.of();
+        for (int i = 0; i < live.size(); i++) {
+            StoredRecord other = live.get(i).record();
+            if (other.offset() == record().offset() && !spent.contains(live.get(i))) {
+                stores = stores.isEmpty() ? new ArrayList<>() : stores;
+                stores.add(other.directory());
+            }
+        }
+        return stores;
+    }
+
+    /** Whether two stores' records are the same one. It warns of different ones at one offset. */
+    static boolean repeats(Reading reading, StoredRecord one, StoredRecord other) {
         if (one.offset() != other.offset()) {
             return false;
         }

@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the cursors of one replay share: buffers, decompressors, and its findings. One thread uses it at a time. */
 public final class Reading implements AutoCloseable {
-    private static final long MAX_HELD_BYTES = Runtime.getRuntime().maxMemory() / 8;
-
     private final SegmentCache cache;
     private final Consumer<String> warnings;
     private final boolean skipsDamaged;
@@ -33,6 +31,8 @@ public final class Reading implements AutoCloseable {
     private long bytesRead;
     private final Map<LogDirectory, Long> tears = new HashMap<>();
     private long heldBytes;
+    private MemoryBudget.@Nullable Share batches;
+    private @Nullable Reading quiet;
     private boolean inexact;
 
     /** A reading that fails at damage, or else warns of it and goes on. */
@@ -40,6 +40,12 @@ public final class Reading implements AutoCloseable {
         this.cache = cache;
         this.warnings = warnings;
         this.skipsDamaged = skipsDamaged;
+    }
+
+    /** A reading for looks on the side, which skips damage and warns of nothing. It is closed with this one. */
+    public Reading quiet() {
+        quiet = quiet == null ? new Reading(cache, warning -> {}, true) : quiet;
+        return quiet;
     }
 
     /** A decoder for one cursor. */
@@ -70,15 +76,16 @@ public final class Reading implements AutoCloseable {
         return !inexact && damage.isEmpty();
     }
 
-    /** Tells the user of records that retention took first. */
-    public void warnOfExpiry(LogDirectory directory, long firstOffset, long lastOffset) {
+    /** Tells the user of records that retention took first. The sentence ends with {@code where}, which may be empty. */
+    public void warnOfExpiry(LogDirectory directory, long firstOffset, long lastOffset, String where) {
         inexact = true;
         warn(String.format(
                 Locale.ROOT,
-                "%s: offsets %,d to %,d expired before this replay reached them.",
+                "%s: offsets %,d to %,d expired before this replay reached them%s.",
                 directory,
                 firstOffset,
-                lastOffset));
+                lastOffset,
+                where));
     }
 
     /** Takes note that a cursor has ended early, at a write that is torn from this offset on. */
@@ -124,11 +131,15 @@ public final class Reading implements AutoCloseable {
     /** Counts a change in the memory that cursors hold for large batches. */
     void hold(long bytes) {
         heldBytes += bytes;
+        if (bytes < 0 && batches != null) {
+            batches.shrinkTo(heldBytes);
+        }
     }
 
     /** Whether cursors that wait should let go of large batches. */
     boolean isShortOfMemory() {
-        return heldBytes > MAX_HELD_BYTES;
+        batches = batches == null ? MemoryBudget.BATCHES.newShare(Long.MAX_VALUE) : batches;
+        return !batches.allows(heldBytes);
     }
 
     SegmentCache cache() {
@@ -157,11 +168,12 @@ public final class Reading implements AutoCloseable {
 
     /** Past the first few, cursors get an empty buffer, and so hold one batch each. */
     ByteBuffer takeBuffer() {
-        if (largeBuffers == SegmentCache.BUFFERS) {
+        ByteBuffer buffer = largeBuffers == SegmentCache.BUFFERS ? null : cache.takeBuffer();
+        if (buffer == null) {
             return ByteBuffer.allocate(0);
         }
         largeBuffers++;
-        return cache.takeBuffer();
+        return buffer;
     }
 
     void giveBack(ByteBuffer buffer) {
@@ -174,11 +186,9 @@ public final class Reading implements AutoCloseable {
     /** Only the first few cursors to ask get one. */
     @Nullable
     ReadAhead takeReadAhead() {
-        if (readAheads == SegmentCache.READ_AHEADS) {
-            return null;
-        }
-        readAheads++;
-        return cache.takeReadAhead();
+        ReadAhead ahead = readAheads == SegmentCache.READ_AHEADS ? null : cache.takeReadAhead();
+        readAheads += ahead == null ? 0 : 1;
+        return ahead;
     }
 
     void giveBack(ReadAhead ahead) {
@@ -189,5 +199,11 @@ public final class Reading implements AutoCloseable {
     @Override
     public void close() {
         decoder.close();
+        if (batches != null) {
+            batches.close();
+        }
+        if (quiet != null) {
+            quiet.close();
+        }
     }
 }

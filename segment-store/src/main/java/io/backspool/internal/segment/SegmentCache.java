@@ -15,7 +15,9 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The open logs, mapped indexes and read buffers that an archive's readers share. All are bounded. Thread-safe. */
 public final class SegmentCache implements Closeable {
@@ -29,6 +31,9 @@ public final class SegmentCache implements Closeable {
     private static final int OPEN_LOGS = 128;
     private static final int MAPPED_SEGMENTS = 256;
 
+    /** How many readings may have their full number of buffers at once. Further ones read less at a time. */
+    private static final int FULL_READINGS = 3;
+
     /** A copy of a store has the same IDs, and a live segment's indexes are mapped anew as they grow. */
     private record Key(Path directory, long id, long version) {}
 
@@ -36,12 +41,14 @@ public final class SegmentCache implements Closeable {
     private final HandleCache<Key, OpenIndex> indexes = new HandleCache<>(MAPPED_SEGMENTS);
     private final Queue<ByteBuffer> buffers = new ArrayBlockingQueue<>(BUFFERS);
     private final Queue<ReadAhead> readAheads = new ArrayBlockingQueue<>(READ_AHEADS);
+    private final Semaphore spareBuffers = new Semaphore(FULL_READINGS * BUFFERS);
+    private final Semaphore spareReadAheads = new Semaphore(FULL_READINGS * READ_AHEADS);
     private final Executor background = Background.pool("backspool-read", READ_AHEADS);
 
     /** The log. A {@link NoSuchFileException} means that it is listed, and lost. */
     HandleCache<?, DiskFile>.Lease log(Listing listing, Segment segment) throws IOException {
         LogDirectory directory = listing.directory();
-        return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> {
+        return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> listing.lists(segment), () -> {
             DiskFile file;
             try {
                 file = directory.openLog(segment);
@@ -55,13 +62,15 @@ public final class SegmentCache implements Closeable {
 
     /** A log that no manifest lists, and that is told from its successors by its length. */
     HandleCache<?, DiskFile>.Lease log(Disk disk, Path file, long length) throws IOException {
-        return logs.acquire(new Key(file, 0, length), () -> disk.openToRead(file));
+        return logs.acquire(new Key(file, 0, length), () -> disk.size(file) == length, () -> disk.openToRead(file));
     }
 
     HandleCache<?, OpenIndex>.Lease index(Listing listing, Segment segment) throws IOException {
         LogDirectory directory = listing.directory();
         return indexes.acquire(
-                new Key(directory.path(), segment.id(), segment.indexes().logBytes()), () -> {
+                new Key(directory.path(), segment.id(), segment.indexes().logBytes()),
+                () -> listing.lists(segment),
+                () -> {
                     OpenIndex index = OpenIndex.open(directory, segment);
                     // Files that match their checksums are the right ones, whatever has become of the segment.
                     return index.isUsable() ? index : ifListed(listing, segment, index);
@@ -92,16 +101,31 @@ public final class SegmentCache implements Closeable {
         logs.evictIf(gone);
     }
 
+    /** Lets go of the files that have not been read since the last call, if they have been deleted or replaced. */
+    public void releaseDeleted() throws IOException {
+        indexes.evictStale();
+        logs.evictStale();
+    }
+
+    @Nullable
     ByteBuffer takeBuffer() {
+        if (!spareBuffers.tryAcquire()) {
+            return null;
+        }
         ByteBuffer kept = buffers.poll();
         return kept == null ? ByteBuffer.allocateDirect(BUFFER_BYTES) : kept;
     }
 
     void giveBack(ByteBuffer buffer) {
         buffers.offer(buffer);
+        spareBuffers.release();
     }
 
+    @Nullable
     ReadAhead takeReadAhead() {
+        if (!spareReadAheads.tryAcquire()) {
+            return null;
+        }
         ReadAhead kept = readAheads.poll();
         return kept == null ? new ReadAhead(background) : kept;
     }
@@ -109,6 +133,7 @@ public final class SegmentCache implements Closeable {
     void giveBack(ReadAhead ahead) {
         ahead.forget();
         readAheads.offer(ahead);
+        spareReadAheads.release();
     }
 
     @Override

@@ -53,7 +53,8 @@ public final class Histogram {
             .map(text -> Duration.parse(text).toMillis())
             .toList();
 
-    private record Result(Duration bucket, List<Interval> intervals, long untimed, boolean isExact) implements Timeline {}
+    private record Result(Duration bucket, List<Interval> intervals, long untimed, boolean isExact)
+            implements Timeline {}
 
     private final long origin;
     private final boolean fixed;

@@ -3,6 +3,7 @@ package io.backspool.internal.timeline;
 import io.backspool.internal.batch.Extent;
 import io.backspool.internal.reader.LogCursor;
 import io.backspool.internal.reader.LogReader;
+import io.backspool.internal.reader.SegmentChange;
 import io.backspool.internal.reader.View;
 import io.backspool.internal.segment.Bounds;
 import io.backspool.internal.segment.Reading;
@@ -30,11 +31,19 @@ public final class LogCount {
     private final View view;
     private final Bounds bounds;
     private final Histogram histogram;
+    private final SegmentChange.Listener changes;
 
     /** All that is below this offset has been counted. */
     private long next;
 
-    private LogCount(Reading reading, LogReader log, View view, Bounds bounds, Histogram histogram) {
+    private LogCount(
+            Reading reading,
+            LogReader log,
+            View view,
+            Bounds bounds,
+            Histogram histogram,
+            SegmentChange.Listener changes) {
+        this.changes = changes;
         this.reading = reading;
         this.log = log;
         this.view = view;
@@ -44,9 +53,15 @@ public final class LogCount {
     }
 
     /** Adds the records of a view that lie within the bounds. */
-    public static void add(Reading reading, LogReader log, View view, Bounds bounds, Histogram histogram)
+    public static void add(
+            Reading reading,
+            LogReader log,
+            View view,
+            Bounds bounds,
+            Histogram histogram,
+            SegmentChange.Listener changes)
             throws IOException {
-        LogCount count = new LogCount(reading, log, view, bounds, histogram);
+        LogCount count = new LogCount(reading, log, view, bounds, histogram, changes);
         // A view with warnings was pieced together without a sound manifest.
         if (view.warnings().isEmpty()) {
             for (Segment segment : view.contents().segments()) {
@@ -127,7 +142,7 @@ public final class LogCount {
             return;
         }
         Bounds part = new Bounds(next, end, bounds.minTimestamp(), bounds.maxTimestamp());
-        try (LogCursor cursor = new LogCursor(reading, log, view, part)) {
+        try (LogCursor cursor = new LogCursor(reading, log, view, part, changes)) {
             while (cursor.next()) {
                 histogram.add(cursor.record().timestamp(), 1);
             }
