@@ -232,7 +232,17 @@ class FullDiskTest {
         clean(KEEP_30K);
 
         assertThat(replay(store)).isEqualTo(expected);
-        assertThat(bytes(store)).isLessThan(52_000);
+        assertThat(Files.size(markers().get(0))).isLessThan(100);
+    }
+
+    @Test
+    void manifestThatDoesNotFitTakesNoneOfTheRoomThatIsLeft() throws IOException {
+        SampleStores.write(store, SMALL, records(0, 100));
+        space.leave(100);
+
+        clean(Map.of());
+
+        assertThat(store.resolve("orders-0/manifest.new")).doesNotExist();
     }
 
     @Test

@@ -29,6 +29,10 @@ final class MeteredDisk {
         keepsWhatIsFreed = !shared;
     }
 
+    synchronized void leave(long bytes) {
+        room = bytes;
+    }
+
     void hook(Hook next) {
         hook = next;
     }

@@ -131,10 +131,10 @@ public final class ExpiryMarker {
             disk.rename(log, marker);
         } catch (IOException e) {
             // A full directory needs a block for the new name. Indexes can give one, since a writer rebuilds them.
-            for (FileNames.Parsed name : expired) {
-                if (isIndex(name)) {
-                    disk.delete(directory.path().resolve(name.name()));
-                }
+            // One is kept, to take the log's place under that name.
+            for (FileNames.Parsed name :
+                    expired.stream().filter(ExpiryMarker::isIndex).skip(1).toList()) {
+                disk.delete(directory.path().resolve(name.name()));
             }
             disk.rename(log, marker);
         }

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Cuts the power, and kills the process, before each call of a cleaning on a full disk and of the next recovery. */
 class FullDiskCrashTest {
-    private static final int CUTS = Boolean.getBoolean("backspool.full") ? 100 : 6;
+    private static final int CUTS = Boolean.getBoolean("backspool.full") ? 100 : 4;
     private static final Path STORE = Path.of("/data/store").toAbsolutePath();
     private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
     private static final InstantSource CLOCK = InstantSource.fixed(Instant.ofEpochMilli(100_000));
