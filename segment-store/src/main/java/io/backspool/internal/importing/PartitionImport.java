@@ -168,7 +168,7 @@ public final class PartitionImport {
         }
         byte[] key = record.key();
         byte[] value = record.value();
-        RecordLimits.check(record.timestamp(), key, value, record.headers());
+        RecordLimits.check(key, value, record.headers());
         StagedRecords.put(
                 staging.reserve(generation.run, StagedRecords.maxSize(key, value, record.headers())),
                 record,

@@ -53,6 +53,20 @@ class DiskFaultTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aToolDoesItsJobOrReportsTheFault(Tool tool) {
+        for (long seed = 0; seed < (FULL ? 6 : 1); seed++) {
+            long chosen = seed;
+            for (Fault fault : FULL ? List.of(Fault.values()) : List.of(Fault.FULL_DISK, Fault.FAILED_FSYNC)) {
+                atEachCall(
+                        fault,
+                        fault == Fault.FULL_DISK,
+                        outage -> tool.withSeed(chosen).runUnder(fault, outage));
+            }
+        }
+    }
+
     private static void write(Workload workload, long seed, Fault fault, Fault.Outage outage) throws IOException {
         SimulatedDisk disk = new SimulatedDisk();
         Model model = new Model();

@@ -7,6 +7,7 @@ import io.backspool.internal.batch.Fingerprint;
 import io.backspool.internal.disk.AppendFiles;
 import io.backspool.internal.disk.Closeables;
 import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.lifecycle.Cleaner;
 import io.backspool.internal.lifecycle.Retention;
 import io.backspool.internal.manifest.NotedRange;
 import io.backspool.internal.segment.Segment;
@@ -120,11 +121,61 @@ final class Driver implements Closeable {
 
     /** Opens the partitions together, as the sink does, with any of the settings. */
     void open() throws IOException {
+        openPaused();
+        onEach(() -> store().startOpen(model.partition));
+        onEach(() -> writers.put(model, store().open(model.partition)));
+    }
+
+    /** Opens the store, and none of its partitions. */
+    void openPaused() throws IOException {
         disk.shareWith(scheduler::giveTurn);
-        StoreWriter opened = StoreWriter.open(disk, clock, Inspection.STORE, settings(random, segmentBytes), scheduler);
-        store = opened;
-        onEach(() -> opened.startOpen(model.partition));
-        onEach(() -> writers.put(model, opened.open(model.partition)));
+        store = StoreWriter.open(disk, clock, Inspection.STORE, settings(random, segmentBytes), scheduler);
+    }
+
+    /** Takes an action on any of the partitions, unless that is paused. A lack of space pauses it. */
+    void performOrPause(Action action) throws IOException {
+        on(models.get(random.nextInt(models.size())), () -> takeOrPause(action));
+    }
+
+    void cleanEachOrPause() throws IOException {
+        onEach(() -> takeOrPause(Action.CLEAN));
+    }
+
+    private void takeOrPause(Action action) {
+        if (writers.containsKey(model)) {
+            try {
+                take(action);
+            } catch (IOException e) {
+                assertThat(e).hasMessageContaining(SimulatedDisk.NO_SPACE);
+                Closeables.closeAfter(e, writers.remove(model));
+            }
+        }
+    }
+
+    /** Applies retention to each paused partition and tries to open it, as the sink does. Returns whether all are open. */
+    boolean retryPaused() throws IOException {
+        onEach(() -> {
+            if (!writers.containsKey(model)) {
+                retry();
+            }
+        });
+        return writers.size() == models.size();
+    }
+
+    private void retry() throws IOException {
+        model.cleaning = true;
+        try (Cleaner cleaner = new Cleaner(clock)) {
+            cleaner.cleanPaused(store(), model.partition);
+        }
+        Inspection found = Inspection.of(disk.afterKill(), model, random);
+        try {
+            writers.put(model, store().open(model.partition));
+        } catch (IOException e) {
+            assertThat(e).hasMessageContaining(SimulatedDisk.NO_SPACE);
+            return;
+        }
+        assertThat(position()).isEqualTo(found.end());
+        model.settle(found.end(), found.records());
     }
 
     private void on(Model partition, IoStep step) throws IOException {
@@ -313,6 +364,10 @@ final class Driver implements Closeable {
     private Position mark() {
         return new Position(
                 writer().generation(), writer().mark().map(Fingerprint::offset).orElse(-1L));
+    }
+
+    private StoreWriter store() {
+        return requireNonNull(store);
     }
 
     private PartitionWriter writer() {

@@ -54,6 +54,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         Set<Position> notes = new HashSet<>();
         for (LogDirectory directory : generations) {
             Contents contents = contents(directory);
+            assertThat(contents.isDeleted()).as("%s is deleted", directory).isFalse();
             end = new Position(directory.generation(), contents.lastOffset());
             contents.notes().forEach(note -> notes.add(new Position(directory.generation(), note.firstOffset())));
         }

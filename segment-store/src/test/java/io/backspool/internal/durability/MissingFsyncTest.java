@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,51 +18,93 @@ import org.junit.jupiter.params.provider.EnumSource;
 class MissingFsyncTest {
     private static final int MAX_SEEDS = 20;
 
-    /** No record rests on this one: it keeps indexes for an older manifest, and a missing index costs only a scan. */
-    private static final String SPARES_A_SCAN = "Settlement.dropUnlistedIndexes > syncDirectory ";
+    /** No record rests on these. */
+    private static final List<String> NOT_NEEDED = List.of(
+            // It keeps indexes for an older manifest, and a missing index costs only a scan.
+            "Settlement.dropUnlistedIndexes > syncDirectory ",
+            // The commit that follows each of these syncs the same directory.
+            "LogCopy.make > syncDirectory ",
+            "LogRepair.setAside > syncDirectory ",
+            // It only gives a marker's space back.
+            "ExpiryMarker.shrink > syncDirectory ",
+            // A linked file's bytes are durable already, and the simulation has no link counts.
+            "LogCopy.take > sync ");
 
-    /** An fsync, named by the end of the call stack that reaches it, and a workload that needs it. */
+    /** A run with a crash at each call, in which some fsyncs do nothing. */
+    private interface Simulation {
+        void run(long seed, Predicate<Call> honoured) throws IOException;
+    }
+
+    private static Simulation once(Workload workload) {
+        return (seed, honoured) -> new Crashes(workload, seed, 0, honoured).run();
+    }
+
+    /** The recovery from a crash is crashed too. */
+    private static Simulation twice(Workload workload) {
+        return (seed, honoured) -> new Crashes(workload, seed, 4, honoured).run();
+    }
+
+    private static Simulation of(Tool tool) {
+        return (seed, honoured) -> tool.withSeed(seed).crashAtEachCall(honoured);
+    }
+
+    private static Simulation onAFullDisk() {
+        return (seed, honoured) -> new FullDiskCrashes(seed).crashAtEachCall(honoured);
+    }
+
+    /** An fsync, named by a pattern for the end of the call stack that reaches it, and a simulation that needs it. */
     enum Site {
-        STORE_DIRECTORY("StoreDirectory.createDurably > syncDirectory", Workload.FIRST_START),
-        MARKER("StoreMarker.write > sync", Workload.FIRST_START),
-        MARKER_NAME("StoreDirectory.create > syncDirectory", Workload.FIRST_START),
-        PARTITION_DIRECTORY("Recovery.secureDirectory > syncDirectory", Workload.FIRST_START),
-        ACTIVE_SEGMENT("LogWriter.syncFiles > SegmentWriter.sync", Workload.FIRST_START),
-        SEALED_SEGMENT("BackgroundSyncs.lambda > SegmentWriter.sync", Workload.UNSYNCED_ROLLS),
-        STAGED_SEGMENT("StagedSegments.seal > SegmentWriter.sync", Workload.COMPACTION),
-        LOG("SegmentWriter.sync > sync", Workload.FIRST_START),
-        INDEXES("SegmentWriter.sync > IndexWriter.sync", Workload.FIRST_START),
-        SEGMENT_NAMES("LogWriter.syncFiles > syncDirectory", Workload.FIRST_START),
-        RECOVERY_POINT("ManifestWriter.checkpoint > sync", Workload.FIRST_START),
-        MANIFEST("ManifestWriter.commit > sync", Workload.FIRST_START),
-        MANIFEST_NAME("ManifestWriter.commit > syncDirectory", Workload.COMPACTION),
-        DELETIONS("Settlement.settle > syncDirectory", Workload.COMPACTION),
-        RECOVERED_LOG("Recovery.secure > sync", Workload.UNSYNCED_ROLLS),
-        RECOVERED_NAMES("Recovery.run > syncDirectory", Workload.UNSYNCED_ROLLS),
-        REBUILT_INDEXES("Indexing.rebuild > IndexWriter.sync", Workload.UNSYNCED_ROLLS),
-        STRAY_LOGS("Recovery.clearTheWay > syncDirectory", Workload.UNSYNCED_ROLLS);
+        STORE_DIRECTORY("StoreDirectory.createDurably > syncDirectory", once(Workload.FIRST_START)),
+        MARKER("StoreMarker.write > sync", once(Workload.FIRST_START)),
+        MARKER_NAME("StoreDirectory.create > syncDirectory", once(Workload.FIRST_START)),
+        PARTITION_DIRECTORY("Recovery.secureDirectory > syncDirectory", once(Workload.FIRST_START)),
+        ACTIVE_SEGMENT("LogWriter.syncFiles > SegmentWriter.sync", once(Workload.FIRST_START)),
+        SEALED_SEGMENT("BackgroundSyncs.lambda > SegmentWriter.sync", once(Workload.UNSYNCED_ROLLS)),
+        STAGED_SEGMENT("StagedSegments.seal > SegmentWriter.sync", once(Workload.COMPACTION)),
+        LOG("SegmentWriter.sync > sync", once(Workload.FIRST_START)),
+        INDEXES("SegmentWriter.sync > IndexWriter.sync", once(Workload.FIRST_START)),
+        SEGMENT_NAMES("LogWriter.syncFiles > syncDirectory", once(Workload.FIRST_START)),
+        RECOVERY_POINT("ManifestWriter.checkpoint > sync", once(Workload.FIRST_START)),
+        MANIFEST("ManifestWriter.commit > sync", once(Workload.FIRST_START)),
+        MANIFEST_NAME("ManifestWriter.commit > syncDirectory", once(Workload.COMPACTION)),
+        DELETIONS("Settlement.settle > syncDirectory", once(Workload.COMPACTION)),
+        RECOVERED_LOG("Recovery.secure > sync", twice(Workload.UNSYNCED_ROLLS)),
+        RECOVERED_NAMES("Recovery.run > syncDirectory", twice(Workload.UNSYNCED_ROLLS)),
+        REBUILT_INDEXES("Indexing.rebuild > IndexWriter.sync", twice(Workload.UNSYNCED_ROLLS)),
+        STRAY_LOGS("Recovery.clearTheWay > syncDirectory", twice(Workload.UNSYNCED_ROLLS)),
+        WRITE_BACK("SegmentWriter.syncLog > sync", once(Workload.BURSTS)),
+        EVICTED_LOG("SegmentWriter.sync > sync", once(Workload.EVICTIONS)),
+        SECOND_PARTITION("Recovery.secureDirectory > syncDirectory", once(Workload.SEVERAL_PARTITIONS)),
+        EXPIRY_MARKER("ExpiryMarker.(create|deleteObsolete) > syncDirectory", onAFullDisk()),
+        IMPORTED_LOG("SegmentWriter.sync > sync", of(Tool.IMPORT)),
+        COPIED_FILE("LogCopy.copy > sync", of(Tool.CHECKPOINT)),
+        COPIED_NAMES("StoreCopy.fill > syncDirectory", of(Tool.CHECKPOINT)),
+        COPIED_MANIFEST("ManifestWriter.create > ManifestWriter.commit > sync", of(Tool.CHECKPOINT)),
+        COPIED_REGISTRY("PartitionRegistry.sync > syncDirectory", of(Tool.CHECKPOINT)),
+        SALVAGED_SEGMENT("StagedSegments.seal > SegmentWriter.sync", of(Tool.REPAIR)),
+        CORRUPT_ORIGINAL("LogRepair.setAside > sync", of(Tool.REPAIR));
 
-        private final String calls;
-        private final Workload workload;
+        private final Pattern calls;
 
-        Site(String calls, Workload workload) {
-            this.calls = calls;
-            this.workload = workload;
+        @SuppressWarnings("ImmutableEnumChecker") // It has no state.
+        private final Simulation simulation;
+
+        Site(String calls, Simulation simulation) {
+            this.calls = Pattern.compile(calls + " ");
+            this.simulation = simulation;
         }
 
         boolean isIn(String stack) {
-            return stack.contains(calls + " ");
+            return calls.matcher(stack).find();
         }
     }
 
     @ParameterizedTest
     @EnumSource
     void anFsyncThatDoesNothingIsCaught(Site site) {
-        int deeperEvery = site.calls.matches("(Recovery.(secure|run|clearTheWay) |Indexing).*") ? 4 : 1000;
         assertThatThrownBy(() -> {
                     for (long seed = 0; seed < MAX_SEEDS; seed++) {
-                        new Crashes(site.workload, seed, deeperEvery, call -> !isFsync(call) || !site.isIn(stack(call)))
-                                .run();
+                        site.simulation.run(seed, call -> !isFsync(call) || !site.isIn(stack(call)));
                     }
                 })
                 .isInstanceOf(Crashes.Violation.class);
@@ -68,14 +113,19 @@ class MissingFsyncTest {
     @Test
     void everyFsyncIsOnTheList() throws IOException {
         Set<String> stacks = new TreeSet<>();
-        new Crashes(Workload.EVERYTHING, 0, 1000, call -> {
-                    if (isFsync(call)) {
-                        stacks.add(stack(call));
-                    }
-                    return true;
-                })
-                .run();
-        stacks.removeIf(stack -> stack.endsWith(SPARES_A_SCAN));
+        Predicate<Call> noting = call -> {
+            if (isFsync(call)) {
+                stacks.add(stack(call));
+            }
+            return true;
+        };
+        once(Workload.EVERYTHING).run(0, noting);
+        once(Workload.BURSTS).run(0, noting);
+        new FullDiskCrashes(0).runWithoutCrashes(noting);
+        for (Tool tool : Tool.values()) {
+            tool.withSeed(0).runWithoutCrashes(noting);
+        }
+        stacks.removeIf(stack -> NOT_NEEDED.stream().anyMatch(stack::endsWith));
         assertThat(stacks)
                 .isNotEmpty()
                 .allMatch(stack -> Stream.of(Site.values()).anyMatch(site -> site.isIn(stack)));

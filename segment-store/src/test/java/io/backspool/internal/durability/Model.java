@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 
 /** What a partition was given and what it has acknowledged, in plain lists. It knows nothing of segments. */
 final class Model {
+    static final long START = 1_000_000;
     static final long RETENTION_MILLIS = 10_000;
 
     final TopicPartition partition;
@@ -24,7 +25,7 @@ final class Model {
 
     Position acknowledged = Position.START;
     Position acknowledgedMark = Position.START;
-    long now = 1_000_000;
+    long now = START;
     /** Whether policies have run since the store was last looked at, so that records may be missing. */
     boolean cleaning;
 

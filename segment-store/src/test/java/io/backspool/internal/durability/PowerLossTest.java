@@ -3,6 +3,7 @@ package io.backspool.internal.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -15,7 +16,10 @@ class PowerLossTest {
         "UNSYNCED_ROLLS, 4, 1000",
         "COMPACTION, 20, 1000",
         "EVERYTHING, 30, 2000",
-        "SHUFFLED, 60, 4000"
+        "SHUFFLED, 60, 4000",
+        "EVICTIONS, 40, 500",
+        "SEVERAL_PARTITIONS, 150, 1500",
+        "BURSTS, 150, 500"
     })
     void aCrashAnywhereLeavesAPrefixWithAllThatWasAcknowledged(Workload workload, int deeperEvery, int wanted)
             throws IOException {
@@ -28,5 +32,26 @@ class PowerLossTest {
         }
         System.out.printf("%s: %d crash points, %d of them after another crash%n", workload, points, afterAnother);
         assertThat(afterAnother).isPositive().isLessThan(points);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"IMPORT, 4", "CHECKPOINT, 6", "REPAIR, 6"})
+    void aCrashInAToolLosesNothingAndHidesNothing(Tool tool, int seeds) throws IOException {
+        int points = 0;
+        for (long seed = 0; seed < seeds * SCALE; seed++) {
+            points += tool.withSeed(seed).crashAtEachCall(call -> true);
+        }
+        System.out.printf("%s: %d crash points%n", tool, points);
+        assertThat(points).isGreaterThan(40 * seeds);
+    }
+
+    @Test
+    void aDiskThatStaysFullLosesNothingAndRetentionFreesIt() throws IOException {
+        int points = 0;
+        for (long seed = 0; seed < 4 * SCALE; seed++) {
+            points += new FullDiskCrashes(seed).crashAtEachCall(call -> true);
+        }
+        System.out.printf("A full disk: %d crash points%n", points);
+        assertThat(points).isGreaterThan(400);
     }
 }

@@ -21,6 +21,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A file system in memory that keeps what is durable apart from what is only written. One thread uses it. */
@@ -34,6 +35,10 @@ final class SimulatedDisk implements Disk {
     }
 
     static final String LOST_WRITE = "Input/output error in write-back";
+    static final String NO_SPACE = "No space left on device";
+
+    /** What a file takes, apart from its bytes. */
+    private static final int FILE_BYTES = 32;
 
     private final DirectoryInode root;
     private final long bootId;
@@ -43,6 +48,7 @@ final class SimulatedDisk implements Disk {
     private boolean hasDroppedWrites;
     private boolean protectsFilesInUse;
     private int refusals;
+    private long capacity = Long.MAX_VALUE;
 
     SimulatedDisk() {
         this(new DirectoryInode(), 1);
@@ -119,6 +125,29 @@ final class SimulatedDisk implements Disk {
         root.files().forEach(file -> hasDroppedWrites |= file.dropCleanPages());
     }
 
+    /** From now on, files can neither be created nor grow once they take this much together. */
+    void limitTo(long bytes) {
+        capacity = bytes;
+    }
+
+    /** A deleted file keeps its space while it is open. */
+    private long freeBytes() {
+        if (capacity == Long.MAX_VALUE) {
+            return Integer.MAX_VALUE;
+        }
+        long used = Stream.concat(root.files(), handles.stream().map(handle -> handle.inode))
+                .distinct()
+                .mapToLong(file -> FILE_BYTES + file.bytes().length)
+                .sum();
+        return Math.max(0, capacity - used);
+    }
+
+    private void needRoomForAFile() throws IOException {
+        if (freeBytes() < FILE_BYTES) {
+            throw new IOException(NO_SPACE);
+        }
+    }
+
     /** From now on, a file that is open or mapped cannot be renamed, replaced or deleted. */
     void protectFilesInUse() {
         protectsFilesInUse = true;
@@ -139,6 +168,7 @@ final class SimulatedDisk implements Disk {
         if (find(file) != null) {
             throw new FileAlreadyExistsException(file.toString());
         }
+        needRoomForAFile();
         parent(file).change(null, name(file), new FileInode(new byte[0]));
         return new Descriptor(file, true);
     }
@@ -238,6 +268,7 @@ final class SimulatedDisk implements Disk {
     public Optional<Closeable> tryLock(Path file) throws IOException {
         admits(Call.LOCK);
         if (find(file) == null) {
+            needRoomForAFile();
             parent(file).change(null, name(file), new FileInode(new byte[0]));
         }
         boolean taken = handles.stream().anyMatch(handle -> handle.call == Call.LOCK && handle.path.equals(file));
@@ -366,6 +397,10 @@ final class SimulatedDisk implements Disk {
             } catch (IOException e) {
                 inode.write(source, (int) position, source.remaining() / 2);
                 throw e;
+            }
+            count = (int) Math.min(count, inode.bytes().length + freeBytes() - position);
+            if (count <= 0) {
+                throw new IOException(NO_SPACE);
             }
             inode.write(source, (int) position, count);
             return count;

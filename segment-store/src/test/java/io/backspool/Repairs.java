@@ -1,0 +1,16 @@
+package io.backspool;
+
+import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.model.Progress;
+import java.io.IOException;
+import java.util.Map;
+
+/** Lets the tests of lower layers repair a store on any disk. */
+public final class Repairs {
+    private Repairs() {}
+
+    /** Plans a repair with the default settings. */
+    public static Repair plan(StoreDirectory store) throws IOException {
+        return new Repair(store, Map.of(), Progress.NONE);
+    }
+}
