@@ -20,6 +20,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.compress.Compression;
@@ -28,6 +29,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.storage.internals.log.ProducerStateManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,12 +85,14 @@ class IncompleteBrokerDirectoryTest {
     }
 
     @Test
-    void aHighWatermarkPastTheEndIsAWarning() throws IOException {
+    void aHighWatermarkPastTheEndMakesAReplayToTheEndInexact() throws IOException {
         threeSegments();
         checkpoint(dir, "replication", 9);
 
         assertThat(offsets(ALL)).hasSize(6);
         assertThat(warnings).singleElement().asString().contains("offsets 6 to 8", "high watermark");
+        assertThat(isExact(ALL)).isFalse();
+        assertThat(isExact(ALL.toOffset(6))).isTrue();
     }
 
     @Test
@@ -139,6 +143,23 @@ class IncompleteBrokerDirectoryTest {
         delete(1, SEGMENT);
 
         assertThat(offsets(ALL.skipDamaged())).containsExactly(2L);
+    }
+
+    @Test
+    void aTransactionWhoseMarkerIsGoneWithoutATraceMakesAReplayInexact() throws IOException {
+        try (BrokerPartition log = new BrokerPartition(dir)) {
+            log.transactional(1, 10);
+            log.roll();
+            log.end(1, true);
+            log.roll();
+            log.plain(11);
+        }
+        delete(1, SEGMENT);
+        checkpoint(dir, "cleaner", 2);
+        ProducerStateManager.writeSnapshot(file(dir, 3, ".snapshot").toFile(), Map.of(), false);
+
+        assertThat(isExact(ALL)).isFalse();
+        assertThat(warnings).singleElement().asString().contains("outcome is lost");
     }
 
     @Test
@@ -325,6 +346,14 @@ class IncompleteBrokerDirectoryTest {
     private List<Finding> findings() throws IOException {
         try (Archive archive = open()) {
             return archive.verify().findings();
+        }
+    }
+
+    private boolean isExact(Query query) throws IOException {
+        try (Archive archive = open();
+                Replay replay = archive.replay(query)) {
+            replay.scan(record -> {});
+            return replay.isExact();
         }
     }
 

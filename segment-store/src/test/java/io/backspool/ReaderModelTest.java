@@ -188,11 +188,15 @@ class ReaderModelTest {
                 .as("missing in silence, beside %s", answer.warnings())
                 .allMatch(record -> isSaidToHaveExpired(record, answer.warnings())
                         || (stores.compacted().contains(record)
-                                && (saidCompacted || selection.hasEnd() || hasNewerValue(record, held, newer -> true))));
+                                && (saidCompacted
+                                        || selection.hasEnd()
+                                        || hasNewerValue(record, held, newer -> true))));
     }
 
-    private static boolean hasNewerValue(ArchivedRecord record, Set<ArchivedRecord> held, Predicate<ArchivedRecord> such) {
-        return held.stream().filter(such)
+    private static boolean hasNewerValue(
+            ArchivedRecord record, Set<ArchivedRecord> held, Predicate<ArchivedRecord> such) {
+        return held.stream()
+                .filter(such)
                 .anyMatch(other -> other.partition() == record.partition()
                         && key(other).equals(key(record))
                         && BY_OFFSET.compare(other, record) > 0);
@@ -223,7 +227,8 @@ class ReaderModelTest {
                         || !hasNewerValue(
                                 record,
                                 all,
-                                newer -> newer.timestamp() < record.timestamp() && !selection.test().test(newer)))
+                                newer -> newer.timestamp() < record.timestamp()
+                                        && !selection.test().test(newer)))
                 .toList());
     }
 

@@ -45,7 +45,7 @@ public record BrokerCheck(
             damage = reading.damage();
         }
         damage.forEach(found -> said.remove(found.toString()));
-        said.forEach(warnings);
+        said.stream().distinct().forEach(warnings);
         List<Map.Entry<Path, String>> indexProblems = new ArrayList<>();
         for (LogFile file : log.logs()) {
             for (String suffix : BrokerIndexes.SUFFIXES) {

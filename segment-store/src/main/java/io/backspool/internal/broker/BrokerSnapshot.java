@@ -62,6 +62,9 @@ record BrokerSnapshot(BrokerDirectory broker, BrokerLog log, LogEnd end, Unstabl
     @Override
     public Cursor cursor(Reading reading, Bounds wanted) {
         log.reportSwaps(reading, end.offset());
+        if (wanted.toOffset() > end.offset() && end.offset() < log.checkpoints().highWatermark()) {
+            end.warnings().forEach(warning -> reading.warnInexact(warning, warning));
+        }
         Bounds bounds = new Bounds(
                 Math.max(wanted.fromOffset(), firstOffset()),
                 Math.min(wanted.toOffset(), endOffset()),

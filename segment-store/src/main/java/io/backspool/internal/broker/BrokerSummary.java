@@ -47,7 +47,7 @@ final class BrokerSummary implements PartitionSummary {
         try (SegmentCache cache = new SegmentCache();
                 Reading reading = new Reading(cache, snapshot.broker().warnings(), true);
                 Cursor cursor = snapshot.cursor(reading, Bounds.ALL)) {
-            snapshot.warnings(Bounds.ALL).forEach(reading::warn);
+            snapshot.warnings(Bounds.ALL).forEach(warning -> reading.warnOnce(warning, warning));
             for (; cursor.next(); records++) {
                 if (cursor.record().timestamp() >= 0) {
                     times.accept(cursor.record().timestamp());

@@ -98,7 +98,8 @@ final class Omissions implements BatchScan.Losses {
             reading.warn(hidden(directory, aborted, "of aborted transactions"));
         }
         if (undecided > 0) {
-            reading.warn(hidden(directory, undecided, "of transactions whose outcome is lost"));
+            String warning = hidden(directory, undecided, "of transactions whose outcome is lost");
+            reading.warnInexact(warning, warning);
         }
     }
 }
