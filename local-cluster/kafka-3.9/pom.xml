@@ -11,12 +11,18 @@
   </parent>
 
   <artifactId>local-cluster-kafka-3.9</artifactId>
-  <description>The class path of a Kafka 3.9 worker. It is a module because Maven resolves one Kafka per module.</description>
+  <description>The class path of a Kafka 3.9 broker or worker. It is a module because Maven resolves one Kafka per module.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-runtime</artifactId>
+      <version>3.9.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
       <version>3.9.1</version>
       <scope>provided</scope>
     </dependency>

@@ -1,6 +1,7 @@
 package io.backspool.cluster;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,50 +30,59 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** A forked Kafka broker that is its own controller. It creates no topic unasked, and by default expires no record. */
+/** A forked Kafka broker. It creates no topic unasked, and by default expires no record. */
 public final class Broker {
-    private final ChildProcess process;
+    private final KafkaJvm jvm;
+    private final Path config;
     private final Path logDir;
     private final String address;
     private final String saslAddress;
     private final Admin admin;
+    private volatile ChildProcess process;
 
-    private Broker(ChildProcess process, Path logDir, String address, String saslAddress) {
-        this.saslAddress = saslAddress;
-        this.process = process;
-        this.logDir = logDir;
-        this.address = address;
-        admin = Admin.create(Map.of("bootstrap.servers", address));
-    }
+    /** What the brokers of one cluster share. Broker 1 is also its only controller. */
+    record Quorum(Uuid clusterId, String controller) {}
 
-    static Broker start(KafkaJvm jvm, Path dir, Map<String, String> overrides) throws IOException {
-        String address = Loopback.freeAddress();
-        String controller = Loopback.freeAddress();
-        String sasl = Loopback.freeAddress();
+    Broker(KafkaJvm jvm, Path dir, Quorum quorum, int id, Map<String, String> overrides) throws IOException {
+        // Kafka opens no OAuth URL that a system property does not allow.
+        String keys = overrides.get("sasl.oauthbearer.jwks.endpoint.url");
+        this.jvm = keys == null ? jvm : jvm.withProperty("org.apache.kafka.sasl.oauthbearer.allowed.urls", keys);
+        address = Loopback.freeAddress();
+        saslAddress = Loopback.freeAddress();
+        logDir = dir.resolve("data");
         String clients = "PLAINTEXT://" + address
-                + (overrides.containsKey("sasl.enabled.mechanisms") ? ",SASL_PLAINTEXT://" + sasl : "");
-        Path logDir = dir.resolve("data");
+                + (overrides.containsKey("sasl.enabled.mechanisms") ? ",SASL_PLAINTEXT://" + saslAddress : "");
         Map<String, String> own = Map.of(
+                "node.id",
+                Integer.toString(id),
+                "process.roles",
+                id == 1 ? "broker,controller" : "broker",
                 "listeners",
-                clients + ",CONTROLLER://" + controller,
+                id == 1 ? clients + ",CONTROLLER://" + quorum.controller() : clients,
                 "advertised.listeners",
                 clients,
                 "controller.quorum.voters",
-                "1@" + controller,
+                "1@" + quorum.controller(),
                 "log.dirs",
                 logDir.toString());
-        Path config = ServerConfig.write(dir.resolve("broker.properties"), "broker.properties", own, overrides);
+        config = ServerConfig.write(dir.resolve("broker.properties"), "broker.properties", own, overrides);
         ToolResult format = jvm.tool(
                 "kafka.tools.StorageTool",
-                List.of("format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + config));
+                List.of("format", "--cluster-id=" + quorum.clusterId(), "--config=" + config));
         if (format.exitCode() != 0) {
             throw new ClusterException("Could not format " + logDir + ":\n" + format.stdout() + format.stderr());
         }
-        Path log = dir.resolve("broker.log");
+        process = launch(this.jvm, config);
+        admin = Admin.create(Map.of("bootstrap.servers", address));
+    }
+
+    private static ChildProcess launch(KafkaJvm jvm, Path config) throws IOException {
+        Path log = config.resolveSibling("broker.log");
+        int earlier = Files.exists(log) ? ChildProcess.text(log).length() : 0;
         ChildProcess process = jvm.server("broker", log, "kafka.Kafka", List.of(config));
         try {
-            process.await("start", () -> ChildProcess.text(log).contains("Kafka Server started"));
-            return new Broker(process, logDir, address, sasl);
+            process.await("start", () -> ChildProcess.text(log).indexOf("Kafka Server started", earlier) >= 0);
+            return process;
         } catch (RuntimeException e) {
             process.close();
             throw e;
@@ -179,6 +189,22 @@ public final class Broker {
     public void stop() {
         admin.close(Duration.ZERO);
         process.stop();
+    }
+
+    /** Kills the broker with SIGKILL, and returns once it serves clients again, at the same address. */
+    public void crashAndRestart() throws IOException {
+        process.close();
+        process = launch(jvm, config);
+    }
+
+    /** Freezes the broker with SIGSTOP. Its connections stay open. */
+    public void freeze() throws IOException {
+        process.signal("STOP");
+    }
+
+    /** Lets a frozen broker go on. */
+    public void thaw() throws IOException {
+        process.signal("CONT");
     }
 
     void kill() {

@@ -61,6 +61,15 @@ final class ChildProcess implements AutoCloseable {
         awaitExit();
     }
 
+    /** Sends a signal that Java has no call for. */
+    void signal(String signal) throws IOException {
+        // The shell's own kill is there even where no program of that name is.
+        Process kill = new ProcessBuilder("sh", "-c", "kill -" + signal + " " + pid()).start();
+        if (new ChildProcess("signal", kill, log).awaitExit() != 0) {
+            throw failure("did not take SIG" + signal);
+        }
+    }
+
     /** Sends SIGKILL, and waits until the process is gone. */
     @Override
     public void close() {

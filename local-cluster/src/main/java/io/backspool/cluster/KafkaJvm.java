@@ -15,13 +15,14 @@ import java.util.Set;
 final class KafkaJvm {
     private final Path bootDir;
     private final String classPath;
+    private final List<String> options;
 
     /** The Kafka release that the project is built against. */
     static KafkaJvm current(Path bootDir) throws IOException {
         return new KafkaJvm(bootDir, "kafka.classpath", "log4j2.properties");
     }
 
-    /** Kafka 3.9, with the jars of a worker only. */
+    /** Kafka 3.9, with the jars of a broker and a worker, but not of the tools. */
     static KafkaJvm kafka39(Path bootDir) throws IOException {
         return new KafkaJvm(bootDir, "kafka-3.9.classpath", "log4j.properties");
     }
@@ -34,6 +35,18 @@ final class KafkaJvm {
         Files.write(tether, resource("Tether.class"));
         Files.write(bootDir.resolve(logConfig), resource(logConfig));
         classPath = bootDir + File.pathSeparator + new String(resource(jarList), UTF_8).strip();
+        options = List.of();
+    }
+
+    private KafkaJvm(KafkaJvm base, List<String> options) {
+        bootDir = base.bootDir;
+        classPath = base.classPath;
+        this.options = options;
+    }
+
+    /** The same, with one system property. */
+    KafkaJvm withProperty(String name, String value) {
+        return new KafkaJvm(this, List.of("-D" + name + "=" + value));
     }
 
     /** A server that runs in the directory of {@code log}, to which its whole output is appended. */
@@ -77,6 +90,7 @@ final class KafkaJvm {
         }
         // Unpacked native libraries outlive a killed JVM; here they go when the cluster's directory does.
         command.add("-Djava.io.tmpdir=" + bootDir);
+        command.addAll(options);
         command.addAll(List.of(Tether.class.getName(), mainClass));
         command.addAll(args);
         ProcessBuilder builder = new ProcessBuilder(command);

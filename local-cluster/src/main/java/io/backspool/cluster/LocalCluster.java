@@ -7,9 +7,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.kafka.common.Uuid;
 
 /**
- * One KRaft broker and any number of Connect workers. Their settings, data and logs stay in the directory given.
+ * A KRaft broker, and any number of further brokers and Connect workers. Their settings, data and logs stay in the directory given.
  * Closing the cluster kills them, and so does the end of this JVM, however it comes.
  *
  * <pre>{@code
@@ -27,13 +28,16 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class LocalCluster implements AutoCloseable {
     private final Path dir;
     private final KafkaJvm jvm;
+    private final Broker.Quorum quorum;
     private final Broker broker;
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
+    private final List<Broker> furtherBrokers = new CopyOnWriteArrayList<>();
 
-    private LocalCluster(Path dir, Map<String, String> brokerProperties) throws IOException {
-        this.dir = dir;
-        jvm = KafkaJvm.current(dir.resolve("boot"));
-        broker = Broker.start(jvm, dir.resolve("broker"), brokerProperties);
+    private LocalCluster(Path dir, KafkaJvm jvm, Map<String, String> brokerProperties) throws IOException {
+        this.dir = dir.toAbsolutePath();
+        this.jvm = jvm;
+        quorum = new Broker.Quorum(Uuid.randomUuid(), Loopback.freeAddress());
+        broker = new Broker(jvm, this.dir.resolve("broker"), quorum, 1, brokerProperties);
     }
 
     /** Starts a broker in a directory that no cluster has used, and returns once it serves clients. */
@@ -43,10 +47,23 @@ public final class LocalCluster implements AutoCloseable {
 
     /** As {@link #start(Path)}, with broker properties that override the defaults. */
     public static LocalCluster start(Path dir, Map<String, String> brokerProperties) throws IOException {
-        return new LocalCluster(dir.toAbsolutePath(), brokerProperties);
+        return new LocalCluster(dir, KafkaJvm.current(dir.toAbsolutePath().resolve("boot")), brokerProperties);
     }
 
-    /** The broker. */
+    /** As {@link #start(Path, Map)}, on Kafka 3.9. The caller must depend on {@code local-cluster-kafka-3.9}. */
+    public static LocalCluster startKafka39(Path dir, Map<String, String> brokerProperties) throws IOException {
+        return new LocalCluster(dir, KafkaJvm.kafka39(dir.toAbsolutePath().resolve("boot")), brokerProperties);
+    }
+
+    /** Starts a broker with the next ID, from 2, and the default properties. */
+    public synchronized Broker startBroker() throws IOException {
+        int id = furtherBrokers.size() + 2;
+        Broker further = new Broker(jvm, dir.resolve("broker-" + id), quorum, id, Map.of());
+        furtherBrokers.add(further);
+        return further;
+    }
+
+    /** The first broker, which has the ID 1 and is also the controller. */
     public Broker broker() {
         return broker;
     }
@@ -101,10 +118,11 @@ public final class LocalCluster implements AutoCloseable {
         return jvm.tool(mainClass, List.of(args));
     }
 
-    /** Kills the workers and the broker, and waits until they are gone. The directory stays. */
+    /** Kills the workers and the brokers, and waits until they are gone. The directory stays. */
     @Override
     public void close() {
         workers.forEach(Worker::kill);
+        furtherBrokers.forEach(Broker::kill);
         broker.kill();
     }
 }
