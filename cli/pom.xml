@@ -32,6 +32,19 @@
       <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>
     </dependency>
+    <!-- Kafka's client needs these two for OAUTHBEARER, and does not bring them. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.22.4</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
@@ -62,6 +75,12 @@
     <dependency>
       <groupId>io.backspool</groupId>
       <artifactId>local-cluster</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>local-cluster-kafka-3.9</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -25,10 +25,6 @@ final class RecordFile implements Closeable {
         void take(ArchivedRecord record) throws IOException;
     }
 
-    RecordFile(Terminal terminal, Path file) {
-        this(terminal, file, false);
-    }
-
     RecordFile(Terminal terminal, Path file, boolean rawBytes) {
         this.rawBytes = rawBytes;
         this.terminal = terminal;

@@ -51,6 +51,9 @@ final class RestoreCommand implements Callable<Integer> {
     private boolean allTopics;
 
     @Mixin
+    private final RawBytesOption rawBytes = new RawBytesOption();
+
+    @Mixin
     private final SelectionOptions selection = new SelectionOptions();
 
     @Mixin
@@ -81,7 +84,7 @@ final class RestoreCommand implements Callable<Integer> {
                 return restore(cluster, archive, query);
             }
         }
-        try (RecordFile records = new RecordFile(terminal, file);
+        try (RecordFile records = new RecordFile(terminal, file, rawBytes.isSet());
                 Cluster cluster = Cluster.connect(options, terminal::warn);
                 TemporaryStore store = new TemporaryStore()) {
             if (store.fill(records, new LineDefaults(selection.onlyTopic(), null, times)) == 0) {
@@ -104,6 +107,9 @@ final class RestoreCommand implements Callable<Integer> {
         if (file == null && !allTopics && !selection.namesTopics()) {
             throw TopicOptions.noneNamed();
         }
+        if (file == null && rawBytes.isSet()) {
+            throw new BadInputException("--raw-bytes goes only with --from-file.");
+        }
         if (file != null && selection.namesOffsets()) {
             throw new BadInputException(
                     "--from-file ignores the records' offsets. Select by offset in the replay that wrote it.");
@@ -113,12 +119,11 @@ final class RestoreCommand implements Callable<Integer> {
     private int restore(Cluster cluster, Archive archive, Query query) throws IOException {
         Restore restore = new Restore(cluster, options, clock);
         ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
-        // A live store grows meanwhile. This replay's end is fixed first, so the plan has checked all that it sends.
-        try (Replay replay = archive.replay(query)) {
+        try (Replay replay = restore.open(archive, query)) {
             try (ProgressLine progress = ProgressLine.of(terminal, "Planning", "records")) {
                 restore.plan(archive, query, selection.takesAllGenerations(), progress::step);
             }
-            if (restore.selected() == 0) {
+            if (restore.isEmpty()) {
                 report.window().ifPresent(terminal::say);
                 return finish(
                         report.nothing(archive.partitions(query)) + " Nothing was sent.", restore.damagedRanges());
@@ -148,11 +153,15 @@ final class RestoreCommand implements Callable<Integer> {
             terminal.error(outcome.failure().get() + "\nRestored " + Words.number(outcome.restored()) + " of "
                     + Words.count(left, "record") + "; others that were on their way may have arrived too."
                     + earlier
-                    + " " + restore.wayForward());
+                    + (outcome.wayForward().isEmpty() ? "" : " " + outcome.wayForward()));
             return ExitCode.FAILED;
         }
+        String newer = outcome.restored() < left
+                ? " The plan also counted " + Words.number(left - outcome.restored())
+                        + " that reached the store after the restore had begun."
+                : "";
         return finish(
-                "Restored " + Words.count(outcome.restored(), "record") + ", with new offsets." + earlier,
+                "Restored " + Words.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer,
                 replay.damage().size());
     }
 

@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.cluster.Broker;
@@ -100,6 +101,15 @@ abstract class RestoreFixture {
                 .toList();
     }
 
+    /** Records of about 200 bytes, so old that a broker forgets their producer whenever it looks. */
+    List<ArchivedRecord> yearOldOrders(int count, int partitions) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> order(i % partitions, now - 365 * DAY + i, Integer.toString(i))
+                        .header("padding", new byte[170])
+                        .build())
+                .toList();
+    }
+
     List<ArchivedRecord> archive(List<ArchivedRecord> records) throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(store(), Map.of())) {
             for (ArchivedRecord record : records) {
@@ -111,11 +121,22 @@ abstract class RestoreFixture {
 
     /** The command line for this test's store and topic, with more options. */
     List<String> arguments(Object... options) {
-        return Stream.concat(
-                        Stream.of("restore", "--store", store(), "-t", topic, "-b", broker.bootstrapServers()),
-                        Stream.of(options))
+        return argumentsFor(broker.bootstrapServers(), options);
+    }
+
+    List<String> argumentsFor(String servers, Object... options) {
+        return Stream.concat(Stream.of("restore", "--store", store(), "-t", topic, "-b", servers), Stream.of(options))
                 .map(Object::toString)
                 .toList();
+    }
+
+    Run restoreTo(String servers, Object... options) {
+        return run("", argumentsFor(servers, options).toArray());
+    }
+
+    /** A file for {@code --command-config}. */
+    Path clientConfig(String... lines) throws IOException {
+        return Files.write(dir.resolve("client.properties"), List.of(lines));
     }
 
     Run restore(Object... options) {
@@ -150,7 +171,11 @@ abstract class RestoreFixture {
 
     /** What a consumer reads of a topic, by partition and then in order. */
     static List<Seen> consumed(String name) {
-        return broker.readCommitted(name).stream().map(Seen::of).toList();
+        return consumed(broker, name);
+    }
+
+    static List<Seen> consumed(Broker from, String name) {
+        return from.readCommitted(name).stream().map(Seen::of).toList();
     }
 
     /** What it should read. */
@@ -159,6 +184,14 @@ abstract class RestoreFixture {
                 .map(Seen::of)
                 .sorted(Comparator.comparingInt(Seen::partition))
                 .toList();
+    }
+
+    /** Compares long lists without printing them. */
+    static void assertSameRecords(List<Seen> actual, List<Seen> expected) {
+        assertThat(actual.size()).as("the number of records").isEqualTo(expected.size());
+        for (int i = 0; i < actual.size(); i++) {
+            assertThat(actual.get(i)).isEqualTo(expected.get(i));
+        }
     }
 
     /** All of a record that a restore keeps. */

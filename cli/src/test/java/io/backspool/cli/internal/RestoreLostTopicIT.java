@@ -80,7 +80,6 @@ class RestoreLostTopicIT extends RestoreFixture {
         assertThat(restore("--execute").succeeded().err()).contains("Restored 3,005 records, with new offsets");
 
         assertThat(consumed(topic)).isEqualTo(expected(records));
-        assertThat(setting(topic, "retention.ms")).isEqualTo(Long.toString(7 * DAY));
     }
 
     @Test

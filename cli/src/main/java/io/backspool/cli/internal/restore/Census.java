@@ -9,6 +9,7 @@ import io.backspool.cli.internal.format.Words;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.PartitionSummary;
+import io.backspool.model.RecordVisitor;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,6 +18,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.apache.kafka.common.TopicPartition;
 
 /** The first pass over a selection: it counts what goes where, and checks the place from which a restore resumes. */
 final class Census {
@@ -25,6 +27,7 @@ final class Census {
 
     private final RestoreOptions options;
     private final SortedMap<String, Load> loads = new TreeMap<>();
+    private boolean holdsRecords;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
 
     private record Lane(Target target, Load load, Router router, Set<Integer> generations) {}
@@ -38,6 +41,7 @@ final class Census {
             load.sources.putIfAbsent(partition.topic(), new TreeSet<>());
             load.selectedPartitions = Math.max(load.selectedPartitions, partition.partition() + 1);
             topics.add(partition.topic());
+            holdsRecords |= partition.records() > 0;
         }
         if (topics.isEmpty()) {
             return;
@@ -59,8 +63,12 @@ final class Census {
         }
     }
 
-    /** Reads the records. Targets that get none are then dropped. */
-    void take(Replay replay, Map<String, Target> targets, LastRecords last, Runnable progress) throws IOException {
+    /**
+     * Reads the records. A selection that misses all that its partitions hold is probably a mistake, and then has no
+     * targets at all.
+     */
+    void take(Replay replay, Map<String, Target> targets, LastRecords last, AppendResumer append, RecordVisitor visitor)
+            throws IOException {
         Map<String, Lane> lanes = new HashMap<>();
         loads.forEach((name, load) -> {
             Target target = requireNonNull(targets.get(name));
@@ -68,7 +76,7 @@ final class Census {
             load.sources.forEach((topic, generations) -> lanes.put(topic, new Lane(target, load, router, generations)));
         });
         boolean keepsTime = options.timestamps == RestoreOptions.Timestamps.KEEP;
-        replay.scan(record -> {
+        long selected = replay.scan(record -> {
             Lane lane = requireNonNull(lanes.get(record.topic()));
             Target target = lane.target();
             int partition = lane.router().partitionOf(record);
@@ -76,11 +84,16 @@ final class Census {
             if (partition < target.partitions() && count == target.held(partition)) {
                 lane.load().agreeing.set(partition, last.endsIn(target.name(), partition, record, keepsTime));
             }
+            if (append.isAsked()) {
+                append.see(new TopicPartition(target.name(), partition), count, record, keepsTime);
+            }
             lane.generations().add(record.generation());
             firstTimestamp = firstTimestamp < 0 ? record.timestamp() : firstTimestamp;
-            progress.run();
+            visitor.visit(record);
         });
-        loads.values().removeIf(load -> load.records == 0);
+        if (selected == 0 && (holdsRecords || !replay.damage().isEmpty())) {
+            loads.clear();
+        }
     }
 
     /** By the name of the target. */

@@ -11,14 +11,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -34,13 +37,12 @@ final class ClientSettings {
     private static final Pattern JAAS_VALUE =
             Pattern.compile("=\\s*(?:\"((?:[^\"\\\\]|\\\\.)+)\"|'([^']+)'|([^\\s;]+))");
 
-    /** Order and resuming rest on these. */
-    private static final Map<String, String> FIXED = Map.of(
-            "acks", "all",
-            "enable.idempotence", "true",
-            "allow.auto.create.topics", "false",
-            "enable.auto.commit", "false",
-            "auto.offset.reset", "earliest");
+    /** Reading a target leaves no trace in the cluster. */
+    private static final Map<String, String> FIXED =
+            Map.of("allow.auto.create.topics", "false", "enable.auto.commit", "false");
+
+    private static final Pattern ALLOW_LIST =
+            Pattern.compile("system property '(org\\.apache\\.kafka\\.sasl\\.oauthbearer\\.allowed\\.\\w+)'");
 
     private final Map<String, String> given = new TreeMap<>();
     private final String bootstrapServers;
@@ -50,10 +52,8 @@ final class ClientSettings {
         if (options.commandConfig != null) {
             load(options.commandConfig);
         }
-        if (!Set.of("all", "-1").contains(given.getOrDefault("acks", "all").strip())
-                || given.getOrDefault("enable.idempotence", "true").strip().equalsIgnoreCase("false")) {
-            warnings.accept("A restore always uses acks=all and enable.idempotence=true, whatever "
-                    + options.commandConfig + " says.");
+        if (!Set.of("all", "-1").contains(given.getOrDefault("acks", "all").strip())) {
+            warnings.accept("A restore always uses acks=all, whatever " + options.commandConfig + " says.");
         }
         given.keySet().removeAll(Set.of("transactional.id", "group.id", "group.instance.id"));
     }
@@ -85,25 +85,48 @@ final class ClientSettings {
 
     /** Whether the producer compresses, so that a record's size on the broker is not known. */
     boolean compresses() {
-        return !given.getOrDefault("compression.type", "none").strip().equals("none");
+        return !compression().equals("none");
+    }
+
+    String compression() {
+        return given.getOrDefault("compression.type", "none").strip();
     }
 
     boolean has(String name) {
         return given.containsKey(name);
     }
 
-    /** Makes a client from these defaults, the user's settings over them, and the fixed ones over both. */
-    <T> T client(Map<String, ?> defaults, Function<Map<String, Object>, T> constructor) {
+    /** A numeric setting, if the user gave it. */
+    OptionalLong number(String name) {
+        if (!has(name)) {
+            return OptionalLong.empty();
+        }
+        try {
+            long value = (Long) ConfigDef.parseType(name, given.get(name), ConfigDef.Type.LONG);
+            ConfigDef.Range.atLeast(0).ensureValid(name, value);
+            return OptionalLong.of(value);
+        } catch (ConfigException e) {
+            throw cannotStart(e);
+        }
+    }
+
+    private BadInputException cannotStart(RuntimeException cause) {
+        return new BadInputException("Kafka's client cannot start: " + explain(cause));
+    }
+
+    /** Makes a client from its defaults, the user's settings over them, and its fixed ones over both. */
+    <T> T client(Map<String, ?> defaults, Map<String, ?> fixed, Function<Map<String, Object>, T> constructor) {
         Map<String, Object> all = new HashMap<>(defaults);
         all.put("client.id", "backspool-restore");
         all.put("enable.metrics.push", "false");
         all.putAll(given);
         all.putAll(FIXED);
         all.put("bootstrap.servers", bootstrapServers);
+        all.putAll(fixed);
         try {
             return constructor.apply(all);
         } catch (RuntimeException e) {
-            throw new BadInputException("Kafka's client cannot start: " + explain(e));
+            throw cannotStart(e);
         }
     }
 
@@ -122,12 +145,16 @@ final class ClientSettings {
         String message =
                 cause.getMessage() == null || cause instanceof IOException ? cause.toString() : cause.getMessage();
         String sentence = hideSecrets(message.strip()).replaceFirst("\\.?$", ".");
+        Matcher allowList = ALLOW_LIST.matcher(message);
+        if (allowList.find()) {
+            return sentence + " Run with JAVA_OPTS=-D" + allowList.group(1) + "=VALUE, with that value.";
+        }
         if (cause instanceof AuthenticationException) {
             return sentence + " Check the credentials and security settings in --command-config.";
         }
         return cause instanceof AuthorizationException
                 ? sentence
-                        + " A restore needs Describe, DescribeConfigs and Write on its topics, Create for a missing one, and Read to resume."
+                        + " A restore needs Describe, DescribeConfigs and Write on its topics, Create for a missing one, and Read to resume or to recover from an outage."
                 : sentence;
     }
 

@@ -7,6 +7,7 @@ import io.backspool.model.BadInputException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
@@ -36,12 +37,12 @@ import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster that a restore sends to, as its Admin client shows it. */
 public final class Cluster implements AutoCloseable {
     private static final int FIRST_ANSWER_MILLIS = 5000;
+    private static final int REQUEST_MILLIS = 30_000;
     private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(60);
     private static final Duration NEW_TOPIC_POLL = Duration.ofMillis(50);
     private static final Set<Class<?>> USERS_MISTAKES = Set.of(
@@ -51,22 +52,25 @@ public final class Cluster implements AutoCloseable {
             InvalidReplicationFactorException.class);
 
     private final ClientSettings settings;
+    private final Consumer<String> warnings;
     private final Admin admin;
     private String description = "";
+    private String addresses = "";
 
-    private Cluster(ClientSettings settings) {
+    private Cluster(ClientSettings settings, Consumer<String> warnings) {
         this.settings = settings;
-        // A plan makes no producer, and should still refuse what one would.
-        settings.client(
-                Map.of("key.serializer", ByteArraySerializer.class, "value.serializer", ByteArraySerializer.class),
-                ProducerConfig::new);
-        admin = settings.client(Map.of(), Admin::create);
+        this.warnings = warnings;
+        ProducerSettings.check(settings);
+        // The client refuses a request's timeout that is longer than the call's, even if it is its own default.
+        long request = Math.min(
+                REQUEST_MILLIS, settings.number("default.api.timeout.ms").orElse(REQUEST_MILLIS));
+        admin = settings.client(Map.of("request.timeout.ms", (int) request), Map.of(), Admin::create);
     }
 
     /** Checks the options and reaches the cluster, or fails within seconds. */
     public static Cluster connect(RestoreOptions options, Consumer<String> warnings) throws IOException {
         options.check();
-        Cluster cluster = new Cluster(new ClientSettings(options, warnings));
+        Cluster cluster = new Cluster(new ClientSettings(options, warnings), warnings);
         try {
             cluster.identify();
             return cluster;
@@ -88,8 +92,25 @@ public final class Cluster implements AutoCloseable {
                             : "; if it needs TLS or SASL, give security.protocol in --command-config."));
         }
         String id = await("connect to " + servers, answer.clusterId());
-        int brokers = await("connect to " + servers, answer.nodes()).size();
-        description = id + " at " + servers + " (" + Words.count(brokers, "broker") + ")";
+        Collection<Node> brokers = await("connect to " + servers, answer.nodes());
+        description = id + " at " + servers + " (" + Words.count(brokers.size(), "broker") + ")";
+        addresses = servers + "," + addresses(brokers);
+    }
+
+    /** The given addresses and those of all brokers, for clients that start when some broker has failed. */
+    String addresses() {
+        return addresses;
+    }
+
+    static String addresses(Collection<Node> brokers) {
+        return brokers.stream()
+                .map(node -> (node.host().contains(":") ? "[" + node.host() + "]" : node.host()) + ":" + node.port())
+                .distinct()
+                .collect(Collectors.joining(","));
+    }
+
+    void warn(String message) {
+        warnings.accept(message);
     }
 
     String description() {
@@ -157,7 +178,10 @@ public final class Cluster implements AutoCloseable {
         Config config = await(
                 "create " + topic.name() + " with " + Words.count(topic.numPartitions(), "partition"),
                 answer.config(topic.name()));
-        return Target.missing(topic.name(), topic.numPartitions(), toMap(config));
+        // Redpanda answers with the cluster's defaults, whatever was asked for.
+        Map<String, String> values = toMap(config);
+        values.putAll(topic.configs());
+        return Target.missing(topic.name(), topic.numPartitions(), values);
     }
 
     /** Creates topics, and waits for every partition's leader, so that a paced restore does not start behind. */

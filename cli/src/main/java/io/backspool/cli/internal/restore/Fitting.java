@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 
 /** Holds a load against its target: it fits a missing topic to the load, and finds every reason to refuse. */
@@ -43,12 +44,22 @@ final class Fitting {
             preview = cluster.preview(topic);
         }
         int settled = config.size();
-        Misfit.ofTimes(preview, load, options, reach.soon())
-                .forEach(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
-        Misfit.ofSize(preview, load).ifPresent(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
-        if (load.overflows(preview)) {
+        // Retention goes by the records' own timestamps, and the old topic's may have been longer than the default.
+        if (preview.cleansBy("delete") && !preview.isUnlimited("retention.ms")) {
+            config.putIfAbsent("retention.ms", "-1");
+        }
+        if (preview.cleansBy("delete") && preview.limit("retention.bytes") < Long.MAX_VALUE) {
             config.putIfAbsent("retention.bytes", "-1");
         }
+        Misfit.ofTimes(preview, load, options, reach.soon())
+                .forEach(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
+        if (config.containsKey(Misfit.DIFFERENCE) && !options.topicConfig.containsKey(Misfit.DIFFERENCE)) {
+            // The broker's value of that setting is also its default for these two, which the preview does not show.
+            Stream.of(Misfit.BEFORE, Misfit.AFTER)
+                    .filter(preview::isUnlimited)
+                    .forEach(setting -> config.putIfAbsent(setting, Misfit.NO_LIMIT));
+        }
+        Misfit.ofSize(preview, load).forEach(misfit -> config.putIfAbsent(misfit.setting(), misfit.fit()));
         return new Transfer(config.size() == settled ? preview : cluster.preview(topic), load, reach, topic);
     }
 
@@ -74,7 +85,7 @@ final class Fitting {
         }
         Misfit.ofTimes(target, load, options, reach).forEach(misfit -> refusals.add(misfit.describe(target)));
         if (!cluster.settings().compresses()) {
-            Misfit.ofSize(target, load).ifPresent(misfit -> refusals.add(misfit.describe(target)));
+            Misfit.ofSize(target, load).forEach(misfit -> refusals.add(misfit.describe(target)));
         }
         return refusals;
     }

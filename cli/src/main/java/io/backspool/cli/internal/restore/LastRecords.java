@@ -18,9 +18,7 @@ final class LastRecords {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Duration POLL = Duration.ofMillis(100);
 
-    private record Likeness(long timestamp, long checksum) {}
-
-    private final Map<TopicPartition, Likeness> found = new HashMap<>();
+    private final Map<TopicPartition, Fingerprint> found = new HashMap<>();
 
     /** Reads them, with no consumer group. A partition that ends in a transaction's marker has none. */
     void read(ClientSettings settings, Collection<Target> targets) throws IOException {
@@ -37,6 +35,7 @@ final class LastRecords {
         }
         try (KafkaConsumer<byte[], byte[]> consumer = settings.client(
                 Map.of("fetch.max.wait.ms", "50"),
+                Map.of("auto.offset.reset", "earliest"),
                 all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()))) {
             consumer.assign(wanted.keySet());
             wanted.forEach(consumer::seek);
@@ -55,17 +54,13 @@ final class LastRecords {
     private void note(ConsumerRecord<byte[], byte[]> record, Map<TopicPartition, Long> wanted) {
         TopicPartition partition = new TopicPartition(record.topic(), record.partition());
         if (Long.valueOf(record.offset()).equals(wanted.get(partition))) {
-            found.put(
-                    partition,
-                    new Likeness(record.timestamp(), Payload.of(record).checksum()));
+            found.put(partition, Fingerprint.of(record));
         }
     }
 
     /** Whether a partition ends in this archived record. */
     boolean endsIn(String topic, int partition, ReplayedRecord record, boolean byTimestampToo) {
-        Likeness last = found.get(new TopicPartition(topic, partition));
-        return last != null
-                && last.checksum() == Payload.of(record).checksum()
-                && (!byTimestampToo || record.timestamp() < 0 || record.timestamp() == last.timestamp());
+        Fingerprint last = found.get(new TopicPartition(topic, partition));
+        return last != null && Fingerprint.of(record, byTimestampToo).matches(last);
     }
 }

@@ -5,6 +5,8 @@ import io.backspool.model.ReplayedRecord;
 import io.backspool.model.TimestampType;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -31,6 +33,9 @@ final class Load {
 
     /** The partitions whose last record in the target is the one that the selection has in that place. */
     final BitSet agreeing = new BitSet();
+
+    /** Where an append that resumes stands, by partition. */
+    final Map<Integer, ResumePoint> resumed = new HashMap<>();
 
     private long[] counts = new long[0];
     private long[] bytes = new long[0];

@@ -5,8 +5,8 @@ import io.backspool.cli.internal.restore.RestoreOptions.Timestamps;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * A setting under which a target would reject records, change them or delete them at once.
@@ -16,8 +16,12 @@ import java.util.concurrent.TimeUnit;
  * @param otherWay how else to get past it, if at all, to follow a comma
  */
 record Misfit(String setting, String fit, String harm, String otherWay) {
+    static final String BEFORE = "message.timestamp.before.max.ms";
+    static final String AFTER = "message.timestamp.after.max.ms";
+    static final String DIFFERENCE = "message.timestamp.difference.max.ms";
+    static final String NO_LIMIT = Long.toString(Long.MAX_VALUE);
+
     private static final int MIB = 1 << 20;
-    private static final String NO_LIMIT = Long.toString(Long.MAX_VALUE);
     private static final String RESTAMP = ", or send other timestamps with --timestamps now";
 
     /** How far the timestamps that are sent lie before and after the moment of sending, in milliseconds. */
@@ -56,16 +60,12 @@ record Misfit(String setting, String fit, String harm, String otherWay) {
         if (target.cleansBy("delete") && reach.back() > target.limit("retention.ms")) {
             misfits.add(new Misfit("retention.ms", "-1", "at once delete " + old, RESTAMP));
         }
-        // Before Kafka 3.6, one setting limits both directions.
-        boolean split = target.config().containsKey("message.timestamp.before.max.ms");
-        String before = split ? "message.timestamp.before.max.ms" : "message.timestamp.difference.max.ms";
-        String after = split ? "message.timestamp.after.max.ms" : before;
-        if (reach.back() > target.limit(before)) {
-            misfits.add(new Misfit(before, NO_LIMIT, "reject " + old, RESTAMP));
+        for (String setting : exceeded(target, BEFORE, reach.back())) {
+            misfits.add(new Misfit(setting, NO_LIMIT, "reject " + old, RESTAMP));
         }
-        if (reach.ahead() > target.limit(after)) {
+        for (String setting : exceeded(target, AFTER, reach.ahead())) {
             misfits.add(new Misfit(
-                    after,
+                    setting,
                     NO_LIMIT,
                     "reject timestamps that are " + Words.duration(Duration.ofMillis(reach.ahead())) + " ahead",
                     options.timestamps == Timestamps.SHIFT
@@ -75,16 +75,27 @@ record Misfit(String setting, String fit, String harm, String otherWay) {
         return misfits;
     }
 
-    static Optional<Misfit> ofSize(Target target, Load load) {
+    /** Before Kafka 4.0, a limit for both directions applies wherever the one for this direction is lifted. */
+    private static List<String> exceeded(Target target, String direction, long distance) {
+        long limit = target.limit(direction);
+        return limit < Long.MAX_VALUE && distance <= limit
+                ? List.of()
+                : Stream.of(direction, DIFFERENCE)
+                        .filter(setting -> distance > target.limit(setting))
+                        .toList();
+    }
+
+    static List<Misfit> ofSize(Target target, Load load) {
         long needed = Payload.sizeAlone(load.largestRecord);
-        return needed > target.limit("max.message.bytes")
-                ? Optional.of(new Misfit(
-                        "max.message.bytes",
+        return Stream.of("max.message.bytes", "segment.bytes")
+                .filter(setting -> needed > target.limit(setting))
+                .map(setting -> new Misfit(
+                        setting,
                         // Compression can add a little to a record that does not shrink.
                         Long.toString((needed + needed / 4) / MIB * MIB + MIB),
                         "reject a record of " + Words.size(load.largestRecord),
                         ", or set compression.type in --command-config if that makes it fit"))
-                : Optional.empty();
+                .toList();
     }
 
     /** The refusal. */

@@ -21,6 +21,8 @@ final class Payload {
     /** A first record's attributes and deltas. */
     private static final int PREFIX_BYTES = 3;
 
+    private static final int HEADER_OBJECT_BYTES = 64;
+
     private final byte @Nullable [] key;
     private final byte @Nullable [] value;
     private final List<Header> headers;
@@ -44,6 +46,11 @@ final class Payload {
                 record.key(), record.value(), List.of(record.headers().toArray()));
     }
 
+    static Payload of(ProducerRecord<byte[], byte[]> record) {
+        return new Payload(
+                record.key(), record.value(), List.of(record.headers().toArray()));
+    }
+
     private static byte @Nullable [] copy(@Nullable Bytes bytes) {
         return bytes == null ? null : bytes.toArray();
     }
@@ -51,6 +58,19 @@ final class Payload {
     /** With no timestamp, the producer sets the time of sending. */
     ProducerRecord<byte[], byte[]> to(String topic, int partition, @Nullable Long timestamp) {
         return new ProducerRecord<>(topic, partition, timestamp, key, value, headers.isEmpty() ? null : headers);
+    }
+
+    /** Roughly the memory that it takes. */
+    long bytes() {
+        long bytes = length(key) + length(value);
+        for (Header header : headers) {
+            bytes += HEADER_OBJECT_BYTES + header.key().length() + length(header.value());
+        }
+        return bytes;
+    }
+
+    private static long length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
     }
 
     /** It tells null from empty, and guards against accident only. */

@@ -25,6 +25,10 @@ final class Plan {
 
     List<String> describe(List<Transfer> transfers, long firstTimestamp) {
         transfers.forEach(this::describe);
+        if (transfers.stream().anyMatch(transfer -> transfer.creation() != null)) {
+            lines.add("The archive does not know a topic's replication factor or settings, such as cleanup.policy,"
+                    + " retention.ms and min.insync.replicas. Give them with --replication-factor and --topic-config.");
+        }
         long latest = transfers.stream()
                 .mapToLong(transfer -> transfer.load().latest)
                 .max()
@@ -47,7 +51,13 @@ final class Plan {
         Load load = transfer.load();
         Target target = transfer.target();
         int[] partitions = load.partitions();
-        lines.add(String.join(", ", load.sources.keySet()) + " -> " + target.name() + ": "
+        String route = String.join(", ", load.sources.keySet()) + " -> " + target.name() + ": ";
+        if (load.records == 0) {
+            lines.add(route + "no records");
+            detail(target.exists() ? "The topic stays as it is." : state(transfer));
+            return;
+        }
+        lines.add(route
                 + Words.count(load.records, "record") + " ("
                 + Words.size(load.bytes()) + ") to "
                 + (partitions.length == 1 ? "partition " : "partitions ") + ranges(partitions)
@@ -78,8 +88,8 @@ final class Plan {
             return "The topic has " + partitions + ", and is empty.";
         }
         return "The topic has " + partitions + ", and holds "
-                + (options.resume
-                        ? Words.number(target.held()) + " of them already."
+                + (options.resume || !options.resumeAt.isEmpty()
+                        ? Words.number(transfer.done(options)) + " of them already."
                         : "up to " + Words.count(target.held(), "record") + ". These go after them.");
     }
 
@@ -100,13 +110,18 @@ final class Plan {
         }
         if (transfer.expiresSoon()) {
             detail("The oldest are close to its retention.ms, so Kafka will soon delete them.");
+        } else if (target.cleansBy("delete") && target.limit("retention.ms") < Long.MAX_VALUE) {
+            long left =
+                    target.limit("retention.ms") - Math.max(0, transfer.reach().back());
+            detail("Its retention.ms lets Kafka delete the oldest in " + Words.duration(Duration.ofMillis(left)) + ".");
         }
         if (load.overflows(target)) {
             detail("They exceed its retention.bytes, so Kafka will delete the oldest.");
         }
         if (options.timestamps != Timestamps.NOW && load.untimed > 0) {
-            detail(Words.count(load.untimed, "record")
-                    + " without a timestamp: Kafka will assign one, the time of sending.");
+            detail(
+                    Words.count(load.untimed, "record")
+                            + " without a timestamp: Kafka will assign one, the time of sending. A time before 1970 counts as none.");
         }
         if (options.timestamps == Timestamps.KEEP && load.brokerTimed > 0) {
             detail(Words.count(load.brokerTimed, "record") + " with LogAppendTime: the time is kept, as CreateTime.");

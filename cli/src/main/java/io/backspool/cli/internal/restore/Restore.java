@@ -8,6 +8,7 @@ import io.backspool.Replay;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +16,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * A restore that has been planned and found safe. The target is the only record of its progress, so there is no state
@@ -26,10 +31,13 @@ public final class Restore {
     private static final Set<String> KAFKAS_OWN =
             Set.of("__consumer_offsets", "__transaction_state", "__share_group_state");
 
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
     private final Cluster cluster;
     private final RestoreOptions options;
     private final InstantSource clock;
     private final List<Transfer> transfers = new ArrayList<>();
+    private SourceCounts counts = new SourceCounts(List.of());
     private long firstTimestamp;
     private int damagedRanges;
 
@@ -38,8 +46,9 @@ public final class Restore {
      *
      * @param restored how many records the cluster acknowledged
      * @param failure why the rest were not, if any were not
+     * @param wayForward how to resume after that failure, or nothing if it cannot be done
      */
-    public record Outcome(long restored, Optional<String> failure) {}
+    public record Outcome(long restored, Optional<String> failure, String wayForward) {}
 
     /** A restore with nothing planned yet. */
     public Restore(Cluster cluster, RestoreOptions options, InstantSource clock) {
@@ -49,12 +58,22 @@ public final class Restore {
     }
 
     /**
+     * Opens the replay to {@link #execute}. A live store grows, so this comes before the plan, which then checks all
+     * that is sent.
+     */
+    public Replay open(Archive archive, Query query) throws IOException {
+        counts = new SourceCounts(archive.partitions(query));
+        return archive.replay(query);
+    }
+
+    /**
      * Reads the selection once, and holds it against the cluster. It changes nothing.
      *
      * @param progress is run for each record
      * @throws BadInputException with every reason to refuse
      */
     public void plan(Archive archive, Query query, boolean allGenerations, Runnable progress) throws IOException {
+        AppendResumer append = new AppendResumer(options.resumeAt);
         Census census;
         Map<String, Target> targets;
         // The partitions are listed after the replay's end is fixed, so that it meets no others.
@@ -65,7 +84,10 @@ public final class Restore {
             if (options.resume) {
                 last.read(cluster.settings(), targets.values());
             }
-            census.take(replay, targets, last, progress);
+            census.take(replay, targets, last, append, record -> {
+                counts.planned(record);
+                progress.run();
+            });
             damagedRanges = replay.damage().size();
         }
         firstTimestamp = census.firstTimestamp();
@@ -76,7 +98,12 @@ public final class Restore {
                     new Fitting(cluster, options, load, Misfit.Reach.of(load, options, firstTimestamp, clock.millis()));
             Transfer transfer = fitting.transferTo(requireNonNull(targets.get(entry.getKey())));
             transfers.add(transfer);
-            refusals.addAll(fitting.refusals(transfer.target(), allGenerations));
+            if (load.records > 0) {
+                refusals.addAll(fitting.refusals(transfer.target(), allGenerations));
+            }
+        }
+        if (append.isAsked() && refusals.isEmpty()) {
+            refusals.addAll(read(reader -> append.resolve(reader, transfers)));
         }
         if (!refusals.isEmpty()) {
             throw new BadInputException(
@@ -92,9 +119,32 @@ public final class Restore {
             }
         });
         Map<String, Target> targets = cluster.existing(loads.keySet());
+        if (options.resume) {
+            // The last records of the earlier run do not count until the followers have copied them.
+            List<TopicPartition> partitions = targets.values().stream()
+                    .flatMap(target -> IntStream.range(0, target.partitions())
+                            .mapToObj(number -> new TopicPartition(target.name(), number)))
+                    .toList();
+            read(reader -> reader.settledEnds(partitions));
+            targets.putAll(cluster.existing(loads.keySet()));
+        }
         loads.forEach(
                 (name, load) -> targets.putIfAbsent(name, Target.missing(name, load.archivedPartitions, Map.of())));
         return targets;
+    }
+
+    private <T> T read(Function<TargetReader, T> question) throws IOException {
+        try (TargetReader reader = new TargetReader(cluster, PATIENCE)) {
+            return question.apply(reader);
+        } catch (KafkaException e) {
+            throw new IOException("Cannot read the topics' last records: "
+                    + cluster.settings().explain(e));
+        }
+    }
+
+    /** Whether there is no record to send, and no empty topic to speak of. */
+    public boolean isEmpty() {
+        return transfers.isEmpty();
     }
 
     /** The cluster's ID, address and size. */
@@ -122,13 +172,6 @@ public final class Restore {
         return damagedRanges;
     }
 
-    /** What to do after a failure. */
-    public String wayForward() {
-        return options.append
-                ? "Running it again would add those again."
-                : "Once the cause is mended, run it again with --resume.";
-    }
-
     /**
      * Creates the missing topics, and sends a replay of the selection.
      *
@@ -137,12 +180,13 @@ public final class Restore {
     public Outcome execute(Replay replay, LongConsumer progress) throws IOException {
         if (!options.append) {
             cluster.checkUnchanged(transfers.stream()
+                    .filter(transfer -> transfer.load().records > 0)
                     .map(Transfer::target)
                     .filter(Target::exists)
                     .toList());
         }
         // The producer is made first, so that settings which it refuses leave no topic behind.
-        try (Sending sending = new Sending(cluster.settings(), options, new Schedule(options, clock), transfers)) {
+        try (Sending sending = new Sending(cluster, options, new Schedule(options, clock), transfers, counts)) {
             List<NewTopic> missing = transfers.stream()
                     .map(Transfer::creation)
                     .filter(Objects::nonNull)

@@ -2,7 +2,9 @@ package io.backspool.cli.internal.restore;
 
 import io.backspool.model.BadInputException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -51,6 +53,14 @@ public final class RestoreOptions {
     boolean resume;
 
     @Option(
+            names = "--resume-at",
+            paramLabel = "POINTS",
+            split = ",",
+            hideParamSyntax = true,
+            description = "Finish an --append that failed, from the points that it printed.")
+    List<String> resumeAt = new ArrayList<>();
+
+    @Option(
             names = "--partitioning",
             paramLabel = "HOW",
             description =
@@ -88,8 +98,12 @@ public final class RestoreOptions {
     /** Refuses options that make no sense whatever the cluster. */
     void check() {
         if (append && resume) {
-            throw new BadInputException("--resume cannot tell its own records from those that were there before, so it"
-                    + " does not go with --append. Give only one.");
+            throw new BadInputException(
+                    "--resume cannot tell its own records from those that were there before, so it"
+                            + " does not go with --append. Give only one, or finish an append with the --resume-at that it printed.");
+        }
+        if (!resumeAt.isEmpty() && !append) {
+            throw new BadInputException("--resume-at finishes an --append. Give both, or use --resume.");
         }
         if (force && !append) {
             throw new BadInputException("--force only lets --append add to a compacted topic. Give both, or neither.");

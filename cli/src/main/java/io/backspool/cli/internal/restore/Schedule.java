@@ -1,7 +1,7 @@
 package io.backspool.cli.internal.restore;
 
 import io.backspool.model.ArchivedRecord;
-import java.io.InterruptedIOException;
+import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +17,11 @@ final class Schedule {
     private long startMillis;
     private long startNanos;
 
+    @FunctionalInterface
+    interface Sleeper {
+        void sleep(long millis) throws IOException;
+    }
+
     Schedule(RestoreOptions options, InstantSource clock) {
         this.options = options;
         this.clock = clock;
@@ -24,7 +29,7 @@ final class Schedule {
 
     /** Waits until a record is due, and returns its timestamp, or null for the time of sending. */
     @Nullable
-    Long await(long archived) throws InterruptedIOException {
+    Long await(long archived, Sleeper sleeper) throws IOException {
         if (archived < 0) {
             return null;
         }
@@ -35,21 +40,12 @@ final class Schedule {
         }
         long afterStart = options.scaled(archived - firstTimestamp);
         if (options.speed != null) {
-            sleep(afterStart - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
+            sleeper.sleep(afterStart - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
         }
         return switch (options.timestamps) {
             case KEEP -> archived;
             case NOW -> null;
             case SHIFT -> Math.max(0, startMillis + Math.min(afterStart, Long.MAX_VALUE - startMillis));
         };
-    }
-
-    private static void sleep(long millis) throws InterruptedIOException {
-        try {
-            TimeUnit.MILLISECONDS.sleep(millis);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException();
-        }
     }
 }

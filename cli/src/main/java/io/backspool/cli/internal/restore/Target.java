@@ -1,5 +1,6 @@
 package io.backspool.cli.internal.restore;
 
+import io.backspool.model.BadInputException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,17 @@ record Target(String name, boolean exists, List<Long> starts, List<Long> ends, M
 
     /** A numeric limit, or {@link Long#MAX_VALUE} if there is none. */
     long limit(String setting) {
-        long limit = Long.parseLong(config.getOrDefault(setting, "-1").strip());
-        return limit < 0 ? Long.MAX_VALUE : limit;
+        String value = config.getOrDefault(setting, "-1");
+        try {
+            long limit = Long.parseLong(value.strip());
+            return limit < 0 ? Long.MAX_VALUE : limit;
+        } catch (NumberFormatException e) {
+            throw new BadInputException(setting + "=" + value + " for " + name + " is not a whole number. Correct it.");
+        }
+    }
+
+    /** Whether the cluster has said that there is no limit. */
+    boolean isUnlimited(String setting) {
+        return config.containsKey(setting) && limit(setting) == Long.MAX_VALUE;
     }
 }

@@ -1,5 +1,6 @@
 package io.backspool.cli.internal.restore;
 
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +16,24 @@ record Transfer(
         @Nullable NewTopic creation) {
     /** How many of a partition's records are there already. */
     long done(RestoreOptions options, int partition) {
-        return options.resume ? target.held(partition) : 0;
+        if (options.resume) {
+            return target.held(partition);
+        }
+        ResumePoint point = load.resumed.get(partition);
+        return point == null ? 0 : point.count();
     }
 
     long done(RestoreOptions options) {
-        return options.resume ? target.held() : 0;
+        return IntStream.of(load.partitions())
+                .mapToLong(partition -> done(options, partition))
+                .sum();
+    }
+
+    /** The offset from which a partition may hold records that this run sends. */
+    long nextOffset(int partition) {
+        long end = target.ends().get(partition);
+        ResumePoint point = load.resumed.get(partition);
+        return point == null ? end : point.offset().orElse(end);
     }
 
     boolean expiresSoon() {

@@ -1,0 +1,179 @@
+package io.backspool.cli.internal.restore;
+
+import io.backspool.cli.internal.format.Words;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a restore has come in one partition of a target, and the records that it may have to send again.
+ *
+ * <p>The producer's thread calls {@link #acknowledge}. The restore's thread calls the rest, and those that read offsets
+ * only once that producer is closed or has answered for every record.
+ */
+final class PartitionProgress {
+    private final TopicPartition id;
+    private final Target target;
+    private final boolean shared;
+    private final boolean resumesInDoubt;
+    private final long earlier;
+    private final Deque<Pending> pending = new ArrayDeque<>();
+    private long released;
+
+    /** The first record of each repeat, whose original a broker might still store. */
+    private final List<Fingerprint> repeated = new ArrayList<>();
+
+    /** What others have written since the first repeat. */
+    private final List<Range> skipped = new ArrayList<>();
+
+    private long nextOffset;
+    private volatile long stored;
+
+    record Pending(ProducerRecord<byte[], byte[]> record, long bytes) {}
+
+    private record Range(long from, long to) {}
+
+    PartitionProgress(Transfer transfer, int number, RestoreOptions options) {
+        target = transfer.target();
+        id = new TopicPartition(target.name(), number);
+        shared = options.append;
+        ResumePoint point = transfer.load().resumed.get(number);
+        resumesInDoubt = point != null && point.offset().isPresent();
+        earlier = transfer.done(options, number);
+        nextOffset = transfer.nextOffset(number);
+    }
+
+    TopicPartition id() {
+        return id;
+    }
+
+    /** How many records this run is known to have stored. */
+    long stored() {
+        return stored;
+    }
+
+    ResumePoint resumePoint() {
+        return new ResumePoint(id, earlier + stored, OptionalLong.of(nextOffset));
+    }
+
+    void add(Pending record) {
+        if (resumesInDoubt && repeated.isEmpty()) {
+            repeated.add(Fingerprint.of(record.record()));
+        }
+        pending.add(record);
+    }
+
+    boolean isWaiting() {
+        return !pending.isEmpty();
+    }
+
+    List<Pending> pending() {
+        return List.copyOf(pending);
+    }
+
+    /** Forgets the oldest pending record if it is stored, and returns it. */
+    @Nullable
+    Pending release() {
+        if (released == stored) {
+            return null;
+        }
+        released++;
+        return pending.remove();
+    }
+
+    /** Counts the next record as stored. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes at a time.
+    void acknowledge(RecordMetadata answer) throws IOException {
+        long expected = nextOffset;
+        long offset = answer.hasOffset() ? answer.offset() : expected;
+        if (offset > expected && !repeated.isEmpty()) {
+            skipped.add(new Range(expected, offset));
+        }
+        nextOffset = offset + 1;
+        stored++;
+        if (offset < expected) {
+            throw new UnresumableException(lost(offset, expected) + " Others now stand in their place." + startAgain());
+        }
+        if (offset > expected && !shared) {
+            String seen = ": a record got the offset " + Words.number(offset) + ", not " + Words.number(expected) + ".";
+            throw repeated.isEmpty()
+                    ? otherWriter(seen)
+                    : new UnresumableException("Records have reached " + id
+                            + " twice, or something else is writing to it" + seen + startAgain());
+        }
+    }
+
+    /** Counts the pending records that the partition holds, though no answer came. The rest will be repeated. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes at a time.
+    void reconcile(TargetReader reader, long end) throws IOException {
+        if (end < nextOffset) {
+            throw new IOException(lost(end, nextOffset));
+        }
+        List<Fingerprint> expected =
+                pending.stream().map(each -> Fingerprint.of(each.record())).toList();
+        TailMatcher tail = new TailMatcher(expected, nextOffset, end).read(reader, id, target);
+        if (tail.doubt().isPresent()) {
+            throw new IOException(tail.doubt().get());
+        }
+        if (tail.others() > 0 && !shared) {
+            throw otherWriter(": it has " + Words.count(tail.others(), "record") + " that this restore did not send.");
+        }
+        if (tail.arrived() > 0 && !repeated.isEmpty()) {
+            // What has arrived is one batch, so the records of others come before it.
+            skipped.add(new Range(nextOffset, tail.nextOffset() - tail.arrived()));
+        }
+        nextOffset = tail.nextOffset();
+        stored += tail.arrived();
+        if (tail.arrived() < expected.size()) {
+            repeated.add(expected.get(tail.arrived()));
+        }
+    }
+
+    boolean hasRepeated() {
+        return !repeated.isEmpty();
+    }
+
+    /** Fails if a request that was taken for lost has been stored after all. */
+    void checkRepeats(TargetReader reader, long end) throws UnresumableException {
+        List<Range> ranges = new ArrayList<>(skipped);
+        ranges.add(new Range(nextOffset, end));
+        for (Range range : ranges) {
+            List<Long> copies = new ArrayList<>();
+            boolean whole = reader.read(id, range.from(), range.to(), (offset, record) -> {
+                if (repeated.stream().anyMatch(first -> first.matches(record))) {
+                    copies.add(offset);
+                }
+            });
+            if (!copies.isEmpty()) {
+                throw new UnresumableException("A request that was taken for lost has arrived after all, so " + id
+                        + " has some records twice. The extra ones are among the offsets " + Words.number(copies.get(0))
+                        + " to " + Words.number(range.to() - 1) + ". Have its consumers skip them.");
+            }
+            if (!whole) {
+                throw new UnresumableException("Cannot tell whether " + id
+                        + " got some records twice: Kafka has deleted" + " the offsets from "
+                        + Words.number(range.from()) + ". Check what its consumers have read.");
+            }
+        }
+    }
+
+    private String lost(long from, long to) {
+        return id + " has lost the records at the offsets " + Words.number(from) + " to " + Words.number(to - 1)
+                + ", which the cluster had acknowledged.";
+    }
+
+    private UnresumableException otherWriter(String evidence) {
+        return new UnresumableException("Something else is writing to " + id + evidence + " Stop it." + startAgain());
+    }
+
+    private String startAgain() {
+        return shared ? " Compare the topic with the archive before you go on." : " Delete the topic, and start again.";
+    }
+}

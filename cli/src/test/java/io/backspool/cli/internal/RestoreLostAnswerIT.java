@@ -1,0 +1,197 @@
+package io.backspool.cli.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.backspool.model.ArchivedRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A connection breaks, and a restore must find out what became of the records that were on their way. */
+class RestoreLostAnswerIT extends RestoreFixture {
+    private List<ArchivedRecord> records = List.of();
+
+    @BeforeEach
+    void archiveSeveralRequestsOfRecords() throws IOException {
+        records = archive(yearOldOrders(15_000, 1));
+        broker.createTopic(topic, 1, Map.of("retention.ms", "-1", "max.message.bytes", "200000"));
+    }
+
+    /** Another application's record, which has no key. Returns its offset. */
+    private long writeAnother() {
+        return broker.produce(List.of(new ProducerRecord<>(topic, 0, null, "another".getBytes(UTF_8))))
+                .get(0)
+                .offset();
+    }
+
+    private List<Seen> restored() {
+        return consumed(topic).stream().filter(seen -> seen.key() != null).toList();
+    }
+
+    private static String resumePoints(Run failed) {
+        assertThat(failed.exitCode()).as(failed.err()).isEqualTo(1);
+        Matcher advice = Pattern.compile("--resume-at (\\S+@\\d+)\\s*$").matcher(failed.err());
+        assertThat(advice.find()).as(failed.err()).isTrue();
+        return advice.group(1);
+    }
+
+    /** The broker stores a request, and is not heard from again. */
+    private Run appendUntilTheClusterIsGone(String timestamps) throws IOException {
+        AtomicBoolean gone = new AtomicBoolean();
+        Path config = clientConfig("request.timeout.ms=3500", "delivery.timeout.ms=4000");
+        BrokerProxy.Fault outage = exchange -> {
+            if (exchange.isProduce(3)) {
+                gone.set(true);
+                exchange.forward();
+            }
+            if (gone.get()) {
+                exchange.cut();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(outage, broker)) {
+            return restoreTo(
+                    proxy.address(), "--execute", "--append", "--timestamps", timestamps, "--command-config", config);
+        }
+    }
+
+    @Test
+    void anAppendFindsItsRecordsAmongThoseOfOthers() throws IOException {
+        writeAnother();
+        BrokerProxy.Fault losses = exchange -> {
+            if (exchange.isProduce(1) || exchange.isProduce(4)) {
+                writeAnother();
+                if (exchange.isProduce(4)) {
+                    exchange.forward();
+                    writeAnother();
+                }
+                exchange.cut();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(losses, broker)) {
+            assertThat(restoreTo(proxy.address(), "--execute", "--append")
+                            .succeeded()
+                            .err())
+                    .contains("Restored 15,000 records");
+        }
+
+        assertSameRecords(restored(), expected(records));
+    }
+
+    @Test
+    void anotherWritersRecordIsNotTakenForOneThatWasLost() throws IOException {
+        BrokerProxy.Fault loss = exchange -> {
+            if (exchange.isProduce(3)) {
+                writeAnother();
+                exchange.cut();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(loss, broker)) {
+            Run run = restoreTo(proxy.address(), "--execute");
+
+            assertThat(run.exitCode()).isEqualTo(1);
+            assertThat(run.err()).contains("Something else is writing to " + topic + "-0");
+            assertThat(proxy.produceRequests()).isEqualTo(3);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--append", "--resume"})
+    void aRequestThatArrivesAfterItWasSentAgainIsReported(String mode) throws IOException {
+        CountDownLatch sentAgain = new CountDownLatch(1);
+        CountDownLatch arrived = new CountDownLatch(1);
+        BrokerProxy.Fault straggler = exchange -> {
+            if (exchange.isProduce(3)) {
+                exchange.cut();
+                sentAgain.await();
+                exchange.forward();
+                arrived.countDown();
+            } else if (exchange.isProduce(5)) {
+                sentAgain.countDown();
+                arrived.await();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(straggler, broker)) {
+            Run run = restoreTo(proxy.address(), "--execute", mode);
+
+            assertThat(run.exitCode()).as(run.err()).isEqualTo(1);
+            assertThat(run.err()).contains(topic + "-0", "twice");
+        }
+    }
+
+    @Test
+    void anAppendThatCannotKnowItsOutcomeSaysHowToGoOn() throws IOException {
+        writeAnother();
+        String points = resumePoints(appendUntilTheClusterIsGone("keep"));
+        writeAnother();
+
+        restore("--execute", "--append", "--resume-at", points, "--from-offset", 1)
+                .refused("Cannot resume", "options of the first run");
+        restore("--execute", "--append", "--resume-at", points).succeeded();
+        assertThat(restore("--execute", "--append", "--resume-at", points)
+                        .succeeded()
+                        .err())
+                .contains("Restored 0 records");
+
+        assertSameRecords(restored(), expected(records));
+    }
+
+    @Test
+    void restampedRecordsAmongThoseOfOthersAreLeftToTheUserToCount() throws IOException {
+        String points = resumePoints(appendUntilTheClusterIsGone("now"));
+        writeAnother();
+        String counted = topic + "-0=" + restored().size();
+
+        restore("--execute", "--append", "--timestamps", "now", "--resume-at", points)
+                .refused("Cannot tell", counted);
+        restore("--execute", "--append", "--timestamps", "now", "--resume-at", counted)
+                .succeeded();
+
+        assertThat(restored().stream().map(Seen::key).toList())
+                .isEqualTo(expected(records).stream().map(Seen::key).toList());
+    }
+
+    @Test
+    void recordsThatWereDeletedMeanwhileAreNotTakenForLost() throws IOException {
+        BrokerProxy.Fault deletion = exchange -> {
+            if (exchange.isProduce(3)) {
+                exchange.forward();
+                broker.admin()
+                        .deleteRecords(
+                                Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(writeAnother())))
+                        .all()
+                        .get();
+                exchange.cut();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(deletion, broker)) {
+            Run run = restoreTo(proxy.address(), "--execute", "--append");
+
+            assertThat(resumePoints(run)).startsWith(topic + "-0=");
+            assertThat(run.err()).contains("Cannot tell", "deleted");
+            assertThat(proxy.produceRequests()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void resumePointsThatMakeNoSenseAreRefused() {
+        restore("--resume-at", topic + "-0=1@1").refused("--append");
+        restore("--append", "--resume-at", "1@1").refused("TOPIC-PARTITION=COUNT");
+        restore("--append", "--resume-at", topic + "-1=1").refused(topic + "-1", "no records for");
+        restore("--append", "--resume-at", topic + "-0=15001").refused("only 15,000");
+        restore("--append", "--resume-at", topic + "-0=1@9").refused("Cannot resume", "offset 9");
+        restore("--append", "--resume-at", topic + "-0=1," + topic + "-0=2").refused("twice");
+    }
+}
