@@ -126,7 +126,9 @@ final class RestoreCommand implements Callable<Integer> {
             if (restore.isEmpty()) {
                 report.window().ifPresent(terminal::say);
                 return finish(
-                        report.nothing(archive.partitions(query)) + " Nothing was sent.", restore.damagedRanges());
+                        report.nothing(archive.partitions(query)) + " Nothing was sent.",
+                        restore.damagedRanges(),
+                        restore.isExact());
             }
             terminal.print("Cluster: " + restore.cluster() + ".");
             terminal.print(report.window().orElse("Window: from the beginning to the end."));
@@ -135,7 +137,8 @@ final class RestoreCommand implements Callable<Integer> {
                 return finish(
                         "Would restore " + Words.count(restore.selected() - restore.done(), "record")
                                 + ". Nothing was sent: add --execute.",
-                        restore.damagedRanges());
+                        restore.damagedRanges(),
+                        restore.isExact());
             }
             return ExitHook.around(() -> execute(restore, replay), Thread.currentThread()::interrupt);
         }
@@ -162,12 +165,17 @@ final class RestoreCommand implements Callable<Integer> {
                 : "";
         return finish(
                 "Restored " + Words.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer,
-                replay.damage().size());
+                replay.damage().size(),
+                restore.isExact() && replay.isExact());
     }
 
-    private int finish(String summary, int damagedRanges) {
+    private int finish(String summary, int damagedRanges, boolean exact) {
         if (damagedRanges > 0) {
             terminal.error(summary + " Skipped " + Words.count(damagedRanges, "damaged range") + ".");
+            return ExitCode.FAILED;
+        }
+        if (!exact) {
+            terminal.error(summary + " Records may be missing or repeated: see the warnings above.");
             return ExitCode.FAILED;
         }
         terminal.say(summary);

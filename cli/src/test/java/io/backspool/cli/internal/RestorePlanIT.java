@@ -114,6 +114,46 @@ class RestorePlanIT extends RestoreFixture {
     }
 
     @Test
+    void aSelectionThatMayRepeatRecordsExitsWithOne() throws IOException {
+        archive(orders(3, 1, now - HOUR, 1));
+        Path other = dir.resolve("other");
+        try (ArchiveWriter writer = ArchiveWriter.open(other, Map.of())) {
+            for (int i = 0; i < 3; i++) {
+                writer.append(order(0, now - HOUR + i, "" + i).generation(1).build());
+            }
+        }
+
+        for (String mode : List.of("--dry-run", "--execute")) {
+            Run run = restore("--store", other, "--generation", "all", mode);
+
+            assertThat(run.exitCode()).as(run.err()).isEqualTo(1);
+            assertThat(run.err()).contains("Warning: ", "missing or repeated");
+        }
+    }
+
+    @Test
+    void aDeletedPartitionIsNamedAndNothingIsSent() throws Exception {
+        String lost = topic + "-lost";
+        List<ArchivedRecord> records = archive(orders(2, 2, now - HOUR, 1));
+        archive(List.of(ArchivedRecord.builder(lost, 0).timestamp(now).build()));
+        Utils.delete(store().resolve(topic + "-1").toFile());
+        Utils.delete(store().resolve(lost + "-0").toFile());
+
+        Run run = restore("--execute");
+
+        assertThat(run.exitCode()).as(run.err()).isEqualTo(1);
+        assertThat(run.err()).contains("Error: ", topic + "-1");
+        assertThat(exists(topic)).isFalse();
+
+        Run skipping = restore("--execute", "--skip-damaged", "-t", lost);
+
+        assertThat(skipping.exitCode()).isEqualTo(1);
+        assertThat(skipping.err()).contains(topic + "-1", lost + "-0");
+        assertThat(consumed(topic)).isEqualTo(expected(records.subList(0, 1)));
+        assertThat(exists(lost)).isFalse();
+    }
+
+    @Test
     void aCreatedTopicKeepsWhatItIsGivenAndThePlanSaysWhatIsUnknown() throws Exception {
         archive(orders(3, 1, now - 6 * DAY, 1));
         broker.createTopic(topic + "-existing", 1);

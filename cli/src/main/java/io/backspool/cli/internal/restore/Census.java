@@ -12,6 +12,7 @@ import io.backspool.model.PartitionSummary;
 import io.backspool.model.RecordVisitor;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -27,6 +28,7 @@ final class Census {
 
     private final RestoreOptions options;
     private final SortedMap<String, Load> loads = new TreeMap<>();
+    private final Set<String> damaged = new HashSet<>();
     private boolean holdsRecords;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
 
@@ -42,6 +44,9 @@ final class Census {
             load.selectedPartitions = Math.max(load.selectedPartitions, partition.partition() + 1);
             topics.add(partition.topic());
             holdsRecords |= partition.records() > 0;
+            if (!partition.damage().isEmpty()) {
+                damaged.add(options.targetOf(partition.topic()));
+            }
         }
         if (topics.isEmpty()) {
             return;
@@ -91,9 +96,11 @@ final class Census {
             firstTimestamp = firstTimestamp < 0 ? record.timestamp() : firstTimestamp;
             visitor.visit(record);
         });
-        if (selected == 0 && (holdsRecords || !replay.damage().isEmpty())) {
+        if (selected == 0 && holdsRecords) {
             loads.clear();
         }
+        // A topic whose records are lost is not an empty one.
+        loads.entrySet().removeIf(load -> load.getValue().records == 0 && damaged.contains(load.getKey()));
     }
 
     /** By the name of the target. */

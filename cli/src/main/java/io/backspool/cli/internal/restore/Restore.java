@@ -40,6 +40,7 @@ public final class Restore {
     private SourceCounts counts = new SourceCounts(List.of());
     private long firstTimestamp;
     private int damagedRanges;
+    private boolean exact;
 
     /**
      * How a restore ended.
@@ -89,6 +90,7 @@ public final class Restore {
                 progress.run();
             });
             damagedRanges = replay.damage().size();
+            exact = replay.isExact();
         }
         firstTimestamp = census.firstTimestamp();
         List<String> refusals = new ArrayList<>();
@@ -165,6 +167,11 @@ public final class Restore {
     /** How many of them an earlier run has restored. */
     public long done() {
         return transfers.stream().mapToLong(transfer -> transfer.done(options)).sum();
+    }
+
+    /** Whether the plan's replay is known to have had each selected record, once. */
+    public boolean isExact() {
+        return exact;
     }
 
     /** How many damaged ranges the plan has skipped. */

@@ -68,7 +68,7 @@ final class SourceCounts {
 
     void read(ReplayedRecord record) {
         Counts counts = countsOf(record.topic(), record.partition());
-        if (counts.covers(record.generation(), record.offset())) {
+        if (!grew || counts.covers(record.generation(), record.offset())) {
             counts.read++;
         }
     }
