@@ -93,7 +93,8 @@ public final class Archive implements Closeable {
     }
 
     /**
-     * Starts a replay. Unless it follows, it ends where the archive does at this moment.
+     * Starts a replay. Unless it follows, it ends where the archive does at this moment; but see {@link
+     * Query#lastPerKey}.
      *
      * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold,
      *     asks for things that exclude each other, or has a cursor that does not fit it

@@ -117,6 +117,9 @@ public final class Query {
      * Only the last record of each key in each partition, by offset, among those within the bounds: with {@link
      * #to(Instant)}, the state at that time. Deleted keys and records with no key are left out. Header filters apply
      * afterwards. Many keys take temporary files under {@code java.io.tmpdir}.
+     *
+     * <p>If compaction overtakes it, a replay with no end time or offset starts again, and gives a later state. One
+     * with an end is not {@link Replay#isExact exact} once the store has been compacted past that end.
      */
     public Query lastPerKey() {
         return with(draft -> draft.lastPerKey = true);
@@ -143,7 +146,8 @@ public final class Query {
     /**
      * Starts where the last replay that committed to this file stood. A file that is missing or empty is the start. A
      * cursor never goes back: a replay warns if its start is earlier than the last one's, and refuses another end time,
-     * key, header or isolation level.
+     * key, header or isolation level, and a corrupt file. It has a position in each store, so it gets what a lagging
+     * store gains later.
      */
     public Query cursor(Path file) {
         return with(draft -> draft.cursor = LocalPaths.check(file));

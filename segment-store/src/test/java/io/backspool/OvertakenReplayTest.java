@@ -83,6 +83,19 @@ class OvertakenReplayTest {
     }
 
     @Test
+    void lastPerKeyHasEveryKeyIfCompactionMovesTheLogsStart() throws IOException {
+        write(store, Map.of("compression.type", "none"), keys(100, 0));
+
+        assertThat(replay(Query.allTopics().lastPerKey(), () -> {
+                    write(store, SMALL, keys(100, 100));
+                    clean(Map.of("retention.policy", "compact", "segment.bytes", "2000"));
+                }))
+                .isEqualTo(keys(100, 100));
+        assertExact();
+        assertThat(SampleStores.files(store, "00000000000000000000.log")).isEmpty();
+    }
+
+    @Test
     void stateAtATimeSaysThatCompactionOvertookIt() throws IOException {
         write(store, SMALL, keys(100, 0));
         replay(Query.allTopics().lastPerKey().to(Instant.ofEpochMilli(100)), () -> writeAgainAndCompact(50));

@@ -64,6 +64,13 @@ class SharedArchiveTest {
                 .isEqualTo(REPLAYS * 16 * 10 + " records");
     }
 
+    @Test
+    void longScansShareTheirBuffersOutsideTheHeap() throws IOException, InterruptedException {
+        fill(4, 4 * 4000, 1000);
+        assertThat(ForkedJvm.run(scratch, new ForkedJvm.Limits("64m", 1024), Replays.class, store, Order.MERGED, false))
+                .isEqualTo(REPLAYS * 4 * 4000 + " records");
+    }
+
     /** Takes a record from each replay in turn, so that all hold their memory at once. */
     static final class Replays {
         public static void main(String[] args) throws IOException {
