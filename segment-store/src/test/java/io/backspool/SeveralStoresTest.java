@@ -188,6 +188,31 @@ class SeveralStoresTest {
     }
 
     @Test
+    void expiryOfWhatTheCursorHadFromAnotherStoreIsNoLoss() throws IOException {
+        write(a, records(0, 10));
+        write(b, records(0, 200));
+        quietly(resuming, a, b);
+        write(a, records(10, 205));
+        expire(a);
+        expire(b);
+        assertThat(quietly(resuming, a, b)).isEqualTo(records(200, 205));
+    }
+
+    @Test
+    void expiryInBothStoresDuringAReplayIsALoss() throws IOException {
+        write(a, records(0, 200));
+        write(b, records(0, 200));
+        try (Archive archive = Archive.open(List.of(a, b), warnings::add);
+                Replay replay = archive.replay(Query.allTopics())) {
+            expire(a);
+            expire(b);
+            assertThat(replay.stream().count()).isLessThan(200);
+            exact = replay.isExact();
+        }
+        assertInexact("offsets 0 to ", "expired before");
+    }
+
+    @Test
     void cursorGoesOnInStoresThatHaveMoved() throws IOException {
         write(a, even(0, 10));
         write(b, even(20, 30));
@@ -308,6 +333,15 @@ class SeveralStoresTest {
                     .isFalse();
         }
         assertThat(quietly(Query.allTopics().fromOffset(20), a, b)).hasSize(280);
+    }
+
+    @Test
+    void oneLifeIsReportedEvenIfTheStoresShareOnlyItsStart() throws IOException {
+        write(a, life(1, "new", 0, 10));
+        write(a, life(1, "new", 400, 410));
+        write(b, life(0, "new", 5, 300));
+        run(Query.allTopics(), a, b);
+        assertInexact("offset 5", "twice");
     }
 
     @Test
