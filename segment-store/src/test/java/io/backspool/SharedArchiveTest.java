@@ -5,6 +5,7 @@ import static io.backspool.SampleStores.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.util.concurrent.CompletableFuture;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
 import io.backspool.model.TimestampType;
@@ -81,6 +82,13 @@ class SharedArchiveTest {
                 for (int i = 0; i < REPLAYS; i++) {
                     replays.add(archive.replay(Boolean.parseBoolean(args[2]) ? all.lastPerKey() : all)
                             .iterator());
+                }
+                if (Boolean.parseBoolean(args[2])) {
+                    // Last values take most of their memory before their first record.
+                    replays.stream()
+                            .map(replay -> CompletableFuture.supplyAsync(replay::hasNext, task -> new Thread(task).start()))
+                            .toList()
+                            .forEach(CompletableFuture::join);
                 }
                 long count = 0;
                 for (long time = 0; replays.get(0).hasNext(); count += REPLAYS) {
