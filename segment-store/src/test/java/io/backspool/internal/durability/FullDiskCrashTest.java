@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.backspool.Queries;
 import io.backspool.Query;
 import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.lifecycle.Cleaner;
 import io.backspool.internal.lifecycle.CleanupRun;
 import io.backspool.internal.reader.Cursor;
 import io.backspool.internal.replay.Stores;
@@ -40,18 +41,28 @@ class FullDiskCrashTest {
 
     /** The record at offset n is dated n seconds, and each segment has four. */
     @ParameterizedTest
-    @CsvSource({"24, 12, false", "24, 24, false", "10, 8, false", "10, 16, false", "10, 24, false", "24, 12, true"})
+    @CsvSource({
+        "24, 12, false",
+        "24, 24, false",
+        "10, 8, false",
+        "10, 16, false",
+        "10, 24, false",
+        "24, 12, true"
+    })
     void eachCrashLeavesSegmentsWholeOrExpired(int synced, int expired, boolean afterFailedCommit) throws IOException {
         SimulatedDisk disk = killedWriter(synced, afterFailedCommit);
         List<Image> images = new ArrayList<>();
         Runnable crash = () -> {
             images.add(new Image(disk.afterKill(), reportedExpired));
-            for (int cut = 0; cut < CUTS; cut++) {
+            // Two renames that a cut may reorder are a narrow target.
+            int cuts = afterFailedCommit && images.size() < 200 ? 8 * CUTS : CUTS;
+            for (int cut = 0; cut < cuts; cut++) {
                 images.add(new Image(disk.afterPowerCut(random), reportedExpired));
             }
         };
 
-        clean(disk, expired, crash);
+        // The sink's way tries no recovery first, which would sync the directory.
+        clean(disk, expired, afterFailedCommit, crash);
         assertThat(offsets(disk.afterKill())).isEqualTo(range(expired, RECORDS));
         disk.intercept(call -> {
             if (call.changesTheDisk()) {
@@ -81,7 +92,7 @@ class FullDiskCrashTest {
         assertThat(end).isGreaterThanOrEqualTo(synced);
 
         // The disk is still full, and the next cleaning finishes the work.
-        clean(disk, expired, () -> {});
+        clean(disk, expired, false, () -> {});
         disk.intercept(SimulatedDisk.Interceptor.NONE);
         List<Long> left = range(expired, Math.max(expired, end));
         assertThat(offsets(disk)).isEqualTo(left);
@@ -127,7 +138,7 @@ class FullDiskCrashTest {
         return renamed.get(0);
     }
 
-    private void clean(SimulatedDisk disk, int expired, Runnable crash) throws IOException {
+    private void clean(SimulatedDisk disk, int expired, boolean asPaused, Runnable crash) throws IOException {
         disk.intercept(call -> {
             if (call.changesTheDisk()) {
                 crash.run();
@@ -139,8 +150,13 @@ class FullDiskCrashTest {
         });
         String age = Long.toString(CLOCK.millis() - 1000L * (expired - 1));
         try (StoreWriter writer = open(disk, Map.of("retention.ms", age));
-                CleanupRun run = new CleanupRun(writer, CLOCK, step -> reportedExpired = step.lastOffset() + 1)) {
-            run.clean(List.of(ORDERS), Progress.NONE);
+                CleanupRun run = new CleanupRun(writer, CLOCK, step -> reportedExpired = step.lastOffset() + 1);
+                Cleaner cleaner = new Cleaner(CLOCK)) {
+            if (asPaused) {
+                cleaner.cleanPaused(writer, ORDERS);
+            } else {
+                run.clean(List.of(ORDERS), Progress.NONE);
+            }
         }
     }
 
