@@ -41,14 +41,7 @@ class FullDiskCrashTest {
 
     /** The record at offset n is dated n seconds, and each segment has four. */
     @ParameterizedTest
-    @CsvSource({
-        "24, 12, false",
-        "24, 24, false",
-        "10, 8, false",
-        "10, 16, false",
-        "10, 24, false",
-        "24, 12, true"
-    })
+    @CsvSource({"24, 12, false", "24, 24, false", "10, 8, false", "10, 16, false", "10, 24, false", "24, 12, true"})
     void eachCrashLeavesSegmentsWholeOrExpired(int synced, int expired, boolean afterFailedCommit) throws IOException {
         SimulatedDisk disk = killedWriter(synced, afterFailedCommit);
         List<Image> images = new ArrayList<>();

@@ -75,7 +75,8 @@ class ExpiryTest {
 
             orders.pass(HOUR);
             orders.check();
-            assertThat(store.resolve("orders-0").toFile().list()).containsExactlyInAnyOrder("manifest", "lock");
+            assertThat(store.resolve("orders-0").toFile().list())
+                    .containsExactlyInAnyOrder("manifest", "lock", "revision.2");
             orders.restart();
             orders.put("c", "3");
             assertThat(orders.offsets()).containsExactly(2L);
