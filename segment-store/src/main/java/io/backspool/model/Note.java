@@ -7,9 +7,9 @@ package io.backspool.model;
 public interface Note {
     /** What a note says. */
     enum Kind {
-        /** The records are missing: the source no longer had them, or damage took them. */
+        /** Records are missing here: the source no longer had them, the sink rejected them, or damage took them. */
         GAP,
-        /** The sink could not prove that the records from here on come from the same topic as those before. */
+        /** The sink could not prove that the records from here on continue those before, with none missing between. */
         UNVERIFIED_JOIN,
         /** The records may belong to the next generation. */
         DOUBTFUL
