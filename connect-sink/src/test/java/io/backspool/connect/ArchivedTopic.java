@@ -16,7 +16,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -50,6 +52,18 @@ final class ArchivedTopic implements AutoCloseable {
     void stopConnector() {
         worker.request("PUT", "/connectors/" + name + "/stop", null);
         await("stop", () -> worker.status(name).orElseThrow().tasks().isEmpty());
+    }
+
+    void restartTask() {
+        worker.request("POST", "/connectors/" + name + "/tasks/0/restart", null);
+    }
+
+    /** Moves the start of partition 0, which is all that a consumer sees of retention. */
+    void trim(long start) throws InterruptedException, ExecutionException {
+        broker.admin()
+                .deleteRecords(Map.of(new TopicPartition(name, 0), RecordsToDelete.beforeOffset(start)))
+                .all()
+                .get();
     }
 
     Map<TopicPartition, Long> committed() {

@@ -93,6 +93,14 @@ class BackspoolSinkConnectorTest {
     }
 
     @Test
+    void automaticCommitsAreRefusedOnlyIfTasksStartFromThem() {
+        settings.put("consumer.override.enable.auto.commit", "TRUE");
+        assertThat(errors()).isEmpty();
+        settings.put("resume.from", "group");
+        assertThat(onlyError("consumer.override.enable.auto.commit")).contains("Remove", "fsynced");
+    }
+
+    @Test
     void storeDirIsRequired() {
         settings.remove("store.dir");
         assertThat(onlyError("store.dir")).contains("Set store.dir");

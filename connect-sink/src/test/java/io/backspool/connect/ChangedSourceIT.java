@@ -14,8 +14,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,7 +127,7 @@ class ChangedSourceIT {
             archiveFifty(topic, orders, Map.of());
             topic.stopConnector();
             broker.produce(orders.next(50));
-            trim(name, 80);
+            topic.trim(80);
 
             worker.resume(name);
             topic.awaitCommitted();
@@ -150,7 +148,7 @@ class ChangedSourceIT {
             // A fetch that was under way at the pause may take the first of these, but not the rest.
             broker.produce(orders.next(1));
             broker.produce(orders.next(49));
-            trim(name, 80);
+            topic.trim(80);
 
             worker.resume(name);
             topic.await(
@@ -177,14 +175,6 @@ class ChangedSourceIT {
         broker.deleteTopic(name);
         broker.createTopic(name, 1);
         broker.produce(orders.next(records));
-    }
-
-    /** Moves the start of the log, which is all that a consumer sees of retention. */
-    private void trim(String name, long start) throws Exception {
-        broker.admin()
-                .deleteRecords(Map.of(new TopicPartition(name, 0), RecordsToDelete.beforeOffset(start)))
-                .all()
-                .get();
     }
 
     private static void assertSecondGenerationIsTheSource(ArchivedTopic topic, int records) {

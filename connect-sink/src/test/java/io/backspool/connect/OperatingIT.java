@@ -8,13 +8,20 @@ import static org.awaitility.Awaitility.await;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.ConnectorStatus;
 import io.backspool.cluster.Worker;
+import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Note;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -76,7 +83,103 @@ class OperatingIT {
                             .map(ArchivedRecord::value)
                             .filter(Objects::nonNull)
                             .toList());
+            assertThat(topic.notes()).containsExactly(gap(0, 15), gap(17, 32), gap(34, 39));
         }
+    }
+
+    @Test
+    void rejectedRecordThatIsTooLargeForTheDeadLetterQueueIsNotedInTheStore() throws IOException {
+        String name = "oversized";
+        try (ArchivedTopic topic = new ArchivedTopic(shared, name, 1, Map.of("max.message.bytes", "4000000"));
+                Producer<byte[], byte[]> producer = broker.producer(Map.of("max.request.size", "4000000"))) {
+            Stream.of(null, new byte[2 << 20], null)
+                    .map(value -> new ProducerRecord<byte[], byte[]>(name, value))
+                    .forEach(producer::send);
+            producer.flush();
+            Map<String, String> settings = new HashMap<>(TEXT_VALUES);
+            settings.put("errors.tolerance", "all");
+            settings.put("errors.deadletterqueue.topic.name", "oversized-letters");
+            settings.put("errors.deadletterqueue.topic.replication.factor", "1");
+            topic.startConnector(settings);
+            topic.awaitCommitted();
+
+            assertThat(broker.readCommitted("oversized-letters")).isEmpty();
+            assertThat(topic.archived()).extracting(ArchivedRecord::offset).containsExactly(0L, 2L);
+            assertThat(topic.notes()).containsExactly(gap(1, 1));
+        }
+    }
+
+    @Test
+    void recordWithANegativeTimestampFailsTheTaskUntilTheManualsLineIsAdded() throws IOException {
+        String name = "negative";
+        Orders orders = new Orders(name, 1);
+        try (ArchivedTopic topic = new ArchivedTopic(shared, name, 1, Map.of())) {
+            topic.startConnector(Map.of());
+            broker.produce(orders.next(5));
+            RawProducer.send(broker, name, -86_400_000);
+            broker.produce(orders.next(5));
+            Optional<String> failure = await().atMost(1, MINUTES)
+                    .until(() -> worker.status(name).flatMap(ConnectorStatus::failure), Optional::isPresent);
+            assertThat(failure.orElseThrow()).contains("Invalid record timestamp -86400000");
+
+            String[] line = Files.readAllLines(Path.of("../docs/operating.md")).stream()
+                    .filter(text -> text.startsWith("consumer.override.interceptor.classes="))
+                    .findFirst()
+                    .orElseThrow()
+                    .split("=", -1);
+            Map<String, String> settings = ExampleSettings.of(name, name, topic.store());
+            settings.put(line[0], line[1]);
+            worker.putConnector(name, settings);
+            await().atMost(1, MINUTES).until(() -> topic.committed().containsValue(11L));
+            // The check after a restart fetches the record again.
+            topic.restartTask();
+            broker.produce(orders.next(1));
+            topic.await("commit", () -> topic.committed().containsValue(12L));
+
+            assertThat(topic.archived())
+                    .extracting(ArchivedRecord::offset)
+                    .containsExactly(0L, 1L, 2L, 3L, 4L, 6L, 7L, 8L, 9L, 10L, 11L);
+            assertThat(topic.notes()).containsExactly(gap(5, 5));
+        }
+    }
+
+    @Test
+    void taskThatIsPausedAndResumedWhileItStartsGoesOn() throws IOException {
+        String name = "woken";
+        Orders orders = new Orders(name, 3);
+        try (ArchivedTopic topic = new ArchivedTopic(shared, name, 3, Map.of())) {
+            topic.startConnector(Map.of());
+            for (int round = 0; round < 5; round++) {
+                broker.produce(orders.next(30));
+                topic.restartTask();
+                for (int i = 0; i < 6; i++) {
+                    worker.request("PUT", "/connectors/woken/pause", null);
+                    worker.request("PUT", "/connectors/woken/resume", null);
+                }
+                broker.produce(orders.next(30));
+                topic.awaitCommitted();
+            }
+            assertThat(topic.archived()).hasSize(300).isEqualTo(topic.source());
+            assertThat(topic.notes()).isEmpty();
+        }
+    }
+
+    @Test
+    void riskySettingsAreWarnedOfInTheWorkersLog() throws IOException {
+        String name = "risky";
+        try (ArchivedTopic topic = new ArchivedTopic(shared, name, 1, Map.of())) {
+            topic.startConnector(Map.of(
+                    "topics", "",
+                    "topics.regex", "risky|connect-.*",
+                    "consumer.override.enable.auto.commit", "true"));
+            assertThat(worker.log().lines().filter(line -> line.contains("WARN")))
+                    .anyMatch(line -> line.contains("topics.regex=risky|connect-.*") && line.contains("secrets"))
+                    .anyMatch(line -> line.contains("enable.auto.commit=true") && line.contains("fsynced"));
+        }
+    }
+
+    private static Note gap(long first, long last) {
+        return new NotedRange(Note.Kind.GAP, first, last);
     }
 
     @Test

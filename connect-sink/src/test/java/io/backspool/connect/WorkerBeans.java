@@ -20,7 +20,7 @@ import javax.management.ObjectName;
 public final class WorkerBeans {
     private WorkerBeans() {}
 
-    /** A line {@code bean attribute=value} for each of Backspool's attributes in a process. */
+    /** A line {@code bean attribute=value} for each attribute of Backspool and of the sink tasks in a process. */
     static List<String> read(long pid, Path scratch) throws Exception {
         Path report = scratch.resolve("beans.txt");
         VirtualMachine worker = VirtualMachine.attach(Long.toString(pid));
@@ -50,7 +50,9 @@ public final class WorkerBeans {
     public static void agentmain(String report) throws Exception {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         List<String> lines = new ArrayList<>();
-        for (ObjectName bean : server.queryNames(new ObjectName("io.backspool:*"), null)) {
+        List<ObjectName> beans = new ArrayList<>(server.queryNames(new ObjectName("io.backspool:*"), null));
+        beans.addAll(server.queryNames(new ObjectName("kafka.connect:type=sink-task-metrics,*"), null));
+        for (ObjectName bean : beans) {
             for (MBeanAttributeInfo attribute : server.getMBeanInfo(bean).getAttributes()) {
                 lines.add(bean + " " + attribute.getName() + "=" + server.getAttribute(bean, attribute.getName()));
             }

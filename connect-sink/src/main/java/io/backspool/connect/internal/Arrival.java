@@ -26,10 +26,13 @@ record Arrival(
     /**
      * Takes a record at its original offset, whatever a transform has done to it.
      *
-     * @throws DataException if a part of it is not bytes, or it is beyond the store's limits
+     * @throws DataException if a part of it is not bytes, it is beyond the store's limits, or it is flagged to be skipped
      */
     static Arrival of(SinkRecord record) {
         Long given = record.timestamp();
+        if (given == null && InvalidTimestamps.isFlagged(record)) {
+            throw new DataException(describe(record) + " has a negative timestamp.");
+        }
         long timestamp = given == null ? ArchivedRecord.NO_TIMESTAMP : given;
         Arrival arrival = new Arrival(
                 record.originalKafkaOffset(),
@@ -39,7 +42,7 @@ record Arrival(
                 bytes(record.value(), "value", record),
                 headers(record));
         try {
-            RecordLimits.check(timestamp, arrival.key, arrival.value, arrival.headers);
+            RecordLimits.check(arrival.key, arrival.value, arrival.headers);
         } catch (BadInputException e) {
             throw new DataException(describe(record) + " cannot be archived. " + e.getMessage(), e);
         }

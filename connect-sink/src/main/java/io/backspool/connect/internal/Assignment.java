@@ -1,5 +1,7 @@
 package io.backspool.connect.internal;
 
+import io.backspool.internal.disk.Closeables;
+import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.lifecycle.Cleaner;
 import io.backspool.internal.writer.PartitionWriter;
 import io.backspool.internal.writer.StoreWriter;
@@ -11,10 +13,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -36,37 +40,67 @@ final class Assignment {
     private static final Logger LOG = LoggerFactory.getLogger(Assignment.class);
 
     private final StoreWriter store;
+    private final StoreDirectory directory;
     private final SinkTaskContext context;
     private final InstantSource clock;
-    private final SourceTracker.Rules rules;
+    private final TrackerRules rules;
     private final Interval tick;
     private final Interval sourceCheck;
     private final Retries retries;
     private final Cleaner cleaner;
     private final Map<TopicPartition, OpenPartition> open = new HashMap<>();
     private final TaskMetrics metrics;
-    private final boolean fromGroup;
 
-    /** Where each partition that has had records must go back to after a failure, if its store cannot say. */
+    /** The open partitions that need each put, whether or not it has records of theirs. */
+    private final Set<OpenPartition> busy = new LinkedHashSet<>();
+
+    /** For each partition, the first offset that is not known to be archived here or elsewhere. */
     private final Map<TopicPartition, Long> owed = new HashMap<>();
 
-    Assignment(StoreWriter store, SinkConfig config, SinkTaskContext context, InstantSource clock) {
+    /** The partitions that the runtime has assigned without a call to open. It may revoke them as silently. */
+    private final Set<TopicPartition> unannounced = new HashSet<>();
+
+    /** Whether the next commit comes at the task's request, and whether the last one had to be left out. */
+    private boolean commitRequested;
+
+    private boolean commitWithheld;
+
+    Assignment(
+            StoreWriter store,
+            StoreDirectory directory,
+            SinkConfig config,
+            TrackerRules rules,
+            SinkTaskContext context,
+            InstantSource clock) {
+        this.directory = directory;
+        this.rules = rules;
         this.store = store;
         this.context = context;
         this.clock = clock;
         cleaner = new Cleaner(clock);
-        rules = config.rules();
         tick = new Interval(clock.millis(), TICK_MILLIS);
         sourceCheck = new Interval(clock.millis(), config.sourceCheckIntervalMillis());
         retries = new Retries(context);
-        fromGroup = config.resumesFromGroup();
         metrics = TaskMetrics.publish(config, clock, cleaner::errors);
     }
 
     void add(Collection<TopicPartition> ids) {
         remove(ids);
-        openAll(ids);
+        if (rules.fromGroup()) {
+            // Only a commit shows the group's offset, and only until the first record has been delivered.
+            ids.forEach(retries::hold);
+            requestCommit();
+        }
+        openNew(ids);
         retries.pauseWaiting();
+    }
+
+    private void openNew(Collection<TopicPartition> ids) {
+        ids.stream()
+                .map(TopicPartition::topic)
+                .distinct()
+                .forEach(topic -> RiskySettings.warningOn(topic).ifPresent(LOG::warn));
+        openAll(ids);
     }
 
     private void openAll(Collection<TopicPartition> ids) {
@@ -91,12 +125,14 @@ final class Assignment {
     private void finishOpen(TopicPartition id) {
         try {
             PartitionWriter writer = store.open(inStore(id));
-            OpenPartition partition = new OpenPartition(id, writer, context, rules, metrics.of(id));
-            open.put(id, partition);
-            if (fromGroup) {
-                partition.follow(owed.get(id));
-            } else {
+            OpenPartition partition = track(id, writer);
+            Long groupOffset = owed.get(id);
+            // The runtime shows no group offset for a partition that it has not announced.
+            if (!rules.fromGroup()
+                    || (unannounced.contains(id) && (writer.lastOffset() >= 0 || writer.generation() > 0))) {
                 partition.resume();
+            } else if (groupOffset != null) {
+                partition.follow(groupOffset);
             }
             metrics.of(id).opened(writer);
             retries.opened(id);
@@ -109,13 +145,29 @@ final class Assignment {
         }
     }
 
+    private OpenPartition track(TopicPartition id, PartitionWriter writer) throws IOException {
+        try {
+            OpenPartition partition = new OpenPartition(id, writer, directory, context, rules, metrics.of(id));
+            open.put(id, partition);
+            busy.add(partition);
+            return partition;
+        } catch (IOException e) {
+            Closeables.closeAfter(e, writer);
+            throw e;
+        }
+    }
+
     void put(Collection<SinkRecord> records) {
-        Set<OpenPartition> touched = new HashSet<>();
+        if (!unannounced.isEmpty()) {
+            Set<TopicPartition> assigned = context.assignment();
+            remove(unannounced.stream().filter(id -> !assigned.contains(id)).toList());
+        }
+        Set<OpenPartition> touched = new LinkedHashSet<>(busy);
         // A seek stalls the whole consumer for a moment, so all partitions are checked at the same time. The check
         // comes before the records, which may be the first from a topic that was recreated during a long wait.
         if (sourceCheck.lap(clock.millis())) {
             attempt(List.copyOf(open.values()), OpenPartition::checkSource);
-            touched.addAll(open.values());
+            touched = new LinkedHashSet<>(open.values());
         }
         OpenPartition current = null;
         for (SinkRecord record : records) {
@@ -130,62 +182,129 @@ final class Assignment {
             try {
                 current.accept(record);
             } catch (IOException e) {
-                touched.remove(current);
                 suspend(current.id(), e);
                 current = null;
             } catch (BackspoolException e) {
                 throw refusal(current.id(), e);
             }
         }
+        touched.removeIf(partition -> !open.containsKey(partition.id()));
         attempt(touched, OpenPartition::endPut);
-        lookAfterPartitions();
+        lookAfterPartitions(records.isEmpty());
     }
 
     private @Nullable OpenPartition partitionOf(SinkRecord record) {
         TopicPartition id = new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
         OpenPartition partition = open.get(id);
-        if (partition == null && !retries.isWaiting(id)) {
-            throw new ConnectException(
-                    "A record of " + id + " arrived, but that partition is not assigned to this task. "
-                            + "A transform must make its result with newRecord,"
-                            + " which keeps the original topic and partition.");
+        if (partition == null && !retries.isWaiting(id) && !unannounced.contains(id)) {
+            if (!context.assignment().contains(id)) {
+                throw new ConnectException(
+                        "A record of " + id + " arrived, but that partition is not assigned to this task. "
+                                + "A transform must make its result with newRecord,"
+                                + " which keeps the original topic and partition.");
+            }
+            unannounced.add(id);
         }
+        retries.release(id);
+        boolean first = !owed.containsKey(id);
         owed.merge(id, record.originalKafkaOffset(), Math::min);
+        if (first && partition != null && unannounced.contains(id)) {
+            // The runtime commits nothing for it until there has been a seek.
+            attempt(List.of(partition), placed -> placed.followIfUnplaced(record.originalKafkaOffset()));
+            return open.get(id);
+        }
         return partition;
     }
 
     /** Runs after a put's records, so that the seeks that it asks for apply to all records still to come. */
-    private void lookAfterPartitions() {
+    private void lookAfterPartitions(boolean idle) {
         long now = clock.millis();
-        if (tick.lap(now)) {
+        boolean ticked = tick.lap(now);
+        if (ticked) {
             attempt(List.copyOf(open.values()), OpenPartition::tick);
+            // A wake-up during a rebalance, as from pausing the connector, makes the runtime skip its call to open.
+            context.assignment().stream().filter(this::isUnknown).forEach(unannounced::add);
         }
+        for (TopicPartition id : List.copyOf(retries.held())) {
+            Long groupOffset = owed.get(id);
+            if (groupOffset != null) {
+                attempt(ifOpen(id), partition -> partition.follow(groupOffset));
+                retries.release(id);
+            }
+        }
+        openNew(unannounced.stream().filter(this::isUnknown).toList());
         openAll(retries.due(now));
         retries.pauseWaiting();
-    }
-
-    /** Lets the partitions wait for the disk together. Each must then be given to {@link #sync}. */
-    void startSync(Collection<TopicPartition> ids) {
-        attempt(ids.stream().filter(open::containsKey).map(open::get).toList(), OpenPartition::startSync);
-    }
-
-    /** Fsyncs a partition, and returns the offset that may then be committed, if any. */
-    OptionalLong sync(TopicPartition id) {
-        OpenPartition partition = open.get(id);
-        if (partition == null) {
-            return OptionalLong.empty();
+        if (needsCommit(idle || ticked)) {
+            requestCommit();
         }
-        try {
-            OptionalLong next = partition.sync();
-            if (next.isPresent()) {
-                retries.synced(id);
-                owed.put(id, next.getAsLong());
+    }
+
+    private boolean isUnknown(TopicPartition id) {
+        return !open.containsKey(id) && !retries.isWaiting(id);
+    }
+
+    private boolean needsCommit(boolean idle) {
+        boolean rewound = busy.stream().anyMatch(OpenPartition::isRewound);
+        // A filter may hold back all that a check reads, and then only a commit shows how far it has come.
+        boolean blind =
+                rules.transformed() && (rewound || (idle && busy.stream().anyMatch(OpenPartition::isChecking)));
+        return blind || !retries.held().isEmpty() || (commitWithheld && !rewound);
+    }
+
+    private void requestCommit() {
+        commitRequested = true;
+        context.requestCommit();
+    }
+
+    /** Fsyncs the partitions together, and returns the offsets that may then be committed. */
+    Map<TopicPartition, OffsetAndMetadata> commit(Map<TopicPartition, OffsetAndMetadata> delivered) {
+        boolean placed = false;
+        for (Map.Entry<TopicPartition, OffsetAndMetadata> entry : delivered.entrySet()) {
+            long offset = entry.getValue().offset();
+            if (retries.held().contains(entry.getKey())) {
+                owed.put(entry.getKey(), offset);
+                placed = true;
             }
+            attempt(ifOpen(entry.getKey()), partition -> partition.startSync(offset));
+        }
+        // With a commit the runtime sends what was last sought in every other partition, and the next owner starts
+        // there.
+        commitWithheld = rules.fromGroup() && busy.stream().anyMatch(OpenPartition::isRewound);
+        Map<TopicPartition, OffsetAndMetadata> durable = new HashMap<>();
+        delivered.forEach((id, limit) -> attempt(
+                ifOpen(id),
+                partition -> sync(partition, limit.offset())
+                        .ifPresent(next -> durable.put(id, new OffsetAndMetadata(next)))));
+        if (placed || !busy.isEmpty()) {
+            // What is left to do waits for the next put.
+            context.timeout(1);
+        }
+        commitRequested = false;
+        return durable;
+    }
+
+    private OptionalLong sync(OpenPartition partition, long delivered) throws IOException {
+        OptionalLong next = partition.sync();
+        if (next.isEmpty()) {
             return next;
-        } catch (IOException e) {
-            suspend(id, e);
+        }
+        retries.synced(partition.id());
+        owed.put(partition.id(), next.getAsLong());
+        if (commitWithheld) {
             return OptionalLong.empty();
         }
+        partition.committing();
+        // A check may request a commit, so such a commit must not start checks in turn.
+        if (!commitRequested) {
+            partition.checkJumps();
+        }
+        return OptionalLong.of(Math.min(next.getAsLong(), delivered));
+    }
+
+    private List<OpenPartition> ifOpen(TopicPartition id) {
+        OpenPartition partition = open.get(id);
+        return partition == null ? List.of() : List.of(partition);
     }
 
     /** Lets go of partitions. The runtime may name some that are gone already. */
@@ -195,6 +314,7 @@ final class Assignment {
             retries.revoked(id);
             metrics.revoked(id);
             owed.remove(id);
+            unannounced.remove(id);
         }
     }
 
@@ -213,6 +333,11 @@ final class Assignment {
         for (OpenPartition partition : partitions) {
             try {
                 step.apply(partition);
+                if (partition.isBusy()) {
+                    busy.add(partition);
+                } else {
+                    busy.remove(partition);
+                }
             } catch (IOException e) {
                 suspend(partition.id(), e);
             } catch (BackspoolException e) {
@@ -223,6 +348,10 @@ final class Assignment {
 
     private void suspend(TopicPartition id, Exception cause) {
         release(id);
+        if (cause instanceof IOException) {
+            // A paused partition has no writer to clean through, and a full disk needs the room.
+            cleaner.cleanPaused(store, inStore(id));
+        }
         metrics.of(id).paused();
         long delay = retries.schedule(id, clock.millis());
         LOG.warn("{} is paused, and will be tried again in {} ms: {}", id, delay, cause.toString());
@@ -231,6 +360,7 @@ final class Assignment {
     private void release(TopicPartition id) {
         OpenPartition partition = open.remove(id);
         if (partition != null) {
+            busy.remove(partition);
             try {
                 partition.close();
             } catch (IOException | RuntimeException e) {

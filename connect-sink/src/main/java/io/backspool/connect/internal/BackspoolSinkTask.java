@@ -3,12 +3,12 @@ package io.backspool.connect.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.disk.Disk;
+import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.BackspoolException;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -17,6 +17,8 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Fits an {@link Assignment} to the runtime's calls, which all come from one thread. */
 public final class BackspoolSinkTask extends SinkTask {
@@ -24,8 +26,14 @@ public final class BackspoolSinkTask extends SinkTask {
     public static final String VERSION =
             Objects.requireNonNullElse(BackspoolSinkTask.class.getPackage().getImplementationVersion(), "unknown");
 
+    private static final Logger LOG = LoggerFactory.getLogger(BackspoolSinkTask.class);
+
+    /** How many offsets a check reads on either side of a mark that is gone. */
+    private static final int CHECK_WINDOW = 1_000;
+
     private final Disk disk;
     private final InstantSource clock;
+    private final int checkWindow;
     private @Nullable Assignment assignment;
     private @Nullable RuntimeException commitFailure;
 
@@ -35,6 +43,11 @@ public final class BackspoolSinkTask extends SinkTask {
     }
 
     BackspoolSinkTask(Disk disk, InstantSource clock) {
+        this(disk, clock, CHECK_WINDOW);
+    }
+
+    BackspoolSinkTask(Disk disk, InstantSource clock, int checkWindow) {
+        this.checkWindow = checkWindow;
         this.disk = disk;
         this.clock = clock;
     }
@@ -46,10 +59,12 @@ public final class BackspoolSinkTask extends SinkTask {
 
     @Override
     public void start(Map<String, String> settings) {
+        RiskySettings.warnings(settings).forEach(LOG::warn);
         try {
             SinkConfig config = new SinkConfig(settings);
             StoreWriter store = StoreWriter.open(disk, clock, config.storeDir(), config.storeSettings());
-            assignment = new Assignment(store, config, context, clock);
+            StoreDirectory directory = StoreDirectory.open(disk, config.storeDir());
+            assignment = new Assignment(store, directory, config, config.rules(checkWindow), context, clock);
         } catch (BackspoolException e) {
             throw new ConnectException(e.getMessage(), e);
         } catch (IOException e) {
@@ -76,22 +91,14 @@ public final class BackspoolSinkTask extends SinkTask {
     /** Never throws: the runtime would carry on, and move the consumer without telling the task. */
     @Override
     public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
-        Map<TopicPartition, OffsetAndMetadata> durable = new HashMap<>();
-        if (assignment == null || commitFailure != null) {
-            return durable;
-        }
-        try {
-            assignment.startSync(delivered.keySet());
-            for (Map.Entry<TopicPartition, OffsetAndMetadata> entry : delivered.entrySet()) {
-                long limit = entry.getValue().offset();
-                assignment
-                        .sync(entry.getKey())
-                        .ifPresent(next -> durable.put(entry.getKey(), new OffsetAndMetadata(Math.min(next, limit))));
+        if (assignment != null && commitFailure == null) {
+            try {
+                return assignment.commit(delivered);
+            } catch (RuntimeException e) {
+                commitFailure = e;
             }
-        } catch (RuntimeException e) {
-            commitFailure = e;
         }
-        return durable;
+        return Map.of();
     }
 
     @Override

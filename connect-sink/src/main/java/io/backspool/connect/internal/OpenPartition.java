@@ -1,5 +1,6 @@
 package io.backspool.connect.internal;
 
+import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.writer.PartitionWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -8,7 +9,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
-import org.jspecify.annotations.Nullable;
 
 /** A partition whose lock the task holds: its writer, and the tracker that feeds it. */
 final class OpenPartition implements Closeable {
@@ -20,22 +20,34 @@ final class OpenPartition implements Closeable {
     private final PartitionMetrics metrics;
     private final Rejects rejects;
 
-    /** A seek takes effect at the next poll, so the rest of the current put is from the old position. */
+    /**
+     * A seek takes effect at the next poll, so the rest of the current put is from the old position. One that comes up
+     * between puts waits for the next: the runtime fails if it has to seek in a partition that is being revoked.
+     */
     private OptionalLong seek = OptionalLong.empty();
+
+    /** Whether no poll has followed the last seek, so that the runtime may still show the old position. */
+    private boolean seeking;
+
+    private boolean rewound;
 
     OpenPartition(
             TopicPartition id,
             PartitionWriter writer,
+            StoreDirectory store,
             SinkTaskContext context,
-            SourceTracker.Rules rules,
-            PartitionMetrics metrics) {
+            TrackerRules rules,
+            PartitionMetrics metrics)
+            throws IOException {
         this.id = id;
         this.writer = writer;
         this.context = context;
         this.metrics = metrics;
-        rejects = new Rejects(context, writer);
         tracker = new SourceTracker(
-                new StoredLedger(id.toString(), writer, metrics), offset -> seek = OptionalLong.of(offset), rules);
+                new StoredLedger(id.toString(), writer, store, metrics),
+                offset -> seek = OptionalLong.of(offset),
+                rules);
+        rejects = new Rejects(context, writer, tracker);
     }
 
     /** Starts where the store stands. Call it where no records of an earlier poll are still to come. */
@@ -44,24 +56,20 @@ final class OpenPartition implements Closeable {
         requestSeek();
     }
 
-    /**
-     * Starts where the consumer group stands. Call it where no records of an earlier poll are still to come.
-     *
-     * @param owed the first offset that is not known to be archived, if the consumer has moved since the assignment
-     */
-    void follow(@Nullable Long owed) throws IOException {
-        if (owed == null) {
-            tracker.follow();
-        } else if (writer.lastOffset() >= 0 && owed <= writer.lastOffset() + 1) {
-            // No other store has come between, so a gap or a change during the wait can be found.
-            resume();
-        } else {
-            tracker.follow();
-            context.offset(id, owed);
-        }
+    /** Starts where the consumer group stands. Call it where no records of an earlier poll are still to come. */
+    void follow(long groupOffset) throws IOException {
+        tracker.follow(groupOffset);
+        requestSeek();
+    }
+
+    /** Starts at this offset after the current put, if it has been told of no other. */
+    void followIfUnplaced(long offset) throws IOException {
+        tracker.followIfUnplaced(offset);
     }
 
     private void requestSeek() {
+        seeking = seek.isPresent();
+        rewound = tracker.isProbing() || (rewound && seeking);
         seek.ifPresent(offset -> context.offset(id, offset));
         seek = OptionalLong.empty();
     }
@@ -72,6 +80,11 @@ final class OpenPartition implements Closeable {
             // All partitions are checked at once, and so can wait for the disk together.
             writer.startSync();
         }
+    }
+
+    /** Starts a check with the next put, if a jump keeps offsets from being committed. */
+    void checkJumps() {
+        tracker.checkJumps();
     }
 
     boolean holds(SinkRecord record) {
@@ -86,41 +99,70 @@ final class OpenPartition implements Closeable {
         try {
             arrival = Arrival.of(record);
         } catch (DataException e) {
-            rejects.reject(record, e, tracker.state());
+            rejects.reject(record, e);
             return;
         }
-        tracker.accept(arrival);
+        if (rejects.isHolding()) {
+            rejects.hold(arrival);
+        } else {
+            tracker.accept(arrival);
+        }
     }
 
     /** Ends a put, and shows its records to readers. */
     void endPut() throws IOException {
+        if (rejects.isHolding()) {
+            rejects.release(() -> seek.isPresent());
+        }
+        tracker.endPoll();
         if (seek.isPresent()) {
             // The runtime commits an offset that is sought, and another worker may then start there.
             writer.sync();
-            requestSeek();
         } else {
             writer.flushAndWriteBack();
         }
+        requestSeek();
+    }
+
+    /** Whether the next put must end with {@link #endPut}, even if it has no records of this partition. */
+    boolean isBusy() {
+        return seeking || seek.isPresent() || rewound || tracker.isChecking();
+    }
+
+    boolean isChecking() {
+        return tracker.isChecking();
+    }
+
+    /** Whether a commit of any partition could move this one's offset far back, since it takes along what was sought. */
+    boolean isRewound() {
+        return rewound;
     }
 
     void tick() throws IOException {
         writer.tick();
+        tracker.tick();
         metrics.measure(writer);
     }
 
-    void startSync() throws IOException {
+    /** Takes the runtime's word on how far it has delivered, and starts to make all before that durable. */
+    void startSync(long delivered) throws IOException {
+        if (!seeking && seek.isEmpty()) {
+            tracker.delivered(delivered);
+        }
         writer.startSync();
     }
 
-    /** Makes all records durable, and returns the offset after them unless the source is being checked. */
+    /** Makes all records durable, and returns the offset that may be committed, unless the source is being checked. */
     OptionalLong sync() throws IOException {
         writer.sync();
         metrics.synced();
         metrics.measure(writer);
-        long handled = Math.max(writer.lastOffset(), rejects.highest());
-        return tracker.state() == SourceTracker.State.APPEND && handled >= 0
-                ? OptionalLong.of(handled + 1)
-                : OptionalLong.empty();
+        return tracker.synced();
+    }
+
+    /** Says that the offset from {@link #sync} goes to the runtime. */
+    void committing() {
+        tracker.committing();
     }
 
     TopicPartition id() {

@@ -1,6 +1,10 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.writer.PartitionWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -8,42 +12,81 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands one partition's records that cannot be stored to the errant-record reporter, or fails the task. */
+/**
+ * Hands one partition's records that cannot be stored to the errant-record reporter, or fails the task.
+ *
+ * <p>The tracker notes such a record before it stores the next, and a note costs several fsyncs. So from a put's first
+ * reject on its records are held here, until all of its rejects are known and can be noted together.
+ */
 final class Rejects {
     private static final Logger LOG = LoggerFactory.getLogger(Rejects.class);
 
     private final SinkTaskContext context;
     private final PartitionWriter writer;
-    private int generation;
-    private long highest = -1;
+    private final SourceTracker tracker;
+    private final List<Long> offsets = new ArrayList<>();
 
-    Rejects(SinkTaskContext context, PartitionWriter writer) {
+    /** For each of the offsets, the good records that follow it. */
+    private final List<List<Arrival>> held = new ArrayList<>();
+
+    private int generation;
+    private long highestReported = -1;
+
+    Rejects(SinkTaskContext context, PartitionWriter writer, SourceTracker tracker) {
         this.context = context;
         this.writer = writer;
+        this.tracker = tracker;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The runtime waits for the report before it commits.
-    void reject(SinkRecord record, DataException reason, SourceTracker.State state) {
+    void reject(SinkRecord record, DataException reason) {
+        // Whoever has put the interceptor in has asked for its records to be skipped.
+        if (!InvalidTimestamps.isFlagged(record)) {
+            report(record, reason);
+        }
+        offsets.add(record.originalKafkaOffset());
+        held.add(new ArrayList<>());
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The reporter may lose the record, so the store notes it anyway.
+    private void report(SinkRecord record, DataException reason) {
         ErrantRecordReporter reporter = context.errantRecordReporter();
         if (reporter == null) {
             throw reason;
         }
-        long offset = record.originalKafkaOffset();
+        if (generation != writer.generation()) {
+            generation = writer.generation();
+            highestReported = -1;
+        }
         // A check of the source delivers records again.
-        boolean reported = offset > writer.lastOffset()
-                ? offset <= highest() && state != SourceTracker.State.COMPARE
-                : state == SourceTracker.State.PROBE;
-        if (!reported) {
+        long offset = record.originalKafkaOffset();
+        if (offset > Math.max(writer.lastOffset(), highestReported) || tracker.state() == SourceTracker.State.COMPARE) {
             // This throws unless errors are tolerated.
             reporter.report(record, reason);
             LOG.warn("A record went to the errant-record reporter, and is not archived. {}", reason.getMessage());
-            highest = Math.max(highest(), offset);
-            generation = writer.generation();
+            highestReported = Math.max(highestReported, offset);
         }
     }
 
-    /** The highest offset of the current generation that has been reported, or -1. */
-    long highest() {
-        return generation == writer.generation() ? highest : -1;
+    boolean isHolding() {
+        return !offsets.isEmpty();
+    }
+
+    void hold(Arrival record) {
+        held.get(held.size() - 1).add(record);
+    }
+
+    /** Gives the tracker the rejects and the held records in their order, until it has asked for a seek. */
+    void release(BooleanSupplier seeks) throws IOException {
+        List<Long> all = List.copyOf(offsets);
+        for (int i = 0; i < all.size() && !seeks.getAsBoolean(); i++) {
+            tracker.reject(all.subList(i, all.size()));
+            for (Arrival record : held.get(i)) {
+                if (!seeks.getAsBoolean()) {
+                    tracker.accept(record);
+                }
+            }
+        }
+        offsets.clear();
+        held.clear();
     }
 }

@@ -1,6 +1,7 @@
 package io.backspool.connect.internal;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 
-/** The partitions that cannot be written for now. It keeps them paused, and says when to try each again. */
+/** The partitions that cannot be written for now, or are held. It keeps them paused, and says when to try again. */
 final class Retries {
     private static final long FIRST_DELAY_MILLIS = 1_000;
     private static final long LONGEST_DELAY_MILLIS = 30_000;
@@ -18,6 +19,7 @@ final class Retries {
     private final Map<TopicPartition, Interval> waiting = new HashMap<>();
     private final Map<TopicPartition, Long> delays = new HashMap<>();
 
+    private final Set<TopicPartition> held = new HashSet<>();
     private final Set<TopicPartition> paused = new HashSet<>();
 
     /** The runtime may or may not keep a pause through a rebalance, so these need a fresh pause, or a resume. */
@@ -34,12 +36,30 @@ final class Retries {
         return delay;
     }
 
-    /** Pauses the partitions that wait. All of them must be assigned. */
+    /** Pauses the partitions that wait or are held. All of them must be assigned. */
     void pauseWaiting() {
-        for (TopicPartition id : waiting.keySet()) {
-            if (paused.add(id)) {
-                context.pause(id);
-            }
+        waiting.keySet().forEach(this::pause);
+        held.forEach(this::pause);
+    }
+
+    private void pause(TopicPartition id) {
+        if (paused.add(id)) {
+            context.pause(id);
+        }
+    }
+
+    /** Keeps a partition paused until it is released, whether or not it is open. */
+    void hold(TopicPartition id) {
+        held.add(id);
+    }
+
+    Set<TopicPartition> held() {
+        return Collections.unmodifiableSet(held);
+    }
+
+    void release(TopicPartition id) {
+        if (held.remove(id)) {
+            resumeIfFree(id);
         }
     }
 
@@ -60,6 +80,13 @@ final class Retries {
     /** The partition is open. Its delay stays long until it has synced, because a full disk still lets it open. */
     void opened(TopicPartition id) {
         waiting.remove(id);
+        resumeIfFree(id);
+    }
+
+    private void resumeIfFree(TopicPartition id) {
+        if (waiting.containsKey(id) || held.contains(id)) {
+            return;
+        }
         boolean pausedEarlier = pausedBeforeRebalance.remove(id);
         if (paused.remove(id) || pausedEarlier) {
             context.resume(id);
@@ -73,6 +100,7 @@ final class Retries {
     void revoked(TopicPartition id) {
         waiting.remove(id);
         delays.remove(id);
+        held.remove(id);
         if (paused.remove(id)) {
             pausedBeforeRebalance.add(id);
         }

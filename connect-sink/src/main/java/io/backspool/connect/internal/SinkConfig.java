@@ -2,6 +2,7 @@ package io.backspool.connect.internal;
 
 import io.backspool.internal.settings.Setting;
 import io.backspool.internal.settings.StoreSettings;
+import io.backspool.internal.text.LocalPaths;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -130,7 +131,7 @@ public final class SinkConfig {
     }
 
     Path storeDir() {
-        return Path.of(value(STORE_DIR, String.class)).toAbsolutePath();
+        return LocalPaths.parse(value(STORE_DIR, String.class)).toAbsolutePath();
     }
 
     StoreSettings storeSettings() {
@@ -141,9 +142,9 @@ public final class SinkConfig {
         return value(SOURCE_CHECK_INTERVAL_MS, Long.class);
     }
 
-    SourceTracker.Rules rules() {
-        return new SourceTracker.Rules(
-                transformed, value(ON_SOURCE_CHANGE, String.class).equals(FAIL));
+    TrackerRules rules(int window) {
+        return new TrackerRules(
+                transformed, value(ON_SOURCE_CHANGE, String.class).equals(FAIL), resumesFromGroup(), window);
     }
 
     private <T> T value(String name, Class<T> type) {

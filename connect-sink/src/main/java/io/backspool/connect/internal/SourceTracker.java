@@ -1,12 +1,13 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.batch.Fingerprint;
-import io.backspool.internal.manifest.NotedRange;
-import io.backspool.model.BackspoolException;
 import io.backspool.model.Note;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state table: decides what becomes of each record that one partition's source delivers.
@@ -14,57 +15,71 @@ import java.util.function.LongConsumer;
  * <p>Connect never says that a topic was recreated, truncated or trimmed. So the tracker asks again for a record that
  * the store has, the <em>mark</em>, and looks at what comes back. It does no I/O of its own. After it has asked for a
  * seek, the caller must withhold the records that were fetched before. After an exception it is of no further use.
+ *
+ * <p>Inside, a null record is one that cannot be stored.
  */
 final class SourceTracker {
     enum State {
-        /** Waits to see where the consumer group stands. */
+        /** Waits for the first record of a stretch that does not continue this store's last. */
         FOLLOW,
+        /** That record has come after a jump. Waits for the source's first record, to see whether any were lost. */
+        LOCATE,
         /** Waits for the mark. */
         ANCHOR,
         /** Trusts the source, and archives what it delivers. */
         APPEND,
-        /** The mark cannot be checked. Reads the source from its start, in search of a record that differs. */
+        /** The mark is gone. Reads the source's first record and those around the mark instead. */
         PROBE,
         /** The source has changed. Reads it from its start, to find where it parts from the archive. */
         COMPARE
     }
 
-    /**
-     * What the connector's settings mean for the table.
-     *
-     * @param transformed whether arriving records have been through transforms
-     * @param failOnChange whether a changed source is an error, and not a new generation
-     */
-    record Rules(boolean transformed, boolean failOnChange) {}
+    /** For how many ticks a check waits for an answer at first. */
+    static final int PATIENCE_TICKS = 10;
 
     private static final long NONE = -1;
 
     private final Ledger ledger;
     private final LongConsumer seek;
-    private final Rules rules;
+    private final TrackerRules rules;
+    private final Jumps jumps;
+    private final RecordAppender appender;
 
-    private State state = State.APPEND;
+    private Probe probe;
+    private Comparison comparison;
+    private State state = State.FOLLOW;
     private boolean checkDue;
+
+    /** The last offset whose arrival has set off a check or a look at the source's start. */
     private long checkedBefore = NONE;
 
-    /** Whether COMPARE was entered because a record differed, and not merely because one came out of turn. */
-    private boolean contradicted;
+    /** Whether FOLLOW knows where the consumer starts. */
+    private boolean placed;
+
+    /** Filtered offsets from here on are fetched again after a check, since the group has been moved back. */
+    private long refetchFrom = Long.MAX_VALUE;
+
+    /** The consumer's position as far as it is known, outside APPEND. */
+    private long position;
+
+    private long silentTicks;
+    private long patienceTicks = PATIENCE_TICKS;
+
+    /** Whether the last check had no answer. Another is of no use until the source shows a sign of life. */
+    private boolean silent;
 
     /** Whether COMPARE has already gone back to the mark once. */
     private boolean askedAgain;
 
-    /** The first offset that the source delivered in PROBE. */
-    private long sourceStart = NONE;
-
-    /** The widest run of offsets that the source has passed over since the mark. */
-    private long jumpStart;
-
-    private long jumpWidth;
-
-    SourceTracker(Ledger ledger, LongConsumer seek, Rules rules) {
+    /** Unless it is told where to start, it takes up the partition at the next record that arrives. */
+    SourceTracker(Ledger ledger, LongConsumer seek, TrackerRules rules) throws IOException {
         this.ledger = ledger;
         this.seek = seek;
         this.rules = rules;
+        jumps = new Jumps(ledger);
+        appender = new RecordAppender(ledger, jumps, rules.transformed());
+        probe = new Probe(ledger, jumps, rules);
+        comparison = new Comparison(ledger, jumps, rules, false, false);
     }
 
     State state() {
@@ -73,25 +88,50 @@ final class SourceTracker {
 
     /** Takes up the partition where the store stands, wherever the consumer group does. */
     void resume() throws IOException {
-        if (ledger.lastOffset() == NONE) {
-            seekStart(State.APPEND);
-            return;
-        }
-        if (ledger.mark().isEmpty()) {
-            // The records were imported, or written just before a crash. Only the first can vouch for all of them.
-            Optional<Fingerprint> first = ledger.first();
-            if (first.isEmpty()) {
-                seekStart(State.PROBE);
-                return;
+        long last = ledger.lastOffset();
+        if (last == NONE && ledger.generation() > 0) {
+            // A crash took the generation's first record, and so this one may repeat records of the one before.
+            note(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN));
+            startStretch(0);
+        } else if (last == NONE) {
+            jumps.startStretch(0);
+            seek(State.APPEND, 0);
+        } else {
+            if (ledger.mark().isEmpty() || jumps.stretchStart() > last + 1) {
+                jumps.startStretch(last + 1);
             }
-            ledger.mark(first.get());
+            // Records without a mark were imported, or written just before a crash. The first can vouch for them all.
+            Optional<Fingerprint> first = ledger.mark().isEmpty() ? ledger.first() : Optional.empty();
+            if (first.isPresent()) {
+                ledger.mark(first.get());
+            }
+            check();
         }
-        seekMark();
     }
 
-    /** Takes up the partition at the next record that arrives. Those before it are in this store or another. */
-    void follow() {
-        state = State.FOLLOW;
+    /** Takes up the partition at the consumer group's offset. The records before it are in this store or another. */
+    void follow(long groupOffset) throws IOException {
+        long last = ledger.lastOffset();
+        boolean continues = groupOffset <= (last == NONE || jumps.stretchStart() > last ? last + 1 : jumps.next());
+        if (continues || jumps.groupIsStale()) {
+            refetchFrom = groupOffset;
+            resume();
+        } else {
+            startStretch(groupOffset);
+        }
+    }
+
+    void followIfUnplaced(long offset) throws IOException {
+        if (state == State.FOLLOW && !placed) {
+            startStretch(offset);
+        }
+    }
+
+    private void startStretch(long offset) throws IOException {
+        jumps.startStretch(offset);
+        placed = true;
+        checkedBefore = NONE;
+        seek(State.FOLLOW, offset);
     }
 
     /** Says that the check interval has passed. A quiet partition puts its check off until a record arrives. */
@@ -99,186 +139,306 @@ final class SourceTracker {
         if (state != State.APPEND || ledger.lastOffset() == NONE) {
             return;
         }
-        if (mark().offset() < ledger.lastOffset()) {
-            seekMark();
+        if (!silent && (ledger.markOffset() < ledger.lastOffset() || !jumps.isEmpty())) {
+            check();
         } else {
             checkDue = true;
         }
     }
 
-    void accept(Arrival record) throws IOException {
-        switch (state) {
-            case FOLLOW -> takeOver(record);
-            case APPEND -> append(record);
-            case ANCHOR -> anchor(record);
-            case PROBE -> probe(record);
-            case COMPARE -> compare(record);
+    /** Checks the source now, if a jump keeps offsets from being committed. */
+    void checkJumps() {
+        if (state == State.APPEND && !silent && committable() < jumps.next()) {
+            check();
         }
     }
 
-    private void takeOver(Arrival record) throws IOException {
-        if (record.offset() > ledger.lastOffset()) {
-            store(record);
-            trust(record.fingerprint());
+    void accept(Arrival record) throws IOException {
+        arrive(record.offset(), record);
+    }
+
+    /**
+     * Takes a record that cannot be stored.
+     *
+     * @param offsets its offset, and then those of all later such records in this poll, which are noted in one step
+     */
+    void reject(List<Long> offsets) throws IOException {
+        appender.expectRejects(offsets);
+        arrive(offsets.get(0), null);
+    }
+
+    /** Says that the records of one poll are through. */
+    void endPoll() {
+        appender.endPoll();
+    }
+
+    private void arrive(long offset, @Nullable Arrival record) throws IOException {
+        if (state == State.APPEND) {
+            append(offset, record);
         } else {
+            heardFrom(offset + 1);
+            switch (state) {
+                case FOLLOW -> takeOver(offset, record);
+                case LOCATE -> locate(offset);
+                case ANCHOR -> anchor(offset, record);
+                case PROBE -> probe(offset, record);
+                default -> compare(offset, record);
+            }
+        }
+        appender.arrived();
+    }
+
+    /** Says that the runtime has had the record before this offset, and has passed on all that it did not filter out. */
+    void delivered(long next) throws IOException {
+        if (state == State.APPEND) {
+            silent &= next == position;
+            jumps.moveTo(Math.max(next, jumps.next()));
+            refetchFrom = next >= jumps.next() ? Long.MAX_VALUE : refetchFrom;
+        } else if (next != position) {
+            heardFrom(next);
+            passFiltered(next - 1);
+        }
+    }
+
+    private void passFiltered(long offset) throws IOException {
+        if (state == State.FOLLOW && placed && offset >= jumps.next()) {
+            if (offset > jumps.next() && checkedBefore == NONE) {
+                checkedBefore = offset;
+                seek(State.LOCATE, 0);
+            } else {
+                jumps.moveTo(offset + 1);
+            }
+        } else if (state == State.LOCATE) {
+            locate(offset);
+        } else if (state == State.ANCHOR && offset >= ledger.markOffset()) {
+            probeAround(ledger.markOffset());
+        } else if (state == State.PROBE) {
+            probeOn(probe.pass(offset));
+            skipFiltered();
+        }
+    }
+
+    private void heardFrom(long next) {
+        position = next;
+        silentTicks = 0;
+    }
+
+    /**
+     * Says that a tick has passed. A source that has no records left never answers a check, and the group's offset
+     * would stay at the one that was sought. So the check is put off until a record arrives.
+     */
+    void tick() {
+        if (isChecking() && ++silentTicks > patienceTicks) {
+            // A broker that is only slow must get its answer in at some point.
+            patienceTicks *= 2;
+            checkedBefore = NONE;
+            silent = state != State.LOCATE;
+            checkDue = silent;
+            seek(silent ? State.APPEND : State.FOLLOW, jumps.first());
+        }
+    }
+
+    /** Whether it waits for records that a filter may hold back, and so needs to hear of the consumer's position. */
+    boolean isChecking() {
+        return state == State.ANCHOR || isProbing();
+    }
+
+    /** Whether the consumer may be far behind the mark. */
+    boolean isProbing() {
+        return state == State.PROBE || state == State.LOCATE;
+    }
+
+    /** Saves the position, and returns the offset that may be committed, if any. The ledger must be synced. */
+    OptionalLong synced() throws IOException {
+        appender.synced();
+        jumps.save();
+        boolean known = state == State.APPEND ? jumps.next() > 0 : state == State.FOLLOW && placed;
+        return known ? OptionalLong.of(committable()) : OptionalLong.empty();
+    }
+
+    /** Says that the offset from {@link #synced} goes to the runtime. */
+    void committing() {
+        jumps.committing();
+    }
+
+    /**
+     * Stops short of a jump that no check has settled, so that the partition's next owner meets it too. A single offset
+     * can wait for the regular check if it is most likely a transaction's marker, and the partition stays in this store.
+     */
+    private long committable() {
+        return rules.fromGroup() || rules.transformed() ? jumps.first() : jumps.firstWide();
+    }
+
+    private void takeOver(long offset, @Nullable Arrival record) throws IOException {
+        if (offset <= ledger.lastOffset() || (placed && offset < jumps.next())) {
             // Either the group lags behind this store or the topic has changed, and the mark tells which.
             resume();
+        } else if (placed && offset > jumps.next() && !appender.isMidPoll() && offset != checkedBefore) {
+            checkedBefore = offset;
+            seek(State.LOCATE, 0);
+        } else {
+            if (!placed) {
+                jumps.startStretch(offset);
+                placed = true;
+            }
+            takeFirst(offset, record);
         }
     }
 
-    private void append(Arrival record) throws IOException {
-        long offset = record.offset();
+    private void locate(long sourceStart) throws IOException {
+        if (sourceStart > jumps.next()) {
+            note(new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained());
+            jumps.moveTo(sourceStart);
+        }
+        seek(State.FOLLOW, jumps.next());
+    }
+
+    private void append(long offset, @Nullable Arrival record) throws IOException {
         long last = ledger.lastOffset();
         if (last == NONE) {
-            store(record);
-            trust(record.fingerprint());
+            takeFirst(offset, record);
         } else if (offset <= last) {
-            seekMark();
-        } else if (checkDue && offset != checkedBefore) {
+            check();
+        } else if (checkDue && offset > checkedBefore) {
             // Once for each offset, or an interval shorter than a check would let nothing through.
             checkedBefore = offset;
-            seekMark();
+            check();
         } else {
             checkDue = false;
-            if (offset - last - 1 > jumpWidth) {
-                jumpStart = last + 1;
-                jumpWidth = offset - jumpStart;
-            }
-            store(record);
+            appender.takeNext(offset, record);
         }
     }
 
-    private void anchor(Arrival record) throws IOException {
-        Fingerprint mark = mark();
-        if (record.offset() > mark.offset()) {
-            seekStart(State.PROBE);
-        } else if (same(mark, record)) {
-            advanceFrom(mark);
+    private void takeFirst(long offset, @Nullable Arrival record) throws IOException {
+        appender.takeFirst(offset, record);
+        if (record != null) {
+            endCheck();
+        }
+    }
+
+    private void check() {
+        probe = new Probe(ledger, jumps, rules);
+        silent = false;
+        if (ledger.mark().isPresent()) {
+            seek(State.ANCHOR, ledger.markOffset());
         } else {
-            contradicted = record.offset() == mark.offset();
-            seekStart(State.COMPARE);
+            probeAround(ledger.lastOffset());
         }
     }
 
-    /** The source still has this record, so it has also been the source of all that were appended since. */
-    private void advanceFrom(Fingerprint agreed) throws IOException {
-        if (agreed.offset() == ledger.lastOffset()) {
-            trust(agreed);
-            return;
+    private void anchor(long offset, @Nullable Arrival record) throws IOException {
+        Fingerprint mark = ledger.mark().orElseThrow();
+        if (offset > mark.offset() || (offset == mark.offset() && record == null)) {
+            probeAround(mark.offset());
+        } else if (record == null || !rules.same(ledger, mark, record)) {
+            startComparing(offset == mark.offset());
+        } else {
+            probe.markAgreed();
+            if (offset == ledger.lastOffset()) {
+                trust(mark);
+                skipFiltered();
+            } else {
+                checkLast();
+            }
         }
+    }
+
+    /** The second half of a check, which finds a truncation above the mark. */
+    private void checkLast() throws IOException {
         Optional<Fingerprint> last = ledger.last();
         if (last.isPresent()) {
-            trust(last.get());
-            seekMark();
+            ledger.mark(last.get());
+            seek(State.ANCHOR, ledger.lastOffset());
         } else {
-            // Damage took the last record, so the join after it cannot be proved.
-            seekStart(State.PROBE);
+            probeAround(ledger.lastOffset());
         }
     }
 
-    private void probe(Arrival record) throws IOException {
-        if (sourceStart == NONE) {
-            sourceStart = record.offset();
+    private void probeAround(long offset) {
+        seek(State.PROBE, probe.aimAt(offset));
+    }
+
+    private void probe(long offset, @Nullable Arrival record) throws IOException {
+        probeOn(probe.see(offset, record));
+        if (state == State.APPEND && offset > ledger.lastOffset()) {
+            appender.takeNext(offset, record);
+        } else {
+            skipFiltered();
         }
-        Optional<Fingerprint> stored = stored(record);
-        if (stored.isPresent() && !same(stored.get(), record)) {
-            contradicted = true;
-            seekStart(State.COMPARE);
-        } else if (record.offset() >= ledger.lastOffset()) {
-            join(record);
+        if (state == State.APPEND && record != null && jumps.isEmpty()) {
+            ledger.mark(ledger.last().orElseGet(record::fingerprint));
         }
     }
 
-    /** Goes on without proof. The notes come first, so that no crash leaves the join without them. */
-    private void join(Arrival record) throws IOException {
-        long last = ledger.lastOffset();
-        ledger.note(new NotedRange(Note.Kind.UNVERIFIED_JOIN, record.offset(), record.offset()));
-        // Compaction and transactions skip offsets too, so skipped offsets count as a gap only if the source has
-        // nothing before them. A single one that was skipped while appending is most likely a transaction's marker.
-        if (jumpWidth > 1 && sourceStart >= jumpStart + jumpWidth) {
-            ledger.note(new NotedRange(Note.Kind.GAP, jumpStart, jumpStart + jumpWidth - 1));
+    private void probeOn(Probe.Step step) throws IOException {
+        switch (step) {
+            case READ_ON -> {}
+            case SEEK_WINDOW -> seek(State.PROBE, probe.windowStart());
+            case CHECK_LAST -> checkLast();
+            case COMPARE -> startComparing(true);
+            case DONE -> {
+                Optional<Fingerprint> last = ledger.last();
+                if (last.isPresent()) {
+                    ledger.mark(last.get());
+                }
+                endCheck();
+            }
         }
-        if (sourceStart > last + 1) {
-            ledger.note(new NotedRange(Note.Kind.GAP, last + 1, sourceStart - 1));
-        }
-        if (record.offset() > last) {
-            store(record);
-        }
-        trust(ledger.last().orElseGet(record::fingerprint));
     }
 
-    private void compare(Arrival record) throws IOException {
-        Optional<Fingerprint> stored = stored(record);
-        if (stored.isEmpty() && !contradicted && !askedAgain && record.offset() < mark().offset()) {
-            // Retention or compaction may have taken this record from the store, so its absence proves nothing.
+    /** Once a check is over, spares the consumer a long run of filtered records that it has had before. */
+    private void skipFiltered() {
+        long next = Math.min(jumps.next(), refetchFrom);
+        if (state == State.APPEND && next - position > rules.window()) {
+            seek(State.APPEND, next);
+        }
+    }
+
+    private void startComparing(boolean contradicted) {
+        comparison = new Comparison(ledger, jumps, rules, contradicted, askedAgain);
+        seek(State.COMPARE, 0);
+    }
+
+    private void compare(long offset, @Nullable Arrival record) throws IOException {
+        Comparison.Verdict verdict = comparison.see(offset, record);
+        if (verdict == Comparison.Verdict.UNCHANGED) {
+            trust(ledger.stored(offset).orElseThrow());
+        } else if (verdict == Comparison.Verdict.UNSURE) {
             // Only a source that fails to deliver the mark a second time has lost it.
             askedAgain = true;
-            seekMark();
-        } else if (stored.isEmpty() || !same(stored.get(), record)) {
-            startGeneration(record);
-        } else if (record.offset() == ledger.lastOffset()) {
-            if (contradicted) {
-                // The record that differed has since left the source, and the proof of a change went with it.
-                ledger.note(new NotedRange(Note.Kind.UNVERIFIED_JOIN, record.offset(), record.offset()));
-            }
-            trust(stored.get());
+            check();
+        } else if (verdict == Comparison.Verdict.SEEK) {
+            seek(State.COMPARE, comparison.seekOffset());
+        } else if (verdict == Comparison.Verdict.PARTED) {
+            comparison.startGeneration(offset, !appender.isMidPoll());
+            jumps.startGeneration(offset);
+            checkedBefore = NONE;
+            placed = true;
+            state = State.FOLLOW;
+            takeFirst(offset, record);
+            ledger.sync();
         }
     }
 
-    private void startGeneration(Arrival first) throws IOException {
-        if (rules.failOnChange()) {
-            throw new BackspoolException("The topic was recreated or truncated: its record at offset " + first.offset()
-                    + " is not the one in the archive. Set " + SinkConfig.ON_SOURCE_CHANGE
-                    + "=new-generation to archive it beside the old records.");
-        }
-        long verified = ledger.mark().map(Fingerprint::offset).orElse(NONE);
-        if (verified < ledger.lastOffset()) {
-            ledger.note(new NotedRange(Note.Kind.DOUBTFUL, verified + 1, ledger.lastOffset()));
-        }
-        ledger.startGeneration();
-        checkedBefore = NONE;
-        store(first);
-        trust(first.fingerprint());
-    }
-
-    private void store(Arrival record) throws IOException {
-        if (rules.transformed() && !ledger.transformed()) {
-            ledger.noteTransformed();
-        }
-        ledger.append(record);
-    }
-
-    private Optional<Fingerprint> stored(Arrival record) throws IOException {
-        return record.offset() > ledger.lastOffset() ? Optional.empty() : ledger.stored(record.offset());
-    }
-
-    /** Transforms may have changed since the record was stored, or may never give the same bytes twice. */
-    private boolean same(Fingerprint stored, Arrival record) {
-        return stored.offset() == record.offset()
-                && stored.timestamp() == record.timestamp()
-                && (rules.transformed() || ledger.transformed() || stored.equals(record.fingerprint()));
-    }
-
-    private Fingerprint mark() {
-        return ledger.mark().orElseThrow();
+    private void note(Note note) throws IOException {
+        ledger.note(List.of(note));
     }
 
     private void trust(Fingerprint mark) throws IOException {
         ledger.mark(mark);
+        endCheck();
+    }
+
+    private void endCheck() {
         state = State.APPEND;
         checkDue = false;
         askedAgain = false;
-        jumpWidth = 0;
+        patienceTicks = PATIENCE_TICKS;
     }
 
-    private void seekMark() {
-        state = State.ANCHOR;
-        seek.accept(mark().offset());
-    }
-
-    private void seekStart(State next) {
+    private void seek(State next, long offset) {
         state = next;
-        sourceStart = NONE;
-        seek.accept(0);
+        heardFrom(offset);
+        seek.accept(offset);
     }
 }

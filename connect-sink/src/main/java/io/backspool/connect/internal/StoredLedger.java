@@ -1,11 +1,24 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.manifest.Contents;
+import io.backspool.internal.reader.Cursor;
+import io.backspool.internal.reader.LogCursor;
+import io.backspool.internal.reader.LogReader;
+import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.writer.PartitionWriter;
 import io.backspool.model.DamageException;
 import io.backspool.model.Note;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,10 +28,13 @@ final class StoredLedger implements Ledger {
 
     private final String name;
     private final PartitionWriter writer;
+    private final StoreDirectory store;
     private final PartitionMetrics metrics;
     private boolean damageReported;
+    private @Nullable SourcePosition saved;
 
-    StoredLedger(String name, PartitionWriter writer, PartitionMetrics metrics) {
+    StoredLedger(String name, PartitionWriter writer, StoreDirectory store, PartitionMetrics metrics) {
+        this.store = store;
         this.metrics = metrics;
         this.name = name;
         this.writer = writer;
@@ -94,16 +110,96 @@ final class StoredLedger implements Ledger {
     }
 
     @Override
-    public void note(Note note) throws IOException {
-        if (!writer.notes().contains(note)) {
-            writer.note(note);
-            LOG.warn("{} has {}", name, note);
+    public void note(List<Note> notes) throws IOException {
+        List<Note> added =
+                NoteMerger.merge(notes).stream().filter(note -> !isNoted(note)).toList();
+        if (!added.isEmpty()) {
+            writer.changeNotes(old ->
+                    NoteMerger.merge(Stream.concat(old.stream(), added.stream()).toList()));
+            added.forEach(note -> LOG.warn("{} has {}", name, note));
         }
+    }
+
+    private boolean isNoted(Note wanted) {
+        return writer.notes().stream()
+                .anyMatch(note -> !NoteMerger.isProvisional(note)
+                        && note.kind() == wanted.kind()
+                        && note.firstOffset() <= wanted.firstOffset()
+                        && note.lastOffset() >= wanted.lastOffset());
+    }
+
+    @Override
+    public boolean hasGap(OffsetRange offsets) {
+        return isNoted(offsets.as(Note.Kind.GAP));
+    }
+
+    @Override
+    public boolean neverHad(long offset) throws IOException {
+        writer.sync();
+        Contents contents = writer.contents();
+        // A policy that removes single records, as compaction does, keeps a memo of how far it has come.
+        return contents.memos().isEmpty()
+                && contents.segments().stream()
+                        .anyMatch(segment -> segment.baseOffset() <= offset && offset <= segment.lastOffset())
+                && !hasGap(OffsetRange.of(offset))
+                && stored(offset).isEmpty()
+                && !damageReported;
+    }
+
+    @Override
+    public void forEachHole(OffsetRange range, Consumer<OffsetRange> action) throws IOException {
+        writer.flush();
+        SegmentCache cache = writer.generations().facilities().cache();
+        LogReader log = new LogReader(directory(), cache);
+        long next = range.first();
+        try (Reading reading = new Reading(cache, LOG::warn, true);
+                Cursor records = new LogCursor(reading, log, log.view(), Bounds.offsets(next, range.last() + 1))) {
+            while (records.next()) {
+                long offset = records.record().offset();
+                if (offset > next) {
+                    action.accept(new OffsetRange(next, offset - 1));
+                }
+                next = offset + 1;
+            }
+        }
+        if (next <= range.last()) {
+            action.accept(new OffsetRange(next, range.last()));
+        }
+    }
+
+    @Override
+    public void sync() throws IOException {
+        writer.sync();
+    }
+
+    @Override
+    public Optional<SourcePosition> savedPosition() throws IOException {
+        Optional<SourcePosition> found = SourcePositionFile.read(directory());
+        saved = found.orElse(null);
+        return found;
+    }
+
+    @Override
+    public void save(SourcePosition position) throws IOException {
+        if (!position.equals(saved)) {
+            SourcePositionFile.write(directory(), position);
+            saved = position;
+        }
+    }
+
+    private LogDirectory directory() {
+        return store.generation(writer.generations().name(), writer.generation());
+    }
+
+    @Override
+    public int generation() {
+        return writer.generation();
     }
 
     @Override
     public void startGeneration() throws IOException {
         writer.startGeneration(writer.generation() + 1);
+        saved = null;
         LOG.warn(
                 "{} was recreated or truncated at the source. Archiving goes on in generation {}",
                 name,

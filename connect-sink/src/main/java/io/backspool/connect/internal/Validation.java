@@ -4,6 +4,7 @@ import io.backspool.internal.disk.Disk;
 import io.backspool.internal.layout.StoreDirectory;
 import io.backspool.internal.layout.TopicPartition;
 import io.backspool.internal.settings.StoreSettings;
+import io.backspool.internal.text.LocalPaths;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,6 +42,7 @@ public final class Validation {
         StoreSettings.problemsAmong(settings, definition.names()).forEach(this::refuse);
         checkRequiredLines();
         checkGroupProtocol();
+        checkAutoCommit();
         checkTopics();
         checkStoreDir();
         return new Config(List.copyOf(results.values()));
@@ -59,6 +61,15 @@ public final class Validation {
                     GROUP_PROTOCOL,
                     "Remove " + GROUP_PROTOCOL + "=consumer, or set it to classic: with that protocol the"
                             + " Connect runtime can kill a task when its partitions are revoked.");
+        }
+    }
+
+    private void checkAutoCommit() {
+        if (RiskySettings.commitsAutomatically(settings) && SinkConfig.resumesFromGroup(settings)) {
+            refuse(
+                    RiskySettings.AUTO_COMMIT,
+                    "Remove " + RiskySettings.AUTO_COMMIT + "=true: it commits offsets before their records are"
+                            + " fsynced, so with resume.from=group a crash would lose records.");
         }
     }
 
@@ -81,7 +92,7 @@ public final class Validation {
             return;
         }
         try {
-            Path dir = Path.of(text(name)).toAbsolutePath();
+            Path dir = LocalPaths.parse(text(name)).toAbsolutePath();
             boolean exists = StoreDirectory.exists(Disk.local(), dir);
             Path nearest = dir;
             while (!Files.exists(nearest) && nearest.getParent() != null) {

@@ -2,11 +2,13 @@ package io.backspool.connect.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.when;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.Query;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -203,6 +206,54 @@ class BackspoolSinkTaskTest extends TaskFixture {
         assertThat(task.preCommit(Map.of(P0, new OffsetAndMetadata(3)))).containsEntry(P0, new OffsetAndMetadata(3));
         now.set(records(P0, "a", 2, 3).get(0).timestamp() + 5_000);
         await().until(() -> offsets(Query.allTopics()).isEmpty());
+    }
+
+    @Test
+    void partitionsThatTheRuntimeDidNotOpenAreTakenFromItsAssignment() throws IOException {
+        start(Map.of());
+        when(context.assignment()).thenReturn(Set.of(P0, P1));
+        task.put(records(P0, "a", 5, 8));
+        consume(P0, "a", 8);
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(8));
+
+        now.addAndGet(Assignment.TICK_MILLIS);
+        task.put(List.of());
+        assertThat(seeks).as("the partition that has had no records").containsEntry(P1, 0L);
+
+        when(context.assignment()).thenReturn(Set.of(P0));
+        task.put(List.of());
+        try (ArchiveWriter next = ArchiveWriter.open(store, Map.of())) {
+            assertThatCode(() -> next.partition("orders", 1)).doesNotThrowAnyException();
+        }
+        assertThatThrownBy(() -> task.put(records(P1, "a", 0, 1))).hasMessageContaining("not assigned to this task");
+    }
+
+    @Test
+    void jumpInAStoreWithNoSavedPositionIsFoundFromItsRecords() throws IOException {
+        start(Map.of(), P0);
+        consume(P0, "a", 100);
+        task.put(records(P0, "a", 1_100, 1_200));
+        assertThat(commit(P0, 1_200)).containsValue(new OffsetAndMetadata(100));
+        task.close(List.of(P0));
+        Files.delete(store.resolve("orders-0").resolve(SourcePositionFile.NAME));
+
+        task.open(List.of(P0));
+        while (seeks.containsKey(P0)) {
+            task.put(records(P0, "a", Math.max(1_100, seeks.remove(P0)), 1_200));
+        }
+        assertThat(notes()).containsExactly(gap(100, 1_099));
+        assertThat(commit(P0, 1_200)).containsValue(new OffsetAndMetadata(1_200));
+    }
+
+    @Test
+    void checkDoesNotFetchALongRunOfFilteredRecordsAgain() {
+        start(Map.of("transforms", "filter"), P0);
+        consume(P0, "a", 1);
+        assertThat(commit(P0, 50_000)).containsValue(new OffsetAndMetadata(50_000));
+        task.close(List.of(P0));
+        task.open(List.of(P0));
+        task.put(records(P0, "a", 0, 1));
+        assertThat(seeks).containsEntry(P0, 50_000L);
     }
 
     @Test

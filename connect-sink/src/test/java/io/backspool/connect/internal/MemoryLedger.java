@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** A partition in memory, which can lose what was not synced. */
 final class MemoryLedger implements Ledger {
@@ -22,6 +23,7 @@ final class MemoryLedger implements Ledger {
         final Set<Long> damaged = new HashSet<>();
         Optional<Fingerprint> mark = Optional.empty();
         Optional<Fingerprint> syncedMark = Optional.empty();
+        Optional<SourcePosition> position = Optional.empty();
         long syncedOffset = -1;
         boolean transformed;
     }
@@ -32,7 +34,8 @@ final class MemoryLedger implements Ledger {
         return generations.get(generations.size() - 1);
     }
 
-    void sync() {
+    @Override
+    public void sync() {
         current().syncedMark = mark();
         current().syncedOffset = lastOffset();
     }
@@ -94,8 +97,52 @@ final class MemoryLedger implements Ledger {
     }
 
     @Override
-    public void note(Note note) {
-        current().notes.add(note);
+    public void note(List<Note> notes) {
+        current().notes.addAll(notes);
+    }
+
+    @Override
+    public boolean hasGap(OffsetRange offsets) {
+        return current().notes.stream()
+                .anyMatch(note -> note.kind() == Note.Kind.GAP
+                        && note.firstOffset() <= offsets.first()
+                        && offsets.last() <= note.lastOffset());
+    }
+
+    @Override
+    public boolean neverHad(long offset) {
+        return offset >= current().records.firstKey()
+                && !current().records.containsKey(offset)
+                && !hasGap(OffsetRange.of(offset));
+    }
+
+    @Override
+    public void forEachHole(OffsetRange range, Consumer<OffsetRange> action) {
+        long next = range.first();
+        for (long offset : current().records.subMap(next, range.last() + 1).keySet()) {
+            if (offset > next) {
+                action.accept(new OffsetRange(next, offset - 1));
+            }
+            next = offset + 1;
+        }
+        if (next <= range.last()) {
+            action.accept(new OffsetRange(next, range.last()));
+        }
+    }
+
+    @Override
+    public Optional<SourcePosition> savedPosition() {
+        return current().position;
+    }
+
+    @Override
+    public void save(SourcePosition position) {
+        current().position = Optional.of(position);
+    }
+
+    @Override
+    public int generation() {
+        return generations.size() - 1;
     }
 
     @Override

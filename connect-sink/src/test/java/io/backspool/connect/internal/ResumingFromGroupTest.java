@@ -1,6 +1,7 @@
 package io.backspool.connect.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 
 import io.backspool.Archive;
@@ -89,7 +90,9 @@ class ResumingFromGroupTest extends TaskFixture {
         Path obstacle = Files.createDirectories(store.resolve("orders-0/00000000000000000005.log/x"));
         now.addAndGet(20);
         task.put(records(P0, "a", next, next + 2));
-        verify(context).pause(P0);
+        assertThat(commit(P0, next + 2)).isEmpty();
+        // Once at each assignment, and once for the failure.
+        verify(context, times(3)).pause(P0);
 
         Files.delete(obstacle);
         Files.delete(obstacle.getParent());
@@ -97,6 +100,28 @@ class ResumingFromGroupTest extends TaskFixture {
         task.put(List.of());
         consume(P0, "a", next + 3);
         assertThat(offsets(Query.allTopics())).containsExactly(3L, 4L, next, next + 1, next + 2);
+    }
+
+    @Test
+    void runningTaskAcceptsAutomaticCommits() throws IOException {
+        start(Map.of("resume.from", "group", "consumer.override.enable.auto.commit", "true"), P0);
+        task.put(records(P0, "a", 0, 2));
+        assertThat(offsets(Query.allTopics())).isEqualTo(range(2));
+    }
+
+    @Test
+    void nothingIsCommittedWhileAnotherPartitionReadsFromItsStart() {
+        start(GROUP, P0, P1);
+        task.put(records(P0, "a", 5, 7));
+        now.addAndGet(60_000);
+        task.put(List.of());
+        task.put(records(P1, "a", 0, 3));
+        task.put(records(P0, "a", 6, 7));
+        assertThat(seeks).containsEntry(P0, 0L);
+        assertThat(commit(P1, 3)).isEmpty();
+
+        task.put(records(P0, "a", 6, 7));
+        assertThat(commit(P1, 3)).containsValue(new OffsetAndMetadata(3));
     }
 
     private void reassign() {

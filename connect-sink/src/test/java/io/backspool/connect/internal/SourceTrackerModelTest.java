@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** Runs the state table against a simulated topic and consumer, through seeded histories. */
@@ -58,6 +59,9 @@ class SourceTrackerModelTest {
         int apart = 0;
         for (int seed = 0; seed < 4 * HISTORIES; seed++) {
             History history = new History(seed).run(Event.TRIM, Event.COMPACT, Event.RECREATE);
+            if (history.evidenceRemoved) {
+                continue;
+            }
             MemoryLedger.Generation newest = history.ledger.current();
             if (!hasJoin(newest)) {
                 assertThat(newest.records).as("seed %d", seed).containsAllEntriesOf(history.topic);
@@ -92,6 +96,10 @@ class SourceTrackerModelTest {
     private static final class History {
         final MemoryLedger ledger = new MemoryLedger();
         final NavigableMap<Long, Arrival> topic = new TreeMap<>();
+
+        /** Whether a new topic has lost all records that differ from archived ones. It then looks like the old one. */
+        boolean evidenceRemoved;
+
         private final Random random;
         private SourceTracker tracker;
         private byte life;
@@ -134,8 +142,11 @@ class SourceTrackerModelTest {
                     ledger.crash(random);
                     restart();
                 }
-                case TRIM -> topic.headMap(random.nextLong(end + 1)).clear();
-                case COMPACT -> topic.keySet().removeIf(offset -> random.nextInt(3) == 0);
+                case TRIM -> {
+                    long start = random.nextLong(end + 1);
+                    remove(offset -> offset < start);
+                }
+                case COMPACT -> remove(offset -> random.nextInt(3) == 0);
                 case RECREATE -> {
                     topic.clear();
                     end = 0;
@@ -145,6 +156,15 @@ class SourceTrackerModelTest {
                     }
                 }
             }
+        }
+
+        private void remove(Predicate<Long> gone) {
+            topic.keySet().removeIf(gone);
+            List<Arrival> older = ledger.current().records.values().stream()
+                    .filter(record -> record.value()[0] != life)
+                    .toList();
+            evidenceRemoved |=
+                    !older.isEmpty() && older.stream().noneMatch(record -> topic.containsKey(record.offset()));
         }
 
         private void produce() {
@@ -168,6 +188,7 @@ class SourceTrackerModelTest {
                     tracker.accept(record);
                 }
             }
+            tracker.endPoll();
             return !batch.isEmpty();
         }
 
@@ -184,7 +205,7 @@ class SourceTrackerModelTest {
                         position = offset;
                         seeking = true;
                     },
-                    new SourceTracker.Rules(false, false));
+                    new TrackerRules(false, false, false, 20));
             tracker.resume();
         }
     }

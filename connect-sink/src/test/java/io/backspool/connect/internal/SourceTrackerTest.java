@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.connect.internal.SourceTracker.Rules;
 import io.backspool.connect.internal.SourceTracker.State;
 import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.Note;
@@ -13,17 +12,19 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SourceTrackerTest {
-    private static final Rules PLAIN = new Rules(false, false);
+    private static final int WINDOW = 10;
+    private static final TrackerRules PLAIN = new TrackerRules(false, false, false, WINDOW);
 
     private final MemoryLedger ledger = new MemoryLedger();
     private final List<Long> seeks = new ArrayList<>();
-    private SourceTracker tracker = new SourceTracker(ledger, seeks::add, PLAIN);
+    private SourceTracker tracker;
 
     @Test
     void emptyPartitionStartsAtZeroAndMarksItsFirstRecord() throws IOException {
@@ -135,13 +136,13 @@ class SourceTrackerTest {
         archived(0, 5);
         deliver("b", 0);
         deliver("a", 5);
-        assertThat(ledger.current().notes).containsExactly(join(5));
+        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.GAP, 1, 4), join(5));
     }
 
     @Test
     void changeCanBeMadeAnErrorThatWritesNothing() throws IOException {
         archived(0, 1);
-        restart(new Rules(false, true));
+        restart(new TrackerRules(false, true, false, WINDOW));
         assertThatThrownBy(() -> deliver("b", 0, 0)).hasMessageContaining("recreated or truncated");
         assertThat(ledger.generations).hasSize(1);
         assertThat(ledger.current().notes).isEmpty();
@@ -161,15 +162,69 @@ class SourceTrackerTest {
         deliver("a", 0, 1, 9, 10);
         tracker.checkSource();
         deliver("a", 9, 9, 10);
-        assertThat(ledger.current().notes).containsExactly(join(10), new NotedRange(Note.Kind.GAP, 2, 8));
+        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.GAP, 2, 8));
     }
 
     @Test
-    void compactedMarkIsAnUnverifiedJoinButNoGap() throws IOException {
+    void compactedMarkNeedsNoNoteIfAnotherRecordAgrees() throws IOException {
         archived(0, 1, 2);
         deliver("a", 0, 5, 0, 5);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 5L);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void compactedMarkIsAnUnverifiedJoinIfTheStoreHasNoneOfTheSourcesRecordsLeft() throws IOException {
+        archived(0, 1, 2);
+        deliver("a", 0, 2);
+        ledger.current().records.headMap(2L).clear();
+        restart(PLAIN);
+        deliver("a", 5, 0, 5);
         assertThat(ledger.current().notes).containsExactly(join(5));
+    }
+
+    @Test
+    void truncationIsFoundNearAMarkThatIsGoneThoughTheFirstRecordAgrees() throws IOException {
+        archived(LongStream.range(0, 100).toArray());
+        deliver("a", 0, 99);
+        restart(PLAIN);
+        deliver("b", 100);
+        deliver("a", 0, 89, 90);
+        deliver("b", 91);
+        assertThat(seeks).containsExactly(99L, 0L, 89L, 0L);
+        assertThat(tracker.state()).isEqualTo(State.COMPARE);
+    }
+
+    @Test
+    void everyJumpIsNotedHoweverManyThereAre() throws IOException {
+        long[] offsets =
+                LongStream.range(0, 3L * Jumps.MAX_LISTED).map(i -> 3 * i).toArray();
+        restart(PLAIN);
+        deliver("a", offsets);
+        ledger.sync();
+        tracker.synced();
+        restart(PLAIN);
+        long last = offsets[offsets.length - 1];
+        deliver("a", last, last);
+        assertThat(ledger.current().notes)
+                .containsExactlyElementsOf(LongStream.of(offsets)
+                        .skip(1)
+                        .mapToObj(offset -> new NotedRange(Note.Kind.GAP, offset - 2, offset - 1))
+                        .toList());
+    }
+
+    @Test
+    void checkThatGetsNoAnswerIsPutOffAndWaitsLongerTheNextTime() throws IOException {
+        restart(PLAIN);
+        deliver("a", 0, 1, 2);
+        tracker.synced();
+        restart(PLAIN);
+        IntStream.rangeClosed(0, SourceTracker.PATIENCE_TICKS).forEach(tick -> tracker.tick());
+        assertThat(tracker.synced()).hasValue(3);
+        deliver("a", 3);
+        IntStream.rangeClosed(0, SourceTracker.PATIENCE_TICKS).forEach(tick -> tracker.tick());
+        assertThat(seeks).containsExactly(0L, 3L, 0L);
+        assertThat(offsets(0)).containsExactly(0L, 1L, 2L);
     }
 
     @Test
@@ -210,13 +265,13 @@ class SourceTrackerTest {
     @ParameterizedTest
     @CsvSource({"true,false", "false,true"})
     void transformsOnEitherSideLeaveOnlyTimestampsToCompare(boolean before, boolean after) throws IOException {
-        restart(new Rules(before, false));
+        restart(new TrackerRules(before, false, false, WINDOW));
         deliver("a", 0);
-        restart(new Rules(after, false));
+        restart(new TrackerRules(after, false, false, WINDOW));
         deliver("b", 0);
         assertThat(tracker.state()).isEqualTo(State.APPEND);
 
-        restart(new Rules(after, false));
+        restart(new TrackerRules(after, false, false, WINDOW));
         tracker.accept(new Arrival(0, 999, TimestampType.CREATE, null, null, List.of()));
         assertThat(tracker.state()).isEqualTo(State.COMPARE);
     }
@@ -228,7 +283,7 @@ class SourceTrackerTest {
         restart(PLAIN);
     }
 
-    private void restart(Rules rules) throws IOException {
+    private void restart(TrackerRules rules) throws IOException {
         seeks.clear();
         tracker = new SourceTracker(ledger, seeks::add, rules);
         tracker.resume();
@@ -237,6 +292,7 @@ class SourceTrackerTest {
     private void deliver(String value, long... offsets) throws IOException {
         for (long offset : offsets) {
             tracker.accept(record(value, offset));
+            tracker.endPoll();
         }
     }
 

@@ -11,7 +11,9 @@ import static org.mockito.Mockito.mock;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
+import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Note;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -94,6 +96,16 @@ abstract class TaskFixture {
                 Replay replay = archive.replay(query)) {
             return replay.stream().map(ArchivedRecord::offset).toList();
         }
+    }
+
+    List<Note> notes() throws IOException {
+        try (Archive archive = Archive.open(store)) {
+            return archive.partitions().get(0).notes();
+        }
+    }
+
+    static Note gap(long first, long last) {
+        return new NotedRange(Note.Kind.GAP, first, last);
     }
 
     static List<Long> range(long end) {

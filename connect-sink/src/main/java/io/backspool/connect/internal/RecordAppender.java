@@ -1,0 +1,98 @@
+package io.backspool.connect.internal;
+
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores the records that the {@link SourceTracker} has found to be new, and accounts for the offsets between them. A
+ * null record is one that cannot be stored: its note is durable before the next record is written.
+ */
+final class RecordAppender {
+    private final Ledger ledger;
+    private final Jumps jumps;
+    private final boolean transformed;
+
+    /** Whether a record has arrived in this poll already. */
+    private boolean midPoll;
+
+    /** The rejected offsets of this poll from the current one on, and whether they have been noted. */
+    private List<Long> rejected = List.of();
+
+    private boolean rejectsNoted;
+
+    /** Whether a crash could leave the store with records and no mark, which is taken for an import. */
+    private boolean markUnsynced;
+
+    RecordAppender(Ledger ledger, Jumps jumps, boolean transformed) {
+        this.ledger = ledger;
+        this.jumps = jumps;
+        this.transformed = transformed;
+    }
+
+    boolean isMidPoll() {
+        return midPoll;
+    }
+
+    void arrived() {
+        midPoll = true;
+    }
+
+    void expectRejects(List<Long> offsets) {
+        rejected = offsets;
+    }
+
+    void endPoll() {
+        midPoll = false;
+        rejectsNoted = false;
+    }
+
+    void synced() {
+        markUnsynced = false;
+    }
+
+    /** Takes the first record of a stretch, and makes it the mark. */
+    void takeFirst(long offset, @Nullable Arrival record) throws IOException {
+        take(offset, record);
+        if (record != null) {
+            ledger.mark(record.fingerprint());
+            markUnsynced = true;
+        }
+    }
+
+    /** Takes a record that follows others, and lists the jump before it. */
+    void takeNext(long offset, @Nullable Arrival record) throws IOException {
+        if (!midPoll && offset > jumps.next()) {
+            if (markUnsynced) {
+                ledger.sync();
+                markUnsynced = false;
+            }
+            jumps.add(new OffsetRange(jumps.next(), offset - 1));
+        }
+        take(offset, record);
+    }
+
+    private void take(long offset, @Nullable Arrival record) throws IOException {
+        if (record == null) {
+            noteRejects();
+            // A check delivers the rejects after the last record again.
+            jumps.moveTo(Math.max(offset + 1, jumps.next()));
+            return;
+        }
+        if (transformed && !ledger.transformed()) {
+            ledger.noteTransformed();
+        }
+        ledger.append(record);
+        jumps.moveTo(offset + 1);
+    }
+
+    private void noteRejects() throws IOException {
+        if (!rejectsNoted) {
+            ledger.note(rejected.stream()
+                    .map(offset -> OffsetRange.of(offset).as(Note.Kind.GAP))
+                    .toList());
+            rejectsNoted = true;
+        }
+    }
+}
