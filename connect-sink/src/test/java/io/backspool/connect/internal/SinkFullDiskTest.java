@@ -9,6 +9,7 @@ import io.backspool.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -113,6 +114,56 @@ class SinkFullDiskTest extends TaskFixture {
         run(10, 6);
         assertThat(committed).isEqualTo(10);
         assertThat(offsets(Query.allTopics())).isEqualTo(range(10));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"retention.bytes=5000", "retention.ms=1000"})
+    void retentionThatIsSetOnceTheDiskIsFullMakesRoomAndArchivingGoesOn(String line) throws IOException {
+        start(settings(), P0);
+        run(500, 3);
+        task.put(records(P0, VALUE, 500, 600));
+        space.fill();
+        task.stop();
+
+        start(settings(line), P0);
+        run(700, 8);
+
+        assertThat(paused).isEmpty();
+        assertThat(committed).isEqualTo(700);
+        task.stop();
+        List<Long> stored = offsets(Query.allTopics());
+        assertThat(stored).hasSizeLessThan(300).isEqualTo(range(700).subList(700 - stored.size(), 700));
+        try (Archive archive = Archive.open(store)) {
+            assertThat(archive.partitions())
+                    .singleElement()
+                    .satisfies(partition -> assertThat(partition.notes()).isEmpty());
+        }
+    }
+
+    @Test
+    void pausedPartitionIsCleanedThoughSomethingElseTakesAllThatIsFreed() throws IOException {
+        start(settings(), P1, P0);
+        run(500, 3);
+        task.stop();
+        space.leave(0);
+
+        start(settings("retention.bytes=5000"), P1, P0);
+        run(600, 3);
+
+        assertThat(paused).contains(P0, P1);
+        List<Long> stored = offsets(Query.allTopics());
+        assertThat(stored).hasSizeBetween(60, 110).isEqualTo(range(500).subList(500 - stored.size(), 500));
+        assertThat(files()).isLessThan(35);
+
+        space.leave(Long.MAX_VALUE);
+        run(600, 8);
+        assertThat(committed).isEqualTo(600);
+    }
+
+    private static Map<String, String> settings(String... lines) {
+        Map<String, String> settings = new HashMap<>(Map.of("segment.bytes", "1024", "compression.type", "none"));
+        Stream.of(lines).map(line -> line.split("=", 2)).forEach(pair -> settings.put(pair[0], pair[1]));
+        return settings;
     }
 
     /** Does as a worker does, on a topic of this length: seeks, polls unless paused, puts and commits. */
