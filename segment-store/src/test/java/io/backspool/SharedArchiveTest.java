@@ -5,7 +5,6 @@ import static io.backspool.SampleStores.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.util.concurrent.CompletableFuture;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
 import io.backspool.model.TimestampType;
@@ -20,6 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,7 +86,8 @@ class SharedArchiveTest {
                 if (Boolean.parseBoolean(args[2])) {
                     // Last values take most of their memory before their first record.
                     replays.stream()
-                            .map(replay -> CompletableFuture.supplyAsync(replay::hasNext, task -> new Thread(task).start()))
+                            .map(replay ->
+                                    CompletableFuture.supplyAsync(replay::hasNext, task -> new Thread(task).start()))
                             .toList()
                             .forEach(CompletableFuture::join);
                 }

@@ -67,7 +67,8 @@ class PlayingCommandTest {
     void cursorThatRetentionOvertookExitsWithOneOnce() {
         Path cursor = temp.resolve("cursor");
         offsets("--cursor", cursor, "-c", "1");
-        Run.of("clean", "--store", store, "-t", "users", "--config", "retention.ms=1", "--execute").succeeded();
+        Run.of("clean", "--store", store, "-t", "users", "--config", "retention.ms=1", "--execute")
+                .succeeded();
         Run.importing(store, Run.json("{'topic':'users','ts':50}")).succeeded();
 
         Run run = Run.replay(store, "--cursor", cursor);

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
@@ -35,7 +34,7 @@ final class Rounds implements Cursor {
     /** The lanes of the current round, until it has finished. */
     private final List<LaneRound> lanes = new ArrayList<>();
 
-    private final Map<LogDirectory, LaneRound> byDirectory = new IdentityHashMap<>();
+    private final IdentityHashMap<LogDirectory, LaneRound> byDirectory = new IdentityHashMap<>();
 
     private final Set<LogDirectory> deleted = new HashSet<>();
 
