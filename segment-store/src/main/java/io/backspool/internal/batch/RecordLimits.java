@@ -47,11 +47,6 @@ public final class RecordLimits {
         return RecordContent.rawSize(key, value, headers);
     }
 
-    /** As {@link #check(byte[], byte[], List)}: every timestamp is accepted. */
-    public static int check(long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
-        return check(key, value, headers);
-    }
-
     /**
      * Refuses what a store could not hold.
      *
