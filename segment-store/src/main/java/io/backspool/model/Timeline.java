@@ -23,7 +23,9 @@ public interface Timeline {
     long untimed();
 
     /** Whether the counts are exact. If not, a warning has said why, such as that records expired meanwhile. */
-    boolean isExact();
+    default boolean isExact() {
+        return true;
+    }
 
     /** The number of records in a stretch of time. Only the store implements this interface. */
     interface Interval {
