@@ -104,17 +104,17 @@ public final class PartitionImport {
     }
 
     /** Whether there is anything to write. */
-    public boolean hasNewRecords() {
+    private boolean hasNewRecords() {
         return generations.values().stream().anyMatch(Generation::hasNewRecords);
     }
 
     /** Whether the store lacks this partition. */
-    public boolean isNew() {
+    private boolean isNew() {
         return storedLastOffsets.isEmpty();
     }
 
     /** Takes the partition, and makes sure that it still ends where it did when the records were checked. */
-    public void lock(StoreWriter store) throws IOException {
+    private void lock(StoreWriter store) throws IOException {
         writer = store.open(name);
         if (writer.generation() != storedGeneration
                 || writer.lastOffset() != storedLastOffsets.getOrDefault(storedGeneration, -1L)) {
@@ -124,7 +124,7 @@ public final class PartitionImport {
     }
 
     /** Writes the new records, oldest generation first, and starts a sync, which closing the store completes. */
-    public void write(IntConsumer recordsWritten) throws IOException {
+    private void write(IntConsumer recordsWritten) throws IOException {
         PartitionWriter target = requireNonNull(writer);
         target.restoreIndexes();
         for (Generation generation : generations.values()) {

@@ -21,7 +21,7 @@ abstract class CrashScenario {
     private final long seed;
     private int points;
 
-    /** The cleaner catches whatever is thrown at it, so this is thrown again at the next crash. */
+    /** The cleaner catches whatever is thrown at it, so each later crash reports this again. */
     private Crashes.@Nullable Violation violation;
 
     CrashScenario(long seed) {

@@ -138,6 +138,7 @@ class LostWriteTest {
                 driver.perform(action);
             }
             Loss loss = new Loss(disk, random, 0, random.nextInt(150));
+            // The writer's own fsyncs stay undone.
             disk.shareWith(() -> {});
             disk.intercept(loss);
 

@@ -81,10 +81,12 @@ final class SimulatedDisk implements Disk {
         otherThreads = turn;
     }
 
-    /** Takes a step whose calls nothing sees, fails or interrupts. */
+    /** Takes a step whose calls nothing sees, fails or interrupts, and that has all the room it needs. */
     void unobserved(IoStep step) throws IOException {
         Interceptor watching = interceptor;
         Runnable turn = otherThreads;
+        long limit = capacity;
+        capacity = Long.MAX_VALUE;
         interceptor = Interceptor.NONE;
         otherThreads = () -> {};
         try {
@@ -92,6 +94,7 @@ final class SimulatedDisk implements Disk {
         } finally {
             interceptor = watching;
             otherThreads = turn;
+            capacity = limit;
         }
     }
 
