@@ -18,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A connection breaks, and a restore must find out what became of the records that were on their way. */
 class RestoreLostAnswerIT extends RestoreFixture {
@@ -108,8 +108,8 @@ class RestoreLostAnswerIT extends RestoreFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--append", "--resume"})
-    void aRequestThatArrivesAfterItWasSentAgainIsReported(String mode) throws IOException {
+    @CsvSource({"--append, false", "--append, true", "--resume, false"})
+    void aRequestThatArrivesAfterItWasSentAgainIsReported(String mode, boolean cutAgain) throws IOException {
         CountDownLatch sentAgain = new CountDownLatch(1);
         CountDownLatch arrived = new CountDownLatch(1);
         BrokerProxy.Fault straggler = exchange -> {
@@ -121,10 +121,40 @@ class RestoreLostAnswerIT extends RestoreFixture {
             } else if (exchange.isProduce(5)) {
                 sentAgain.countDown();
                 arrived.await();
+                if (cutAgain) {
+                    exchange.forward();
+                    exchange.cut();
+                }
             }
         };
         try (BrokerProxy proxy = new BrokerProxy(straggler, broker)) {
             Run run = restoreTo(proxy.address(), "--execute", mode);
+
+            assertThat(run.exitCode()).as(run.err()).isEqualTo(1);
+            assertThat(run.err()).contains(topic + "-0", "twice");
+        }
+    }
+
+    @Test
+    void aRequestOfTheFailedRunThatArrivesDuringTheNextIsReported() throws IOException {
+        CountDownLatch sentAgain = new CountDownLatch(1);
+        CountDownLatch arrived = new CountDownLatch(1);
+        BrokerProxy.Fault straggler = exchange -> {
+            if (exchange.isProduce(3)) {
+                sentAgain.await();
+                exchange.forward();
+                arrived.countDown();
+            } else if (exchange.isProduce(5)) {
+                sentAgain.countDown();
+                arrived.await();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(straggler, broker)) {
+            Path config = clientConfig("delivery.timeout.ms=3000");
+            String points =
+                    resumePoints(restoreTo(proxy.address(), "--execute", "--append", "--command-config", config));
+
+            Run run = restoreTo(proxy.address(), "--execute", "--append", "--resume-at", points);
 
             assertThat(run.exitCode()).as(run.err()).isEqualTo(1);
             assertThat(run.err()).contains(topic + "-0", "twice");
