@@ -6,6 +6,7 @@ import static io.backspool.SampleStores.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Finding;
@@ -137,6 +138,26 @@ class OutdatedManifestTest {
                 .startsWith(records(0, 100).toArray(ArchivedRecord[]::new))
                 .endsWith(records(200, 400).toArray(ArchivedRecord[]::new));
         assertThat(warnings).anyMatch(warning -> warning.contains("is older than the logs"));
+    }
+
+    @Test
+    void recordsThatAnOlderCopyOfTheNewestLogHasOverwrittenAreAGap() throws IOException {
+        SampleStores.write(store, SMALL, records(0, 10));
+        Path backup = SampleStores.copy(store, temp.resolve("backup"));
+        SampleStores.write(store, SMALL, records(10, 15));
+        SampleStores.write(store, SMALL, records(15, 400));
+        for (Path file : files(backup, "")) {
+            Files.copy(file, store.resolve(backup.relativize(file)), REPLACE_EXISTING);
+        }
+        long resumed = replay(store, Query.allTopics(), warnings).get(10).offset();
+        assertThat(resumed).isGreaterThan(10);
+
+        Repair.plan(store, Map.of()).execute(step -> {});
+
+        assertThat(warnings).anyMatch(warning -> warning.contains("a gap at offsets 10 to " + (resumed - 1)));
+        assertThat(notes())
+                .extracting(Note::kind, Note::firstOffset, Note::lastOffset)
+                .containsExactly(tuple(Note.Kind.GAP, 10L, resumed - 1));
     }
 
     @Test

@@ -79,7 +79,24 @@ public final class Inventory {
             // Nothing proves that the manifest is older, so what it lists and the logs lack may be lost.
             inventory.contents = inventory.contents.withNotes(uncovered(old, inventory.contents));
         }
+        inventory.contents = inventory.contents.withNotes(overwritten(old, inventory.contents));
         return inventory;
+    }
+
+    /**
+     * If the newest listed log is just as it was, yet its successor does not follow on, it was put back with the
+     * manifest, over what had been appended since.
+     */
+    private static List<Note> overwritten(Contents old, Contents found) {
+        List<Segment> logs = found.segments();
+        for (int i = 1; i < logs.size() && !old.segments().isEmpty(); i++) {
+            Segment newest = old.segments().get(old.segments().size() - 1);
+            long next = logs.get(i).baseOffset();
+            if (logs.get(i - 1).extent().equals(newest.extent()) && next > newest.lastOffset() + 1) {
+                return List.of(new NotedRange(Note.Kind.GAP, newest.lastOffset() + 1, next - 1));
+            }
+        }
+        return List.of();
     }
 
     private static List<Note> uncovered(Contents old, Contents found) {
