@@ -10,6 +10,8 @@ import io.backspool.model.DamageException;
 import io.backspool.model.Finding;
 import io.backspool.model.LockedException;
 import io.backspool.model.Order;
+import io.backspool.model.RecordVisitor;
+import io.backspool.model.ReplayedRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -199,6 +202,54 @@ class DeletedPartitionTest {
     }
 
     @Test
+    void openArchiveThatLookedDuringTheDeletionNoticesItsEnd() throws IOException {
+        try (Archive archive = Archive.open(List.of(store), warnings::add)) {
+            Files.delete(store.resolve("orders-0/manifest"));
+            assertThat(archive.partitions().get(0).records()).isEqualTo(100);
+
+            delete(store.resolve("orders-0"));
+
+            assertThat(archive.partitions().get(0).records()).isZero();
+            assertThat(archive.partitions().get(0).damage()).hasSize(1);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {50, 100, 150})
+    void followerReadsAPartitionThatWasDroppedAndFilledAgainFromItsStart(int firstFill) throws IOException {
+        List<ArchivedRecord> newLife = LongStream.range(0, 200)
+                .mapToObj(offset -> SampleStores.record(offset, offset + 7))
+                .toList();
+        List<ArchivedRecord> seen = new ArrayList<>();
+        try (Archive archive = Archive.open(List.of(store), warnings::add);
+                Replay replay = archive.replay(Query.allTopics().partitions(0).follow())) {
+            replay.scan(new RecordVisitor() {
+                private int waits;
+
+                @Override
+                public void visit(ReplayedRecord record) {
+                    seen.add(ArchivedRecord.copyOf(record));
+                }
+
+                @Override
+                public void idle() throws IOException {
+                    if (++waits == 1) {
+                        Drop.plan(store, one -> one.partition() == 0).execute();
+                        SampleStores.write(store, Map.of(), newLife.subList(0, firstFill));
+                    } else if (waits == 2) {
+                        SampleStores.write(store, Map.of(), newLife.subList(firstFill, 200));
+                    } else {
+                        replay.stop();
+                    }
+                }
+            });
+
+            assertThat(seen.subList(100, seen.size())).isEqualTo(newLife);
+            assertThat(replay.isExact()).isFalse();
+        }
+    }
+
+    @Test
     void droppingTheFirstGenerationKeepsTheLaterOnes() throws IOException {
         Drop.plan(store, one -> one.partition() == 1 && one.generation() == 0).execute();
 
@@ -207,6 +258,26 @@ class DeletedPartitionTest {
 
         Drop.plan(store, one -> one.partition() == 1).execute();
         assertThat(store.resolve("orders-1")).doesNotExist();
+    }
+
+    @Test
+    void cursorGoesOnQuietlyOnceTheFirstGenerationIsDropped() throws IOException {
+        Query query = Query.allTopics().partitions(1).cursor(temp.resolve("cursor"));
+        try (Archive archive = Archive.open(List.of(store), warnings::add)) {
+            try (Replay replay = archive.replay(query.limit(2))) {
+                assertThat(replay.stream().toList()).isEqualTo(OTHER.subList(0, 2));
+                replay.commit();
+            }
+
+            Drop.plan(store, one -> one.partition() == 1 && one.generation() == 0)
+                    .execute();
+
+            try (Replay replay = archive.replay(query)) {
+                assertThat(replay.stream().toList()).isEqualTo(OTHER.subList(2, 3));
+                assertThat(replay.isExact()).isTrue();
+            }
+        }
+        assertThat(warnings).isEmpty();
     }
 
     @Test

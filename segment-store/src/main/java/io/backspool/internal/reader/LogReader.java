@@ -4,6 +4,7 @@ import io.backspool.internal.disk.Disk;
 import io.backspool.internal.manifest.Contents;
 import io.backspool.internal.manifest.Inventory;
 import io.backspool.internal.manifest.Manifest;
+import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.Listing;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
@@ -127,10 +128,9 @@ public final class LogReader implements Listing {
     }
 
     private View look(@Nullable Manifest current, @Nullable View earlier) throws IOException {
-        // With no current manifest there is no writer, so the logs stay as they were, unless they are being put back.
-        if ((current == null || current.outdated())
-                && earlier != null
-                && !earlier.contents().segments().isEmpty()) {
+        // With no current manifest there is no writer, so the logs stay as they were, unless they are being put back
+        // or deleted.
+        if ((current == null || current.outdated()) && earlier != null && hasLastLog(earlier)) {
             return earlier;
         }
         Inventory inventory = current == null || current.outdated()
@@ -149,6 +149,11 @@ public final class LogReader implements Listing {
             contents = contents.withPoint(contents.point().at(contents.lastOffset(), null));
         }
         return new View(contents, inventory.warnings());
+    }
+
+    private boolean hasLastLog(View earlier) throws IOException {
+        List<Segment> segments = earlier.contents().segments();
+        return !segments.isEmpty() && directory.size(segments.get(segments.size() - 1), FileNames.LOG) != Disk.ABSENT;
     }
 
     /** A hint describes bytes in the page cache. They may be gone after a reboot, or absent from a copy. */

@@ -39,6 +39,11 @@ public interface Snapshot {
         return false;
     }
 
+    /** The ID of a store's oldest segment, or 0. */
+    default long firstSegmentId() {
+        return 0;
+    }
+
     /** The newest record that is known to be durable, if it can be told without reading. */
     default @Nullable Fingerprint lastSynced() {
         return null;

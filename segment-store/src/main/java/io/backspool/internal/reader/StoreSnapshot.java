@@ -56,6 +56,12 @@ public record StoreSnapshot(LogReader log, View view) implements Snapshot {
     }
 
     @Override
+    public long firstSegmentId() {
+        List<Segment> segments = view.contents().segments();
+        return segments.isEmpty() ? 0 : segments.get(0).id();
+    }
+
+    @Override
     public @Nullable Fingerprint lastSynced() {
         return view.contents().point().last();
     }

@@ -61,7 +61,8 @@ final class LaneRound {
         starts = new HashMap<>(position.done());
         for (Snapshot copy : lane.copies()) {
             String id = storeId.apply(copy);
-            if (starts.containsKey(id) && !copy.isDeleted()) {
+            // A dropped generation 0 stays, empty, while the later ones lie in its directory.
+            if (starts.containsKey(id) && !copy.isDeleted() && copy.endOffset() > 0) {
                 copies.put(id, copy);
                 StorePosition start = reconcile(copy, requireNonNull(starts.get(id)));
                 starts.put(id, start);

@@ -11,9 +11,11 @@ import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Reading;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
@@ -38,6 +40,9 @@ final class Rounds implements Cursor {
 
     private final Set<LogDirectory> deleted = new HashSet<>();
 
+    /** Each copy's first segment when its records were last checked. While that stays, it has not been replaced. */
+    private final Map<LogDirectory, Long> checked = new HashMap<>();
+
     private Cursor round;
     private boolean resumesSorting;
     private long lookNanos;
@@ -50,20 +55,22 @@ final class Rounds implements Cursor {
         this.waiting = waiting;
         generations = new GenerationCheck(reading, Selection.bounds(query));
         position.useStores(stores.ids());
-        List<Lane> found = stores.lanes(query, true);
-        for (Lane lane : found) {
-            for (Snapshot copy : lane.copies()) {
-                restartIfReplaced(copy, position.of(lane.name()));
-            }
-        }
-        round = begin(found);
+        round = begin(stores.lanes(query, true));
     }
 
     /** A store that has been filled anew from a recreated topic has other records at the offsets that were passed. */
     private void restartIfReplaced(Snapshot copy, LanePosition lane) throws IOException {
+        if (Long.valueOf(copy.firstSegmentId()).equals(checked.get(copy.directory()))) {
+            return;
+        }
         String id = stores.idOf(copy);
         StorePosition known = lane.sorting().getOrDefault(id, lane.done().get(id));
         Fingerprint mark = known == null ? null : known.mark();
+        if (mark != null && mark.offset() >= copy.endOffset()) {
+            // It can be told once the store has grown that far.
+            return;
+        }
+        checked.put(copy.directory(), copy.firstSegmentId());
         if (mark == null || mark.equals(copy.lastSynced())) {
             return;
         }
@@ -72,8 +79,8 @@ final class Rounds implements Cursor {
             if (held != null && !held.fingerprint().equals(mark)) {
                 reading.warnInexact(
                         "replaced " + copy.directory().path(),
-                        copy.directory() + " in " + copy.directory().store() + " has other records than when the"
-                                + " cursor was saved, so it is read from its start, and may repeat some.");
+                        copy.directory() + " in " + copy.directory().store() + " has other records than when it"
+                                + " was last read, so it is read from its start, and may repeat some.");
                 lane.done().remove(id);
                 lane.endSorting();
             }
@@ -81,6 +88,11 @@ final class Rounds implements Cursor {
     }
 
     private Cursor begin(List<Lane> found) throws IOException {
+        for (Lane lane : found) {
+            for (Snapshot copy : lane.copies()) {
+                restartIfReplaced(copy, position.of(lane.name()));
+            }
+        }
         generations.check(found);
         resumesSorting =
                 found.stream().anyMatch(lane -> position.of(lane.name()).last() != null);
