@@ -68,7 +68,8 @@ public final class BackspoolSinkConnector extends SinkConnector {
             throw new ConnectException(
                     "With resume.from=store each partition resumes after the last record in the"
                             + " store, so changing the consumer group's offsets would have no effect. To archive a topic again,"
-                            + " set store.dir to an empty directory. To start at offsets of your choice, set resume.from=group.");
+                            + " set store.dir to an empty directory. To start at offsets of your choice, set resume.from=group."
+ + " To skip a record with an invalid timestamp, set consumer.override.interceptor.classes=" + SkipInvalidTimestamps.class.getName() + ".");
         }
         return true;
     }

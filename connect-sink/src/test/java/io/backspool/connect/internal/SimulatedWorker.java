@@ -219,7 +219,7 @@ final class SimulatedWorker implements SinkTaskContext {
 
     @Override
     public Set<TopicPartition> assignment() {
-        return Set.copyOf(assigned.keySet());
+        return new HashSet<>(assigned.keySet());
     }
 
     @Override

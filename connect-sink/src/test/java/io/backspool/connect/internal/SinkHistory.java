@@ -169,7 +169,7 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
             case 1 -> kill();
             case 2, 3 -> {
                 killing = true;
-                disk.failAfter(random.nextInt(25));
+                disk.failAfter(random.nextInt(20));
             }
             case 4 -> {
                 worker.revoke();
