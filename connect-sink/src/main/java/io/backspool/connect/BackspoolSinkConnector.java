@@ -65,11 +65,11 @@ public final class BackspoolSinkConnector extends SinkConnector {
     @Override
     public boolean alterOffsets(Map<String, String> settings, Map<TopicPartition, Long> offsets) {
         if (!offsets.isEmpty() && !SinkConfig.resumesFromGroup(settings)) {
-            throw new ConnectException(
-                    "With resume.from=store each partition resumes after the last record in the"
-                            + " store, so changing the consumer group's offsets would have no effect. To archive a topic again,"
-                            + " set store.dir to an empty directory. To start at offsets of your choice, set resume.from=group."
- + " To skip a record with an invalid timestamp, set consumer.override.interceptor.classes=" + SkipInvalidTimestamps.class.getName() + ".");
+            throw new ConnectException("With resume.from=store each partition resumes after the last record in the"
+                    + " store, so changing the consumer group's offsets would have no effect. To archive a topic again,"
+                    + " set store.dir to an empty directory. To start at offsets of your choice, set resume.from=group."
+                    + " To skip a record with an invalid timestamp, set consumer.override.interceptor.classes="
+                    + SkipInvalidTimestamps.class.getName() + ".");
         }
         return true;
     }

@@ -28,8 +28,8 @@ public final class SkipInvalidTimestamps implements ConsumerInterceptor<byte[], 
         return records;
     }
 
-    @SuppressWarnings(
-            "deprecation") // Kafka 3.9 has no other constructor, and Connect uses nothing that this one drops.
+    // Kafka 3.9 has no other constructor, and Connect uses nothing that this one drops.
+    @SuppressWarnings("removal")
     private static ConsumerRecords<byte[], byte[]> flagged(ConsumerRecords<byte[], byte[]> records) {
         Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> all = new LinkedHashMap<>();
         for (TopicPartition partition : records.partitions()) {

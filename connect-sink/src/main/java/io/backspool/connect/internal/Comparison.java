@@ -123,7 +123,12 @@ final class Comparison {
         if (ledger.markOffset() < ledger.lastOffset()) {
             ledger.note(List.of(new OffsetRange(ledger.markOffset() + 1, ledger.lastOffset()).as(Note.Kind.DOUBTFUL)));
         }
-        boolean mayRepeat = sawPrefix && equalUntil == 0 && ledger.generation() > 0;
+        // The source's records from here on may be in an earlier generation, or in this one after a join.
+        boolean mayRepeat = (sawPrefix && equalUntil == 0 && ledger.generation() > 0)
+                || ledger.notes().stream()
+                        .anyMatch(note -> note.kind() == Note.Kind.UNVERIFIED_JOIN
+                                && note.firstOffset() <= offset
+                                && offset <= note.lastOffset());
         ledger.startGeneration();
         if (mayRepeat) {
             ledger.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));

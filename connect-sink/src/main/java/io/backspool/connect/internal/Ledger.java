@@ -3,6 +3,7 @@ package io.backspool.connect.internal;
 import io.backspool.internal.batch.Fingerprint;
 import io.backspool.model.Note;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -40,6 +41,8 @@ interface Ledger {
 
     /** Records caveats durably and in one step, unless they are there already. */
     void note(List<Note> notes) throws IOException;
+
+    Collection<Note> notes();
 
     /** Whether one noted gap includes all of these offsets. */
     boolean hasGap(OffsetRange offsets);

@@ -40,7 +40,7 @@ final class Probe {
     /** Whether the source has filtered records below the mark, which shows that retention has not taken the mark. */
     private boolean filtered;
 
-    /** The first offset where the source has a record, although it had none when the sink passed. */
+    /** The first offset where the source has a record that cannot be the one it had when the sink passed. */
     private long firstForeign = Long.MAX_VALUE;
 
     Probe(Ledger ledger, Jumps jumps, TrackerRules rules) {
@@ -78,7 +78,7 @@ final class Probe {
         if (stored.isEmpty() || record == null) {
             // Records below the stretch are another store's.
             uncompared |= !rules.fromGroup() || offset >= jumps.stretchStart();
-            if (offset >= jumps.stretchStart() && ledger.neverHad(offset)) {
+            if (stored.isPresent() || (offset >= jumps.stretchStart() && ledger.neverHad(offset))) {
                 firstForeign = Math.min(firstForeign, offset);
             }
             return after(offset, false);
@@ -125,6 +125,11 @@ final class Probe {
         if (!done && (offset <= target || (!compared && offset - target <= rules.window()))) {
             return Step.READ_ON;
         }
+        ledger.note(doubts(offset, done));
+        return done ? Step.DONE : Step.CHECK_LAST;
+    }
+
+    private List<Note> doubts(long offset, boolean done) throws IOException {
         List<Note> notes = new ArrayList<>();
         boolean foreign = firstForeign != Long.MAX_VALUE;
         if (foreign || (filtered && !vouched)) {
@@ -135,8 +140,7 @@ final class Probe {
         if (done && ((uncompared && !agreed) || ledger.last().isEmpty())) {
             notes.add(join(offset));
         }
-        ledger.note(notes);
-        return done ? Step.DONE : Step.CHECK_LAST;
+        return notes;
     }
 
     private static Note join(long offset) {

@@ -120,6 +120,11 @@ final class StoredLedger implements Ledger {
         }
     }
 
+    @Override
+    public List<Note> notes() {
+        return writer.notes();
+    }
+
     private boolean isNoted(Note wanted) {
         return writer.notes().stream()
                 .anyMatch(note -> !NoteMerger.isProvisional(note)
@@ -137,8 +142,8 @@ final class StoredLedger implements Ledger {
     public boolean neverHad(long offset) throws IOException {
         writer.sync();
         Contents contents = writer.contents();
-        // A policy that removes single records, as compaction does, keeps a memo of how far it has come.
-        return contents.memos().isEmpty()
+        // A policy that removes single records, as compaction does, keeps a memo. The store's own start with a #.
+        return contents.memos().keySet().stream().allMatch(owner -> owner.startsWith("#"))
                 && contents.segments().stream()
                         .anyMatch(segment -> segment.baseOffset() <= offset && offset <= segment.lastOffset())
                 && !hasGap(OffsetRange.of(offset))

@@ -12,7 +12,9 @@ import static org.mockito.Mockito.when;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.Query;
+import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Note;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -20,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -243,6 +246,25 @@ class BackspoolSinkTaskTest extends TaskFixture {
         }
         assertThat(notes()).containsExactly(gap(100, 1_099));
         assertThat(commit(P0, 1_200)).containsValue(new OffsetAndMetadata(1_200));
+    }
+
+    @Test
+    void recordWhereTheSourceHadNoneIsAnUnverifiedJoinThoughAnEarlierOneAgrees() throws IOException {
+        start(Map.of(), P0);
+        task.put(recordsAt(0, 2));
+        task.close(List.of(P0));
+        task.open(List.of(P0));
+        task.put(recordsAt(0));
+        // The topic is truncated to offset 1, and a marker takes the place of the last archived record.
+        task.put(recordsAt(3));
+        task.put(recordsAt(0, 1, 3));
+        assertThat(notes()).containsExactly(new NotedRange(Note.Kind.UNVERIFIED_JOIN, 1, 2));
+    }
+
+    private static List<SinkRecord> recordsAt(long... offsets) {
+        return LongStream.of(offsets)
+                .mapToObj(offset -> records(P0, "a", offset, offset + 1).get(0))
+                .toList();
     }
 
     @Test

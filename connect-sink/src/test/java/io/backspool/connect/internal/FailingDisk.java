@@ -37,7 +37,12 @@ final class FailingDisk {
     }
 
     private synchronized void change(String path) throws IOException {
-        String partition = PARTITION.matcher(path).results().map(MatchResult::group).findFirst().orElse("");
+        String partition = PARTITION
+                .matcher(path)
+                .results()
+                .map(MatchResult::group)
+                .findFirst()
+                .orElse("");
         if (changes.merge(partition, 1L, Long::sum) > limit) {
             throw new IOException("The disk has failed");
         }

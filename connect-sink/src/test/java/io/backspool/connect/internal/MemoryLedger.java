@@ -102,6 +102,11 @@ final class MemoryLedger implements Ledger {
     }
 
     @Override
+    public Set<Note> notes() {
+        return current().notes;
+    }
+
+    @Override
     public boolean hasGap(OffsetRange offsets) {
         return current().notes.stream()
                 .anyMatch(note -> note.kind() == Note.Kind.GAP

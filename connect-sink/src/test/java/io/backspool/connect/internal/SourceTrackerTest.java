@@ -196,6 +196,63 @@ class SourceTrackerTest {
     }
 
     @Test
+    void holeWithinOnePollNeedsNoNoteThoughItExpires() throws IOException {
+        restart(PLAIN);
+        tracker.accept(record("a", 0));
+        deliver("a", 9);
+        tracker.synced();
+        restart(PLAIN);
+        deliver("a", 10, 10);
+        assertThat(offsets(0)).containsExactly(0L, 9L, 10L);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void jumpBeforeTheFirstCommitSurvivesAKill() throws IOException {
+        restart(PLAIN);
+        deliver("a", 0, 9);
+        ledger.current().mark = ledger.current().syncedMark;
+        restart(PLAIN);
+        deliver("a", 9, 9);
+        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.GAP, 1, 8));
+    }
+
+    @Test
+    void secondTruncationDoesNotRepeatWhatTheFirstGenerationHas() throws IOException {
+        ledger.startGeneration();
+        LongStream.of(5, 6, 7).forEach(offset -> ledger.append(record("a", offset)));
+        restart(PLAIN);
+        deliver("a", 5);
+        deliver("b", 7);
+        deliver("a", 0, 5, 6);
+        deliver("b", 7);
+        assertThat(seeks).containsExactly(5L, 7L, 0L, 5L);
+        assertThat(offsets(2)).containsExactly(7L);
+        assertThat(ledger.current().notes).isEmpty();
+    }
+
+    @Test
+    void generationThatPartsWithinAnUnverifiedJoinStartsWithOne() throws IOException {
+        archived(0, 1, 2);
+        ledger.note(List.of(join(1)));
+        deliver("a", 0);
+        deliver("b", 2);
+        deliver("a", 0);
+        deliver("b", 1);
+        assertThat(offsets(1)).containsExactly(1L);
+        assertThat(ledger.current().notes).containsExactly(join(1));
+    }
+
+    @Test
+    void generationThatACrashLeftEmptyStartsWithAnUnverifiedJoin() throws IOException {
+        ledger.startGeneration();
+        restart(PLAIN);
+        deliver("a", 0, 1);
+        assertThat(offsets(1)).containsExactly(0L, 1L);
+        assertThat(ledger.current().notes).containsExactly(join(0));
+    }
+
+    @Test
     void everyJumpIsNotedHoweverManyThereAre() throws IOException {
         long[] offsets =
                 LongStream.range(0, 3L * Jumps.MAX_LISTED).map(i -> 3 * i).toArray();
