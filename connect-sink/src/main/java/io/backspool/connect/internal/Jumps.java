@@ -33,8 +33,8 @@ final class Jumps {
         long last = ledger.lastOffset();
         long mark = ledger.mark().map(Fingerprint::offset).orElse(last);
         Optional<SourcePosition> usable = ledger.savedPosition().filter(position -> position.lastOffset() <= last);
-        SourcePosition saved = usable.orElseGet(
-                () -> new SourcePosition(mark, mark + 1, Math.max(mark, 0), ledger.generation() > 0, List.of()));
+        SourcePosition saved =
+                usable.orElseGet(() -> new SourcePosition(mark, mark + 1, 0, ledger.generation() > 0, List.of()));
         stretchStart = saved.stretchStart();
         commitsOwed = saved.groupIsStale() ? COMMITS_TO_REPLACE_STALE_OFFSET : 0;
         saved.jumps().stream().filter(jump -> jump.last() > mark).forEach(this::add);

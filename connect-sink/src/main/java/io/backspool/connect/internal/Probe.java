@@ -76,8 +76,7 @@ final class Probe {
         }
         Optional<Fingerprint> stored = ledger.stored(offset);
         if (stored.isEmpty() || record == null) {
-            // Records below the stretch are another store's.
-            uncompared |= !rules.fromGroup() || offset >= jumps.stretchStart();
+            uncompared |= isOwn(offset);
             if (stored.isPresent() || (offset >= jumps.stretchStart() && ledger.neverHad(offset))) {
                 firstForeign = Math.min(firstForeign, offset);
             }
@@ -98,8 +97,13 @@ final class Probe {
     /** Takes an offset whose record was filtered out. */
     Step pass(long offset) throws IOException {
         learnStart(offset);
-        filtered |= offset <= target && offset >= jumps.stretchStart();
+        filtered |= offset <= target && isOwn(offset);
         return after(offset, false);
+    }
+
+    /** Records below the stretch may be another store's. */
+    private boolean isOwn(long offset) {
+        return !rules.fromGroup() || offset >= jumps.stretchStart();
     }
 
     private void learnStart(long offset) throws IOException {
@@ -132,12 +136,12 @@ final class Probe {
     private List<Note> doubts(long offset, boolean done) throws IOException {
         List<Note> notes = new ArrayList<>();
         boolean foreign = firstForeign != Long.MAX_VALUE;
-        if (foreign || (filtered && !vouched)) {
+        if (foreign || (filtered && !vouched) || (done && uncompared && !agreed)) {
             // The source may have other records from there on, of which the probe has read only a few.
             long first = vouched ? firstForeign : sourceStart;
             notes.add(new OffsetRange(first, ledger.lastOffset()).as(Note.Kind.UNVERIFIED_JOIN));
         }
-        if (done && ((uncompared && !agreed) || ledger.last().isEmpty())) {
+        if (done && ledger.last().isEmpty()) {
             notes.add(join(offset));
         }
         return notes;

@@ -180,7 +180,7 @@ class SourceTrackerTest {
         ledger.current().records.headMap(2L).clear();
         restart(PLAIN);
         deliver("a", 5, 0, 5);
-        assertThat(ledger.current().notes).containsExactly(join(5));
+        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.UNVERIFIED_JOIN, 0, 2));
     }
 
     @Test
