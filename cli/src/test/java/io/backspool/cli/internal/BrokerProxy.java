@@ -54,6 +54,10 @@ final class BrokerProxy implements AutoCloseable {
             this.broker = broker;
         }
 
+        boolean is(ApiKeys api) {
+            return ByteBuffer.wrap(request).getShort() == api.id;
+        }
+
         /** Whether this is the proxy's produce request of that number, counted from 1. */
         boolean isProduce(int number) {
             return produceNumber == number;

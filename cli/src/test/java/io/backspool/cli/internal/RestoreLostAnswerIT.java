@@ -10,11 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,13 +46,13 @@ class RestoreLostAnswerIT extends RestoreFixture {
 
     private static String resumePoints(Run failed) {
         assertThat(failed.exitCode()).as(failed.err()).isEqualTo(1);
-        Matcher advice = Pattern.compile("--resume-at (\\S+@\\d+)\\s*$").matcher(failed.err());
+        Matcher advice = Pattern.compile("--resume-at (\\S+@\\d+\\S*)\\s*$").matcher(failed.err());
         assertThat(advice.find()).as(failed.err()).isTrue();
         return advice.group(1);
     }
 
     /** The broker stores a request, and is not heard from again. */
-    private Run appendUntilTheClusterIsGone(String timestamps) throws IOException {
+    private Run appendUntilTheClusterIsGone(String timestamps, Object... more) throws IOException {
         AtomicBoolean gone = new AtomicBoolean();
         Path config = clientConfig("request.timeout.ms=3500", "delivery.timeout.ms=4000");
         BrokerProxy.Fault outage = exchange -> {
@@ -62,8 +65,10 @@ class RestoreLostAnswerIT extends RestoreFixture {
             }
         };
         try (BrokerProxy proxy = new BrokerProxy(outage, broker)) {
+            Stream<Object> options =
+                    Stream.of("--execute", "--append", "--timestamps", timestamps, "--command-config", config);
             return restoreTo(
-                    proxy.address(), "--execute", "--append", "--timestamps", timestamps, "--command-config", config);
+                    proxy.address(), Stream.concat(options, Stream.of(more)).toArray());
         }
     }
 
@@ -88,6 +93,92 @@ class RestoreLostAnswerIT extends RestoreFixture {
         }
 
         assertSameRecords(restored(), expected(records));
+    }
+
+    /** The broker stores a request and then another application's record, and its answer is lost. */
+    private Run appendRestampedBesideAnother(String target) throws IOException {
+        BrokerProxy.Fault loss = exchange -> {
+            if (exchange.isProduce(3)) {
+                exchange.forward();
+                broker.produce(List.of(new ProducerRecord<>(target, 0, null, "another".getBytes(UTF_8))));
+                exchange.cut();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(loss, broker)) {
+            return restoreTo(
+                    proxy.address(), "--execute", "--append", "--timestamps", "now", "--rename", topic + "=" + target);
+        }
+    }
+
+    @Test
+    void anAppendFindsTheRecordsThatItRestampedAmongThoseOfOthers() throws IOException {
+        appendRestampedBesideAnother(topic).succeeded();
+
+        assertThat(restored()).allMatch(seen -> seen.timestamp() >= now);
+        assertThat(restored().stream().map(Seen::key).toList())
+                .isEqualTo(expected(records).stream().map(Seen::key).toList());
+    }
+
+    @Test
+    void recordsThatTheBrokerRestampedAreNotTakenForLost() throws IOException {
+        String target = topic + "-stamped";
+        broker.createTopic(target, 1, Map.of("message.timestamp.type", "LogAppendTime", "max.message.bytes", "200000"));
+
+        Run run = appendRestampedBesideAnother(target);
+
+        assertThat(resumePoints(run)).startsWith(target + "-0=");
+        assertThat(run.err()).contains("Cannot tell");
+    }
+
+    @Test
+    void theSearchForLateRequestsDoesNotFetchOnceForEachRecordOfOthers() throws IOException {
+        AtomicInteger fetchesSinceProduce = new AtomicInteger();
+        BrokerProxy.Fault busyTopic = exchange -> {
+            if (exchange.isProduce(1)) {
+                exchange.cut();
+            } else if (exchange.is(ApiKeys.PRODUCE)) {
+                writeAnother();
+                fetchesSinceProduce.set(0);
+            } else if (exchange.is(ApiKeys.FETCH)) {
+                fetchesSinceProduce.incrementAndGet();
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(busyTopic, broker)) {
+            restoreTo(proxy.address(), "--execute", "--append", "--command-config", clientConfig("batch.size=80000"))
+                    .succeeded();
+
+            assertThat(fetchesSinceProduce).hasValueBetween(1, proxy.produceRequests() / 2);
+        }
+        assertSameRecords(restored(), expected(records));
+    }
+
+    @Test
+    void batchesKeepToTheUsersLimitOnRequests() throws IOException {
+        AtomicInteger largest = new AtomicInteger();
+        try (BrokerProxy proxy =
+                new BrokerProxy(exchange -> largest.accumulateAndGet(exchange.request.length, Math::max), broker)) {
+            restoreTo(proxy.address(), "--execute", "--command-config", clientConfig("max.request.size=100000"))
+                    .succeeded();
+        }
+
+        // The producer does not count a request's own header.
+        assertThat(largest).hasValueBetween(50_000, 101_000);
+    }
+
+    @Test
+    void aCountThatWasGivenByHandLastsThroughAnotherFailure() throws IOException {
+        archive(List.of(order(1, now, "counted").build()));
+        String target = topic + "-wide";
+        String rename = "--rename=" + topic + "=" + target;
+        broker.createTopic(target, 2, Map.of("retention.ms", "-1", "max.message.bytes", "200000"));
+        restore("--execute", rename, "--partition", 1).succeeded();
+        broker.produce(List.of(new ProducerRecord<>(target, 1, null, "another".getBytes(UTF_8))));
+
+        String points = resumePoints(
+                appendUntilTheClusterIsGone("keep", rename, "--resume-at", target + "-0=0," + target + "-1=1"));
+        restore("--execute", "--append", rename, "--resume-at", points).succeeded();
+
+        assertThat(consumed(target).size()).isEqualTo(records.size() + 2);
     }
 
     @Test

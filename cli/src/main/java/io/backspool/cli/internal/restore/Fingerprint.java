@@ -2,7 +2,6 @@ package io.backspool.cli.internal.restore;
 
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.ReplayedRecord;
-import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -18,9 +17,9 @@ record Fingerprint(long timestamp, long checksum) {
                 Payload.of(record).checksum());
     }
 
-    static Fingerprint of(ProducerRecord<byte[], byte[]> record) {
+    static Fingerprint of(ProducerRecord<byte[], byte[]> record, boolean keepsTime) {
         return new Fingerprint(
-                Objects.requireNonNullElse(record.timestamp(), ArchivedRecord.NO_TIMESTAMP),
+                keepsTime ? record.timestamp() : ArchivedRecord.NO_TIMESTAMP,
                 Payload.of(record).checksum());
     }
 

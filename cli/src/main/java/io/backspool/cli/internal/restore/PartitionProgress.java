@@ -19,10 +19,14 @@ import org.jspecify.annotations.Nullable;
  * only once that producer is closed or has answered for every record.
  */
 final class PartitionProgress {
+    /** Reading through this many offsets costs about as much as a fetch of its own. */
+    private static final long READ_THROUGH = 10_000;
+
     private final TopicPartition id;
     private final Target target;
     private final boolean shared;
     private final boolean resumesInDoubt;
+    private final boolean countedByHand;
     private final long earlier;
     private final Deque<Pending> pending = new ArrayDeque<>();
     private long released;
@@ -38,7 +42,11 @@ final class PartitionProgress {
 
     record Pending(ProducerRecord<byte[], byte[]> record, long bytes) {}
 
-    private record Range(long from, long to) {}
+    private record Range(long from, long to) {
+        boolean contains(long offset) {
+            return from <= offset && offset < to;
+        }
+    }
 
     PartitionProgress(Transfer transfer, int number, RestoreOptions options) {
         target = transfer.target();
@@ -46,6 +54,7 @@ final class PartitionProgress {
         shared = options.append;
         ResumePoint point = transfer.load().resumed.get(number);
         resumesInDoubt = point != null && point.offset().isPresent();
+        countedByHand = point != null && !resumesInDoubt;
         earlier = transfer.done(options, number);
         nextOffset = transfer.nextOffset(number);
     }
@@ -60,14 +69,20 @@ final class PartitionProgress {
     }
 
     ResumePoint resumePoint() {
-        return new ResumePoint(id, earlier + stored, OptionalLong.of(nextOffset));
+        // Where the records of such a count end is not known, and it holds until another is sent.
+        boolean stillFinal = countedByHand && stored == 0 && pending.isEmpty();
+        return new ResumePoint(id, earlier + stored, stillFinal ? OptionalLong.empty() : OptionalLong.of(nextOffset));
     }
 
     void add(Pending record) {
         if (resumesInDoubt && repeated.isEmpty()) {
-            repeated.add(Fingerprint.of(record.record()));
+            repeated.add(fingerprint(record));
         }
         pending.add(record);
+    }
+
+    private Fingerprint fingerprint(Pending record) {
+        return Fingerprint.of(record.record(), target.keepsTimestamps());
     }
 
     boolean isWaiting() {
@@ -116,8 +131,7 @@ final class PartitionProgress {
         if (end < nextOffset) {
             throw new IOException(lost(end, nextOffset));
         }
-        List<Fingerprint> expected =
-                pending.stream().map(each -> Fingerprint.of(each.record())).toList();
+        List<Fingerprint> expected = pending.stream().map(this::fingerprint).toList();
         TailMatcher tail = new TailMatcher(expected, nextOffset, end).read(reader, id, target);
         if (tail.doubt().isPresent()) {
             throw new IOException(tail.doubt().get());
@@ -144,17 +158,24 @@ final class PartitionProgress {
     void checkRepeats(TargetReader reader, long end) throws UnresumableException {
         List<Range> ranges = new ArrayList<>(skipped);
         ranges.add(new Range(nextOffset, end));
-        for (Range range : ranges) {
+        for (Range range : joinNeighbours(ranges)) {
             List<Long> copies = new ArrayList<>();
             boolean whole = reader.read(id, range.from(), range.to(), (offset, record) -> {
-                if (repeated.stream().anyMatch(first -> first.matches(record))) {
+                if (repeated.stream().anyMatch(first -> first.matches(record))
+                        && ranges.stream().anyMatch(others -> others.contains(offset))) {
                     copies.add(offset);
                 }
             });
             if (!copies.isEmpty()) {
+                long first = copies.get(0);
+                long to = ranges.stream()
+                        .filter(others -> others.contains(first))
+                        .findAny()
+                        .orElseThrow()
+                        .to();
                 throw new UnresumableException("A request that was taken for lost has arrived after all, so " + id
-                        + " has some records twice. The extra ones are among the offsets " + Words.number(copies.get(0))
-                        + " to " + Words.number(range.to() - 1) + ". Have its consumers skip them.");
+                        + " has some records twice. The extra ones are among the offsets " + Words.number(first)
+                        + " to " + Words.number(to - 1) + ". Have its consumers skip them.");
             }
             if (!whole) {
                 throw new UnresumableException("Cannot tell whether " + id
@@ -162,6 +183,19 @@ final class PartitionProgress {
                         + Words.number(range.from()) + ". Check what its consumers have read.");
             }
         }
+    }
+
+    /** On a busy topic others write between any two batches. */
+    private static List<Range> joinNeighbours(List<Range> ascending) {
+        Deque<Range> joined = new ArrayDeque<>();
+        for (Range range : ascending) {
+            if (range.from() < range.to()) {
+                boolean near =
+                        !joined.isEmpty() && range.from() - joined.getLast().to() <= READ_THROUGH;
+                joined.add(near ? new Range(joined.removeLast().from(), range.to()) : range);
+            }
+        }
+        return List.copyOf(joined);
     }
 
     private String lost(long from, long to) {

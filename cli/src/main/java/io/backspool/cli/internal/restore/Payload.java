@@ -55,8 +55,7 @@ final class Payload {
         return bytes == null ? null : bytes.toArray();
     }
 
-    /** With no timestamp, the producer sets the time of sending. */
-    ProducerRecord<byte[], byte[]> to(String topic, int partition, @Nullable Long timestamp) {
+    ProducerRecord<byte[], byte[]> to(String topic, int partition, long timestamp) {
         return new ProducerRecord<>(topic, partition, timestamp, key, value, headers.isEmpty() ? null : headers);
     }
 

@@ -52,7 +52,9 @@ final class ProducerSettings {
         this.settings = settings;
         long partitions = 0;
         long largest = 0;
-        long limit = Integer.MAX_VALUE;
+        // The producer sends a batch whole, even if that makes the request too large.
+        long limit =
+                Math.min(Integer.MAX_VALUE, settings.number("max.request.size").orElse(Long.MAX_VALUE));
         for (Transfer transfer : transfers) {
             partitions += transfer.load().partitions().length;
             largest = Math.max(largest, transfer.load().largestRecord + ESTIMATE_BYTES);

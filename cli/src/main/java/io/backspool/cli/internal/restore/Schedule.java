@@ -4,7 +4,6 @@ import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * When each record is sent, and with which timestamp. Both count from the first record that is sent, so delays never
@@ -27,11 +26,10 @@ final class Schedule {
         this.clock = clock;
     }
 
-    /** Waits until a record is due, and returns its timestamp, or null for the time of sending. */
-    @Nullable
-    Long await(long archived, Sleeper sleeper) throws IOException {
+    /** Waits until a record is due, and returns its timestamp. One that the producer chose would not be known later. */
+    long await(long archived, Sleeper sleeper) throws IOException {
         if (archived < 0) {
-            return null;
+            return clock.millis();
         }
         if (firstTimestamp < 0) {
             firstTimestamp = archived;
@@ -44,7 +42,7 @@ final class Schedule {
         }
         return switch (options.timestamps) {
             case KEEP -> archived;
-            case NOW -> null;
+            case NOW -> clock.millis();
             case SHIFT -> Math.max(0, startMillis + Math.min(afterStart, Long.MAX_VALUE - startMillis));
         };
     }

@@ -118,7 +118,7 @@ final class Sending implements AutoCloseable {
             partition.toSkip--;
             return;
         }
-        Long timestamp = schedule.await(record.timestamp(), sleeper);
+        long timestamp = schedule.await(record.timestamp(), sleeper);
         Payload payload = Payload.of(record);
         sent++;
         producer.send(partition.progress, payload.to(topic.name(), number, timestamp), payload.bytes());

@@ -32,6 +32,11 @@ record Target(String name, boolean exists, List<Long> starts, List<Long> ends, M
         return IntStream.range(0, partitions()).mapToLong(this::held).sum();
     }
 
+    /** Whether the cluster has said that records keep the timestamps that they are sent with. */
+    boolean keepsTimestamps() {
+        return "CreateTime".equals(config.get("message.timestamp.type"));
+    }
+
     boolean cleansBy(String policy) {
         return config.getOrDefault("cleanup.policy", "delete").contains(policy);
     }
