@@ -103,6 +103,15 @@ final class Comparison {
         return awaitsVoucher ? Verdict.SEEK : Verdict.PARTED;
     }
 
+    boolean awaitsVoucher() {
+        return awaitsVoucher;
+    }
+
+    /** Goes on without the voucher. The pass starts again at offset 0. */
+    void giveUpVoucher() {
+        awaitsVoucher = false;
+    }
+
     long seekOffset() {
         return seekOffset;
     }

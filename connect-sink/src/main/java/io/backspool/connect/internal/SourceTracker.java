@@ -235,6 +235,10 @@ final class SourceTracker {
             silent = state != State.LOCATE;
             checkDue = silent;
             seek(silent ? State.APPEND : State.FOLLOW, jumps.first());
+        } else if (state == State.COMPARE && comparison.awaitsVoucher() && ++silentTicks > PATIENCE_TICKS) {
+            // The source may end just where the generation starts, and its records must not wait for another.
+            comparison.giveUpVoucher();
+            seek(State.COMPARE, 0);
         }
     }
 

@@ -32,6 +32,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -123,6 +124,17 @@ class SinkModelTest {
                 assertThat(history.recordsReadByACheck(1_000))
                         .as("seed %d", seed)
                         .isBetween(2L, 3L * SinkHistory.WINDOW + 8 * SimulatedWorker.MAX_POLL);
+            }
+        }
+    }
+
+    /** In this history the recreated topic ends at the first offset of the store's generation. */
+    @Test
+    void comparisonDoesNotWaitForARecordThatTheSourceLacks() throws IOException {
+        try (SinkHistory history = new SinkHistory(70_028, Set.of(REJECTS, TRIMMING, CHANGES), "store", stores(1))) {
+            history.run(STEPS);
+            for (SimulatedPartition source : history.partitions) {
+                assertAccountedFor(history, source, read(history.stores, source.id.partition()));
             }
         }
     }
