@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -161,6 +162,33 @@ class RestoreLostTopicIT extends RestoreFixture {
         restore("--execute", "--resume").refused("Cannot resume", "the last is not the one");
 
         assertThat(consumed(topic)).hasSize(3);
+    }
+
+    @Test
+    void aProducersInterceptorDoesNotStopItReadingTheTarget() throws IOException {
+        List<ArchivedRecord> records = orders(4, 1, now - HOUR, 1000);
+        archive(records);
+        restore("--execute", "-c", 2).succeeded();
+        Path config = Files.writeString(
+                dir.resolve("client.properties"), "interceptor.classes=" + PassThrough.class.getName());
+
+        restore("--execute", "--resume", "--command-config", config).succeeded();
+
+        assertThat(consumed(topic)).isEqualTo(expected(records));
+    }
+
+    /** An interceptor that no consumer accepts. */
+    public static final class PassThrough implements ProducerInterceptor<byte[], byte[]> {
+        @Override
+        public ProducerRecord<byte[], byte[]> onSend(ProducerRecord<byte[], byte[]> record) {
+            return record;
+        }
+
+        @Override
+        public void configure(Map<String, ?> settings) {}
+
+        @Override
+        public void close() {}
     }
 
     @Test

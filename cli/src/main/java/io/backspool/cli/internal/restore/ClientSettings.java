@@ -21,10 +21,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * The settings of Kafka's clients. They hold secrets, and Kafka's messages can quote them, so every failure of a client
@@ -128,6 +130,14 @@ final class ClientSettings {
         } catch (RuntimeException e) {
             throw cannotStart(e);
         }
+    }
+
+    /** A consumer of the targets. It leaves out the user's interceptors, which are the producer's. */
+    KafkaConsumer<byte[], byte[]> consumer(Map<String, ?> fixed) {
+        return client(Map.of("fetch.max.wait.ms", "50"), fixed, all -> {
+            all.remove("interceptor.classes");
+            return new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        });
     }
 
     /** A failure's cause in a sentence or two, with no secret in it. */

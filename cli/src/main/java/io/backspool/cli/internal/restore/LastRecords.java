@@ -11,7 +11,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** The last record of each partition of some targets: what a restore that resumes holds against the archive. */
 final class LastRecords {
@@ -33,10 +32,7 @@ final class LastRecords {
         if (wanted.isEmpty()) {
             return;
         }
-        try (KafkaConsumer<byte[], byte[]> consumer = settings.client(
-                Map.of("fetch.max.wait.ms", "50"),
-                Map.of("auto.offset.reset", "earliest"),
-                all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()))) {
+        try (KafkaConsumer<byte[], byte[]> consumer = settings.consumer(Map.of("auto.offset.reset", "earliest"))) {
             consumer.assign(wanted.keySet());
             wanted.forEach(consumer::seek);
             long deadline = System.nanoTime() + PATIENCE.toNanos();

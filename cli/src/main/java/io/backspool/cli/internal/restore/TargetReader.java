@@ -13,13 +13,11 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * Reads what the targets of a restore hold, with no consumer group. It throws Kafka's exceptions, and a {@link
@@ -45,16 +43,13 @@ final class TargetReader implements AutoCloseable {
                 patience.toMillis() / 2,
                 cluster.settings().number("request.timeout.ms").orElse(Long.MAX_VALUE));
         consumer = cluster.settings()
-                .client(
-                        Map.of("fetch.max.wait.ms", "50"),
-                        Map.of(
-                                "bootstrap.servers", cluster.addresses(),
-                                "request.timeout.ms", (int) requestMillis,
-                                "auto.offset.reset", "none",
-                                "isolation.level", "read_uncommitted",
-                                // Only a leader knows where its log ends.
-                                "client.rack", ""),
-                        all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+                .consumer(Map.of(
+                        "bootstrap.servers", cluster.addresses(),
+                        "request.timeout.ms", (int) requestMillis,
+                        "auto.offset.reset", "none",
+                        "isolation.level", "read_uncommitted",
+                        // Only a leader knows where its log ends.
+                        "client.rack", ""));
     }
 
     /** The leader of each of these partitions that has one. */
