@@ -77,7 +77,9 @@ final class Probe {
         Optional<Fingerprint> stored = ledger.stored(offset);
         if (stored.isEmpty() || record == null) {
             uncompared |= isOwn(offset);
-            if (stored.isPresent() || (offset >= jumps.stretchStart() && ledger.neverHad(offset))) {
+            if (stored.isPresent()
+                    || ledger.hasGap(OffsetRange.of(offset))
+                    || (offset >= jumps.stretchStart() && ledger.neverHad(offset))) {
                 firstForeign = Math.min(firstForeign, offset);
             }
             return after(offset, false);

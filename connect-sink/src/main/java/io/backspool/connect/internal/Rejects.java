@@ -59,7 +59,7 @@ final class Rejects {
         }
         // A check of the source delivers records again.
         long offset = record.originalKafkaOffset();
-        if (offset > Math.max(writer.lastOffset(), highestReported) || tracker.state() == SourceTracker.State.COMPARE) {
+        if (offset > Math.max(writer.lastOffset(), highestReported) || tracker.state() == TrackerState.COMPARE) {
             // This throws unless errors are tolerated.
             reporter.report(record, reason);
             LOG.warn("A record went to the errant-record reporter, and is not archived. {}", reason.getMessage());

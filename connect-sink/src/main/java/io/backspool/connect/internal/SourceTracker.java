@@ -19,21 +19,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Inside, a null record is one that cannot be stored.
  */
 final class SourceTracker {
-    enum State {
-        /** Waits for the first record of a stretch that does not continue this store's last. */
-        FOLLOW,
-        /** That record has come after a jump. Waits for the source's first record, to see whether any were lost. */
-        LOCATE,
-        /** Waits for the mark. */
-        ANCHOR,
-        /** Trusts the source, and archives what it delivers. */
-        APPEND,
-        /** The mark is gone. Reads the source's first record and those around the mark instead. */
-        PROBE,
-        /** The source has changed. Reads it from its start, to find where it parts from the archive. */
-        COMPARE
-    }
-
     /** For how many ticks a check waits for an answer at first. */
     static final int PATIENCE_TICKS = 10;
 
@@ -47,7 +32,7 @@ final class SourceTracker {
 
     private Probe probe;
     private Comparison comparison;
-    private State state = State.FOLLOW;
+    private TrackerState state = TrackerState.FOLLOW;
     private boolean checkDue;
 
     /** The last offset whose arrival has set off a check or a look at the source's start. */
@@ -56,7 +41,10 @@ final class SourceTracker {
     /** Whether FOLLOW knows where the consumer starts. */
     private boolean placed;
 
-    /** Filtered offsets from here on are fetched again after a check, since the group has been moved back. */
+    /** Whether its first record stands in for the group's offset, which may have been lower. */
+    private boolean guessedStart;
+
+    /** Filtered offsets from here on are fetched again after a check, since the consumer has been moved back. */
     private long refetchFrom = Long.MAX_VALUE;
 
     /** The consumer's position as far as it is known, outside APPEND. */
@@ -82,7 +70,7 @@ final class SourceTracker {
         comparison = new Comparison(ledger, jumps, rules, false, false);
     }
 
-    State state() {
+    TrackerState state() {
         return state;
     }
 
@@ -95,7 +83,7 @@ final class SourceTracker {
             startStretch(0);
         } else if (last == NONE) {
             jumps.startStretch(0);
-            seek(State.APPEND, 0);
+            seek(TrackerState.APPEND, 0);
         } else {
             if (ledger.mark().isEmpty() || jumps.stretchStart() > last + 1) {
                 jumps.startStretch(last + 1);
@@ -122,8 +110,10 @@ final class SourceTracker {
     }
 
     void followIfUnplaced(long offset) throws IOException {
-        if (state == State.FOLLOW && !placed) {
+        if (state == TrackerState.FOLLOW && !placed) {
             startStretch(offset);
+            guessedStart = offset > 0;
+            seek(guessedStart ? TrackerState.LOCATE : TrackerState.FOLLOW, 0);
         }
     }
 
@@ -131,12 +121,12 @@ final class SourceTracker {
         jumps.startStretch(offset);
         placed = true;
         checkedBefore = NONE;
-        seek(State.FOLLOW, offset);
+        seek(TrackerState.FOLLOW, offset);
     }
 
     /** Says that the check interval has passed. A quiet partition puts its check off until a record arrives. */
     void checkSource() {
-        if (state != State.APPEND || ledger.lastOffset() == NONE) {
+        if (state != TrackerState.APPEND || ledger.lastOffset() == NONE) {
             return;
         }
         if (!silent && (ledger.markOffset() < ledger.lastOffset() || !jumps.isEmpty())) {
@@ -148,7 +138,7 @@ final class SourceTracker {
 
     /** Checks the source now, if a jump keeps offsets from being committed. */
     void checkJumps() {
-        if (state == State.APPEND && !silent && committable() < jumps.next()) {
+        if (state == TrackerState.APPEND && !silent && committable() < jumps.next()) {
             check();
         }
     }
@@ -173,13 +163,13 @@ final class SourceTracker {
     }
 
     private void arrive(long offset, @Nullable Arrival record) throws IOException {
-        if (state == State.APPEND) {
+        if (state == TrackerState.APPEND) {
             append(offset, record);
         } else {
             heardFrom(offset + 1);
             switch (state) {
                 case FOLLOW -> takeOver(offset, record);
-                case LOCATE -> locate(offset);
+                case LOCATE -> locate(offset, record);
                 case ANCHOR -> anchor(offset, record);
                 case PROBE -> probe(offset, record);
                 default -> compare(offset, record);
@@ -190,7 +180,7 @@ final class SourceTracker {
 
     /** Says that the runtime has had the record before this offset, and has passed on all that it did not filter out. */
     void delivered(long next) throws IOException {
-        if (state == State.APPEND) {
+        if (state == TrackerState.APPEND) {
             silent &= next == position;
             jumps.moveTo(Math.max(next, jumps.next()));
             refetchFrom = next >= jumps.next() ? Long.MAX_VALUE : refetchFrom;
@@ -201,18 +191,18 @@ final class SourceTracker {
     }
 
     private void passFiltered(long offset) throws IOException {
-        if (state == State.FOLLOW && placed && offset >= jumps.next()) {
+        if (state == TrackerState.FOLLOW && placed && offset >= jumps.next()) {
             if (offset > jumps.next() && checkedBefore == NONE) {
                 checkedBefore = offset;
-                seek(State.LOCATE, 0);
+                seek(TrackerState.LOCATE, 0);
             } else {
                 jumps.moveTo(offset + 1);
             }
-        } else if (state == State.LOCATE) {
-            locate(offset);
-        } else if (state == State.ANCHOR && offset >= ledger.markOffset()) {
+        } else if (state == TrackerState.LOCATE) {
+            locate(offset, null);
+        } else if (state == TrackerState.ANCHOR && offset >= ledger.markOffset()) {
             probeAround(ledger.markOffset());
-        } else if (state == State.PROBE) {
+        } else if (state == TrackerState.PROBE) {
             probeOn(probe.pass(offset));
             skipFiltered();
         }
@@ -232,31 +222,31 @@ final class SourceTracker {
             // A broker that is only slow must get its answer in at some point.
             patienceTicks *= 2;
             checkedBefore = NONE;
-            silent = state != State.LOCATE;
+            silent = state != TrackerState.LOCATE;
             checkDue = silent;
-            seek(silent ? State.APPEND : State.FOLLOW, jumps.first());
-        } else if (state == State.COMPARE && comparison.awaitsVoucher() && ++silentTicks > PATIENCE_TICKS) {
+            seek(silent ? TrackerState.APPEND : TrackerState.FOLLOW, jumps.first());
+        } else if (state == TrackerState.COMPARE && comparison.awaitsVoucher() && ++silentTicks > PATIENCE_TICKS) {
             // The source may end just where the generation starts, and its records must not wait for another.
             comparison.giveUpVoucher();
-            seek(State.COMPARE, 0);
+            seek(TrackerState.COMPARE, 0);
         }
     }
 
     /** Whether it waits for records that a filter may hold back, and so needs to hear of the consumer's position. */
     boolean isChecking() {
-        return state == State.ANCHOR || isProbing();
+        return state == TrackerState.ANCHOR || isProbing();
     }
 
     /** Whether the consumer may be far behind the mark. */
     boolean isProbing() {
-        return state == State.PROBE || state == State.LOCATE;
+        return state == TrackerState.PROBE || state == TrackerState.LOCATE;
     }
 
     /** Saves the position, and returns the offset that may be committed, if any. The ledger must be synced. */
     OptionalLong synced() throws IOException {
         appender.synced();
         jumps.save();
-        boolean known = state == State.APPEND ? jumps.next() > 0 : state == State.FOLLOW && placed;
+        boolean known = state == TrackerState.APPEND ? jumps.next() > 0 : state == TrackerState.FOLLOW && placed;
         return known ? OptionalLong.of(committable()) : OptionalLong.empty();
     }
 
@@ -279,7 +269,7 @@ final class SourceTracker {
             resume();
         } else if (placed && offset > jumps.next() && !appender.isMidPoll() && offset != checkedBefore) {
             checkedBefore = offset;
-            seek(State.LOCATE, 0);
+            seek(TrackerState.LOCATE, 0);
         } else {
             if (!placed) {
                 jumps.startStretch(offset);
@@ -289,12 +279,21 @@ final class SourceTracker {
         }
     }
 
-    private void locate(long sourceStart) throws IOException {
+    private void locate(long sourceStart, @Nullable Arrival record) throws IOException {
+        Optional<Fingerprint> own = ledger.stored(sourceStart);
+        if (record != null && own.isPresent() && !rules.same(ledger, own.get(), record)) {
+            startComparing(true);
+            return;
+        }
+        if (guessedStart && sourceStart >= jumps.next()) {
+            note(new OffsetRange(0, jumps.next() - 1).as(Note.Kind.UNVERIFIED_JOIN));
+        }
+        guessedStart = false;
         if (sourceStart > jumps.next()) {
             note(new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained());
             jumps.moveTo(sourceStart);
         }
-        seek(State.FOLLOW, jumps.next());
+        seek(TrackerState.FOLLOW, jumps.next());
     }
 
     private void append(long offset, @Nullable Arrival record) throws IOException {
@@ -302,6 +301,8 @@ final class SourceTracker {
         if (last == NONE) {
             takeFirst(offset, record);
         } else if (offset <= last) {
+            // A truncation may have cut the filtered records that follow the last, and then no seek can skip them.
+            refetchFrom = Math.min(refetchFrom, last + 1);
             check();
         } else if (checkDue && offset > checkedBefore) {
             // Once for each offset, or an interval shorter than a check would let nothing through.
@@ -324,7 +325,7 @@ final class SourceTracker {
         probe = new Probe(ledger, jumps, rules);
         silent = false;
         if (ledger.mark().isPresent()) {
-            seek(State.ANCHOR, ledger.markOffset());
+            seek(TrackerState.ANCHOR, ledger.markOffset());
         } else {
             probeAround(ledger.lastOffset());
         }
@@ -352,24 +353,24 @@ final class SourceTracker {
         Optional<Fingerprint> last = ledger.last();
         if (last.isPresent()) {
             ledger.mark(last.get());
-            seek(State.ANCHOR, ledger.lastOffset());
+            seek(TrackerState.ANCHOR, ledger.lastOffset());
         } else {
             probeAround(ledger.lastOffset());
         }
     }
 
     private void probeAround(long offset) {
-        seek(State.PROBE, probe.aimAt(offset));
+        seek(TrackerState.PROBE, probe.aimAt(offset));
     }
 
     private void probe(long offset, @Nullable Arrival record) throws IOException {
         probeOn(probe.see(offset, record));
-        if (state == State.APPEND && offset > ledger.lastOffset()) {
+        if (state == TrackerState.APPEND && offset > ledger.lastOffset()) {
             appender.takeNext(offset, record);
         } else {
             skipFiltered();
         }
-        if (state == State.APPEND && record != null && jumps.isEmpty()) {
+        if (state == TrackerState.APPEND && record != null && jumps.isEmpty()) {
             ledger.mark(ledger.last().orElseGet(record::fingerprint));
         }
     }
@@ -377,7 +378,7 @@ final class SourceTracker {
     private void probeOn(Probe.Step step) throws IOException {
         switch (step) {
             case READ_ON -> {}
-            case SEEK_WINDOW -> seek(State.PROBE, probe.windowStart());
+            case SEEK_WINDOW -> seek(TrackerState.PROBE, probe.windowStart());
             case CHECK_LAST -> checkLast();
             case COMPARE -> startComparing(true);
             case DONE -> {
@@ -393,14 +394,14 @@ final class SourceTracker {
     /** Once a check is over, spares the consumer a long run of filtered records that it has had before. */
     private void skipFiltered() {
         long next = Math.min(jumps.next(), refetchFrom);
-        if (state == State.APPEND && next - position > rules.window()) {
-            seek(State.APPEND, next);
+        if (state == TrackerState.APPEND && next - position > rules.window()) {
+            seek(TrackerState.APPEND, next);
         }
     }
 
     private void startComparing(boolean contradicted) {
         comparison = new Comparison(ledger, jumps, rules, contradicted, askedAgain);
-        seek(State.COMPARE, 0);
+        seek(TrackerState.COMPARE, 0);
     }
 
     private void compare(long offset, @Nullable Arrival record) throws IOException {
@@ -412,13 +413,13 @@ final class SourceTracker {
             askedAgain = true;
             check();
         } else if (verdict == Comparison.Verdict.SEEK) {
-            seek(State.COMPARE, comparison.seekOffset());
+            seek(TrackerState.COMPARE, comparison.seekOffset());
         } else if (verdict == Comparison.Verdict.PARTED) {
             comparison.startGeneration(offset, !appender.isMidPoll());
             jumps.startGeneration(offset);
             checkedBefore = NONE;
             placed = true;
-            state = State.FOLLOW;
+            state = TrackerState.FOLLOW;
             takeFirst(offset, record);
             ledger.sync();
         }
@@ -434,13 +435,13 @@ final class SourceTracker {
     }
 
     private void endCheck() {
-        state = State.APPEND;
+        state = TrackerState.APPEND;
         checkDue = false;
         askedAgain = false;
         patienceTicks = PATIENCE_TICKS;
     }
 
-    private void seek(State next, long offset) {
+    private void seek(TrackerState next, long offset) {
         state = next;
         heardFrom(offset);
         seek.accept(offset);

@@ -43,7 +43,9 @@ final class FailingDisk {
                 .map(MatchResult::group)
                 .findFirst()
                 .orElse("");
-        if (changes.merge(partition, 1L, Long::sum) > limit) {
+        // The cleaner runs when it will, so its steps would make a history unrepeatable.
+        boolean counts = !Thread.currentThread().getName().startsWith("backspool-cleaner");
+        if ((counts ? changes.merge(partition, 1L, Long::sum) : changes.getOrDefault(partition, 0L)) > limit) {
             throw new IOException("The disk has failed");
         }
     }

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,7 @@ class SinkModelTest {
     private static final int SEEDS =
             Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 400 : 16);
     private static final int STEPS = 200;
+    private static final Set<Hazard> BESIDE_CHANGES = Set.of(TRANSACTIONS, FILTER, REJECTS, COMPACTION, TRIMMING);
 
     @TempDir
     Path dir;
@@ -68,7 +70,15 @@ class SinkModelTest {
     @ParameterizedTest
     @CsvSource({"store, 1", "group, 1", "group, 2"})
     void healthyTopicGathersNoNotes(String resumeFrom, int hosts) throws IOException {
-        histories(resumeFrom, hosts, Set.of(COMPACTION), Set.of(TRANSACTIONS, FILTER), SinkModelTest::assertNoNotes);
+        histories(resumeFrom, hosts, Set.of(COMPACTION), Set.of(TRANSACTIONS, FILTER), (source, archive) -> {
+            boolean filtered = source.produced.stream().anyMatch(entry -> entry.kind() == Kind.FILTERED);
+            // Behind a filter, a store that lacks the topic's first record may be left with none to compare.
+            Predicate<Generation> mayDoubt =
+                    generation -> filtered && !generation.ids().containsKey(0L);
+            assertNoNotes(source, archive.stream().filter(mayDoubt.negate()).toList());
+            assertThat(notes(archive)).allMatch(note -> note.kind() == Note.Kind.UNVERIFIED_JOIN);
+            assertThat(archive).allMatch(generation -> generation.number() == 0);
+        });
     }
 
     @ParameterizedTest
@@ -101,17 +111,7 @@ class SinkModelTest {
     @ParameterizedTest
     @CsvSource({"store", "group"})
     void truncatedAndRecreatedTopicsAreArchivedWhole(String resumeFrom) throws IOException {
-        Set<Hazard> optional = Set.of(TRANSACTIONS, FILTER, REJECTS, COMPACTION, TRIMMING);
-        histories(
-                resumeFrom,
-                1,
-                Set.of(CHANGES),
-                optional,
-                (source, archive) -> assertThat(source.log.values())
-                        .as("the records that the source still has")
-                        .filteredOn(entry -> entry.kind() == Kind.PLAIN)
-                        .allMatch(entry -> archive.stream()
-                                .anyMatch(it -> it.has(entry) || it.notes(entry.offset(), Note.Kind.UNVERIFIED_JOIN))));
+        histories(resumeFrom, 1, Set.of(CHANGES), BESIDE_CHANGES, SinkModelTest::assertHasTheSource);
     }
 
     @ParameterizedTest
@@ -128,15 +128,29 @@ class SinkModelTest {
         }
     }
 
-    /** In this history the recreated topic ends at the first offset of the store's generation. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "the recreated topic ends where the generation starts, store, 70028",
+        "a truncation cuts a long run of filtered records, store, 70006",
+        "the only evidence of a change is a record within an old gap, group, 70025",
+        "the only evidence of a change is the record that locates the source's start, group, 70078"
+    })
+    void rareChangeIsArchivedWhole(String history, String resumeFrom, int seed) throws IOException {
+        history(seed, choose(seed, Set.of(CHANGES), BESIDE_CHANGES), resumeFrom, 1, SinkModelTest::assertHasTheSource);
+    }
+
+    /** In this history the runtime skips {@code open} on a host whose store is empty, just after a trim. */
     @Test
-    void comparisonDoesNotWaitForARecordThatTheSourceLacks() throws IOException {
-        try (SinkHistory history = new SinkHistory(70_028, Set.of(REJECTS, TRIMMING, CHANGES), "store", stores(1))) {
-            history.run(STEPS);
-            for (SimulatedPartition source : history.partitions) {
-                assertAccountedFor(history, source, read(history.stores, source.id.partition()));
-            }
-        }
+    void lossIsNotedThoughTheGroupsOffsetIsNeverShown() throws IOException {
+        history(56, Set.of(COMPACTION, TRIMMING), "group", 2, (source, archive) -> {});
+    }
+
+    private static void assertHasTheSource(SimulatedPartition source, List<Generation> archive) {
+        assertThat(source.log.values())
+                .as("the records that the source still has")
+                .filteredOn(entry -> entry.kind() == Kind.PLAIN)
+                .allMatch(entry -> archive.stream()
+                        .anyMatch(it -> it.has(entry) || it.notes(entry.offset(), Note.Kind.UNVERIFIED_JOIN)));
     }
 
     private void histories(
@@ -147,17 +161,26 @@ class SinkModelTest {
             BiConsumer<SimulatedPartition, List<Generation>> expectation)
             throws IOException {
         for (int seed = 0; seed < SEEDS; seed++) {
-            Set<Hazard> hazards = choose(seed, always, optional);
-            try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(hosts))) {
-                history.run(STEPS);
-                for (SimulatedPartition source : history.partitions) {
-                    List<Generation> archive = read(history.stores, source.id.partition());
-                    assertAccountedFor(history, source, archive);
-                    expectation.accept(source, archive);
-                }
-            } catch (AssertionError | RuntimeException e) {
-                throw new AssertionError("Seed " + seed + " with " + hazards + ": " + e.getMessage(), e);
+            history(seed, choose(seed, always, optional), resumeFrom, hosts, expectation);
+        }
+    }
+
+    private void history(
+            int seed,
+            Set<Hazard> hazards,
+            String resumeFrom,
+            int hosts,
+            BiConsumer<SimulatedPartition, List<Generation>> expectation)
+            throws IOException {
+        try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(hosts))) {
+            history.run(STEPS);
+            for (SimulatedPartition source : history.partitions) {
+                List<Generation> archive = read(history.stores, source.id.partition());
+                assertAccountedFor(history, source, archive);
+                expectation.accept(source, archive);
             }
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError("Seed " + seed + " with " + hazards + ": " + e.getMessage(), e);
         }
     }
 

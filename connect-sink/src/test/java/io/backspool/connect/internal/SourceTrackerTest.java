@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.connect.internal.SourceTracker.State;
 import io.backspool.internal.manifest.NotedRange;
 import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
@@ -49,7 +48,7 @@ class SourceTrackerTest {
         restart(PLAIN);
         deliver("a", 4, 5, 5);
         assertThat(seeks).containsExactly(0L, 4L);
-        assertThat(tracker.state()).isEqualTo(State.ANCHOR);
+        assertThat(tracker.state()).isEqualTo(TrackerState.ANCHOR);
     }
 
     @Test
@@ -192,7 +191,7 @@ class SourceTrackerTest {
         deliver("a", 0, 89, 90);
         deliver("b", 91);
         assertThat(seeks).containsExactly(99L, 0L, 89L, 0L);
-        assertThat(tracker.state()).isEqualTo(State.COMPARE);
+        assertThat(tracker.state()).isEqualTo(TrackerState.COMPARE);
     }
 
     @Test
@@ -326,11 +325,11 @@ class SourceTrackerTest {
         deliver("a", 0);
         restart(new TrackerRules(after, false, false, WINDOW));
         deliver("b", 0);
-        assertThat(tracker.state()).isEqualTo(State.APPEND);
+        assertThat(tracker.state()).isEqualTo(TrackerState.APPEND);
 
         restart(new TrackerRules(after, false, false, WINDOW));
         tracker.accept(new Arrival(0, 999, TimestampType.CREATE, null, null, List.of()));
-        assertThat(tracker.state()).isEqualTo(State.COMPARE);
+        assertThat(tracker.state()).isEqualTo(TrackerState.COMPARE);
     }
 
     /** Archives these offsets, so that the first is the mark, and restarts. */
