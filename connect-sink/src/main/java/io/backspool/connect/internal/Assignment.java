@@ -131,6 +131,8 @@ final class Assignment {
             if (!rules.fromGroup()
                     || (unannounced.contains(id) && (writer.lastOffset() >= 0 || writer.generation() > 0))) {
                 partition.resume();
+            } else if (groupOffset != null && unannounced.contains(id)) {
+                partition.followIfUnplaced(groupOffset);
             } else if (groupOffset != null) {
                 partition.follow(groupOffset);
             }

@@ -139,10 +139,11 @@ class SinkModelTest {
         history(seed, choose(seed, Set.of(CHANGES), BESIDE_CHANGES), resumeFrom, 1, SinkModelTest::assertHasTheSource);
     }
 
-    /** In this history the runtime skips {@code open} on a host whose store is empty, just after a trim. */
+    /** The runtime skips {@code open} on a host whose store is empty, just after a trim. In one history its disk fails too. */
     @Test
     void lossIsNotedThoughTheGroupsOffsetIsNeverShown() throws IOException {
         history(56, Set.of(COMPACTION, TRIMMING), "group", 2, (source, archive) -> {});
+        history(235, Set.of(TRANSACTIONS, REJECTS, COMPACTION, TRIMMING), "group", 2, (source, archive) -> {});
     }
 
     private static void assertHasTheSource(SimulatedPartition source, List<Generation> archive) {
