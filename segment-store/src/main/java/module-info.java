@@ -16,13 +16,13 @@ module io.backspool {
     uses io.backspool.spi.RollPolicy;
 
     provides io.backspool.spi.IndexFormat with
-            io.backspool.internal.index.KafkaIndexFormat,
-            io.backspool.internal.index.ZonedIndexFormat;
+            io.backspool.internal.providers.KafkaIndexFormat,
+            io.backspool.internal.providers.ZonedIndexFormat;
     provides io.backspool.spi.RetentionPolicy with
-            io.backspool.internal.retention.CompactRetentionPolicy,
-            io.backspool.internal.retention.SizeRetentionPolicy,
-            io.backspool.internal.retention.TimeRetentionPolicy;
+            io.backspool.internal.providers.CompactRetentionPolicy,
+            io.backspool.internal.providers.SizeRetentionPolicy,
+            io.backspool.internal.providers.TimeRetentionPolicy;
     provides io.backspool.spi.RollPolicy with
-            io.backspool.internal.roll.AgeRollPolicy,
-            io.backspool.internal.roll.SizeRollPolicy;
+            io.backspool.internal.providers.AgeRollPolicy,
+            io.backspool.internal.providers.SizeRollPolicy;
 }

@@ -1,12 +1,13 @@
 package io.backspool;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.replay.Counting;
-import io.backspool.internal.replay.Lookups;
-import io.backspool.internal.replay.Playback;
-import io.backspool.internal.replay.Stores;
-import io.backspool.internal.segment.CacheSweeper;
-import io.backspool.internal.timeline.Histogram;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.query.Playback;
+import io.backspool.internal.query.RecordLookups;
+import io.backspool.internal.query.ReplayPlanner;
+import io.backspool.internal.query.TimelineQuery;
+import io.backspool.internal.query.TimestampHistogram;
+import io.backspool.internal.segment.DeletedFileSweeper;
+import io.backspool.internal.tools.Verifier;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.NewerFormatException;
@@ -44,14 +45,14 @@ import org.slf4j.helpers.NOPLogger;
 public final class Archive implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
 
-    private final Stores stores;
-    private final Lookups lookups;
-    private final CacheSweeper sweeper;
+    private final ReplayPlanner stores;
+    private final RecordLookups lookups;
+    private final DeletedFileSweeper sweeper;
 
-    Archive(Stores stores) {
+    Archive(ReplayPlanner stores) {
         this.stores = stores;
-        lookups = new Lookups(stores);
-        sweeper = new CacheSweeper(stores.cache());
+        lookups = new RecordLookups(stores);
+        sweeper = new DeletedFileSweeper(stores.cache());
     }
 
     /**
@@ -75,7 +76,7 @@ public final class Archive implements Closeable {
      * @throws NewerFormatException if a later release wrote one
      */
     public static Archive open(List<Path> stores, Consumer<String> warnings) throws IOException {
-        return new Archive(Stores.open(Disk.local(), stores, warnings));
+        return new Archive(ReplayPlanner.open(Disk.local(), stores, warnings));
     }
 
     /** What the archive holds now, sorted by topic, partition and generation. */
@@ -130,7 +131,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if {@link #replay} would refuse the query, or it follows, has a pace or has a cursor
      */
     public Timeline timeline(Query query, ZoneOffset offset) throws IOException {
-        return Counting.timeline(stores, query.criteria(), Histogram.fitting(offset));
+        return TimelineQuery.timeline(stores, query.criteria(), TimestampHistogram.fitting(offset));
     }
 
     /**
@@ -139,7 +140,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException also if the length is not whole milliseconds, or the records fill over 10,000 buckets
      */
     public Timeline timeline(Query query, ZoneOffset offset, Duration bucket) throws IOException {
-        return Counting.timeline(stores, query.criteria(), Histogram.of(offset, bucket));
+        return TimelineQuery.timeline(stores, query.criteria(), TimestampHistogram.of(offset, bucket));
     }
 
     /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} mends it. */
@@ -149,7 +150,7 @@ public final class Archive implements Closeable {
 
     /** As {@link #verify()}, with progress in bytes. */
     public Verification verify(Progress progress) throws IOException {
-        return stores.verify(progress);
+        return Verifier.verify(stores.directories(), stores.warnings(), progress);
     }
 
     /** Closes the archive's files. Replays that are still open fail when they next read. */

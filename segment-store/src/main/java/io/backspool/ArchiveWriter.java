@@ -1,13 +1,13 @@
 package io.backspool;
 
-import io.backspool.internal.batch.RecordLimits;
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.lifecycle.Cleaner;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.record.RecordLimits;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
@@ -35,7 +35,7 @@ public final class ArchiveWriter implements Closeable {
     private final Map<String, Map<Integer, PartitionAppender>> byTopic = new HashMap<>();
     private final List<PartitionWriter> writers = new ArrayList<>();
 
-    private final Cleaner cleaner = new Cleaner(InstantSource.system());
+    private final BackgroundCleaner cleaner = new BackgroundCleaner(InstantSource.system());
 
     private ArchiveWriter(StoreWriter store) {
         this.store = store;
@@ -98,12 +98,14 @@ public final class ArchiveWriter implements Closeable {
 
     /** Writes all that is buffered, so that readers see it, and rolls the segments that are due. */
     public void flush() throws IOException {
-        IoStep.runAll(writers.stream().<IoStep>map(writer -> writer::tick).toList());
+        IoRunnable.runAll(
+                writers.stream().<IoRunnable>map(writer -> writer::tick).toList());
     }
 
     /** Makes all that was appended durable. */
     public void sync() throws IOException {
-        IoStep.runAll(writers.stream().<IoStep>map(writer -> writer::sync).toList());
+        IoRunnable.runAll(
+                writers.stream().<IoRunnable>map(writer -> writer::sync).toList());
     }
 
     /** Syncs, and lets go of the partitions. */

@@ -1,9 +1,9 @@
 package io.backspool;
 
-import io.backspool.internal.checkpoint.StoreCopy;
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.text.LocalPaths;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.tools.StoreCopier;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
 import io.backspool.model.Progress;
@@ -32,6 +32,6 @@ public final class Checkpoint {
 
     /** As {@link #create(Path, Path)}, with progress in partitions. */
     public static CheckpointSummary create(Path store, Path destination, Progress progress) throws IOException {
-        return StoreCopy.make(StoreDirectory.open(Disk.local(), store), LocalPaths.check(destination), progress);
+        return StoreCopier.make(StoreDirectory.open(Disk.local(), store), LocalPaths.check(destination), progress);
     }
 }

@@ -1,14 +1,14 @@
 package io.backspool;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.lifecycle.CleanupRun;
-import io.backspool.internal.lifecycle.Retention;
+import io.backspool.internal.cleaner.CleanupRun;
+import io.backspool.internal.cleaner.RetentionEnforcer;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.SegmentCache;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
 import io.backspool.model.Progress;
@@ -71,7 +71,8 @@ public final class Cleanup {
         progress.update(done, partitions.size());
         try (SegmentCache cache = new SegmentCache()) {
             for (TopicPartition partition : partitions) {
-                Retention retention = new Retention(settings.forTopic(partition.topic()), clock, true, steps);
+                RetentionEnforcer retention =
+                        new RetentionEnforcer(settings.forTopic(partition.topic()), clock, true, steps);
                 for (LogDirectory generation : store.generations(partition)) {
                     retention.plan(generation, cache);
                 }

@@ -1,9 +1,9 @@
 package io.backspool;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.integrity.PartitionRemoval;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.tools.PartitionRemoval;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
 import io.backspool.model.PartitionSummary;

@@ -1,8 +1,8 @@
 package io.backspool;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.dump.FileDump;
-import io.backspool.internal.text.LocalPaths;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.tools.FileDump;
 import io.backspool.model.BadInputException;
 import io.backspool.model.DumpEntry;
 import java.io.IOException;

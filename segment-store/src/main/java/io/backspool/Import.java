@@ -1,12 +1,12 @@
 package io.backspool;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.importing.PartitionImport;
-import io.backspool.internal.importing.Staging;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.tools.ImportStagingArea;
+import io.backspool.internal.tools.PartitionImport;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
@@ -39,7 +39,7 @@ public final class Import implements Closeable {
     private final Path store;
     private final StoreSettings settings;
     private final StoredRecords stored;
-    private final Staging staging = new Staging();
+    private final ImportStagingArea staging = new ImportStagingArea();
     private final Map<String, Map<Integer, PartitionImport>> partitions = new LinkedHashMap<>();
     private long added;
     private long skipped;

@@ -1,6 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.writer.PartitionWriter;
+import io.backspool.internal.log.PartitionWriter;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;

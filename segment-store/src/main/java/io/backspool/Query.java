@@ -2,8 +2,8 @@ package io.backspool;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.replay.Criteria;
-import io.backspool.internal.text.LocalPaths;
+import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.query.Criteria;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
 import io.backspool.model.Isolation;

@@ -1,21 +1,21 @@
 package io.backspool;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.integrity.LogRepair;
-import io.backspool.internal.integrity.Verifier;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.reader.LogReader;
+import io.backspool.internal.config.InstalledProviders;
+import io.backspool.internal.config.Setting;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.LogWriter;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
-import io.backspool.internal.settings.Providers;
-import io.backspool.internal.settings.Setting;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.Generations;
-import io.backspool.internal.writer.LogWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.tools.LogRepair;
+import io.backspool.internal.tools.Verifier;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Finding;
 import io.backspool.model.LockedException;
@@ -91,7 +91,7 @@ public final class Repair {
                         finding -> new TopicPartition(finding.topic(), finding.partition()),
                         TreeMap::new,
                         Collectors.toList()));
-        List<IoStep> repairs = new ArrayList<>();
+        List<IoRunnable> repairs = new ArrayList<>();
         progress.update(0, byPartition.size());
         byPartition.forEach((partition, faults) -> {
             int done = repairs.size() + 1;
@@ -100,7 +100,7 @@ public final class Repair {
                 progress.update(done, byPartition.size());
             });
         });
-        IoStep.runAll(repairs);
+        IoRunnable.runAll(repairs);
     }
 
     private void repair(TopicPartition name, List<Finding> faults, Consumer<String> report) throws IOException {
@@ -108,7 +108,7 @@ public final class Repair {
         try (StoreWriter writer = StoreWriter.open(
                 store.disk(), InstantSource.system(), store.path(), settingsFor(name), Runnable::run)) {
             // Opening a generation is what rebuilds its manifest.
-            Generations partition = writer.open(name).generations();
+            LockedPartition partition = writer.open(name).generations();
             for (LogWriter log : partition.all()) {
                 new LogRepair(partition, log, report).run(suspects);
             }
@@ -127,7 +127,8 @@ public final class Repair {
             for (LogDirectory generation : store.generations(partition)) {
                 for (Segment segment :
                         new LogReader(generation, cache).view().contents().segments()) {
-                    if (Providers.indexFormat(segment.indexes().format()).isPresent()) {
+                    if (InstalledProviders.indexFormat(segment.indexes().format())
+                            .isPresent()) {
                         chosen.put(INDEX_FORMAT, segment.indexes().format());
                     }
                 }

@@ -1,6 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.replay.Playback;
+import io.backspool.internal.query.Playback;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;

@@ -2,8 +2,8 @@ package io.backspool;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.importing.RecordLookup;
-import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.tools.StoredRecordLookup;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.PartitionSummary;
 import java.io.Closeable;
@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a store held when an import began. It is read as any reader would, with no lock. */
-final class StoredRecords implements RecordLookup, Closeable {
+final class StoredRecords implements StoredRecordLookup, Closeable {
     private static final int MAX_CURSORS = 256;
     /** Past this many offsets, a new seek is cheaper than reading on. */
     private static final int MAX_STRIDE = 10_000;

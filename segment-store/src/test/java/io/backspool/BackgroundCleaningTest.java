@@ -5,15 +5,15 @@ import static io.backspool.SampleStores.records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.lifecycle.Cleaner;
-import io.backspool.internal.lifecycle.Retention;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.Generations;
-import io.backspool.internal.writer.IndexMending;
-import io.backspool.internal.writer.LogWriter;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.cleaner.RetentionEnforcer;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.log.IndexRebuilder;
+import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.LogWriter;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -52,7 +52,7 @@ class BackgroundCleaningTest {
             }
         });
 
-        try (Cleaner cleaner = new Cleaner(clock);
+        try (BackgroundCleaner cleaner = new BackgroundCleaner(clock);
                 StoreWriter writer = open(Map.of("retention.bytes", "1"))) {
             cleaner.add(writer.open(ORDERS));
 
@@ -73,7 +73,7 @@ class BackgroundCleaningTest {
         List<Long> logsLeft = new CopyOnWriteArrayList<>();
         AtomicBoolean added = new AtomicBoolean();
 
-        try (Cleaner cleaner = new Cleaner(clock);
+        try (BackgroundCleaner cleaner = new BackgroundCleaner(clock);
                 StoreWriter writer = open(Map.of(
                         "override.a.topics.regex", "orders",
                         "override.a.retention.bytes", "5000"))) {
@@ -106,13 +106,13 @@ class BackgroundCleaningTest {
         Files.delete(lost);
 
         try (StoreWriter writer = open(Map.of("retention.bytes", "10000"))) {
-            Generations partition = writer.open(ORDERS).generations();
+            LockedPartition partition = writer.open(ORDERS).generations();
             LogWriter log = partition.all().get(0);
-            IndexMending check = IndexMending.of(partition, log);
+            IndexRebuilder check = IndexRebuilder.of(partition, log);
             boolean more = check.next();
             assertThat(files(store, "")).anyMatch(file -> file.toString().contains(".index."));
 
-            new Retention(partition.settings(), clock, false, step -> {}).apply(partition, log);
+            new RetentionEnforcer(partition.settings(), clock, false, step -> {}).apply(partition, log);
             while (more) {
                 more = check.next();
             }

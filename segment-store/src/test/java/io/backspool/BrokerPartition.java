@@ -1,6 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.segment.FileNames;
+import io.backspool.internal.segment.SegmentFileNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ final class BrokerPartition implements AutoCloseable {
     }
 
     static Path file(Path logDir, long baseOffset, String suffix) {
-        return logDir.resolve("t-0").resolve(FileNames.of(baseOffset, suffix));
+        return logDir.resolve("t-0").resolve(SegmentFileNames.of(baseOffset, suffix));
     }
 
     static void checkpoint(Path logDir, String name, long offset) throws IOException {

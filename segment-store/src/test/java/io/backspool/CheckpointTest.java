@@ -8,9 +8,9 @@ import static io.backspool.SampleStores.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.checkpoint.StoreCopy;
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.tools.StoreCopier;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
@@ -70,7 +70,7 @@ class CheckpointTest {
                         throw Objects.requireNonNull(e.getCause());
                     }
                 });
-        return StoreCopy.make(StoreDirectory.open(disk, store), destination, Progress.NONE);
+        return StoreCopier.make(StoreDirectory.open(disk, store), destination, Progress.NONE);
     }
 
     private static Map<Path, String> bytes(Path directory) throws IOException {

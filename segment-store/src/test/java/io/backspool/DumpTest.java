@@ -5,7 +5,7 @@ import static io.backspool.SampleStores.flip;
 import static io.backspool.SampleStores.records;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.index.BrokerSegment;
+import io.backspool.internal.providers.BrokerSegment;
 import io.backspool.model.DumpEntry;
 import java.io.IOException;
 import java.nio.file.Files;

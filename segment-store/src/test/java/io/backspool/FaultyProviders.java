@@ -1,6 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.index.ZonedIndexFormat;
+import io.backspool.internal.providers.ZonedIndexFormat;
 import io.backspool.spi.BatchInfo;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.RollPolicy;

@@ -3,11 +3,11 @@ package io.backspool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static io.backspool.SampleStores.records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.backspool.internal.disk.Disk;
+import io.backspool.internal.io.Disk;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,11 +6,11 @@ import static io.backspool.SampleStores.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DamageException;
 import io.backspool.model.Removal;

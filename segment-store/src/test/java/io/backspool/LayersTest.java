@@ -18,16 +18,14 @@ class LayersTest {
     /** From the top down. A package may use only those on later lines. */
     private static final List<List<String>> LAYERS = List.of(
             List.of(""),
-            List.of(".internal.replay"),
-            List.of(".internal.integrity"),
-            List.of(".internal.broker", ".internal.checkpoint", ".internal.importing", ".internal.lifecycle"),
-            List.of(".internal.dump", ".internal.timeline", ".internal.writer"),
-            List.of(".internal.reader"),
-            List.of(".internal.layout", ".internal.manifest"),
+            List.of(".internal.tools"),
+            List.of(".internal.query"),
+            List.of(".internal.cleaner", ".internal.broker"),
+            List.of(".internal.log"),
             List.of(".internal.segment"),
-            List.of(".internal.settings"),
-            List.of(".internal.batch", ".internal.index", ".internal.retention", ".internal.roll"),
-            List.of(".internal.disk", ".internal.text"),
+            List.of(".internal.config"),
+            List.of(".internal.providers", ".internal.record"),
+            List.of(".internal.io"),
             List.of(".model"),
             List.of(".spi"));
 
@@ -65,18 +63,18 @@ class LayersTest {
     void builtInProvidersUseOnlyTheSpi() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..internal.index", "..internal.retention", "..internal.roll")
+                .resideInAPackage("..internal.providers")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("..internal.batch", "..internal.disk", "..model")
+                .resideInAnyPackage("..internal.record", "..internal.io", "..model")
                 .check(STORE);
     }
 
     @Test
-    void onlyTheDiskPackageTouchesFiles() {
+    void onlyTheIoPackageTouchesFiles() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("..internal.disk")
+                .resideOutsideOfPackage("..internal.io")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(

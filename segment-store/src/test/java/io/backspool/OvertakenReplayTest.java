@@ -5,7 +5,7 @@ import static io.backspool.SampleStores.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.io.IoRunnable;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
 import java.io.IOException;
@@ -51,7 +51,7 @@ class OvertakenReplayTest {
         clean(Map.of("retention.policy", "compact"));
     }
 
-    private List<ArchivedRecord> replay(Query query, IoStep meanwhile) throws IOException {
+    private List<ArchivedRecord> replay(Query query, IoRunnable meanwhile) throws IOException {
         try (Archive archive = Archive.open(List.of(store), warnings::add);
                 Replay replay = archive.replay(query)) {
             meanwhile.run();

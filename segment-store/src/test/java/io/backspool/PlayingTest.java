@@ -8,7 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.io.IoRunnable;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.NewerFormatException;
@@ -55,7 +55,7 @@ class PlayingTest {
     void followerSeesRollsCompactionNewPartitionsAndNewGenerations() throws IOException {
         write(store, SMALL, records(0, 10));
         List<ArchivedRecord> later = List.of(of("orders", 1, 0, "a"), of("users", 0, 5, "b"));
-        Deque<IoStep> changes = new ArrayDeque<>(List.of(
+        Deque<IoRunnable> changes = new ArrayDeque<>(List.of(
                 () -> write(store, SMALL, records(10, 300)),
                 () -> {
                     write(store, SMALL, List.of(of("orders", 0, 300, "x"), of("orders", 0, 301, "x")));

@@ -1,6 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.replay.Criteria;
+import io.backspool.internal.query.Criteria;
 
 /** Lets the tests of lower layers state what they want as a query. */
 public final class Queries {

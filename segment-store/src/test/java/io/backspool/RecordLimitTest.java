@@ -3,7 +3,7 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.record.BatchHeader;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.DamageException;

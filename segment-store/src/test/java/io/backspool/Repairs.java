@@ -1,6 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.log.StoreDirectory;
 import io.backspool.model.Progress;
 import java.io.IOException;
 import java.util.Map;

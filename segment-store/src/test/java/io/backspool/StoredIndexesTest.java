@@ -4,7 +4,7 @@ import static io.backspool.SampleStores.TOPIC;
 import static io.backspool.SampleStores.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.index.BrokerSegment;
+import io.backspool.internal.providers.BrokerSegment;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -3,7 +3,7 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.text.LocalPaths;
+import io.backspool.internal.io.LocalPaths;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;

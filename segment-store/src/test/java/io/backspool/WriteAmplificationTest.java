@@ -3,12 +3,12 @@ package io.backspool;
 import static io.backspool.SampleStores.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.IndexMending;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.log.IndexRebuilder;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.model.Progress;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -57,7 +57,7 @@ class WriteAmplificationTest {
             deleteIndexes(store);
             try (StoreWriter writer = open(store)) {
                 PartitionWriter orders = writer.open(ORDERS);
-                IndexMending.mend(
+                IndexRebuilder.mend(
                         orders.generations(), orders.generations().all().get(0));
             }
             assertThat(files(store, ".index")).hasSize(segments);

@@ -2,10 +2,10 @@ package io.backspool.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.batch.BatchEncoder;
-import io.backspool.internal.batch.BatchHeader;
-import io.backspool.internal.batch.RecordDecoder;
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -67,7 +67,7 @@ public class CodecBenchmark {
     }
 
     @Benchmark
-    public long decode() throws BadBatchException {
+    public long decode() throws CorruptBatchException {
         long digest = 0;
         for (int at = 0; at < batches.limit(); at += BatchHeader.sizeBytes(batches, at)) {
             if (BatchHeader.defect(batches, at) != null || !BatchHeader.checksumMatches(batches, at, crc)) {
@@ -101,7 +101,7 @@ public class CodecBenchmark {
 
     /** Has both decoders read both encoders' output. It comes last, so that the JIT has seen only the timed code. */
     @TearDown
-    public void check() throws IOException, BadBatchException {
+    public void check() throws IOException, CorruptBatchException {
         try (encoder;
                 decoder) {
             batches.clear();
@@ -113,14 +113,14 @@ public class CodecBenchmark {
         }
     }
 
-    private void checkDecoders(String writer) throws BadBatchException {
+    private void checkDecoders(String writer) throws CorruptBatchException {
         batches.flip();
         Lab.check("Backspool's digest of " + writer + "'s batches", decode(), rightDigest);
         Lab.check("Kafka's digest of " + writer + "'s batches", decodeInKafka(), rightDigest);
     }
 
     private void encodeTo(BatchEncoder.Sink sink) throws IOException {
-        encoder.start(sink, io.backspool.internal.batch.Compression.NONE, Workload.BATCH_BYTES, 0);
+        encoder.start(sink, io.backspool.internal.record.Compression.NONE, Workload.BATCH_BYTES, 0);
         for (int i = 0; i < RECORDS; i++) {
             encoder.append(i, workload.time(i), TimestampType.CREATE, workload.key(), workload.value(i), List.of());
         }

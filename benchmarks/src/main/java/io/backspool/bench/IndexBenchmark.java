@@ -1,6 +1,6 @@
 package io.backspool.bench;
 
-import io.backspool.internal.batch.BufferBytes;
+import io.backspool.internal.record.BufferBytes;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.backspool.bench;
 
-import io.backspool.internal.index.KafkaIndexFormat;
+import io.backspool.internal.providers.KafkaIndexFormat;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.backspool.bench;
 
-import io.backspool.internal.disk.Futures;
-import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.io.Futures;
+import io.backspool.internal.io.IoRunnable;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
@@ -19,7 +19,7 @@ final class LiveMemory {
     private LiveMemory() {}
 
     /** The most that the live heap was seen to hold above what it held before the work. */
-    static double peakMebibytes(IoStep work) throws IOException, InterruptedException {
+    static double peakMebibytes(IoRunnable work) throws IOException, InterruptedException {
         long before = liveBytes();
         long peak = before;
         FutureTask<Boolean> task = new FutureTask<>(() -> {

@@ -1,6 +1,6 @@
 package io.backspool.bench;
 
-import io.backspool.internal.batch.BufferBytes;
+import io.backspool.internal.record.BufferBytes;
 import io.backspool.spi.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,8 +1,8 @@
 package io.backspool.cli;
 
 import io.backspool.cli.internal.Backspool;
-import io.backspool.cli.internal.Screen;
 import io.backspool.cli.internal.Terminal;
+import io.backspool.cli.internal.TerminalInfo;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.time.InstantSource;
@@ -18,7 +18,7 @@ public final class Main {
                 System.in,
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
-                Screen.detect());
+                TerminalInfo.detect());
         System.exit(Backspool.run(terminal, InstantSource.system(), args));
     }
 }

@@ -1,8 +1,8 @@
 package io.backspool.connect;
 
 import io.backspool.connect.internal.BackspoolSinkTask;
+import io.backspool.connect.internal.ConnectorValidator;
 import io.backspool.connect.internal.SinkConfig;
-import io.backspool.connect.internal.Validation;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class BackspoolSinkConnector extends SinkConnector {
     /** Checks every setting, and that the worker will deliver exact bytes. It writes nothing. */
     @Override
     public Config validate(Map<String, String> settings) {
-        return Validation.of(settings);
+        return ConnectorValidator.of(settings);
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.backspool.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.backspool.cli.internal.json.Encoding;
+import io.backspool.cli.internal.json.ByteEncoding;
 import io.backspool.cli.internal.restore.RestoreOptions;
 import io.backspool.model.Isolation;
 import io.backspool.model.Order;
@@ -49,7 +49,7 @@ public final class Backspool {
     /** Runs a command line, and returns its exit code. */
     public static int run(Terminal terminal, InstantSource clock, String... args) {
         Backspool top = new Backspool();
-        Failures failures = new Failures(terminal, () -> top.debug);
+        ErrorReporter failures = new ErrorReporter(terminal, () -> top.debug);
         PrintWriter help = new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8));
         try {
             CommandLine commands = new CommandLine(top);
@@ -66,21 +66,23 @@ public final class Backspool {
                     .addSubcommand(new CheckpointCommand(terminal))
                     .addSubcommand(new CompletionCommand(terminal, commands))
                     .addSubcommand(new CommandLine.HelpCommand())
-                    .registerConverter(Integer.class, Converters::toInt)
-                    .registerConverter(int.class, Converters::toInt)
-                    .registerConverter(Long.class, Converters::toLong)
-                    .registerConverter(ZoneId.class, Converters::toZone)
-                    .registerConverter(Pattern.class, Converters::toPattern)
-                    .registerConverter(Double.class, Converters::toDouble)
-                    .registerConverter(Isolation.class, Converters.oneOf(Isolation.class))
-                    .registerConverter(Path.class, Converters::toPath)
-                    .registerConverter(Order.class, Converters.oneOf(Order.class))
+                    .registerConverter(Integer.class, OptionConverters::toInt)
+                    .registerConverter(int.class, OptionConverters::toInt)
+                    .registerConverter(Long.class, OptionConverters::toLong)
+                    .registerConverter(ZoneId.class, OptionConverters::toZone)
+                    .registerConverter(Pattern.class, OptionConverters::toPattern)
+                    .registerConverter(Double.class, OptionConverters::toDouble)
+                    .registerConverter(Isolation.class, OptionConverters.oneOf(Isolation.class))
+                    .registerConverter(Path.class, OptionConverters::toPath)
+                    .registerConverter(Order.class, OptionConverters.oneOf(Order.class))
                     .registerConverter(
-                            RestoreOptions.Partitioning.class, Converters.oneOf(RestoreOptions.Partitioning.class))
+                            RestoreOptions.Partitioning.class,
+                            OptionConverters.oneOf(RestoreOptions.Partitioning.class))
                     .registerConverter(
-                            RestoreOptions.Timestamps.class, Converters.oneOf(RestoreOptions.Timestamps.class))
-                    .registerConverter(Encoding.class, Converters.oneOf(Encoding.class))
-                    .registerConverter(CompletionCommand.Shell.class, Converters.oneOf(CompletionCommand.Shell.class))
+                            RestoreOptions.Timestamps.class, OptionConverters.oneOf(RestoreOptions.Timestamps.class))
+                    .registerConverter(ByteEncoding.class, OptionConverters.oneOf(ByteEncoding.class))
+                    .registerConverter(
+                            CompletionCommand.Shell.class, OptionConverters.oneOf(CompletionCommand.Shell.class))
                     .setExpandAtFiles(false)
                     .setOut(help)
                     .setErr(terminal.err())

@@ -1,7 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Checkpoint;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.CheckpointSummary;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,9 +35,11 @@ final class CheckpointCommand implements Callable<Integer> {
             copy = Checkpoint.create(store, destination, progress);
         }
         copy.problems().forEach(terminal::warn);
-        terminal.say(destination + " holds " + Words.count(copy.records(), "record") + " of "
-                + Words.count(copy.partitions(), "partition") + " in " + Words.count(copy.segments(), "segment") + ": "
-                + Words.size(copy.linkedBytes()) + " linked, " + Words.size(copy.copiedBytes()) + " copied.");
+        terminal.say(destination + " holds " + HumanFormat.count(copy.records(), "record") + " of "
+                + HumanFormat.count(copy.partitions(), "partition") + " in "
+                + HumanFormat.count(copy.segments(), "segment") + ": "
+                + HumanFormat.size(copy.linkedBytes()) + " linked, " + HumanFormat.size(copy.copiedBytes())
+                + " copied.");
         if (copy.problems().isEmpty()) {
             return ExitCode.DONE;
         }

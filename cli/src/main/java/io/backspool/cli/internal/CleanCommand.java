@@ -2,7 +2,7 @@ package io.backspool.cli.internal;
 
 import io.backspool.Archive;
 import io.backspool.Cleanup;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.Removal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,13 +73,13 @@ final class CleanCommand implements Callable<Integer> {
     private void print(Removal step) {
         records += step.records();
         boolean done = mode.executes();
-        String segments = Words.count(step.segments(), "segment") + " (offsets " + step.firstOffset() + "-"
-                + step.lastOffset() + ", " + Words.size(step.bytes()) + ")";
+        String segments = HumanFormat.count(step.segments(), "segment") + " (offsets " + step.firstOffset() + "-"
+                + step.lastOffset() + ", " + HumanFormat.size(step.bytes()) + ")";
         String action = step.deletesSegments()
                 ? (done ? "deleted " : "would delete ") + segments + " with "
                 : (done ? "rewrote " : "would rewrite ") + segments + " without ";
-        terminal.print(Words.partition(step.topic(), step.partition(), step.generation()) + ": " + step.policy() + " "
-                + action + Words.count(step.records(), "record"));
+        terminal.print(HumanFormat.partition(step.topic(), step.partition(), step.generation()) + ": " + step.policy()
+                + " " + action + HumanFormat.count(step.records(), "record"));
     }
 
     private String summary() {
@@ -89,8 +89,8 @@ final class CleanCommand implements Callable<Integer> {
                     : "Nothing to remove.";
         }
         return mode.executes()
-                ? "Removed " + Words.count(records, "record") + "."
-                : "This would remove " + Words.count(records, "record")
+                ? "Removed " + HumanFormat.count(records, "record") + "."
+                : "This would remove " + HumanFormat.count(records, "record")
                         + ". Nothing was changed: add --execute to do it.";
     }
 }

@@ -2,7 +2,7 @@ package io.backspool.cli.internal;
 
 import io.backspool.Archive;
 import io.backspool.Drop;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.BadInputException;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
@@ -71,8 +71,8 @@ final class DropCommand implements Callable<Integer> {
             }
             drop.partitions().forEach(this::print);
         }
-        String records =
-                Words.count(all.stream().mapToLong(PartitionSummary::records).sum(), "record");
+        String records = HumanFormat.count(
+                all.stream().mapToLong(PartitionSummary::records).sum(), "record");
         terminal.say(
                 mode.executes()
                         ? "Removed " + records + "."
@@ -97,9 +97,9 @@ final class DropCommand implements Callable<Integer> {
 
     private void print(PartitionSummary row) {
         String held = row.damage().isEmpty()
-                ? Words.count(row.records(), "record") + " (" + Words.size(row.bytes()) + ")"
+                ? HumanFormat.count(row.records(), "record") + " (" + HumanFormat.size(row.bytes()) + ")"
                 : "the record of its deleted files";
-        terminal.print(Words.partition(row.topic(), row.partition(), row.generation())
+        terminal.print(HumanFormat.partition(row.topic(), row.partition(), row.generation())
                 + (mode.executes() ? ": dropped " : ": would drop ") + held + " from " + row.store());
     }
 }

@@ -3,7 +3,7 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Dump;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.DumpEntry;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class DumpCommand implements Callable<Integer> {
         } finally {
             out.flush();
         }
-        terminal.say(Words.count(entries, "line") + ", " + Words.count(problems, "problem") + ".");
+        terminal.say(HumanFormat.count(entries, "line") + ", " + HumanFormat.count(problems, "problem") + ".");
         return problems == 0 ? ExitCode.DONE : ExitCode.FAILED;
     }
 

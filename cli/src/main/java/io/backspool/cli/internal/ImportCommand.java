@@ -3,7 +3,7 @@ package io.backspool.cli.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.Import;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.cli.internal.json.LineDefaults;
 import io.backspool.cli.internal.time.TimeParser;
 import java.io.IOException;
@@ -39,7 +39,7 @@ final class ImportCommand implements Callable<Integer> {
     private @Nullable Path store;
 
     @Parameters(paramLabel = "FILE", description = "The records, or - for standard input.")
-    private Path file = RecordFile.STANDARD_INPUT;
+    private Path file = JsonLinesInput.STANDARD_INPUT;
 
     @Option(
             names = {"-t", "--topic"},
@@ -73,7 +73,7 @@ final class ImportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (Import batch = Import.begin(requireNonNull(store), settings);
-                RecordFile records = new RecordFile(terminal, file, rawBytes.isSet())) {
+                JsonLinesInput records = new JsonLinesInput(terminal, file, rawBytes.isSet())) {
             records.read(
                     new LineDefaults(topic, partition, new TimeParser(zone.zone(), clock.instant())),
                     batch::add,
@@ -81,8 +81,10 @@ final class ImportCommand implements Callable<Integer> {
             try (ProgressLine progress = ProgressLine.of(terminal, "Writing", "records")) {
                 batch.commit(progress);
             }
-            terminal.say("Imported " + Words.count(batch.added(), "record") + " into " + store + "."
-                    + (batch.skipped() == 0 ? "" : " Skipped " + Words.number(batch.skipped()) + " already stored."));
+            terminal.say("Imported " + HumanFormat.count(batch.added(), "record") + " into " + store + "."
+                    + (batch.skipped() == 0
+                            ? ""
+                            : " Skipped " + HumanFormat.number(batch.skipped()) + " already stored."));
             return ExitCode.DONE;
         }
     }

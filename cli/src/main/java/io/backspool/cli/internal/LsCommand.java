@@ -3,7 +3,7 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.cli.internal.json.PartitionsJson;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Note;
@@ -65,7 +65,7 @@ final class LsCommand implements Callable<Integer> {
         }
         long damaged = partitions.stream().mapToLong(row -> row.damage().size()).sum();
         if (damaged > 0) {
-            terminal.error("The counts leave out " + Words.count(damaged, "range")
+            terminal.error("The counts leave out " + HumanFormat.count(damaged, "range")
                     + " that cannot be read. `backspool verify` says more.");
             return ExitCode.FAILED;
         }
@@ -73,7 +73,7 @@ final class LsCommand implements Callable<Integer> {
     }
 
     private String table(List<PartitionSummary> partitions) {
-        Table<PartitionSummary> table = new Table<>();
+        TextTable<PartitionSummary> table = new TextTable<>();
         table.left("PARTITION", row -> row.topic() + "-" + row.partition());
         if (partitions.stream().anyMatch(row -> row.generation() > 0)) {
             table.right("GEN", row -> Integer.toString(row.generation()));
@@ -81,11 +81,11 @@ final class LsCommand implements Callable<Integer> {
         table.right("OFFSETS", LsCommand::offsets);
         table.left("EARLIEST", row -> row.earliest().map(this::toTheSecond).orElse("-"));
         table.left("LATEST", row -> row.latest().map(this::toTheSecond).orElse("-"));
-        table.right("RECORDS", row -> Words.number(row.records()));
-        table.right("SIZE", row -> Words.size(row.bytes()));
-        table.right("SEGS", row -> Words.number(row.segments()));
+        table.right("RECORDS", row -> HumanFormat.number(row.records()));
+        table.right("SIZE", row -> HumanFormat.size(row.bytes()));
+        table.right("SEGS", row -> HumanFormat.number(row.segments()));
         if (partitions.stream().anyMatch(row -> gaps(row) > 0)) {
-            table.right("GAPS", row -> Words.number(gaps(row)));
+            table.right("GAPS", row -> HumanFormat.number(gaps(row)));
         }
         if (partitions.stream().map(PartitionSummary::store).distinct().count() > 1) {
             table.left("STORE", row -> row.store().toString());
@@ -109,7 +109,8 @@ final class LsCommand implements Callable<Integer> {
                 .map(latest -> clock.instant().getEpochSecond() - latest.getEpochSecond())
                 .map(seconds -> seconds < 0
                         ? " The latest record lies in the future."
-                        : " The latest record is " + Words.duration(Duration.ofSeconds(Math.max(1, seconds))) + " old.")
+                        : " The latest record is " + HumanFormat.duration(Duration.ofSeconds(Math.max(1, seconds)))
+                                + " old.")
                 .orElse("");
     }
 
@@ -118,10 +119,12 @@ final class LsCommand implements Callable<Integer> {
                 .map(row -> Map.entry(row.topic(), row.partition()))
                 .distinct()
                 .count();
-        return Words.count(rows.stream().mapToLong(PartitionSummary::records).sum(), "record") + " ("
-                + Words.size(rows.stream().mapToLong(PartitionSummary::bytes).sum()) + ") in "
-                + Words.count(partitions, "partition") + " of "
-                + Words.count(
+        return HumanFormat.count(
+                        rows.stream().mapToLong(PartitionSummary::records).sum(), "record") + " ("
+                + HumanFormat.size(
+                        rows.stream().mapToLong(PartitionSummary::bytes).sum()) + ") in "
+                + HumanFormat.count(partitions, "partition") + " of "
+                + HumanFormat.count(
                         rows.stream().map(PartitionSummary::topic).distinct().count(), "topic") + ".";
     }
 
@@ -136,7 +139,7 @@ final class LsCommand implements Callable<Integer> {
     private static String notes(List<PartitionSummary> partitions) {
         StringBuilder text = new StringBuilder();
         for (PartitionSummary row : partitions) {
-            String name = Words.partition(row.topic(), row.partition(), row.generation());
+            String name = HumanFormat.partition(row.topic(), row.partition(), row.generation());
             row.notes()
                     .forEach(note ->
                             text.append(name).append(" has ").append(note).append(".\n"));

@@ -1,6 +1,6 @@
 package io.backspool.cli.internal;
 
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.Progress;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -42,7 +42,7 @@ final class ProgressLine implements Progress, AutoCloseable {
     }
 
     static ProgressLine ofBytes(Terminal terminal, String task) {
-        return new ProgressLine(terminal, terminal.screen().showsErrors(), task, " MiB", 1 << 20, Words::size);
+        return new ProgressLine(terminal, terminal.screen().showsErrors(), task, " MiB", 1 << 20, HumanFormat::size);
     }
 
     static ProgressLine of(Terminal terminal, String task, String things) {
@@ -52,19 +52,19 @@ final class ProgressLine implements Progress, AutoCloseable {
                 task,
                 " " + things,
                 1,
-                done -> Words.number(done) + " " + things);
+                done -> HumanFormat.number(done) + " " + things);
     }
 
     /** A bar for records that go to standard output. On a terminal they show the progress themselves. */
     static ProgressLine ofOutput(Terminal terminal, String task) {
-        Screen screen = terminal.screen();
+        TerminalInfo screen = terminal.screen();
         return new ProgressLine(
                 terminal,
                 screen.showsErrors() && !screen.showsOutput(),
                 task,
                 " records",
                 1,
-                done -> Words.count(done, "record"));
+                done -> HumanFormat.count(done, "record"));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Repair;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,12 +70,12 @@ final class RepairCommand implements Callable<Integer> {
         if (problems == 0) {
             terminal.say("Nothing to repair.");
         } else if (mode.executes()) {
-            terminal.say("Repaired " + Words.count(problems - deleted.size(), "problem") + ".");
+            terminal.say("Repaired " + HumanFormat.count(problems - deleted.size(), "problem") + ".");
             deleted.forEach(finding -> terminal.error(finding.message()));
             return deleted.isEmpty() ? ExitCode.DONE : ExitCode.FAILED;
         } else {
-            terminal.say(
-                    "Found " + Words.count(problems, "problem") + ". Nothing was changed: add --execute to repair.");
+            terminal.say("Found " + HumanFormat.count(problems, "problem")
+                    + ". Nothing was changed: add --execute to repair.");
         }
         return ExitCode.DONE;
     }

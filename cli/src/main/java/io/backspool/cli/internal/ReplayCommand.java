@@ -5,8 +5,8 @@ import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cli.internal.format.FormatString;
 import io.backspool.cli.internal.format.FormatWriter;
-import io.backspool.cli.internal.format.Words;
-import io.backspool.cli.internal.json.Encoding;
+import io.backspool.cli.internal.format.HumanFormat;
+import io.backspool.cli.internal.json.ByteEncoding;
 import io.backspool.cli.internal.json.JsonLinesWriter;
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.cli.internal.time.TimePrinter;
@@ -48,13 +48,13 @@ final class ReplayCommand implements Callable<Integer> {
     private final SelectionOptions selection = new SelectionOptions();
 
     @Mixin
-    private final PlayingOptions playing = new PlayingOptions();
+    private final PlaybackOptions playing = new PlaybackOptions();
 
     @Mixin
     private final ZoneOption zone = new ZoneOption();
 
     @Mixin
-    private final ReadingOptions reading = new ReadingOptions();
+    private final ReadOptions reading = new ReadOptions();
 
     @Option(
             names = {"-f", "--format"},
@@ -68,7 +68,7 @@ final class ReplayCommand implements Callable<Integer> {
             names = "--encoding",
             paramLabel = "ENCODING",
             description = "auto (default): base64 only for bytes that are not text. base64: always.")
-    private Encoding encoding = Encoding.AUTO;
+    private ByteEncoding encoding = ByteEncoding.AUTO;
 
     ReplayCommand(Terminal terminal, InstantSource clock) {
         this.terminal = terminal;
@@ -88,12 +88,12 @@ final class ReplayCommand implements Callable<Integer> {
             report.window().ifPresent(terminal::say);
             long records = print(replay, query, partitions, template);
             if (!replay.damage().isEmpty()) {
-                terminal.error("Replayed " + Words.count(records, "record") + ", and skipped "
-                        + Words.count(replay.damage().size(), "damaged range") + ".");
+                terminal.error("Replayed " + HumanFormat.count(records, "record") + ", and skipped "
+                        + HumanFormat.count(replay.damage().size(), "damaged range") + ".");
                 return ExitCode.FAILED;
             }
             if (!replay.isExact()) {
-                terminal.error("Replayed " + Words.count(records, "record")
+                terminal.error("Replayed " + HumanFormat.count(records, "record")
                         + ", but some may be missing or repeated. The warnings above say why.");
                 return ExitCode.FAILED;
             }
@@ -105,7 +105,7 @@ final class ReplayCommand implements Callable<Integer> {
     private long print(Replay replay, Query query, List<PartitionSummary> partitions, @Nullable FormatString template)
             throws IOException {
         if (template == null) {
-            try (WriteBehind out = new WriteBehind(terminal.out());
+            try (AsyncOutputStream out = new AsyncOutputStream(terminal.out());
                     JsonLinesWriter writer = new JsonLinesWriter(out, encoding, partitions)) {
                 return deliver(replay, query, writer);
             }
@@ -119,7 +119,7 @@ final class ReplayCommand implements Callable<Integer> {
     private <P extends RecordVisitor & Flushable> long deliver(Replay replay, Query query, P printer)
             throws IOException {
         try (ProgressLine progress = ProgressLine.ofOutput(terminal, "Replaying")) {
-            return new Delivery(replay, query, printer, progress).run();
+            return new ReplayPrinter(replay, query, printer, progress).run();
         }
     }
 }

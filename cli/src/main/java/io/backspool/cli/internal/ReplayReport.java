@@ -1,7 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Query;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.PartitionSummary;
 import java.time.Instant;
@@ -34,7 +34,7 @@ final class ReplayReport {
 
     String summary(long records, List<PartitionSummary> partitions) {
         if (records > 0 || query.limit().equals(OptionalLong.of(0))) {
-            return "Replayed " + Words.count(records, "record") + ".";
+            return "Replayed " + HumanFormat.count(records, "record") + ".";
         }
         if (query.cursor().isPresent() || query.follows()) {
             return "No new records.";
@@ -62,7 +62,7 @@ final class ReplayReport {
                 .flatMapToLong(each -> each.lastOffset().stream())
                 .max()
                 .orElse(0);
-        String offsets = "offsets " + Words.number(first) + " to " + Words.number(last);
+        String offsets = "offsets " + HumanFormat.number(first) + " to " + HumanFormat.number(last);
         Optional<Instant> earliest =
                 partitions.stream().flatMap(each -> each.earliest().stream()).min(Comparator.naturalOrder());
         Optional<Instant> latest =

@@ -3,11 +3,11 @@ package io.backspool.cli.internal;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.cli.internal.json.LineDefaults;
-import io.backspool.cli.internal.restore.Cluster;
 import io.backspool.cli.internal.restore.Restore;
 import io.backspool.cli.internal.restore.RestoreOptions;
+import io.backspool.cli.internal.restore.TargetCluster;
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.BadInputException;
@@ -60,7 +60,7 @@ final class RestoreCommand implements Callable<Integer> {
     private final ZoneOption zone = new ZoneOption();
 
     @Mixin
-    private final ReadingOptions reading = new ReadingOptions();
+    private final ReadOptions reading = new ReadOptions();
 
     @Mixin
     private final RestoreOptions options = new RestoreOptions();
@@ -80,12 +80,12 @@ final class RestoreCommand implements Callable<Integer> {
         checkSource();
         if (file == null) {
             try (Archive archive = StoreOptions.open(stores, terminal);
-                    Cluster cluster = Cluster.connect(options, terminal::warn)) {
+                    TargetCluster cluster = TargetCluster.connect(options, terminal::warn)) {
                 return restore(cluster, archive, query);
             }
         }
-        try (RecordFile records = new RecordFile(terminal, file, rawBytes.isSet());
-                Cluster cluster = Cluster.connect(options, terminal::warn);
+        try (JsonLinesInput records = new JsonLinesInput(terminal, file, rawBytes.isSet());
+                TargetCluster cluster = TargetCluster.connect(options, terminal::warn);
                 TemporaryStore store = new TemporaryStore()) {
             if (store.fill(records, new LineDefaults(selection.onlyTopic(), null, times)) == 0) {
                 terminal.say("There are no records in " + records.name() + ". Nothing was sent.");
@@ -116,7 +116,7 @@ final class RestoreCommand implements Callable<Integer> {
         }
     }
 
-    private int restore(Cluster cluster, Archive archive, Query query) throws IOException {
+    private int restore(TargetCluster cluster, Archive archive, Query query) throws IOException {
         Restore restore = new Restore(cluster, options, clock);
         ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
         try (Replay replay = restore.open(archive, query)) {
@@ -135,43 +135,43 @@ final class RestoreCommand implements Callable<Integer> {
             restore.describe(new TimePrinter(zone.zone())).forEach(terminal::print);
             if (!execution.executes()) {
                 return finish(
-                        "Would restore " + Words.count(restore.selected() - restore.done(), "record")
+                        "Would restore " + HumanFormat.count(restore.selected() - restore.done(), "record")
                                 + ". Nothing was sent: add --execute.",
                         restore.damagedRanges(),
                         restore.isExact());
             }
-            return ExitHook.around(() -> execute(restore, replay), Thread.currentThread()::interrupt);
+            return GracefulShutdown.around(() -> execute(restore, replay), Thread.currentThread()::interrupt);
         }
     }
 
     private int execute(Restore restore, Replay replay) throws IOException {
         long left = restore.selected() - restore.done();
         String earlier =
-                restore.done() == 0 ? "" : " An earlier run had restored " + Words.number(restore.done()) + ".";
+                restore.done() == 0 ? "" : " An earlier run had restored " + HumanFormat.number(restore.done()) + ".";
         Restore.Outcome outcome;
         try (ProgressLine progress = ProgressLine.of(terminal, "Restoring", "records")) {
             outcome = restore.execute(replay, sent -> progress.update(sent, left));
         }
         if (outcome.failure().isPresent()) {
-            terminal.error(outcome.failure().get() + "\nRestored " + Words.number(outcome.restored()) + " of "
-                    + Words.count(left, "record") + "; others that were on their way may have arrived too."
+            terminal.error(outcome.failure().get() + "\nRestored " + HumanFormat.number(outcome.restored()) + " of "
+                    + HumanFormat.count(left, "record") + "; others that were on their way may have arrived too."
                     + earlier
                     + (outcome.wayForward().isEmpty() ? "" : " " + outcome.wayForward()));
             return ExitCode.FAILED;
         }
         String newer = outcome.restored() < left
-                ? " The plan also counted " + Words.number(left - outcome.restored())
+                ? " The plan also counted " + HumanFormat.number(left - outcome.restored())
                         + " that reached the store after the restore had begun."
                 : "";
         return finish(
-                "Restored " + Words.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer,
+                "Restored " + HumanFormat.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer,
                 replay.damage().size(),
                 restore.isExact() && replay.isExact());
     }
 
     private int finish(String summary, int damagedRanges, boolean exact) {
         if (damagedRanges > 0) {
-            terminal.error(summary + " Skipped " + Words.count(damagedRanges, "damaged range") + ".");
+            terminal.error(summary + " Skipped " + HumanFormat.count(damagedRanges, "damaged range") + ".");
             return ExitCode.FAILED;
         }
         if (!exact) {

@@ -98,7 +98,7 @@ final class SelectionOptions {
     static final class GenerationConverter implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
-            return text.equalsIgnoreCase("all") ? ALL_GENERATIONS : Converters.toInt(text);
+            return text.equalsIgnoreCase("all") ? ALL_GENERATIONS : OptionConverters.toInt(text);
         }
     }
 

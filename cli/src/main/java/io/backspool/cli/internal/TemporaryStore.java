@@ -29,7 +29,7 @@ final class TemporaryStore implements Closeable {
     }
 
     /** Returns how many records the file had. */
-    long fill(RecordFile file, LineDefaults defaults) throws IOException {
+    long fill(JsonLinesInput file, LineDefaults defaults) throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(directory, Map.of())) {
             return file.read(defaults, record -> writer.append(atNextOffset(record)), "Nothing was sent.");
         }

@@ -19,16 +19,16 @@ public final class Terminal {
     private final InputStream in;
     private final OutputStream out;
     private final PrintWriter err;
-    private final Screen screen;
+    private final TerminalInfo screen;
     private boolean showsStatus;
 
     /** A terminal on streams that nobody watches. */
     public Terminal(InputStream in, OutputStream out, OutputStream err) {
-        this(in, out, err, Screen.NONE);
+        this(in, out, err, TerminalInfo.NONE);
     }
 
     /** A terminal on these streams, which it never closes. */
-    public Terminal(InputStream in, OutputStream out, OutputStream err, Screen screen) {
+    public Terminal(InputStream in, OutputStream out, OutputStream err, TerminalInfo screen) {
         this.screen = screen;
         this.in = in;
         this.out = new StandardOutput(out);
@@ -47,7 +47,7 @@ public final class Terminal {
         return err;
     }
 
-    Screen screen() {
+    TerminalInfo screen() {
         return screen;
     }
 

@@ -1,6 +1,6 @@
 package io.backspool.cli.internal;
 
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;
@@ -22,7 +22,7 @@ final class TimelineChart {
                 .mapToInt(row -> times.print(row.start()).length())
                 .max()
                 .orElse(0);
-        int countWidth = Words.number(peak).length();
+        int countWidth = HumanFormat.number(peak).length();
         int room = Math.max(SHORTEST_BAR, columns - timeWidth - countWidth - 4);
         String format = "%-" + timeWidth + "s  %" + countWidth + "s %s";
         StringBuilder chart = new StringBuilder();
@@ -30,7 +30,12 @@ final class TimelineChart {
             Duration length = Duration.between(row.start(), row.end());
             String mark =
                     length.compareTo(timeline.bucket()) > 0 ? silence(length, room) : bar(row.records(), peak, room);
-            chart.append(String.format(Locale.ROOT, format, times.print(row.start()), Words.number(row.records()), mark)
+            chart.append(String.format(
+                                    Locale.ROOT,
+                                    format,
+                                    times.print(row.start()),
+                                    HumanFormat.number(row.records()),
+                                    mark)
                             .stripTrailing())
                     .append('\n');
         }
@@ -38,7 +43,7 @@ final class TimelineChart {
     }
 
     private static String silence(Duration length, int room) {
-        String words = "⋮ nothing for " + Words.duration(length);
+        String words = "⋮ nothing for " + HumanFormat.duration(length);
         return words.length() <= room ? words : "⋮";
     }
 

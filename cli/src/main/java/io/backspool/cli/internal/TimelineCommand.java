@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
 import io.backspool.Query;
-import io.backspool.cli.internal.format.Words;
-import io.backspool.cli.internal.time.Durations;
+import io.backspool.cli.internal.format.HumanFormat;
+import io.backspool.cli.internal.time.DurationParser;
 import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.BadInputException;
@@ -80,7 +80,7 @@ final class TimelineCommand implements Callable<Integer> {
                 terminal.say(report.summary(0, archive.partitions(query)));
             }
             if (timeline.untimed() > 0) {
-                terminal.say("Not shown: " + Words.count(timeline.untimed(), "record")
+                terminal.say("Not shown: " + HumanFormat.count(timeline.untimed(), "record")
                         + " with no timestamp, or one before 1970.");
             }
             if (!timeline.isExact()) {
@@ -93,7 +93,7 @@ final class TimelineCommand implements Callable<Integer> {
 
     private static Duration length(String text) {
         try {
-            return Durations.parse(text);
+            return DurationParser.parse(text);
         } catch (BadInputException e) {
             throw new BadInputException("--bucket: " + e.getMessage());
         } catch (ArithmeticException e) {
@@ -104,8 +104,9 @@ final class TimelineCommand implements Callable<Integer> {
     private static String summary(Timeline timeline, TimePrinter times) {
         List<Interval> rows = timeline.intervals();
         Interval peak = Collections.max(rows, Comparator.comparingLong(Interval::records));
-        return Words.count(rows.stream().mapToLong(Interval::records).sum(), "record") + ", "
-                + Words.duration(timeline.bucket()) + " to a row. The peak is " + Words.number(peak.records())
+        return HumanFormat.count(rows.stream().mapToLong(Interval::records).sum(), "record") + ", "
+                + HumanFormat.duration(timeline.bucket()) + " to a row. The peak is "
+                + HumanFormat.number(peak.records())
                 + " at " + times.print(peak.start()) + ".";
     }
 }

@@ -1,7 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.cli.internal.json.VerificationJson;
 import io.backspool.model.Finding;
 import io.backspool.model.Verification;
@@ -47,15 +47,15 @@ final class VerifyCommand implements Callable<Integer> {
         } else {
             findings.forEach(finding -> terminal.print(finding.message()));
         }
-        String checked = "Checked " + Words.count(result.records(), "record") + " in "
-                + Words.count(result.segments(), "segment") + " (" + Words.size(result.bytes()) + "): ";
+        String checked = "Checked " + HumanFormat.count(result.records(), "record") + " in "
+                + HumanFormat.count(result.segments(), "segment") + " (" + HumanFormat.size(result.bytes()) + "): ";
         if (findings.isEmpty()) {
             terminal.say(checked + "all is sound.");
             return ExitCode.DONE;
         }
         boolean lost = findings.stream().anyMatch(finding -> finding.damage().isPresent());
         terminal.say(checked
-                + Words.count(findings.size(), "problem")
+                + HumanFormat.count(findings.size(), "problem")
                 + (lost ? ", and some records cannot be read." : ", but every listed record can be read.")
                 + (findings.stream().anyMatch(stores::canRepair)
                         ? " `backspool repair` shows what can be done."

@@ -32,7 +32,10 @@ class FormatStringTest {
     private byte[] print(boolean onTerminal, String topic, String format) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         Terminal terminal = new Terminal(
-                InputStream.nullInputStream(), out, OutputStream.nullOutputStream(), new Screen(onTerminal, false, 80));
+                InputStream.nullInputStream(),
+                out,
+                OutputStream.nullOutputStream(),
+                new TerminalInfo(onTerminal, false, 80));
         assertThat(Backspool.run(
                         terminal,
                         InstantSource.system(),

@@ -14,15 +14,15 @@ import org.junit.jupiter.api.Test;
 class ProgressLineTest {
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
 
-    private Terminal terminal(Screen screen) {
+    private Terminal terminal(TerminalInfo screen) {
         return new Terminal(InputStream.nullInputStream(), OutputStream.nullOutputStream(), err, screen);
     }
 
     @Test
     void onlyATerminalGetsABarAndItIsErased() {
-        try (ProgressLine piped = ProgressLine.ofBytes(terminal(Screen.NONE), "Piped");
-                ProgressLine watched = ProgressLine.ofOutput(terminal(new Screen(true, true, 80)), "Watched");
-                ProgressLine shown = ProgressLine.ofBytes(terminal(new Screen(false, true, 80)), "Shown")) {
+        try (ProgressLine piped = ProgressLine.ofBytes(terminal(TerminalInfo.NONE), "Piped");
+                ProgressLine watched = ProgressLine.ofOutput(terminal(new TerminalInfo(true, true, 80)), "Watched");
+                ProgressLine shown = ProgressLine.ofBytes(terminal(new TerminalInfo(false, true, 80)), "Shown")) {
             Stream.of(piped, watched, shown).forEach(line -> line.update(1 << 20, 4 << 20));
             await().until(() -> err.toString(UTF_8).contains("25%"));
         }
@@ -35,7 +35,7 @@ class ProgressLineTest {
 
     @Test
     void workOfUnknownSizeGetsAPlainCount() {
-        Terminal terminal = terminal(new Screen(false, true, 80));
+        Terminal terminal = terminal(new TerminalInfo(false, true, 80));
         try (ProgressLine records = ProgressLine.ofOutput(terminal, "Replaying");
                 ProgressLine bytes = ProgressLine.ofBytes(terminal, "Reading")) {
             IntStream.range(0, 1234).forEach(record -> records.step());
@@ -49,7 +49,7 @@ class ProgressLineTest {
 
     @Test
     void aMessageTakesTheBarsPlace() {
-        Terminal terminal = terminal(new Screen(false, true, 80));
+        Terminal terminal = terminal(new TerminalInfo(false, true, 80));
 
         terminal.showStatus("bar");
         terminal.say("message");

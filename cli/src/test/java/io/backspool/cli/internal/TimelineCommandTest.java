@@ -49,7 +49,7 @@ class TimelineCommandTest {
     void aWindowShowsTheSilenceAtItsEndWithinTheWidth() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         Terminal narrow = new Terminal(
-                InputStream.nullInputStream(), out, OutputStream.nullOutputStream(), new Screen(true, true, 30));
+                InputStream.nullInputStream(), out, OutputStream.nullOutputStream(), new TerminalInfo(true, true, 30));
 
         Backspool.run(
                 narrow,

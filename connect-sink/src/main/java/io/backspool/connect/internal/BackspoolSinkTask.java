@@ -2,9 +2,9 @@ package io.backspool.connect.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
 import io.backspool.model.BackspoolException;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Fits an {@link Assignment} to the runtime's calls, which all come from one thread. */
+/** Fits an {@link AssignedPartitions} to the runtime's calls, which all come from one thread. */
 public final class BackspoolSinkTask extends SinkTask {
     /** The release, from the jar's manifest. */
     public static final String VERSION =
@@ -34,7 +34,7 @@ public final class BackspoolSinkTask extends SinkTask {
     private final Disk disk;
     private final InstantSource clock;
     private final int checkWindow;
-    private @Nullable Assignment assignment;
+    private @Nullable AssignedPartitions assignment;
     private @Nullable RuntimeException commitFailure;
 
     /** Called by the worker. */
@@ -64,13 +64,13 @@ public final class BackspoolSinkTask extends SinkTask {
             SinkConfig config = new SinkConfig(settings);
             StoreWriter store = StoreWriter.open(disk, clock, config.storeDir(), config.storeSettings());
             StoreDirectory directory = StoreDirectory.open(disk, config.storeDir());
-            assignment = new Assignment(store, directory, config, config.rules(checkWindow), context, clock);
+            assignment = new AssignedPartitions(store, directory, config, config.rules(checkWindow), context, clock);
         } catch (BackspoolException e) {
             throw new ConnectException(e.getMessage(), e);
         } catch (IOException e) {
             throw new ConnectException("Cannot open the store at " + settings.get(SinkConfig.STORE_DIR) + ": " + e, e);
         }
-        context.timeout(Assignment.TICK_MILLIS);
+        context.timeout(AssignedPartitions.TICK_MILLIS);
     }
 
     @Override
@@ -84,7 +84,7 @@ public final class BackspoolSinkTask extends SinkTask {
             throw new ConnectException("The store could not be synced: " + commitFailure.getMessage(), commitFailure);
         }
         // This bounds the next poll only, and the runtime calls put after every poll.
-        context.timeout(Assignment.TICK_MILLIS);
+        context.timeout(AssignedPartitions.TICK_MILLIS);
         requireNonNull(assignment).put(records);
     }
 

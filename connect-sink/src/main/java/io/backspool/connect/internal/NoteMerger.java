@@ -1,7 +1,7 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.manifest.NotedRange;
-import io.backspool.internal.segment.DeletedDirectory;
+import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.segment.DeletedDirectoryDamage;
 import io.backspool.model.Note;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,7 +30,7 @@ final class NoteMerger {
 
     /** Whether this is the gap of a deleted partition, which the store narrows at the first append. */
     static boolean isProvisional(Note note) {
-        return note.lastOffset() == DeletedDirectory.LAST_OFFSET;
+        return note.lastOffset() == DeletedDirectoryDamage.LAST_OFFSET;
     }
 
     /** Bounds the memory of a list that is still being filled. */
@@ -52,7 +52,7 @@ final class NoteMerger {
             } else if (index != null && note.firstOffset() - merged.get(index).lastOffset() <= distance) {
                 Note before = merged.get(index);
                 long last = Math.max(before.lastOffset(), note.lastOffset());
-                merged.set(index, new NotedRange(note.kind(), before.firstOffset(), last));
+                merged.set(index, new OffsetRangeNote(note.kind(), before.firstOffset(), last));
             } else {
                 newest.put(note.kind(), merged.size());
                 merged.add(note);

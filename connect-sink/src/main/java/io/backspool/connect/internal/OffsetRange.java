@@ -1,6 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.manifest.NotedRange;
+import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.model.Note;
 
 /** Consecutive offsets, both ends included. */
@@ -10,7 +10,7 @@ record OffsetRange(long first, long last) {
     }
 
     Note as(Note.Kind kind) {
-        return new NotedRange(kind, first, last);
+        return new OffsetRangeNote(kind, first, last);
     }
 
     /** The note for these offsets, if the source has lost them unseen. One alone is most likely a transaction's marker. */

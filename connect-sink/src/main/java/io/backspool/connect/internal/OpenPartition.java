@@ -1,7 +1,7 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.writer.PartitionWriter;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreDirectory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.OptionalLong;
@@ -18,7 +18,7 @@ final class OpenPartition implements Closeable {
 
     private final SinkTaskContext context;
     private final PartitionMetrics metrics;
-    private final Rejects rejects;
+    private final RejectedRecords rejects;
 
     /**
      * A seek takes effect at the next poll, so the rest of the current put is from the old position. One that comes up
@@ -44,10 +44,10 @@ final class OpenPartition implements Closeable {
         this.context = context;
         this.metrics = metrics;
         tracker = new SourceTracker(
-                new StoredLedger(id.toString(), writer, store, metrics),
+                new StoreBackedPartition(id.toString(), writer, store, metrics),
                 offset -> seek = OptionalLong.of(offset),
                 rules);
-        rejects = new Rejects(context, writer, tracker);
+        rejects = new RejectedRecords(context, writer, tracker);
     }
 
     /** Starts where the store stands. Call it where no records of an earlier poll are still to come. */
@@ -95,9 +95,9 @@ final class OpenPartition implements Closeable {
         if (seek.isPresent()) {
             return;
         }
-        Arrival arrival;
+        IncomingRecord arrival;
         try {
-            arrival = Arrival.of(record);
+            arrival = IncomingRecord.of(record);
         } catch (DataException e) {
             rejects.reject(record, e);
             return;

@@ -1,9 +1,9 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.batch.Fingerprint;
-import io.backspool.internal.manifest.Contents;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.Segment;
-import io.backspool.internal.writer.PartitionWriter;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * disk that hangs cannot hang the monitoring too.
  */
 final class PartitionMetrics implements AutoCloseable {
-    private static final SharedBean.Family<PartitionMetrics> BEANS = new SharedBean.Family<>(
+    private static final SharedMBean.Family<PartitionMetrics> BEANS = new SharedMBean.Family<>(
             "partition",
             List.of(
                     gauge("records-total", "Records appended since the assignment", m -> m.records.get()),
@@ -44,7 +44,7 @@ final class PartitionMetrics implements AutoCloseable {
     private volatile long generation;
     private volatile long syncMillis;
     private volatile boolean paused;
-    private @Nullable Contents measured;
+    private @Nullable ManifestState measured;
 
     private PartitionMetrics(String name, InstantSource clock) {
         this.name = name;
@@ -59,20 +59,20 @@ final class PartitionMetrics implements AutoCloseable {
         return metrics;
     }
 
-    private static Gauge<List<PartitionMetrics>> gauge(
+    private static JmxGauge<List<PartitionMetrics>> gauge(
             String name, String description, ToLongFunction<PartitionMetrics> reading) {
-        return new Gauge<>(name, description, owners -> reading.applyAsLong(owners.get(owners.size() - 1)));
+        return new JmxGauge<>(name, description, owners -> reading.applyAsLong(owners.get(owners.size() - 1)));
     }
 
     void opened(PartitionWriter writer) throws IOException {
         lastOffset.set(writer.lastOffset());
-        lastTimestamp.set(writer.last().map(Fingerprint::timestamp).orElse(-1L));
+        lastTimestamp.set(writer.last().map(RecordFingerprint::timestamp).orElse(-1L));
         measure(writer);
         paused = false;
     }
 
     /** Runs for every record. With one writing thread, it needs no fence. */
-    void appended(Arrival record) {
+    void appended(IncomingRecord record) {
         records.setOpaque(records.getPlain() + 1);
         bytes.setOpaque(bytes.getPlain() + record.sizeBytes());
         lastOffset.setOpaque(record.offset());
@@ -81,7 +81,7 @@ final class PartitionMetrics implements AutoCloseable {
 
     @SuppressWarnings("ReferenceEquality") // Contents are immutable, and equals would walk all the segments.
     void measure(PartitionWriter writer) {
-        Contents contents = writer.contents();
+        ManifestState contents = writer.contents();
         generation = writer.generation();
         if (contents != measured) {
             measured = contents;

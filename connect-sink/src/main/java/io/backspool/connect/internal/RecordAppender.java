@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * null record is one that cannot be stored: its note is durable before the next record is written.
  */
 final class RecordAppender {
-    private final Ledger ledger;
-    private final Jumps jumps;
+    private final ArchivedPartition ledger;
+    private final SkippedOffsets jumps;
     private final boolean transformed;
 
     /** Whether a record has arrived in this poll already. */
@@ -25,7 +25,7 @@ final class RecordAppender {
     /** Whether a crash could leave the store with records and no mark, which is taken for an import. */
     private boolean markUnsynced;
 
-    RecordAppender(Ledger ledger, Jumps jumps, boolean transformed) {
+    RecordAppender(ArchivedPartition ledger, SkippedOffsets jumps, boolean transformed) {
         this.ledger = ledger;
         this.jumps = jumps;
         this.transformed = transformed;
@@ -53,7 +53,7 @@ final class RecordAppender {
     }
 
     /** Takes the first record of a stretch, and makes it the mark. */
-    void takeFirst(long offset, @Nullable Arrival record) throws IOException {
+    void takeFirst(long offset, @Nullable IncomingRecord record) throws IOException {
         take(offset, record);
         if (record != null) {
             ledger.mark(record.fingerprint());
@@ -62,7 +62,7 @@ final class RecordAppender {
     }
 
     /** Takes a record that follows others, and lists the jump before it. */
-    void takeNext(long offset, @Nullable Arrival record) throws IOException {
+    void takeNext(long offset, @Nullable IncomingRecord record) throws IOException {
         if (!midPoll && offset > jumps.next()) {
             if (markUnsynced) {
                 ledger.sync();
@@ -73,7 +73,7 @@ final class RecordAppender {
         take(offset, record);
     }
 
-    private void take(long offset, @Nullable Arrival record) throws IOException {
+    private void take(long offset, @Nullable IncomingRecord record) throws IOException {
         if (record == null) {
             noteRejects();
             // A check delivers the rejects after the last record again.

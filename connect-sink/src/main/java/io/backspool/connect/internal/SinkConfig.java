@@ -1,8 +1,8 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.settings.Setting;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.text.LocalPaths;
+import io.backspool.internal.config.Setting;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.LocalPaths;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;

@@ -1,8 +1,8 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
-import io.backspool.internal.disk.SmallFiles;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.segment.LogDirectory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +32,9 @@ final class SourcePositionFile {
     /** Empty if the file is missing, corrupt or of a later release. */
     static Optional<SourcePosition> read(LogDirectory directory) throws IOException {
         ByteBuffer bytes = ByteBuffer.wrap(SmallFiles.read(
-                directory.disk(), directory.path().resolve(NAME), HEADER_BYTES + Jumps.MAX_LISTED * JUMP_BYTES));
+                directory.disk(),
+                directory.path().resolve(NAME),
+                HEADER_BYTES + SkippedOffsets.MAX_LISTED * JUMP_BYTES));
         if (bytes.limit() < HEADER_BYTES || bytes.getInt() != checksum(bytes.array()) || bytes.get() != VERSION) {
             return Optional.empty();
         }

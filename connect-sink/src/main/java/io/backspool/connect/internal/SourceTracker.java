@@ -1,6 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.List;
@@ -24,14 +24,14 @@ final class SourceTracker {
 
     private static final long NONE = -1;
 
-    private final Ledger ledger;
+    private final ArchivedPartition ledger;
     private final LongConsumer seek;
     private final TrackerRules rules;
-    private final Jumps jumps;
+    private final SkippedOffsets jumps;
     private final RecordAppender appender;
 
-    private Probe probe;
-    private Comparison comparison;
+    private SourceProbe probe;
+    private SourceComparison comparison;
     private TrackerState state = TrackerState.FOLLOW;
     private boolean checkDue;
 
@@ -60,14 +60,14 @@ final class SourceTracker {
     private boolean askedAgain;
 
     /** Unless it is told where to start, it takes up the partition at the next record that arrives. */
-    SourceTracker(Ledger ledger, LongConsumer seek, TrackerRules rules) throws IOException {
+    SourceTracker(ArchivedPartition ledger, LongConsumer seek, TrackerRules rules) throws IOException {
         this.ledger = ledger;
         this.seek = seek;
         this.rules = rules;
-        jumps = new Jumps(ledger);
+        jumps = new SkippedOffsets(ledger);
         appender = new RecordAppender(ledger, jumps, rules.transformed());
-        probe = new Probe(ledger, jumps, rules);
-        comparison = new Comparison(ledger, jumps, rules, false, false);
+        probe = new SourceProbe(ledger, jumps, rules);
+        comparison = new SourceComparison(ledger, jumps, rules, false, false);
     }
 
     TrackerState state() {
@@ -89,7 +89,7 @@ final class SourceTracker {
                 jumps.startStretch(last + 1);
             }
             // Records without a mark were imported, or written just before a crash. The first can vouch for them all.
-            Optional<Fingerprint> first = ledger.mark().isEmpty() ? ledger.first() : Optional.empty();
+            Optional<RecordFingerprint> first = ledger.mark().isEmpty() ? ledger.first() : Optional.empty();
             if (first.isPresent()) {
                 ledger.mark(first.get());
             }
@@ -143,7 +143,7 @@ final class SourceTracker {
         }
     }
 
-    void accept(Arrival record) throws IOException {
+    void accept(IncomingRecord record) throws IOException {
         arrive(record.offset(), record);
     }
 
@@ -162,7 +162,7 @@ final class SourceTracker {
         appender.endPoll();
     }
 
-    private void arrive(long offset, @Nullable Arrival record) throws IOException {
+    private void arrive(long offset, @Nullable IncomingRecord record) throws IOException {
         if (state == TrackerState.APPEND) {
             append(offset, record);
         } else {
@@ -263,7 +263,7 @@ final class SourceTracker {
         return rules.fromGroup() || rules.transformed() ? jumps.first() : jumps.firstWide();
     }
 
-    private void takeOver(long offset, @Nullable Arrival record) throws IOException {
+    private void takeOver(long offset, @Nullable IncomingRecord record) throws IOException {
         if (offset <= ledger.lastOffset() || (placed && offset < jumps.next())) {
             // Either the group lags behind this store or the topic has changed, and the mark tells which.
             resume();
@@ -279,8 +279,8 @@ final class SourceTracker {
         }
     }
 
-    private void locate(long sourceStart, @Nullable Arrival record) throws IOException {
-        Optional<Fingerprint> own = ledger.stored(sourceStart);
+    private void locate(long sourceStart, @Nullable IncomingRecord record) throws IOException {
+        Optional<RecordFingerprint> own = ledger.stored(sourceStart);
         if (record != null && own.isPresent() && !rules.same(ledger, own.get(), record)) {
             startComparing(true);
             return;
@@ -296,7 +296,7 @@ final class SourceTracker {
         seek(TrackerState.FOLLOW, jumps.next());
     }
 
-    private void append(long offset, @Nullable Arrival record) throws IOException {
+    private void append(long offset, @Nullable IncomingRecord record) throws IOException {
         long last = ledger.lastOffset();
         if (last == NONE) {
             takeFirst(offset, record);
@@ -314,7 +314,7 @@ final class SourceTracker {
         }
     }
 
-    private void takeFirst(long offset, @Nullable Arrival record) throws IOException {
+    private void takeFirst(long offset, @Nullable IncomingRecord record) throws IOException {
         appender.takeFirst(offset, record);
         if (record != null) {
             endCheck();
@@ -322,7 +322,7 @@ final class SourceTracker {
     }
 
     private void check() {
-        probe = new Probe(ledger, jumps, rules);
+        probe = new SourceProbe(ledger, jumps, rules);
         silent = false;
         if (ledger.mark().isPresent()) {
             seek(TrackerState.ANCHOR, ledger.markOffset());
@@ -331,8 +331,8 @@ final class SourceTracker {
         }
     }
 
-    private void anchor(long offset, @Nullable Arrival record) throws IOException {
-        Fingerprint mark = ledger.mark().orElseThrow();
+    private void anchor(long offset, @Nullable IncomingRecord record) throws IOException {
+        RecordFingerprint mark = ledger.mark().orElseThrow();
         if (offset > mark.offset() || (offset == mark.offset() && record == null)) {
             probeAround(mark.offset());
         } else if (record == null || !rules.same(ledger, mark, record)) {
@@ -350,7 +350,7 @@ final class SourceTracker {
 
     /** The second half of a check, which finds a truncation above the mark. */
     private void checkLast() throws IOException {
-        Optional<Fingerprint> last = ledger.last();
+        Optional<RecordFingerprint> last = ledger.last();
         if (last.isPresent()) {
             ledger.mark(last.get());
             seek(TrackerState.ANCHOR, ledger.lastOffset());
@@ -363,7 +363,7 @@ final class SourceTracker {
         seek(TrackerState.PROBE, probe.aimAt(offset));
     }
 
-    private void probe(long offset, @Nullable Arrival record) throws IOException {
+    private void probe(long offset, @Nullable IncomingRecord record) throws IOException {
         probeOn(probe.see(offset, record));
         if (state == TrackerState.APPEND && offset > ledger.lastOffset()) {
             appender.takeNext(offset, record);
@@ -375,14 +375,14 @@ final class SourceTracker {
         }
     }
 
-    private void probeOn(Probe.Step step) throws IOException {
+    private void probeOn(SourceProbe.Step step) throws IOException {
         switch (step) {
             case READ_ON -> {}
             case SEEK_WINDOW -> seek(TrackerState.PROBE, probe.windowStart());
             case CHECK_LAST -> checkLast();
             case COMPARE -> startComparing(true);
             case DONE -> {
-                Optional<Fingerprint> last = ledger.last();
+                Optional<RecordFingerprint> last = ledger.last();
                 if (last.isPresent()) {
                     ledger.mark(last.get());
                 }
@@ -400,21 +400,21 @@ final class SourceTracker {
     }
 
     private void startComparing(boolean contradicted) {
-        comparison = new Comparison(ledger, jumps, rules, contradicted, askedAgain);
+        comparison = new SourceComparison(ledger, jumps, rules, contradicted, askedAgain);
         seek(TrackerState.COMPARE, 0);
     }
 
-    private void compare(long offset, @Nullable Arrival record) throws IOException {
-        Comparison.Verdict verdict = comparison.see(offset, record);
-        if (verdict == Comparison.Verdict.UNCHANGED) {
+    private void compare(long offset, @Nullable IncomingRecord record) throws IOException {
+        SourceComparison.Verdict verdict = comparison.see(offset, record);
+        if (verdict == SourceComparison.Verdict.UNCHANGED) {
             trust(ledger.stored(offset).orElseThrow());
-        } else if (verdict == Comparison.Verdict.UNSURE) {
+        } else if (verdict == SourceComparison.Verdict.UNSURE) {
             // Only a source that fails to deliver the mark a second time has lost it.
             askedAgain = true;
             check();
-        } else if (verdict == Comparison.Verdict.SEEK) {
+        } else if (verdict == SourceComparison.Verdict.SEEK) {
             seek(TrackerState.COMPARE, comparison.seekOffset());
-        } else if (verdict == Comparison.Verdict.PARTED) {
+        } else if (verdict == SourceComparison.Verdict.PARTED) {
             comparison.startGeneration(offset, !appender.isMidPoll());
             jumps.startGeneration(offset);
             checkedBefore = NONE;
@@ -429,7 +429,7 @@ final class SourceTracker {
         ledger.note(List.of(note));
     }
 
-    private void trust(Fingerprint mark) throws IOException {
+    private void trust(RecordFingerprint mark) throws IOException {
         ledger.mark(mark);
         endCheck();
     }

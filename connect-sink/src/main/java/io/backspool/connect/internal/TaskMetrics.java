@@ -13,10 +13,10 @@ import org.apache.kafka.common.TopicPartition;
  * A task's share of the store's metrics, which add up a connector's tasks in one worker, and those of its partitions.
  */
 final class TaskMetrics implements AutoCloseable {
-    private static final SharedBean.Family<TaskMetrics> BEANS = new SharedBean.Family<>(
+    private static final SharedMBean.Family<TaskMetrics> BEANS = new SharedMBean.Family<>(
             "store",
             List.of(
-                    new Gauge<>(
+                    new JmxGauge<>(
                             "free-bytes",
                             "The space that the worker can still use on the store's disk",
                             tasks -> tasks.get(tasks.size() - 1).store.toFile().getUsableSpace()),
@@ -45,8 +45,8 @@ final class TaskMetrics implements AutoCloseable {
         return metrics;
     }
 
-    private static Gauge<List<TaskMetrics>> sum(String name, String description, ToLongFunction<TaskMetrics> share) {
-        return new Gauge<>(
+    private static JmxGauge<List<TaskMetrics>> sum(String name, String description, ToLongFunction<TaskMetrics> share) {
+        return new JmxGauge<>(
                 name, description, tasks -> tasks.stream().mapToLong(share).sum());
     }
 

@@ -1,6 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.batch.Fingerprint;
+import io.backspool.internal.record.RecordFingerprint;
 
 /**
  * What the connector's settings mean for a {@link SourceTracker}.
@@ -12,7 +12,7 @@ import io.backspool.internal.batch.Fingerprint;
  */
 record TrackerRules(boolean transformed, boolean failOnChange, boolean fromGroup, int window) {
     /** Transforms may have changed since the record was stored, or may never give the same bytes twice. */
-    boolean same(Ledger ledger, Fingerprint stored, Arrival record) {
+    boolean same(ArchivedPartition ledger, RecordFingerprint stored, IncomingRecord record) {
         return stored.offset() == record.offset()
                 && stored.timestamp() == record.timestamp()
                 && (transformed || ledger.transformed() || stored.equals(record.fingerprint()));

@@ -12,7 +12,7 @@ import static org.mockito.Mockito.when;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.Query;
-import io.backspool.internal.manifest.NotedRange;
+import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -196,7 +196,7 @@ class BackspoolSinkTaskTest extends TaskFixture {
         now.addAndGet(5_001);
         task.put(List.of());
         assertThat(timeIndex).as("the final entry of a sealed segment").hasSize(12);
-        verify(context, times(3)).timeout(Assignment.TICK_MILLIS);
+        verify(context, times(3)).timeout(AssignedPartitions.TICK_MILLIS);
     }
 
     @Test
@@ -219,7 +219,7 @@ class BackspoolSinkTaskTest extends TaskFixture {
         consume(P0, "a", 8);
         assertThat(offsets(Query.allTopics())).isEqualTo(range(8));
 
-        now.addAndGet(Assignment.TICK_MILLIS);
+        now.addAndGet(AssignedPartitions.TICK_MILLIS);
         task.put(List.of());
         assertThat(seeks).as("the partition that has had no records").containsEntry(P1, 0L);
 
@@ -258,7 +258,7 @@ class BackspoolSinkTaskTest extends TaskFixture {
         // The topic is truncated to offset 1, and a marker takes the place of the last archived record.
         task.put(recordsAt(3));
         task.put(recordsAt(0, 1, 3));
-        assertThat(notes()).containsExactly(new NotedRange(Note.Kind.UNVERIFIED_JOIN, 1, 2));
+        assertThat(notes()).containsExactly(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 1, 2));
     }
 
     private static List<SinkRecord> recordsAt(long... offsets) {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
 
 import io.backspool.Archive;
-import io.backspool.internal.disk.Disk;
+import io.backspool.internal.io.Disk;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;

@@ -41,7 +41,7 @@ class SourceTrackerModelTest {
     void trimmingAndCompactionAreNeverTakenForANewTopic() throws IOException {
         for (int seed = 0; seed < HISTORIES; seed++) {
             History history = new History(seed).run(Event.TRIM, Event.COMPACT);
-            MemoryLedger.Generation archive = history.ledger.current();
+            InMemoryPartition.Generation archive = history.ledger.current();
             assertThat(history.ledger.generations).as("seed %d", seed).hasSize(1);
             assertThat(archive.records).as("seed %d", seed).containsAllEntriesOf(history.topic);
             for (Note note : archive.notes) {
@@ -62,12 +62,12 @@ class SourceTrackerModelTest {
             if (history.evidenceRemoved) {
                 continue;
             }
-            MemoryLedger.Generation newest = history.ledger.current();
+            InMemoryPartition.Generation newest = history.ledger.current();
             if (!hasJoin(newest)) {
                 assertThat(newest.records).as("seed %d", seed).containsAllEntriesOf(history.topic);
                 apart += history.ledger.generations.size() > 1 ? 1 : 0;
             }
-            for (MemoryLedger.Generation generation : history.ledger.generations) {
+            for (InMemoryPartition.Generation generation : history.ledger.generations) {
                 assertThat(hasJoin(generation) || livesBeyondDoubt(generation) <= 1)
                         .as("seed %d mixes two topics silently", seed)
                         .isTrue();
@@ -76,11 +76,11 @@ class SourceTrackerModelTest {
         assertThat(apart).as("histories that ended in a clean new generation").isGreaterThan(HISTORIES);
     }
 
-    private static boolean hasJoin(MemoryLedger.Generation generation) {
+    private static boolean hasJoin(InMemoryPartition.Generation generation) {
         return generation.notes.stream().anyMatch(note -> note.kind() == Note.Kind.UNVERIFIED_JOIN);
     }
 
-    private static long livesBeyondDoubt(MemoryLedger.Generation generation) {
+    private static long livesBeyondDoubt(InMemoryPartition.Generation generation) {
         long doubtfulFrom = generation.notes.stream()
                 .filter(note -> note.kind() == Note.Kind.DOUBTFUL)
                 .mapToLong(Note::firstOffset)
@@ -94,8 +94,8 @@ class SourceTrackerModelTest {
 
     /** A topic whose values tell its lives apart, and a consumer that resets to the earliest offset. */
     private static final class History {
-        final MemoryLedger ledger = new MemoryLedger();
-        final NavigableMap<Long, Arrival> topic = new TreeMap<>();
+        final InMemoryPartition ledger = new InMemoryPartition();
+        final NavigableMap<Long, IncomingRecord> topic = new TreeMap<>();
 
         /** Whether a new topic has lost all records that differ from archived ones. It then looks like the old one. */
         boolean evidenceRemoved;
@@ -160,7 +160,7 @@ class SourceTrackerModelTest {
 
         private void remove(Predicate<Long> gone) {
             topic.keySet().removeIf(gone);
-            List<Arrival> older = ledger.current().records.values().stream()
+            List<IncomingRecord> older = ledger.current().records.values().stream()
                     .filter(record -> record.value()[0] != life)
                     .toList();
             evidenceRemoved |=
@@ -169,7 +169,7 @@ class SourceTrackerModelTest {
 
         private void produce() {
             for (int count = 1 + random.nextInt(6); count > 0; count--) {
-                topic.put(end, new Arrival(end, end, TimestampType.CREATE, null, new byte[] {life}, List.of()));
+                topic.put(end, new IncomingRecord(end, end, TimestampType.CREATE, null, new byte[] {life}, List.of()));
                 end++;
             }
             // A transaction's marker takes an offset.
@@ -179,10 +179,10 @@ class SourceTrackerModelTest {
         private boolean poll() throws IOException {
             seeking = false;
             position = position > end ? 0 : position;
-            List<Arrival> batch = topic.tailMap(position).values().stream()
+            List<IncomingRecord> batch = topic.tailMap(position).values().stream()
                     .limit(1 + random.nextInt(12))
                     .toList();
-            for (Arrival record : batch) {
+            for (IncomingRecord record : batch) {
                 if (!seeking) {
                     position = record.offset() + 1;
                     tracker.accept(record);

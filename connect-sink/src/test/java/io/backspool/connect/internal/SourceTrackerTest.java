@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.manifest.NotedRange;
+import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -21,7 +21,7 @@ class SourceTrackerTest {
     private static final int WINDOW = 10;
     private static final TrackerRules PLAIN = new TrackerRules(false, false, false, WINDOW);
 
-    private final MemoryLedger ledger = new MemoryLedger();
+    private final InMemoryPartition ledger = new InMemoryPartition();
     private final List<Long> seeks = new ArrayList<>();
     private SourceTracker tracker;
 
@@ -80,7 +80,7 @@ class SourceTrackerTest {
         assertThat(seeks).containsExactly(1L, 0L);
         assertThat(offsets(0)).containsExactly(1L, 2L, 3L);
         assertThat(offsets(1)).containsExactly(0L, 1L);
-        assertThat(ledger.generations.get(0).notes).containsExactly(new NotedRange(Note.Kind.DOUBTFUL, 2, 3));
+        assertThat(ledger.generations.get(0).notes).containsExactly(new OffsetRangeNote(Note.Kind.DOUBTFUL, 2, 3));
     }
 
     @Test
@@ -135,7 +135,7 @@ class SourceTrackerTest {
         archived(0, 5);
         deliver("b", 0);
         deliver("a", 5);
-        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.GAP, 1, 4), join(5));
+        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 4), join(5));
     }
 
     @Test
@@ -152,7 +152,7 @@ class SourceTrackerTest {
         archived(0, 1);
         deliver("a", 9, 9, 10);
         assertThat(offsets(0)).containsExactly(0L, 1L, 9L, 10L);
-        assertThat(ledger.current().notes).containsExactly(join(9), new NotedRange(Note.Kind.GAP, 2, 8));
+        assertThat(ledger.current().notes).containsExactly(join(9), new OffsetRangeNote(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -161,7 +161,7 @@ class SourceTrackerTest {
         deliver("a", 0, 1, 9, 10);
         tracker.checkSource();
         deliver("a", 9, 9, 10);
-        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.GAP, 2, 8));
+        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -179,7 +179,7 @@ class SourceTrackerTest {
         ledger.current().records.headMap(2L).clear();
         restart(PLAIN);
         deliver("a", 5, 0, 5);
-        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.UNVERIFIED_JOIN, 0, 2));
+        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 0, 2));
     }
 
     @Test
@@ -213,7 +213,7 @@ class SourceTrackerTest {
         ledger.current().mark = ledger.current().syncedMark;
         restart(PLAIN);
         deliver("a", 9, 9);
-        assertThat(ledger.current().notes).containsExactly(new NotedRange(Note.Kind.GAP, 1, 8));
+        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 8));
     }
 
     @Test
@@ -253,8 +253,9 @@ class SourceTrackerTest {
 
     @Test
     void everyJumpIsNotedHoweverManyThereAre() throws IOException {
-        long[] offsets =
-                LongStream.range(0, 3L * Jumps.MAX_LISTED).map(i -> 3 * i).toArray();
+        long[] offsets = LongStream.range(0, 3L * SkippedOffsets.MAX_LISTED)
+                .map(i -> 3 * i)
+                .toArray();
         restart(PLAIN);
         deliver("a", offsets);
         ledger.sync();
@@ -265,7 +266,7 @@ class SourceTrackerTest {
         assertThat(ledger.current().notes)
                 .containsExactlyElementsOf(LongStream.of(offsets)
                         .skip(1)
-                        .mapToObj(offset -> new NotedRange(Note.Kind.GAP, offset - 2, offset - 1))
+                        .mapToObj(offset -> new OffsetRangeNote(Note.Kind.GAP, offset - 2, offset - 1))
                         .toList());
     }
 
@@ -328,7 +329,7 @@ class SourceTrackerTest {
         assertThat(tracker.state()).isEqualTo(TrackerState.APPEND);
 
         restart(new TrackerRules(after, false, false, WINDOW));
-        tracker.accept(new Arrival(0, 999, TimestampType.CREATE, null, null, List.of()));
+        tracker.accept(new IncomingRecord(0, 999, TimestampType.CREATE, null, null, List.of()));
         assertThat(tracker.state()).isEqualTo(TrackerState.COMPARE);
     }
 
@@ -357,10 +358,10 @@ class SourceTrackerTest {
     }
 
     private static Note join(long offset) {
-        return new NotedRange(Note.Kind.UNVERIFIED_JOIN, offset, offset);
+        return new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, offset, offset);
     }
 
-    private static Arrival record(String value, long offset) {
-        return new Arrival(offset, 100 + offset, TimestampType.CREATE, null, value.getBytes(UTF_8), List.of());
+    private static IncomingRecord record(String value, long offset) {
+        return new IncomingRecord(offset, 100 + offset, TimestampType.CREATE, null, value.getBytes(UTF_8), List.of());
     }
 }

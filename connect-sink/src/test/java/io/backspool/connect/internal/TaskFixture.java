@@ -11,7 +11,7 @@ import static org.mockito.Mockito.mock;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
-import io.backspool.internal.manifest.NotedRange;
+import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -105,7 +105,7 @@ abstract class TaskFixture {
     }
 
     static Note gap(long first, long last) {
-        return new NotedRange(Note.Kind.GAP, first, last);
+        return new OffsetRangeNote(Note.Kind.GAP, first, last);
     }
 
     static List<Long> range(long end) {

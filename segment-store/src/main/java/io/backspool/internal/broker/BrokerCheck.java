@@ -1,15 +1,13 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.broker.BrokerLog.LogFile;
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.dump.FileDump;
-import io.backspool.internal.reader.Cursor;
-import io.backspool.internal.segment.Bounds;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.LogDirectory;
-import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Damage;
-import io.backspool.model.DumpEntry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,14 +29,23 @@ public record BrokerCheck(
         long segments,
         long records,
         long bytes) {
-    static BrokerCheck of(BrokerSnapshot uncommitted, SegmentCache cache, Consumer<String> warnings)
+    /** Checks one index against its log. */
+    @FunctionalInterface
+    public interface IndexVerifier {
+        /** What is wrong with the first entry that the log contradicts, if any is. */
+        Optional<String> firstProblem(Disk disk, Path index, Path log, long baseOffset) throws IOException;
+    }
+
+    static BrokerCheck of(
+            BrokerLogSnapshot uncommitted, SegmentCache cache, IndexVerifier indexes, Consumer<String> warnings)
             throws IOException {
         BrokerLog log = uncommitted.log();
-        List<String> said = new ArrayList<>(uncommitted.warnings(Bounds.ALL));
+        Disk disk = log.directory().disk();
+        List<String> said = new ArrayList<>(uncommitted.warnings(ReadBounds.ALL));
         List<Damage> damage;
         long records = 0;
-        try (Reading reading = new Reading(cache, said::add, true);
-                Cursor cursor = uncommitted.cursor(reading, Bounds.ALL)) {
+        try (ReadContext reading = new ReadContext(cache, said::add, true);
+                RecordCursor cursor = uncommitted.cursor(reading, ReadBounds.ALL)) {
             while (cursor.next()) {
                 records++;
             }
@@ -49,28 +56,15 @@ public record BrokerCheck(
         List<Map.Entry<Path, String>> indexProblems = new ArrayList<>();
         for (LogFile file : log.logs()) {
             for (String suffix : BrokerIndexes.SUFFIXES) {
-                problemOf(log.directory(), log.directory().file(file.baseOffset(), suffix))
-                        .ifPresent(problem -> indexProblems.add(Map.entry(log.path(file), problem)));
+                Path index = log.directory().file(file.baseOffset(), suffix);
+                // A broker rebuilds a missing index, so that is no problem.
+                if (disk.size(index) != Disk.ABSENT) {
+                    indexes.firstProblem(disk, index, log.path(file), file.baseOffset())
+                            .map(problem -> index + " has an entry that its log contradicts (" + problem + ").")
+                            .ifPresent(problem -> indexProblems.add(Map.entry(log.path(file), problem)));
+                }
             }
         }
         return new BrokerCheck(log.directory(), damage, indexProblems, log.segments(), records, log.bytes());
-    }
-
-    /** A broker rebuilds a missing index, so that is no problem. Nor can an index be blamed for a bad log. */
-    private static Optional<String> problemOf(LogDirectory directory, Path index) throws IOException {
-        if (directory.disk().size(index) == Disk.ABSENT) {
-            return Optional.empty();
-        }
-        List<DumpEntry> first = new ArrayList<>();
-        FileDump.read(directory.disk(), index, entry -> {
-            if (first.isEmpty() && entry.problem().isPresent()) {
-                first.add(entry);
-            }
-        });
-        return first.stream()
-                .filter(entry -> !entry.kind().equals("log"))
-                .findFirst()
-                .flatMap(DumpEntry::problem)
-                .map(problem -> index + " has an entry that its log contradicts (" + problem + ").");
     }
 }

@@ -1,43 +1,44 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.batch.BatchHeader;
-import io.backspool.internal.batch.RecordDecoder;
-import io.backspool.internal.reader.Cursor;
-import io.backspool.internal.reader.StoredRecord;
-import io.backspool.internal.segment.Bounds;
-import io.backspool.internal.segment.HeldMemory;
-import io.backspool.internal.segment.Reading;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
+import io.backspool.internal.segment.BatchMemoryShare;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Isolation;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a broker's partition that a consumer would get, within some bounds. */
-final class BrokerCursor implements Cursor {
+final class BrokerCursor implements RecordCursor {
 
-    private final HeldMemory held;
-    private final Bounds bounds;
-    private final Omissions omissions;
-    private final BatchScan scan;
+    private final BatchMemoryShare held;
+    private final ReadBounds bounds;
+    private final OmissionReporter omissions;
+    private final BrokerBatchScan scan;
     private final RecordDecoder records;
     private final StoredRecord record;
 
     /** Absent if transactions do not matter. */
-    private @Nullable Outcomes outcomes;
+    private @Nullable TransactionResolver outcomes;
 
-    private Outcomes.Outcome outcome = Outcomes.Outcome.COMMITTED;
+    private TransactionResolver.Outcome outcome = TransactionResolver.Outcome.COMMITTED;
     private long nextOffset;
 
     private boolean closed;
 
-    BrokerCursor(Reading reading, BrokerLog log, Bounds bounds, Isolation isolation) {
-        held = new HeldMemory(reading);
+    BrokerCursor(ReadContext reading, BrokerLog log, ReadBounds bounds, Isolation isolation) {
+        held = new BatchMemoryShare(reading);
         this.bounds = bounds;
-        omissions = new Omissions(reading, log.directory(), bounds);
-        scan = new BatchScan(reading, log, bounds, omissions);
+        omissions = new OmissionReporter(reading, log.directory(), bounds);
+        scan = new BrokerBatchScan(reading, log, bounds, omissions);
         records = reading.newDecoder();
         record = new StoredRecord(log.directory(), records);
-        outcomes = isolation == Isolation.READ_COMMITTED ? new Outcomes(reading, log, omissions::report) : null;
+        outcomes =
+                isolation == Isolation.READ_COMMITTED ? new TransactionResolver(reading, log, omissions::report) : null;
         nextOffset = bounds.fromOffset();
         closed = bounds.fromOffset() >= bounds.toOffset();
     }
@@ -53,7 +54,7 @@ final class BrokerCursor implements Cursor {
                     if (!nextBatch()) {
                         close();
                     }
-                } catch (BadBatchException e) {
+                } catch (CorruptBatchException e) {
                     records.clear();
                     scan.skip(e.reason());
                 }
@@ -65,11 +66,11 @@ final class BrokerCursor implements Cursor {
         }
     }
 
-    private boolean nextInBatch() throws BadBatchException {
+    private boolean nextInBatch() throws CorruptBatchException {
         while (records.next()) {
             long offset = records.offset();
             if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
-                if (outcome == Outcomes.Outcome.COMMITTED) {
+                if (outcome == TransactionResolver.Outcome.COMMITTED) {
                     records.readContent();
                     if (!records.hasUtf8HeaderNames()) {
                         omissions.changedHeaderName(offset);
@@ -83,13 +84,15 @@ final class BrokerCursor implements Cursor {
         return false;
     }
 
-    private boolean nextBatch() throws IOException, BadBatchException {
+    private boolean nextBatch() throws IOException, CorruptBatchException {
         while (scan.next()) {
             if (scan.records() > 0
                     && scan.lastOffset() >= nextOffset
                     && scan.baseOffset() < bounds.toOffset()
                     && BatchHeader.maxTimestamp(scan.buffer(), scan.at()) >= bounds.minTimestamp()) {
-                outcome = outcomes != null && scan.isTransactional() ? outcomes.of(scan) : Outcomes.Outcome.COMMITTED;
+                outcome = outcomes != null && scan.isTransactional()
+                        ? outcomes.of(scan)
+                        : TransactionResolver.Outcome.COMMITTED;
                 records.open(scan.buffer(), scan.at());
                 held.set((long) scan.buffer().capacity() + records.ownBytes());
                 return true;

@@ -1,12 +1,12 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.reader.Snapshot;
-import io.backspool.internal.reader.Source;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.ArchiveSource;
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.LogDirectory;
-import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Isolation;
 import java.io.IOException;
@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A broker's log directory, stopped or copied. Nothing in it is locked, mapped or written. Thread-safe. */
-public final class BrokerDirectory implements Source {
+public final class BrokerDirectory implements ArchiveSource {
     private static final int MAX_LISTED = 50;
 
     private final StoreDirectory layout;
@@ -32,7 +32,7 @@ public final class BrokerDirectory implements Source {
     private final OffsetCheckpoint cleaned;
 
     /** Finding the open transactions may read a whole segment, so it is done again only if the log has changed. */
-    private final Map<TopicPartition, BrokerSnapshot> committed = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, BrokerLogSnapshot> committed = new ConcurrentHashMap<>();
 
     /** Reads the broker's checkpoints. */
     public BrokerDirectory(Disk disk, Path path, SegmentCache cache, Consumer<String> warnings) throws IOException {
@@ -57,17 +57,17 @@ public final class BrokerDirectory implements Source {
     }
 
     @Override
-    public List<Snapshot> look(TopicPartition partition, Isolation isolation) throws IOException {
-        return snapshot(partition, isolation).<List<Snapshot>>map(List::of).orElse(List.of());
+    public List<LogSnapshot> look(TopicPartition partition, Isolation isolation) throws IOException {
+        return snapshot(partition, isolation).<List<LogSnapshot>>map(List::of).orElse(List.of());
     }
 
     /** Checks each partition in turn. */
-    public void check(Consumer<BrokerCheck> checks) throws IOException {
+    public void check(BrokerCheck.IndexVerifier indexes, Consumer<BrokerCheck> checks) throws IOException {
         warnOfAbsentPartitions();
         for (TopicPartition partition : partitions()) {
-            Optional<BrokerSnapshot> snapshot = snapshot(partition, Isolation.READ_UNCOMMITTED);
+            Optional<BrokerLogSnapshot> snapshot = snapshot(partition, Isolation.READ_UNCOMMITTED);
             if (snapshot.isPresent()) {
-                checks.accept(BrokerCheck.of(snapshot.get(), cache, warnings));
+                checks.accept(BrokerCheck.of(snapshot.get(), cache, indexes, warnings));
             }
         }
     }
@@ -86,7 +86,7 @@ public final class BrokerDirectory implements Source {
         }
     }
 
-    private Optional<BrokerSnapshot> snapshot(TopicPartition partition, Isolation isolation) throws IOException {
+    private Optional<BrokerLogSnapshot> snapshot(TopicPartition partition, Isolation isolation) throws IOException {
         Path root = path().resolve(partition.toString());
         if (!layout.disk().isDirectory(root)) {
             return Optional.empty();
@@ -98,14 +98,16 @@ public final class BrokerDirectory implements Source {
                         recoveryPoints.of(partition).orElse(0),
                         highWatermarks.of(partition).orElse(0),
                         cleaned.of(partition).orElse(0)));
-        try (Reading reading = new Reading(cache, warnings, true)) {
-            LogEnd end = LogEnd.of(reading, log);
+        try (ReadContext reading = new ReadContext(cache, warnings, true)) {
+            LogEndOffset end = LogEndOffset.of(reading, log);
             if (isolation == Isolation.READ_UNCOMMITTED) {
-                return Optional.of(new BrokerSnapshot(this, log, end, Unstable.none(end.offset()), isolation));
+                return Optional.of(
+                        new BrokerLogSnapshot(this, log, end, LastStableOffset.none(end.offset()), isolation));
             }
-            BrokerSnapshot known = committed.get(partition);
+            BrokerLogSnapshot known = committed.get(partition);
             if (known == null || !known.log().equals(log) || !known.end().equals(end)) {
-                known = new BrokerSnapshot(this, log, end, Unstable.of(reading, log, end.offset()), isolation);
+                known = new BrokerLogSnapshot(
+                        this, log, end, LastStableOffset.of(reading, log, end.offset()), isolation);
                 committed.put(partition, known);
             }
             return Optional.of(known);

@@ -1,12 +1,12 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.DamagedRange;
-import io.backspool.internal.segment.FileNames;
 import io.backspool.internal.segment.LogDirectory;
-import io.backspool.internal.segment.LooseBatches;
-import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.PositionalBatchReader;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.SegmentFileNames;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ record BrokerLog(
         List<LogFile> logs,
         NavigableSet<Long> missingLogs,
         List<Long> snapshots,
-        List<FileNames.Parsed> swaps,
+        List<SegmentFileNames.Parsed> swaps,
         OptionalLong earliestOffset,
         Checkpoints checkpoints) {
     private static final String SWAP = ".swap";
@@ -53,10 +53,11 @@ record BrokerLog(
         NavigableSet<Long> missing = new TreeSet<>();
         List<LogFile> logs = new ArrayList<>();
         List<Long> snapshots = new ArrayList<>();
-        Map<Long, FileNames.Parsed> swaps = new TreeMap<>();
+        Map<Long, SegmentFileNames.Parsed> swaps = new TreeMap<>();
         for (String name : new TreeSet<>(directory.disk().list(directory.path()))) {
             boolean swap = name.endsWith(SWAP);
-            FileNames.Parsed file = FileNames.parse(swap ? name.substring(0, name.length() - SWAP.length()) : name)
+            SegmentFileNames.Parsed file = SegmentFileNames.parse(
+                            swap ? name.substring(0, name.length() - SWAP.length()) : name)
                     .orElse(null);
             if (file == null) {
                 continue;
@@ -120,14 +121,14 @@ record BrokerLog(
      * Whether one of the logs lacks offsets within itself, as only compaction leaves them. A follower copies such logs
      * from its leader, and has no checkpoint to explain them until its own cleaner has run.
      */
-    boolean hasHoles(Reading reading, int index) throws IOException {
+    boolean hasHoles(ReadContext reading, int index) throws IOException {
         LogFile log = logs.get(index);
-        LooseBatches batches = new LooseBatches(reading, directory.disk(), path(log), log.length());
+        PositionalBatchReader batches = new PositionalBatchReader(reading, directory.disk(), path(log), log.length());
         long next = log.baseOffset();
         for (long position = 0; position < log.length(); ) {
             try {
                 batches.read(position);
-            } catch (BadBatchException e) {
+            } catch (CorruptBatchException e) {
                 return false;
             }
             next += BatchHeader.recordCount(batches.buffer(), batches.at());
@@ -149,12 +150,12 @@ record BrokerLog(
     }
 
     Path path(LogFile log) {
-        return directory.file(log.baseOffset(), FileNames.LOG);
+        return directory.file(log.baseOffset(), SegmentFileNames.LOG);
     }
 
     /** Reports each unfinished compaction. The segments that it replaces may be gone, so it counts as damage. */
-    void reportSwaps(Reading reading, long endOffset) {
-        for (FileNames.Parsed swap : swaps) {
+    void reportSwaps(ReadContext reading, long endOffset) {
+        for (SegmentFileNames.Parsed swap : swaps) {
             reading.report(
                     new DamagedRange(
                             directory.path().resolve(swap.name() + SWAP),

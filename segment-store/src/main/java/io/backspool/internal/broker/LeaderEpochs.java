@@ -2,7 +2,7 @@ package io.backspool.internal.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.backspool.internal.disk.SmallFiles;
+import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.segment.LogDirectory;
 import java.io.IOException;
 import java.util.OptionalLong;

@@ -2,9 +2,9 @@ package io.backspool.internal.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.SmallFiles;
-import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.SmallFiles;
+import io.backspool.internal.log.TopicPartition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.disk.SmallFiles;
+import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.segment.LogDirectory;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,4 +1,4 @@
-/** Reads a Kafka broker's log directory as a store, and shows what a consumer would see. */
+/** A broker's log directory, read like a store. */
 @NullMarked
 package io.backspool.internal.broker;
 

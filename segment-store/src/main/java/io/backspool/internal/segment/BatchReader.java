@@ -1,8 +1,8 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.batch.BatchEncoder;
-import io.backspool.internal.batch.BatchHeader;
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.CorruptBatchException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -88,28 +88,28 @@ public final class BatchReader {
     }
 
     /** Moves to the next batch, if the range has one. */
-    boolean next() throws IOException, BadBatchException {
+    boolean next() throws IOException, CorruptBatchException {
         position = nextPosition;
         expectedBase = nextBase;
         if (position >= end) {
             return false;
         }
         if (!load(BatchHeader.BYTES)) {
-            throw new BadBatchException("the log ends too soon");
+            throw new CorruptBatchException("the log ends too soon");
         }
         String defect = BatchHeader.defect(window, at());
         if (defect != null) {
-            throw new BadBatchException(defect);
+            throw new CorruptBatchException(defect);
         }
         int size = BatchHeader.sizeBytes(window, at());
         if (!load(size)) {
-            throw new BadBatchException("the log ends in the middle of a batch");
+            throw new CorruptBatchException("the log ends in the middle of a batch");
         }
         if (!BatchHeader.checksumMatches(window, at(), crc)) {
-            throw new BadBatchException("checksum mismatch");
+            throw new CorruptBatchException("checksum mismatch");
         }
         if (expectedBase != UNKNOWN && baseOffset() != expectedBase) {
-            throw new BadBatchException("wrong base offset");
+            throw new CorruptBatchException("wrong base offset");
         }
         nextPosition = position + size;
         nextBase = BatchHeader.lastOffset(window, at()) + 1;

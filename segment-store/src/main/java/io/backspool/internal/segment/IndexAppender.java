@@ -1,6 +1,6 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.disk.AppendFiles;
+import io.backspool.internal.io.AppendFiles;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -60,11 +60,11 @@ final class IndexAppender implements IndexFormat.Appender {
     }
 
     /** Writes what is buffered, and describes the file. */
-    IndexSet.Part flush() throws IOException {
+    SegmentIndexes.Part flush() throws IOException {
         crc.update(buffer.array(), 0, buffer.position());
         file.append(buffer.flip());
         buffer.clear();
-        return new IndexSet.Part(suffix, Math.toIntExact(file.length()), (int) crc.getValue());
+        return new SegmentIndexes.Part(suffix, Math.toIntExact(file.length()), (int) crc.getValue());
     }
 
     AppendFiles.Tail file() {

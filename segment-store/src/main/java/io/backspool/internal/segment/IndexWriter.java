@@ -2,10 +2,10 @@ package io.backspool.internal.segment;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.disk.AppendFiles;
-import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.settings.ProviderException;
+import io.backspool.internal.config.ProviderException;
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.spi.BatchInfo;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
@@ -31,7 +31,7 @@ final class IndexWriter implements Closeable {
     private final List<IndexAppender> appenders = new ArrayList<>();
     private IndexFormat.Writer provider = batch -> {};
     private @Nullable ProviderException failure;
-    private IndexSet flushed = IndexSet.NONE;
+    private SegmentIndexes flushed = SegmentIndexes.NONE;
     private long logBytes;
     private boolean sealed;
 
@@ -75,7 +75,7 @@ final class IndexWriter implements Closeable {
         try {
             Set<String> suffixes = new TreeSet<>(format.suffixes());
             for (String suffix : suffixes) {
-                if (!FileNames.isIndexSuffix(suffix)) {
+                if (!SegmentFileNames.isIndexSuffix(suffix)) {
                     throw new IllegalArgumentException("'" + suffix
                             + "' is not a dot followed by lower-case letters and digits, or is the log's suffix");
                 }
@@ -100,17 +100,17 @@ final class IndexWriter implements Closeable {
     }
 
     /** Shows the provider the batches that the log has and the index lacks. */
-    void catchUp(LogDirectory directory, Segment segment) throws IOException, BadBatchException {
+    void catchUp(LogDirectory directory, Segment segment) throws IOException, CorruptBatchException {
         long base = logBytes == 0 ? segment.baseOffset() : BatchReader.UNKNOWN;
-        try (LogWalk walk = new LogWalk(directory, segment, logBytes, segment.logBytes(), base)) {
+        try (UnindexedLogScan walk = new UnindexedLogScan(directory, segment, logBytes, segment.logBytes(), base)) {
             while (failure == null && walk.next()) {
                 append(walk.batch());
             }
             if (failure == null && walk.batch().sizeBytes() > 0 && walk.batch().lastOffset() != segment.lastOffset()) {
-                throw new BadBatchException("wrong base offset");
+                throw new CorruptBatchException("wrong base offset");
             }
         } catch (NoSuchFileException e) {
-            throw new BadBatchException("the file is missing");
+            throw new CorruptBatchException("the file is missing");
         }
     }
 
@@ -153,18 +153,18 @@ final class IndexWriter implements Closeable {
     }
 
     /** Writes what is buffered, and describes the files. */
-    IndexSet flush() throws IOException {
+    SegmentIndexes flush() throws IOException {
         if (failure == null) {
-            List<IndexSet.Part> parts = new ArrayList<>();
+            List<SegmentIndexes.Part> parts = new ArrayList<>();
             for (IndexAppender appender : appenders) {
                 parts.add(appender.flush());
             }
-            flushed = new IndexSet(format.name(), logBytes, sealed, List.copyOf(parts));
+            flushed = new SegmentIndexes(format.name(), logBytes, sealed, List.copyOf(parts));
         }
         return flushed;
     }
 
-    IndexSet flushed() {
+    SegmentIndexes flushed() {
         return flushed;
     }
 

@@ -1,8 +1,8 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
-import io.backspool.internal.disk.Mapping;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.MappedFile;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -12,17 +12,17 @@ import java.util.List;
 public record LogDirectory(Disk disk, Path store, Path path, String topic, int partition, int generation) {
     /** A file under its own name. */
     public Path file(long baseOffset, String suffix) {
-        return path.resolve(FileNames.of(baseOffset, suffix));
+        return path.resolve(SegmentFileNames.of(baseOffset, suffix));
     }
 
     /** A segment's log under its own name. */
     public Path log(Segment segment) {
-        return file(segment.baseOffset(), FileNames.LOG);
+        return file(segment.baseOffset(), SegmentFileNames.LOG);
     }
 
     /** A file under its staged name. */
     public Path staged(Segment segment, String suffix) {
-        return path.resolve(FileNames.staged(segment, suffix));
+        return path.resolve(SegmentFileNames.staged(segment, suffix));
     }
 
     /** The names that are there now, in no particular order. There are none if the directory has been deleted. */
@@ -35,10 +35,10 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
     }
 
     /** The segment files that are there now, by name. */
-    public List<FileNames.Parsed> list() throws IOException {
+    public List<SegmentFileNames.Parsed> list() throws IOException {
         return names().stream()
                 .sorted()
-                .flatMap(name -> FileNames.parse(name).stream())
+                .flatMap(name -> SegmentFileNames.parse(name).stream())
                 .toList();
     }
 
@@ -83,10 +83,10 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
     }
 
     DiskFile openLog(Segment segment) throws IOException {
-        return open(segment, FileNames.LOG, disk::openToRead);
+        return open(segment, SegmentFileNames.LOG, disk::openToRead);
     }
 
-    Mapping map(Segment segment, IndexSet.Part index) throws IOException {
+    MappedFile map(Segment segment, SegmentIndexes.Part index) throws IOException {
         return open(segment, index.suffix(), file -> disk.map(file, index.length()));
     }
 

@@ -1,7 +1,7 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.batch.BufferBytes;
-import io.backspool.internal.disk.Mapping;
+import io.backspool.internal.io.MappedFile;
+import io.backspool.internal.record.BufferBytes;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
 import java.io.Closeable;
@@ -19,59 +19,59 @@ import java.util.zip.CRC32C;
 /** A segment's index files, mapped at the lengths that the manifest names, and checked against its checksums. */
 final class MappedIndexes implements IndexFormat.Input, Closeable {
     private final long baseOffset;
-    private final IndexSet indexes;
-    private final Map<String, Mapping> mappings = new HashMap<>();
+    private final SegmentIndexes indexes;
+    private final Map<String, MappedFile> mappings = new HashMap<>();
     private final Map<String, BufferBytes> views = new HashMap<>();
 
-    private MappedIndexes(long baseOffset, IndexSet indexes) {
+    private MappedIndexes(long baseOffset, SegmentIndexes indexes) {
         this.baseOffset = baseOffset;
         this.indexes = indexes;
     }
 
     /** The indexes of a segment that has none yet. */
     static MappedIndexes empty(long baseOffset, Set<String> suffixes) {
-        MappedIndexes empty = new MappedIndexes(baseOffset, IndexSet.NONE);
+        MappedIndexes empty = new MappedIndexes(baseOffset, SegmentIndexes.NONE);
         suffixes.forEach(suffix -> empty.views.put(suffix, new BufferBytes()));
         return empty;
     }
 
     /** Maps every file, or says what is wrong with one. */
-    static MappedIndexes open(LogDirectory directory, Segment segment) throws IOException, BadIndexException {
+    static MappedIndexes open(LogDirectory directory, Segment segment) throws IOException, CorruptIndexException {
         MappedIndexes mapped = new MappedIndexes(segment.baseOffset(), segment.indexes());
         try {
-            for (IndexSet.Part part : segment.indexes().files()) {
+            for (SegmentIndexes.Part part : segment.indexes().files()) {
                 mapped.map(directory, segment, part);
             }
             return mapped;
-        } catch (IOException | BadIndexException | RuntimeException e) {
+        } catch (IOException | CorruptIndexException | RuntimeException e) {
             mapped.close();
             throw e;
         }
     }
 
-    private void map(LogDirectory directory, Segment segment, IndexSet.Part part)
-            throws IOException, BadIndexException {
+    private void map(LogDirectory directory, Segment segment, SegmentIndexes.Part part)
+            throws IOException, CorruptIndexException {
         Path file = directory.file(baseOffset, part.suffix());
-        Mapping mapping;
+        MappedFile mapping;
         try {
             mapping = directory.map(segment, part);
         } catch (NoSuchFileException e) {
-            throw new BadIndexException(file + " is missing");
+            throw new CorruptIndexException(file + " is missing");
         } catch (EOFException e) {
-            throw new BadIndexException(file + " is too short");
+            throw new CorruptIndexException(file + " is too short");
         }
         mappings.put(part.suffix(), mapping);
         views.put(part.suffix(), new BufferBytes().show(mapping.bytes(), 0, part.length()));
         CRC32C crc = new CRC32C();
         crc.update(contents(part.suffix()));
         if ((int) crc.getValue() != part.checksum()) {
-            throw new BadIndexException(file + " fails its checksum");
+            throw new CorruptIndexException(file + " fails its checksum");
         }
     }
 
     /** The bytes of one file, for the store's own use until {@link #close}. */
     ByteBuffer contents(String suffix) {
-        Mapping mapping = mappings.get(suffix);
+        MappedFile mapping = mappings.get(suffix);
         return mapping == null
                 ? ByteBuffer.allocate(0)
                 : mapping.bytes().duplicate().rewind();
@@ -104,7 +104,7 @@ final class MappedIndexes implements IndexFormat.Input, Closeable {
     @Override
     public void close() {
         views.values().forEach(BufferBytes::clear);
-        mappings.values().forEach(Mapping::close);
+        mappings.values().forEach(MappedFile::close);
         mappings.clear();
     }
 }

@@ -1,7 +1,7 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoRunnable;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
@@ -60,7 +60,7 @@ public record PartitionRegistry(Disk disk, Path store) {
     }
 
     /** Runs a step that adds entries. A writer goes on if it fails, as on a full disk, and the next one tries again. */
-    public void attempt(IoStep additions) {
+    public void attempt(IoRunnable additions) {
         try {
             additions.run();
         } catch (IOException e) {

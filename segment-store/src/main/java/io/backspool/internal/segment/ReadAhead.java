@@ -1,7 +1,7 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.batch.BatchEncoder;
-import io.backspool.internal.disk.Errand;
+import io.backspool.internal.io.IoTask;
+import io.backspool.internal.record.BatchEncoder;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ final class ReadAhead {
     private ByteBuffer back = ByteBuffer.allocateDirect(BYTES);
     private long frontStart;
     private long backStart;
-    private @Nullable Errand<?> pending;
+    private @Nullable IoTask<?> pending;
 
     ReadAhead(Executor executor) {
         this.executor = executor;
@@ -53,7 +53,7 @@ final class ReadAhead {
     private void start(Executor reader, BatchReader.Source log, long position, long end) {
         ByteBuffer target = back.clear().limit((int) Math.min(BYTES, end - position));
         backStart = position;
-        pending = Errand.start(reader, () -> {
+        pending = IoTask.start(reader, () -> {
             try {
                 log.fill(target, position);
             } finally {

@@ -1,6 +1,6 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.batch.Extent;
+import io.backspool.internal.record.RecordSpan;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
@@ -13,10 +13,15 @@ import java.util.stream.Stream;
  * @param sealed whether the log has stopped growing
  */
 public record Segment(
-        long id, Extent extent, long firstAppendMillis, long lastAppendMillis, boolean sealed, IndexSet indexes) {
+        long id,
+        RecordSpan extent,
+        long firstAppendMillis,
+        long lastAppendMillis,
+        boolean sealed,
+        SegmentIndexes indexes) {
     /** A segment with a new ID, no records and no indexes. */
     public static Segment empty(long baseOffset, long nowMillis) {
-        return new Segment(newId(), Extent.empty(baseOffset), nowMillis, nowMillis, false, IndexSet.NONE);
+        return new Segment(newId(), RecordSpan.empty(baseOffset), nowMillis, nowMillis, false, SegmentIndexes.NONE);
     }
 
     private static long newId() {
@@ -41,24 +46,26 @@ public record Segment(
     /** The length of the log and the indexes together. */
     public long storedBytes() {
         return logBytes()
-                + indexes.files().stream().mapToLong(IndexSet.Part::length).sum();
+                + indexes.files().stream()
+                        .mapToLong(SegmentIndexes.Part::length)
+                        .sum();
     }
 
     /** The endings of the segment's files, indexes first. */
     public List<String> suffixes() {
-        return Stream.concat(indexes.files().stream().map(IndexSet.Part::suffix), Stream.of(FileNames.LOG))
+        return Stream.concat(indexes.files().stream().map(SegmentIndexes.Part::suffix), Stream.of(SegmentFileNames.LOG))
                 .toList();
     }
 
     /** The names of the segment's files, indexes first. */
     public List<String> fileNames() {
         return suffixes().stream()
-                .map(suffix -> FileNames.of(baseOffset(), suffix))
+                .map(suffix -> SegmentFileNames.of(baseOffset(), suffix))
                 .toList();
     }
 
     /** This segment after more was appended. */
-    public Segment grownTo(Extent grown, long nowMillis) {
+    public Segment grownTo(RecordSpan grown, long nowMillis) {
         return new Segment(id, grown, firstAppendMillis, nowMillis, sealed, indexes);
     }
 
@@ -67,7 +74,7 @@ public record Segment(
         return new Segment(id, extent, firstAppendMillis, lastAppendMillis, true, indexes);
     }
 
-    Segment with(IndexSet others) {
+    Segment with(SegmentIndexes others) {
         return new Segment(id, extent, firstAppendMillis, lastAppendMillis, sealed, others);
     }
 

@@ -1,10 +1,10 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.disk.Background;
-import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
-import io.backspool.internal.disk.HandleCache;
+import io.backspool.internal.io.BackgroundThreads;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.HandleCache;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,15 +38,15 @@ public final class SegmentCache implements Closeable {
     private record Key(Path directory, long id, long version) {}
 
     private final HandleCache<Key, DiskFile> logs = new HandleCache<>(OPEN_LOGS);
-    private final HandleCache<Key, OpenIndex> indexes = new HandleCache<>(MAPPED_SEGMENTS);
+    private final HandleCache<Key, OpenIndexReader> indexes = new HandleCache<>(MAPPED_SEGMENTS);
     private final Queue<ByteBuffer> buffers = new ArrayBlockingQueue<>(BUFFERS);
     private final Queue<ReadAhead> readAheads = new ArrayBlockingQueue<>(READ_AHEADS);
     private final Semaphore spareBuffers = new Semaphore(FULL_READINGS * BUFFERS);
     private final Semaphore spareReadAheads = new Semaphore(FULL_READINGS * READ_AHEADS);
-    private final Executor background = Background.pool("backspool-read", READ_AHEADS);
+    private final Executor background = BackgroundThreads.pool("backspool-read", READ_AHEADS);
 
     /** The log. A {@link NoSuchFileException} means that it is listed, and lost. */
-    HandleCache<?, DiskFile>.Lease log(Listing listing, Segment segment) throws IOException {
+    HandleCache<?, DiskFile>.Lease log(LiveSegments listing, Segment segment) throws IOException {
         LogDirectory directory = listing.directory();
         return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> listing.lists(segment), () -> {
             DiskFile file;
@@ -65,20 +65,21 @@ public final class SegmentCache implements Closeable {
         return logs.acquire(new Key(file, 0, length), () -> disk.size(file) == length, () -> disk.openToRead(file));
     }
 
-    HandleCache<?, OpenIndex>.Lease index(Listing listing, Segment segment) throws IOException {
+    HandleCache<?, OpenIndexReader>.Lease index(LiveSegments listing, Segment segment) throws IOException {
         LogDirectory directory = listing.directory();
         return indexes.acquire(
                 new Key(directory.path(), segment.id(), segment.indexes().logBytes()),
                 () -> listing.lists(segment),
                 () -> {
-                    OpenIndex index = OpenIndex.open(directory, segment);
+                    OpenIndexReader index = OpenIndexReader.open(directory, segment);
                     // Files that match their checksums are the right ones, whatever has become of the segment.
                     return index.isUsable() ? index : ifListed(listing, segment, index);
                 });
     }
 
     /** Files are opened by name, so they are the segment's own only if it is still listed afterwards. */
-    private static <T extends Closeable> T ifListed(Listing listing, Segment segment, T opened) throws IOException {
+    private static <T extends Closeable> T ifListed(LiveSegments listing, Segment segment, T opened)
+            throws IOException {
         try {
             requireListed(listing, segment);
             return opened;
@@ -88,7 +89,7 @@ public final class SegmentCache implements Closeable {
         }
     }
 
-    private static void requireListed(Listing listing, Segment segment) throws IOException {
+    private static void requireListed(LiveSegments listing, Segment segment) throws IOException {
         if (!listing.lists(segment)) {
             throw new StaleSegmentException(listing.directory().log(segment));
         }

@@ -1,11 +1,11 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.batch.BatchTally;
-import io.backspool.internal.batch.Extent;
-import io.backspool.internal.batch.RecordDecoder;
-import io.backspool.internal.batch.Tally;
-import io.backspool.internal.settings.Providers;
+import io.backspool.internal.config.InstalledProviders;
+import io.backspool.internal.record.BatchStats;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
+import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.SpanAccumulator;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads all of a segment: every batch, every record, and the indexes. It changes nothing. */
 public final class SegmentCheck {
-    private final Reading reading;
-    private final Listing listing;
+    private final ReadContext reading;
+    private final LiveSegments listing;
     private final Segment segment;
-    private final Tally found;
+    private final SpanAccumulator found;
     private final List<Damage> damage = new ArrayList<>();
     private @Nullable String indexProblem;
     private long extraBytes;
@@ -28,14 +28,14 @@ public final class SegmentCheck {
     @FunctionalInterface
     public interface Batches {
         /** Takes a batch that fills the buffer. Both are valid during the call only. */
-        void accept(ByteBuffer bytes, BatchTally batch) throws IOException;
+        void accept(ByteBuffer bytes, BatchStats batch) throws IOException;
     }
 
-    private SegmentCheck(Reading reading, Listing listing, Segment segment) {
+    private SegmentCheck(ReadContext reading, LiveSegments listing, Segment segment) {
         this.reading = reading;
         this.listing = listing;
         this.segment = segment;
-        found = new Tally(Extent.empty(segment.baseOffset()));
+        found = new SpanAccumulator(RecordSpan.empty(segment.baseOffset()));
     }
 
     /**
@@ -43,14 +43,15 @@ public final class SegmentCheck {
      *
      * @throws StaleSegmentException if it expires or is replaced meanwhile
      */
-    public static SegmentCheck of(Reading reading, Listing listing, Segment segment, Batches sound) throws IOException {
+    public static SegmentCheck of(ReadContext reading, LiveSegments listing, Segment segment, Batches sound)
+            throws IOException {
         SegmentCheck check = new SegmentCheck(reading, listing, segment);
         LogDirectory directory = listing.directory();
-        try (OpenIndex index = OpenIndex.open(directory, segment)) {
+        try (OpenIndexReader index = OpenIndexReader.open(directory, segment)) {
             check.read(index, check.openIndex(index), sound);
         }
         if (segment.sealed()) {
-            check.extraBytes = Math.max(0, directory.size(segment, FileNames.LOG) - segment.logBytes());
+            check.extraBytes = Math.max(0, directory.size(segment, SegmentFileNames.LOG) - segment.logBytes());
         }
         if (!check.isSound() && !listing.lists(segment)) {
             throw new StaleSegmentException(directory.log(segment));
@@ -58,35 +59,36 @@ public final class SegmentCheck {
         return check;
     }
 
-    private @Nullable IndexCheck openIndex(OpenIndex index) throws IOException {
-        IndexSet indexes = segment.indexes();
+    private @Nullable IndexCheck openIndex(OpenIndexReader index) throws IOException {
+        SegmentIndexes indexes = segment.indexes();
         LogDirectory directory = listing.directory();
         if (indexes.isNone()) {
             return null;
         }
         try {
-            for (IndexSet.Part part : indexes.files()) {
+            for (SegmentIndexes.Part part : indexes.files()) {
                 if (indexes.sealed() && directory.size(segment, part.suffix()) > part.length()) {
-                    throw new BadIndexException(directory.file(segment.baseOffset(), part.suffix()) + " is too long");
+                    throw new CorruptIndexException(
+                            directory.file(segment.baseOffset(), part.suffix()) + " is too long");
                 }
             }
-            if (Providers.indexFormat(indexes.format()).isPresent()) {
+            if (InstalledProviders.indexFormat(indexes.format()).isPresent()) {
                 return index.lookUp(IndexCheck::new);
             }
             reading.warnOnce(
                     indexes.format(),
                     "The index format '" + indexes.format() + "' is not installed. Only its checksums are checked.");
             MappedIndexes.open(directory, segment).close();
-        } catch (BadIndexException e) {
+        } catch (CorruptIndexException e) {
             indexProblem = e.getMessage();
         }
         return null;
     }
 
-    private void read(OpenIndex index, @Nullable IndexCheck answers, Batches sound) throws IOException {
+    private void read(OpenIndexReader index, @Nullable IndexCheck answers, Batches sound) throws IOException {
         RecordDecoder records = reading.newDecoder();
-        BatchTally batch = new BatchTally();
-        try (SegmentScan scan = new SegmentScan(reading, listing, Bounds.ALL)) {
+        BatchStats batch = new BatchStats();
+        try (SegmentScan scan = new SegmentScan(reading, listing, ReadBounds.ALL)) {
             scan.open(segment, 0);
             for (boolean more = true; more; ) {
                 try {
@@ -100,17 +102,17 @@ public final class SegmentCheck {
                         }
                         sound.accept(reader.buffer().slice(reader.at(), (int) batch.sizeBytes()), batch);
                     }
-                } catch (BadBatchException e) {
+                } catch (CorruptBatchException e) {
                     damage.add(scan.skipDamage(e));
                 }
             }
         }
     }
 
-    private void checkAnswers(OpenIndex index, IndexCheck answers, BatchTally batch, long firstOffset) {
+    private void checkAnswers(OpenIndexReader index, IndexCheck answers, BatchStats batch, long firstOffset) {
         try {
             index.lookUp(reader -> answers.check(batch, firstOffset));
-        } catch (BadIndexException e) {
+        } catch (CorruptIndexException e) {
             indexProblem = "The index of " + listing.directory().log(segment) + " is wrong. " + e.getMessage();
         }
     }
@@ -126,8 +128,8 @@ public final class SegmentCheck {
     }
 
     /** What the sound batches hold. */
-    public Extent found() {
-        return Extent.of(found);
+    public RecordSpan found() {
+        return RecordSpan.of(found);
     }
 
     /** Where the log cannot be read. */

@@ -1,7 +1,7 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.batch.Extent;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordSpan;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,17 +14,17 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentScan implements AutoCloseable {
     private static final long NONE = -1;
 
-    private final Reading reading;
-    private final Listing listing;
-    private final Bounds bounds;
+    private final ReadContext reading;
+    private final LiveSegments listing;
+    private final ReadBounds bounds;
     private final ByteBuffer buffer;
-    private final ListedLog log;
+    private final SegmentInput log;
     private final BatchReader batches;
-    private final Ranges ranges = new Ranges();
+    private final IndexedByteRanges ranges = new IndexedByteRanges();
 
     private Segment segment = Segment.empty(0, 0);
     private long fromOffset;
-    private @Nullable Floors floors;
+    private @Nullable MinTimestampTable floors;
 
     /** The end of the last batch that was returned, and the base offset of the one that starts there. */
     private long surePosition;
@@ -35,12 +35,12 @@ public final class SegmentScan implements AutoCloseable {
     private long doubted;
 
     /** A scan that has no batches until it is opened. */
-    public SegmentScan(Reading reading, Listing listing, Bounds bounds) {
+    public SegmentScan(ReadContext reading, LiveSegments listing, ReadBounds bounds) {
         this.reading = reading;
         this.listing = listing;
         this.bounds = bounds;
         buffer = reading.takeBuffer();
-        log = new ListedLog(reading, listing);
+        log = new SegmentInput(reading, listing);
         batches = new BatchReader(buffer);
         open(segment, 0);
     }
@@ -54,7 +54,7 @@ public final class SegmentScan implements AutoCloseable {
         log.open(segment);
         batches.open(log, segment.logBytes());
         goOnFrom(0, segment.baseOffset());
-        Extent extent = segment.extent();
+        RecordSpan extent = segment.extent();
         boolean wantsAll = fromOffset <= segment.baseOffset()
                 && bounds.includes(extent.minTimestamp())
                 && bounds.includes(extent.maxTimestamp());
@@ -72,7 +72,7 @@ public final class SegmentScan implements AutoCloseable {
     }
 
     /** Moves to the next batch, if there is one. After a bad one, call {@link #skipDamage}. */
-    public boolean next() throws IOException, BadBatchException {
+    public boolean next() throws IOException, CorruptBatchException {
         if (sureBase >= bounds.toOffset()) {
             return false;
         }
@@ -95,7 +95,7 @@ public final class SegmentScan implements AutoCloseable {
         surePosition = batches.nextPosition();
         sureBase = batches.nextBase();
         if (sureBase - 1 > segment.lastOffset()) {
-            throw new BadBatchException("the batch ends past the segment's last offset");
+            throw new CorruptBatchException("the batch ends past the segment's last offset");
         }
         return true;
     }
@@ -103,7 +103,7 @@ public final class SegmentScan implements AutoCloseable {
     private void loadPage() throws IOException {
         try (var index = reading.cache().index(listing, segment)) {
             index.get().lookUp(reader -> ranges.load(reader, segment, bounds, fromOffset, surePosition));
-        } catch (BadIndexException e) {
+        } catch (CorruptIndexException e) {
             warnOfIndex(String.valueOf(e.getMessage()));
             goOnFrom(surePosition, sureBase);
         }
@@ -115,7 +115,7 @@ public final class SegmentScan implements AutoCloseable {
         boolean sound;
         try {
             sound = batches.next() && batches.agreesWithNext(segment.lastOffset()) && !skipsWantedOffsets();
-        } catch (BadBatchException e) {
+        } catch (CorruptBatchException e) {
             sound = false;
         }
         if (!sound) {
@@ -157,7 +157,7 @@ public final class SegmentScan implements AutoCloseable {
     /** A lower bound on the wanted timestamps from the current batch to the end of the segment. */
     public long floor() throws IOException {
         if (floors == null) {
-            floors = Floors.of(reading, listing, segment, bounds);
+            floors = MinTimestampTable.of(reading, listing, segment, bounds);
         }
         return floors.from(batches.position());
     }
@@ -168,10 +168,10 @@ public final class SegmentScan implements AutoCloseable {
     }
 
     /** Moves past the current batch, which is bad, and past any more damage that follows it. */
-    public Damage skipDamage(BadBatchException cause) throws IOException {
+    public Damage skipDamage(CorruptBatchException cause) throws IOException {
         long position = batches.position();
         long first = batches.expectedBase() == BatchReader.UNKNOWN ? batches.baseOffset() : batches.expectedBase();
-        if (Salvage.skip(batches, segment.lastOffset())) {
+        if (NextValidBatchSearch.skip(batches, segment.lastOffset())) {
             goOnFrom(batches.nextPosition(), batches.nextBase());
         } else {
             goOnFrom(segment.logBytes(), segment.lastOffset() + 1);

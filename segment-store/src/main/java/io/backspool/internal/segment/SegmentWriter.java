@@ -1,14 +1,14 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.batch.BadBatchException;
-import io.backspool.internal.batch.BatchTally;
-import io.backspool.internal.batch.Extent;
-import io.backspool.internal.batch.Fingerprint;
-import io.backspool.internal.batch.Tally;
-import io.backspool.internal.disk.AppendFiles;
-import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.settings.ProviderException;
+import io.backspool.internal.config.ProviderException;
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.record.BatchStats;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.SpanAccumulator;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.SegmentInfo;
 import io.backspool.spi.Span;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The active segment: it takes batches, and keeps their indexes and their tally. */
-public final class SegmentWriter extends Tally implements SegmentInfo, Closeable {
+public final class SegmentWriter extends SpanAccumulator implements SegmentInfo, Closeable {
     private final LogDirectory directory;
     private final Segment start;
     private final AppendFiles.Tail log;
@@ -54,7 +54,7 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
     private static SegmentWriter create(
             AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format, Function<String, Path> names)
             throws IOException {
-        List<IoStep> undo = new ArrayList<>();
+        List<IoRunnable> undo = new ArrayList<>();
         IndexWriter.Opener create = (suffix, contents) -> {
             Path path = names.apply(suffix);
             AppendFiles.Tail file = files.create(path);
@@ -66,7 +66,8 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
             // The log goes last, because it is what readers look for. Recovery deletes indexes that have no log.
             IndexWriter indexes = IndexWriter.open(
                     format, MappedIndexes.empty(empty.baseOffset(), IndexWriter.suffixes(format)), create);
-            return new SegmentWriter(directory, empty, create.open(FileNames.LOG, ByteBuffer.allocate(0)), indexes);
+            return new SegmentWriter(
+                    directory, empty, create.open(SegmentFileNames.LOG, ByteBuffer.allocate(0)), indexes);
         } catch (IOException | RuntimeException e) {
             undo.forEach(step -> step.runAfter(e));
             throw e;
@@ -75,14 +76,14 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
 
     /** Continues a segment whose files are durable, and end where the manifest says. It reads the unindexed tail. */
     public static SegmentWriter resume(AppendFiles files, LogDirectory directory, Segment segment, IndexFormat format)
-            throws IOException, BadBatchException, BadIndexException {
+            throws IOException, CorruptBatchException, CorruptIndexException {
         IndexWriter indexes = IndexWriter.open(
                 format,
                 MappedIndexes.open(directory, segment),
                 (suffix, contents) -> files.resume(directory.file(segment.baseOffset(), suffix), contents.remaining()));
         try {
             indexes.catchUp(directory, segment);
-        } catch (IOException | BadBatchException | RuntimeException e) {
+        } catch (IOException | CorruptBatchException | RuntimeException e) {
             Closeables.closeAfter(e, indexes);
             throw e;
         }
@@ -98,7 +99,7 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
     }
 
     /** Counts and indexes a batch. Its bytes follow through {@link #write}, together with those of others. */
-    public void index(BatchTally batch, long nowMillis) throws IOException {
+    public void index(BatchStats batch, long nowMillis) throws IOException {
         lastBatchPosition = sizeBytes();
         indexes.append(batch.at(lastBatchPosition));
         add(batch);
@@ -111,18 +112,19 @@ public final class SegmentWriter extends Tally implements SegmentInfo, Closeable
     }
 
     /** Reads back the last record that this writer has written. */
-    public Fingerprint lastRecord() throws IOException {
-        try (LogWalk walk = new LogWalk(directory, start, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)) {
+    public RecordFingerprint lastRecord() throws IOException {
+        try (UnindexedLogScan walk =
+                new UnindexedLogScan(directory, start, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)) {
             walk.next();
             return walk.lastRecord();
-        } catch (BadBatchException e) {
+        } catch (CorruptBatchException e) {
             throw new IOException(directory.log(start) + " does not hold what was just written: " + e.reason(), e);
         }
     }
 
     /** Writes the buffered index entries, and describes the segment as readers may now see it. */
     public Segment flush() throws IOException {
-        return start.grownTo(Extent.of(this), lastAppendMillis).with(indexes.flush());
+        return start.grownTo(RecordSpan.of(this), lastAppendMillis).with(indexes.flush());
     }
 
     /** A description that names the segment's files. It writes nothing, so it serves after a failure. */

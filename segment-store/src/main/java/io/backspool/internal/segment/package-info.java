@@ -1,4 +1,4 @@
-/** One segment: a log and its indexes. It knows nothing of the manifest, or of the segments beside it. */
+/** One log file with its indexes: writing, scanning and checking it. */
 @NullMarked
 package io.backspool.internal.segment;
 

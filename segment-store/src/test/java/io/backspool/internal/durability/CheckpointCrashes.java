@@ -9,8 +9,8 @@ import static io.backspool.internal.durability.Action.SYNC_ALL;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.checkpoint.StoreCopy;
-import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.tools.StoreCopier;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
@@ -68,7 +68,7 @@ final class CheckpointCrashes extends CrashScenario {
                 throw new UncheckedIOException(e);
             }
         });
-        CheckpointSummary summary = StoreCopy.make(StoreDirectory.open(disk, Inspection.STORE), COPY, Progress.NONE);
+        CheckpointSummary summary = StoreCopier.make(StoreDirectory.open(disk, Inspection.STORE), COPY, Progress.NONE);
         assertThat(summary.problems()).isEmpty();
         for (Model copy : copies) {
             Inspection found = Inspection.of(disk.afterKill(), COPY, copy, random);

@@ -2,9 +2,9 @@ package io.backspool.internal.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.integrity.Verifier;
-import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.tools.Verifier;
 import io.backspool.model.Finding;
 import io.backspool.model.Progress;
 import java.io.IOException;
@@ -92,7 +92,7 @@ abstract class CrashScenario {
         }
     }
 
-    private void check(IoStep step) {
+    private void check(IoRunnable step) {
         if (violation != null) {
             throw new Crashes.Violation(String.valueOf(violation.getMessage()), violation);
         }

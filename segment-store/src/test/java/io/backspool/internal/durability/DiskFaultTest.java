@@ -3,7 +3,7 @@ package io.backspool.internal.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Query;
-import io.backspool.internal.replay.Stores;
+import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.time.Instant;
@@ -149,7 +149,7 @@ class DiskFaultTest {
                 .toList();
         atEachCall(fault, lasts, outage -> {
             disk.intercept(outage);
-            try (Stores stores = Stores.open(disk, List.of(Inspection.STORE), warning -> {})) {
+            try (ReplayPlanner stores = ReplayPlanner.open(disk, List.of(Inspection.STORE), warning -> {})) {
                 try {
                     assertThat(Inspection.replay(stores, window)).isEqualTo(expected);
                 } catch (IOException e) {

@@ -3,20 +3,20 @@ package io.backspool.internal.durability;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.batch.Fingerprint;
-import io.backspool.internal.disk.AppendFiles;
-import io.backspool.internal.disk.Closeables;
-import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.lifecycle.Cleaner;
-import io.backspool.internal.lifecycle.Retention;
-import io.backspool.internal.manifest.NotedRange;
+import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.cleaner.RetentionEnforcer;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.log.IndexRebuilder;
+import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.LogWriter;
+import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.Segment;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.Generations;
-import io.backspool.internal.writer.IndexMending;
-import io.backspool.internal.writer.LogWriter;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.Closeable;
@@ -164,7 +164,7 @@ final class Driver implements Closeable {
 
     private void retry() throws IOException {
         model.cleaning = true;
-        try (Cleaner cleaner = new Cleaner(clock)) {
+        try (BackgroundCleaner cleaner = new BackgroundCleaner(clock)) {
             cleaner.cleanPaused(store(), model.partition);
         }
         Inspection found = Inspection.of(disk.afterKill(), model, random);
@@ -178,12 +178,12 @@ final class Driver implements Closeable {
         model.settle(found.end(), found.records());
     }
 
-    private void on(Model partition, IoStep step) throws IOException {
+    private void on(Model partition, IoRunnable step) throws IOException {
         model = partition;
         scheduler.workOn(List.of(partition.partition), step);
     }
 
-    private void onEach(IoStep step) throws IOException {
+    private void onEach(IoRunnable step) throws IOException {
         for (Model partition : models) {
             on(partition, step);
         }
@@ -265,7 +265,7 @@ final class Driver implements Closeable {
 
     private void evict() throws IOException {
         AppendFiles files = writer().generations().facilities().files();
-        IoStep crowd = () -> disk.unobserved(() -> {
+        IoRunnable crowd = () -> disk.unobserved(() -> {
             List<AppendFiles.Tail> others = new ArrayList<>(List.of(files.create(NEIGHBOUR)));
             while (others.size() < DESCRIPTORS) {
                 AppendFiles.Tail other = files.resume(NEIGHBOUR, 0);
@@ -280,7 +280,7 @@ final class Driver implements Closeable {
     }
 
     private void sync() throws IOException {
-        Optional<Fingerprint> last = writer().last();
+        Optional<RecordFingerprint> last = writer().last();
         if (last.isPresent()) {
             writer().mark(last.get());
         }
@@ -291,7 +291,7 @@ final class Driver implements Closeable {
 
     private void note() throws IOException {
         long next = writer().lastOffset() + 1;
-        writer().note(new NotedRange(Note.Kind.UNVERIFIED_JOIN, next, next));
+        writer().note(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, next, next));
         model.notes.add(new Position(writer().generation(), next));
         model.acknowledged = position();
     }
@@ -299,10 +299,10 @@ final class Driver implements Closeable {
     private void clean() throws IOException {
         pass(Model.RETENTION_MILLIS * 2 / 5);
         model.cleaning = true;
-        Generations partition = writer().generations();
+        LockedPartition partition = writer().generations();
         for (LogWriter log : partition.all()) {
             log.tick();
-            new Retention(partition.settings(), clock, false, removal -> {}).apply(partition, log);
+            new RetentionEnforcer(partition.settings(), clock, false, removal -> {}).apply(partition, log);
         }
         Inspection found = Inspection.of(disk.afterKill(), model, random);
         // A generation is synced before anything is removed from it, but cleaning an older one says nothing of the
@@ -328,7 +328,7 @@ final class Driver implements Closeable {
 
     private void mend(List<LogWriter> logs) throws IOException {
         for (LogWriter log : logs) {
-            IndexMending.mend(writer().generations(), log);
+            IndexRebuilder.mend(writer().generations(), log);
         }
         model.lacksAnIndex = false;
     }
@@ -363,7 +363,8 @@ final class Driver implements Closeable {
 
     private Position mark() {
         return new Position(
-                writer().generation(), writer().mark().map(Fingerprint::offset).orElse(-1L));
+                writer().generation(),
+                writer().mark().map(RecordFingerprint::offset).orElse(-1L));
     }
 
     private StoreWriter store() {

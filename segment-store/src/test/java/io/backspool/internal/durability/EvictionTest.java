@@ -3,12 +3,12 @@ package io.backspool.internal.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.disk.AppendFiles;
-import io.backspool.internal.disk.SmallFiles;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.SmallFiles;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.disk.AppendFiles;
-import io.backspool.internal.disk.IoStep;
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.IoRunnable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,7 +44,8 @@ class FailedCloseTest {
             newest.sync();
         }
 
-        for (IoStep call : List.<IoStep>of(oldest::sync, () -> oldest.append(UTF_8.encode("more")), oldest::close)) {
+        for (IoRunnable call :
+                List.<IoRunnable>of(oldest::sync, () -> oldest.append(UTF_8.encode("more")), oldest::close)) {
             assertThatThrownBy(call::run)
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll("oldest.log", "Disk quota exceeded");

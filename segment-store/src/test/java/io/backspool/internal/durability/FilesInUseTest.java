@@ -3,9 +3,9 @@ package io.backspool.internal.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Query;
-import io.backspool.internal.disk.DiskFile;
-import io.backspool.internal.replay.Stores;
-import io.backspool.internal.segment.FileNames;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.query.ReplayPlanner;
+import io.backspool.internal.segment.SegmentFileNames;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -36,8 +36,8 @@ class FilesInUseTest {
     void rollingAndCleaningWorkBesideAReaderAndFinishOnceItLetsGo(long seed) throws IOException {
         try (Driver driver = new Driver(disk, model, seed)) {
             driver.open();
-            try (Stores idle = Stores.open(disk, List.of(Inspection.STORE), warning -> {});
-                    Stores busy = Stores.open(disk, List.of(Inspection.STORE), warning -> {})) {
+            try (ReplayPlanner idle = ReplayPlanner.open(disk, List.of(Inspection.STORE), warning -> {});
+                    ReplayPlanner busy = ReplayPlanner.open(disk, List.of(Inspection.STORE), warning -> {})) {
                 int count = 0;
                 for (Action action : Workload.SHUFFLED.actions(seed)) {
                     if (action != Action.MEND) {
@@ -67,7 +67,7 @@ class FilesInUseTest {
                 driver.perform(Action.APPEND_ONE);
                 driver.perform(Action.ROLL);
             }
-            String first = FileNames.of(0, ".log");
+            String first = SegmentFileNames.of(0, ".log");
             DiskFile inUse =
                     disk.openToRead(Inspection.STORE.resolve("orders-0").resolve(first));
             model.now += Model.RETENTION_MILLIS;

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Queries;
 import io.backspool.Query;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.lifecycle.Cleaner;
-import io.backspool.internal.lifecycle.CleanupRun;
-import io.backspool.internal.reader.Cursor;
-import io.backspool.internal.replay.Stores;
-import io.backspool.internal.segment.Reading;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.PartitionWriter;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.cleaner.CleanupRun;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.query.ReplayPlanner;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Progress;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -144,7 +144,7 @@ class FullDiskCrashTest {
         String age = Long.toString(CLOCK.millis() - 1000L * (expired - 1));
         try (StoreWriter writer = open(disk, Map.of("retention.ms", age));
                 CleanupRun run = new CleanupRun(writer, CLOCK, step -> reportedExpired = step.lastOffset() + 1);
-                Cleaner cleaner = new Cleaner(CLOCK)) {
+                BackgroundCleaner cleaner = new BackgroundCleaner(CLOCK)) {
             if (asPaused) {
                 cleaner.cleanPaused(writer, ORDERS);
             } else {
@@ -160,9 +160,9 @@ class FullDiskCrashTest {
     private static List<Long> offsets(SimulatedDisk disk) throws IOException {
         List<Long> offsets = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
-        try (Stores stores = Stores.open(disk, List.of(STORE), warnings::add);
-                Reading reading = stores.newReading(Queries.criteria(Query.allTopics()));
-                Cursor cursor = stores.cursor(Queries.criteria(Query.allTopics()), reading)) {
+        try (ReplayPlanner stores = ReplayPlanner.open(disk, List.of(STORE), warnings::add);
+                ReadContext reading = stores.newReading(Queries.criteria(Query.allTopics()));
+                RecordCursor cursor = stores.cursor(Queries.criteria(Query.allTopics()), reading)) {
             while (cursor.next()) {
                 offsets.add(cursor.record().offset());
             }

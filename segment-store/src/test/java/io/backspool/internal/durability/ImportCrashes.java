@@ -2,13 +2,13 @@ package io.backspool.internal.durability;
 
 import static io.backspool.internal.durability.Action.APPEND;
 
-import io.backspool.internal.importing.PartitionImport;
-import io.backspool.internal.importing.Staging;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.manifest.Contents;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.segment.LogDirectory;
-import io.backspool.internal.settings.StoreSettings;
-import io.backspool.internal.writer.StoreWriter;
+import io.backspool.internal.tools.ImportStagingArea;
+import io.backspool.internal.tools.PartitionImport;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -49,7 +49,7 @@ final class ImportCrashes extends CrashScenario {
     void run(SimulatedDisk disk) throws IOException {
         StoreSettings settings = Driver.settings(random, Driver.SMALL_SEGMENTS);
         SimulatedDisk seen = disk.afterKill();
-        try (Staging staging = new Staging()) {
+        try (ImportStagingArea staging = new ImportStagingArea()) {
             List<PartitionImport> partitions = new ArrayList<>();
             for (Model model : models) {
                 List<ArchivedRecord> stored = Inspection.of(seen, model, random).records();
@@ -80,7 +80,7 @@ final class ImportCrashes extends CrashScenario {
     private static NavigableMap<Integer, Long> lastOffsets(SimulatedDisk disk, Model model) throws IOException {
         NavigableMap<Integer, Long> offsets = new TreeMap<>();
         for (LogDirectory generation : new StoreDirectory(disk, Inspection.STORE).generations(model.partition)) {
-            Contents contents = Inspection.contents(generation);
+            ManifestState contents = Inspection.contents(generation);
             offsets.put(generation.generation(), contents.lastOffset());
         }
         return offsets;

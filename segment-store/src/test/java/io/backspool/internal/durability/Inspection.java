@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Queries;
 import io.backspool.Query;
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.layout.TopicPartition;
-import io.backspool.internal.manifest.Contents;
-import io.backspool.internal.reader.Cursor;
-import io.backspool.internal.reader.LogReader;
-import io.backspool.internal.replay.Stores;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.segment.LogDirectory;
-import io.backspool.internal.segment.Reading;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
@@ -53,7 +53,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         Position end = Position.START;
         Set<Position> notes = new HashSet<>();
         for (LogDirectory directory : generations) {
-            Contents contents = contents(directory);
+            ManifestState contents = contents(directory);
             assertThat(contents.isDeleted()).as("%s is deleted", directory).isFalse();
             end = new Position(directory.generation(), contents.lastOffset());
             contents.notes().forEach(note -> notes.add(new Position(directory.generation(), note.firstOffset())));
@@ -62,7 +62,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
             throw new AssertionError("Of the notes " + model.notes + ", there are only " + notes);
         }
         Query all = Query.allTopics().partitions(model.partition.partition());
-        try (Stores stores = Stores.open(disk, List.of(store), warning -> check(warning, model))) {
+        try (ReplayPlanner stores = ReplayPlanner.open(disk, List.of(store), warning -> check(warning, model))) {
             Inspection found = new Inspection(end, replay(stores, all));
             model.check(end, found.records);
             found.checkQueries(stores, all, random);
@@ -77,7 +77,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         }
     }
 
-    private void checkQueries(Stores stores, Query all, Random random) throws IOException {
+    private void checkQueries(ReplayPlanner stores, Query all, Random random) throws IOException {
         if (records.isEmpty()) {
             return;
         }
@@ -95,10 +95,10 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         return records.stream().filter(condition).toList();
     }
 
-    static List<ArchivedRecord> replay(Stores stores, Query query) throws IOException {
+    static List<ArchivedRecord> replay(ReplayPlanner stores, Query query) throws IOException {
         List<ArchivedRecord> records = new ArrayList<>();
-        try (Reading reading = stores.newReading(Queries.criteria(query));
-                Cursor cursor = stores.cursor(Queries.criteria(query), reading)) {
+        try (ReadContext reading = stores.newReading(Queries.criteria(query));
+                RecordCursor cursor = stores.cursor(Queries.criteria(query), reading)) {
             while (cursor.next()) {
                 records.add(ArchivedRecord.copyOf(cursor.record()));
             }
@@ -131,7 +131,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         return leftovers;
     }
 
-    static Contents contents(LogDirectory directory) throws IOException {
+    static ManifestState contents(LogDirectory directory) throws IOException {
         try (SegmentCache cache = new SegmentCache()) {
             return new LogReader(directory, cache).view().contents();
         }

@@ -2,8 +2,8 @@ package io.backspool.internal.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.checkpoint.StoreCopy;
-import io.backspool.internal.layout.StoreDirectory;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.tools.StoreCopier;
 import io.backspool.model.CheckpointSummary;
 import io.backspool.model.Finding;
 import io.backspool.model.Progress;
@@ -142,8 +142,8 @@ class LostWriteTest {
             disk.shareWith(() -> {});
             disk.intercept(loss);
 
-            CheckpointSummary summary =
-                    StoreCopy.make(StoreDirectory.open(disk, Inspection.STORE), CheckpointCrashes.COPY, Progress.NONE);
+            CheckpointSummary summary = StoreCopier.make(
+                    StoreDirectory.open(disk, Inspection.STORE), CheckpointCrashes.COPY, Progress.NONE);
 
             if (summary.problems().isEmpty()) {
                 SimulatedDisk image = disk.afterPowerCut(random);

@@ -21,14 +21,14 @@ class MissingFsyncTest {
     /** No record rests on these. */
     private static final List<String> NOT_NEEDED = List.of(
             // It keeps indexes for an older manifest, and a missing index costs only a scan.
-            "Settlement.dropUnlistedIndexes > syncDirectory ",
+            "PendingFileOperations.dropUnlistedIndexes > syncDirectory ",
             // The commit that follows each of these syncs the same directory.
-            "LogCopy.make > syncDirectory ",
+            "LogCopier.make > syncDirectory ",
             "LogRepair.setAside > syncDirectory ",
             // It only gives a marker's space back.
             "ExpiryMarker.shrink > syncDirectory ",
             // A linked file's bytes are durable already, and the simulation has no link counts.
-            "LogCopy.take > sync ");
+            "LogCopier.take > sync ");
 
     /** A run with a crash at each call, in which some fsyncs do nothing. */
     private interface Simulation {
@@ -57,31 +57,31 @@ class MissingFsyncTest {
         STORE_DIRECTORY("StoreDirectory.createDurably > syncDirectory", once(Workload.FIRST_START)),
         MARKER("StoreMarker.write > sync", once(Workload.FIRST_START)),
         MARKER_NAME("StoreDirectory.create > syncDirectory", once(Workload.FIRST_START)),
-        PARTITION_DIRECTORY("Recovery.secureDirectory > syncDirectory", once(Workload.FIRST_START)),
+        PARTITION_DIRECTORY("LogRecovery.secureDirectory > syncDirectory", once(Workload.FIRST_START)),
         ACTIVE_SEGMENT("LogWriter.syncFiles > SegmentWriter.sync", once(Workload.FIRST_START)),
         SEALED_SEGMENT("BackgroundSyncs.lambda > SegmentWriter.sync", once(Workload.UNSYNCED_ROLLS)),
-        STAGED_SEGMENT("StagedSegments.seal > SegmentWriter.sync", once(Workload.COMPACTION)),
+        STAGED_SEGMENT("StagedSegmentWriter.seal > SegmentWriter.sync", once(Workload.COMPACTION)),
         LOG("SegmentWriter.sync > sync", once(Workload.FIRST_START)),
         INDEXES("SegmentWriter.sync > IndexWriter.sync", once(Workload.FIRST_START)),
         SEGMENT_NAMES("LogWriter.syncFiles > syncDirectory", once(Workload.FIRST_START)),
         RECOVERY_POINT("ManifestWriter.checkpoint > sync", once(Workload.FIRST_START)),
         MANIFEST("ManifestWriter.commit > sync", once(Workload.FIRST_START)),
         MANIFEST_NAME("ManifestWriter.commit > syncDirectory", once(Workload.COMPACTION)),
-        DELETIONS("Settlement.settle > syncDirectory", once(Workload.COMPACTION)),
-        RECOVERED_LOG("Recovery.secure > sync", twice(Workload.UNSYNCED_ROLLS)),
-        RECOVERED_NAMES("Recovery.run > syncDirectory", twice(Workload.UNSYNCED_ROLLS)),
-        REBUILT_INDEXES("Indexing.rebuild > IndexWriter.sync", twice(Workload.UNSYNCED_ROLLS)),
-        STRAY_LOGS("Recovery.clearTheWay > syncDirectory", twice(Workload.UNSYNCED_ROLLS)),
+        DELETIONS("PendingFileOperations.settle > syncDirectory", once(Workload.COMPACTION)),
+        RECOVERED_LOG("LogRecovery.secure > sync", twice(Workload.UNSYNCED_ROLLS)),
+        RECOVERED_NAMES("LogRecovery.run > syncDirectory", twice(Workload.UNSYNCED_ROLLS)),
+        REBUILT_INDEXES("IndexBuilder.rebuild > IndexWriter.sync", twice(Workload.UNSYNCED_ROLLS)),
+        STRAY_LOGS("LogRecovery.clearTheWay > syncDirectory", twice(Workload.UNSYNCED_ROLLS)),
         WRITE_BACK("SegmentWriter.syncLog > sync", once(Workload.BURSTS)),
         EVICTED_LOG("SegmentWriter.sync > sync", once(Workload.EVICTIONS)),
-        SECOND_PARTITION("Recovery.secureDirectory > syncDirectory", once(Workload.SEVERAL_PARTITIONS)),
+        SECOND_PARTITION("LogRecovery.secureDirectory > syncDirectory", once(Workload.SEVERAL_PARTITIONS)),
         EXPIRY_MARKER("ExpiryMarker.(create|deleteObsolete) > syncDirectory", onAFullDisk()),
         IMPORTED_LOG("SegmentWriter.sync > sync", of(Tool.IMPORT)),
-        COPIED_FILE("LogCopy.copy > sync", of(Tool.CHECKPOINT)),
-        COPIED_NAMES("StoreCopy.fill > syncDirectory", of(Tool.CHECKPOINT)),
+        COPIED_FILE("LogCopier.copy > sync", of(Tool.CHECKPOINT)),
+        COPIED_NAMES("StoreCopier.fill > syncDirectory", of(Tool.CHECKPOINT)),
         COPIED_MANIFEST("ManifestWriter.create > ManifestWriter.commit > sync", of(Tool.CHECKPOINT)),
         COPIED_REGISTRY("PartitionRegistry.sync > syncDirectory", of(Tool.CHECKPOINT)),
-        SALVAGED_SEGMENT("StagedSegments.seal > SegmentWriter.sync", of(Tool.REPAIR)),
+        SALVAGED_SEGMENT("StagedSegmentWriter.seal > SegmentWriter.sync", of(Tool.REPAIR)),
         CORRUPT_ORIGINAL("LogRepair.setAside > sync", of(Tool.REPAIR));
 
         private final Pattern calls;
@@ -138,7 +138,7 @@ class MissingFsyncTest {
     /** The last few methods of the store on the way to a call, outermost first. */
     private static String stack(Call call) {
         String methods = StackWalker.getInstance()
-                .walk(frames -> frames.filter(frame -> !frame.getClassName().startsWith("io.backspool.internal.disk."))
+                .walk(frames -> frames.filter(frame -> !frame.getClassName().startsWith("io.backspool.internal.io."))
                         .dropWhile(frame -> !isInStore(frame))
                         .takeWhile(MissingFsyncTest::isInStore)
                         .limit(3)

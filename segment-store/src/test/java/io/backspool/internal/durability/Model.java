@@ -1,6 +1,6 @@
 package io.backspool.internal.durability;
 
-import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.model.ArchivedRecord;
 import java.util.ArrayList;
 import java.util.Arrays;

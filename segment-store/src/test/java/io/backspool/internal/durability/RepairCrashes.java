@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Query;
 import io.backspool.Repairs;
-import io.backspool.internal.disk.DiskFile;
-import io.backspool.internal.disk.SmallFiles;
-import io.backspool.internal.layout.StoreDirectory;
-import io.backspool.internal.replay.Stores;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.SmallFiles;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Finding;
@@ -147,7 +147,7 @@ final class RepairCrashes extends CrashScenario {
     }
 
     private void checkRecords(SimulatedDisk image, Query query) throws IOException {
-        try (Stores stores = Stores.open(image, List.of(Inspection.STORE), warning -> {})) {
+        try (ReplayPlanner stores = ReplayPlanner.open(image, List.of(Inspection.STORE), warning -> {})) {
             for (Model model : models) {
                 assertThat(Inspection.replay(stores, query.partitions(model.partition.partition())))
                         .isEqualTo(model.records);

@@ -1,7 +1,7 @@
 package io.backspool.internal.durability;
 
-import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.layout.TopicPartition;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.log.TopicPartition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class Scheduler implements Executor {
     }
 
     /** Takes a step in the foreground. The tasks that it submits belong to the same partitions. */
-    void workOn(List<TopicPartition> partitions, IoStep step) throws IOException {
+    void workOn(List<TopicPartition> partitions, IoRunnable step) throws IOException {
         giveTurn();
         busy.add(partitions);
         try {
@@ -54,7 +54,7 @@ final class Scheduler implements Executor {
     }
 
     /** Submits a step that takes no partition's locks. */
-    void runAnywhere(IoStep step) {
+    void runAnywhere(IoRunnable step) {
         waiting.add(new Task(List.of(), () -> {
             try {
                 step.run();

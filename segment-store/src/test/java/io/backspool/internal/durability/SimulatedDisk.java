@@ -3,10 +3,10 @@ package io.backspool.internal.durability;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.disk.Disk;
-import io.backspool.internal.disk.DiskFile;
-import io.backspool.internal.disk.IoStep;
-import io.backspool.internal.disk.Mapping;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.io.MappedFile;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -82,7 +82,7 @@ final class SimulatedDisk implements Disk {
     }
 
     /** Takes a step whose calls nothing sees, fails or interrupts, and that has all the room it needs. */
-    void unobserved(IoStep step) throws IOException {
+    void unobserved(IoRunnable step) throws IOException {
         Interceptor watching = interceptor;
         Runnable turn = otherThreads;
         long limit = capacity;
@@ -189,7 +189,7 @@ final class SimulatedDisk implements Disk {
     }
 
     @Override
-    public Mapping map(Path file, int length) throws IOException {
+    public MappedFile map(Path file, int length) throws IOException {
         admits(Call.MAP);
         if (file(file).bytes().length < length) {
             throw new EOFException(file + " is shorter than " + length);
@@ -344,7 +344,7 @@ final class SimulatedDisk implements Disk {
         }
     }
 
-    private final class Mapped extends Handle implements Mapping {
+    private final class Mapped extends Handle implements MappedFile {
         private final byte[] contents;
 
         Mapped(Path path, int length) throws NoSuchFileException {

@@ -2,7 +2,7 @@ package io.backspool.cli.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.backspool.cli.internal.json.Encoding;
+import io.backspool.cli.internal.json.ByteEncoding;
 import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.spi.Bytes;
@@ -22,16 +22,16 @@ public final class FormatWriter implements RecordVisitor, Closeable, Flushable {
 
     private final OutputStream out;
     private final List<FormatString.Part> parts;
-    private final Encoding encoding;
-    private final @Nullable Escapes escapes;
+    private final ByteEncoding encoding;
+    private final @Nullable TerminalEscapes escapes;
     private byte[] scratch = new byte[4096];
 
     /** A writer that passes a record's bytes on as they are, unless they go to a terminal or are wanted in base64. */
-    public FormatWriter(OutputStream out, FormatString format, Encoding encoding, boolean toTerminal) {
+    public FormatWriter(OutputStream out, FormatString format, ByteEncoding encoding, boolean toTerminal) {
         this.out = new BufferedOutputStream(out, 1 << 16);
         this.parts = format.parts();
         this.encoding = encoding;
-        this.escapes = toTerminal ? new Escapes(this.out) : null;
+        this.escapes = toTerminal ? new TerminalEscapes(this.out) : null;
     }
 
     @Override
@@ -94,7 +94,7 @@ public final class FormatWriter implements RecordVisitor, Closeable, Flushable {
         if (bytes == null) {
             return;
         }
-        if (encoding == Encoding.BASE64) {
+        if (encoding == ByteEncoding.BASE64) {
             out.write(Base64.getEncoder().encode(bytes.toArray()));
             return;
         }

@@ -28,9 +28,9 @@ public final class JsonLinesReader implements Closeable {
 
     private static final int MAX_DEPTH = 500;
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
-            .recyclerPool(new LargeReads())
+            .recyclerPool(new LargeBufferJsonFactory())
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(LineBytes.MAX)
+                    .maxStringLength(JsonValueBytes.MAX)
                     .maxNestingDepth(MAX_DEPTH)
                     .build())
             .build();
@@ -54,7 +54,7 @@ public final class JsonLinesReader implements Closeable {
         try {
             parser = rawBytes
                     ? FACTORY.createParser(new InputStreamReader(input, ISO_8859_1))
-                    : FACTORY.createParser(new ShortestFormInput(input));
+                    : FACTORY.createParser(new StrictUtf8Input(input));
         } catch (CharConversionException e) {
             throw new BadInputException("The input is not text. Give JSON Lines in UTF-8.");
         }
@@ -108,7 +108,7 @@ public final class JsonLinesReader implements Closeable {
         String message = String.valueOf(
                 error instanceof JsonProcessingException json ? json.getOriginalMessage() : error.getMessage());
         if (error instanceof StreamConstraintsException && message.startsWith("String value length")) {
-            return LineBytes.tooLarge();
+            return JsonValueBytes.tooLarge();
         }
         if (error instanceof StreamConstraintsException && message.contains("nesting depth")) {
             return new BadInputException("The JSON is nested more than " + MAX_DEPTH + " levels deep.");

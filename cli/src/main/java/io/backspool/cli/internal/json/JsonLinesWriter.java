@@ -32,13 +32,14 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
     private static final SerializableString CLOSING = new SerializedString("}\n");
 
     private final JsonGenerator json;
-    private final Encoding encoding;
+    private final ByteEncoding encoding;
     private final Map<String, Topic> topics = new HashMap<>();
     private byte[] scratch = new byte[4096];
 
     /** A writer that names the generation of records from those of the partitions that have several. */
-    public JsonLinesWriter(OutputStream out, Encoding encoding, List<PartitionSummary> partitions) throws IOException {
-        this.json = JsonOutput.to(out);
+    public JsonLinesWriter(OutputStream out, ByteEncoding encoding, List<PartitionSummary> partitions)
+            throws IOException {
+        this.json = JsonGenerators.to(out);
         this.encoding = encoding;
         partitions.stream()
                 .filter(partition -> partition.generation() > 0)
@@ -57,24 +58,24 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
     public void visit(ReplayedRecord record) throws IOException {
         Topic topic = topics.computeIfAbsent(record.topic(), Topic::new);
         json.writeRaw(topic.opening);
-        writeNumber(Field.PARTITION, record.partition());
+        writeNumber(RecordField.PARTITION, record.partition());
         if (record.generation() > 0 || topic.wasRecreated(record.partition())) {
-            writeNumber(Field.GENERATION, record.generation());
+            writeNumber(RecordField.GENERATION, record.generation());
         }
-        writeNumber(Field.OFFSET, record.offset());
-        json.writeRaw(Field.TSTYPE.prefix());
+        writeNumber(RecordField.OFFSET, record.offset());
+        json.writeRaw(RecordField.TSTYPE.prefix());
         json.writeString(
                 switch (record.timestampType()) {
                     case CREATE -> CREATE;
                     case LOG_APPEND -> LOG_APPEND;
                     case UNKNOWN -> UNKNOWN;
                 });
-        writeNumber(Field.TS, record.timestamp());
+        writeNumber(RecordField.TS, record.timestamp());
         if (record.headerCount() > 0) {
             writeHeaders(record);
         }
-        writeBytes(Field.KEY, Field.KEY_ENCODING, record.key());
-        writeBytes(Field.PAYLOAD, Field.PAYLOAD_ENCODING, record.value());
+        writeBytes(RecordField.KEY, RecordField.KEY_ENCODING, record.key());
+        writeBytes(RecordField.PAYLOAD, RecordField.PAYLOAD_ENCODING, record.value());
         json.writeRaw(CLOSING);
     }
 
@@ -89,7 +90,7 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
         json.close();
     }
 
-    private void writeNumber(Field field, long number) throws IOException {
+    private void writeNumber(RecordField field, long number) throws IOException {
         json.writeRaw(field.prefix());
         json.writeNumber(number);
     }
@@ -98,9 +99,9 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
         boolean binary = false;
         for (int i = 0; i < record.headerCount() && !binary; i++) {
             Bytes value = record.headerValue(i);
-            binary = value != null && classify(load(value)) == Content.BINARY;
+            binary = value != null && classify(load(value)) == ContentKind.BINARY;
         }
-        json.writeRaw(Field.HEADERS.prefix());
+        json.writeRaw(RecordField.HEADERS.prefix());
         json.writeStartArray();
         for (int i = 0; i < record.headerCount(); i++) {
             json.writeString(record.headerName(i));
@@ -108,11 +109,11 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
         }
         json.writeEndArray();
         if (binary) {
-            markBase64(Field.HEADERS_ENCODING);
+            markBase64(RecordField.HEADERS_ENCODING);
         }
     }
 
-    private void writeBytes(Field field, Field encodingField, @Nullable Bytes bytes) throws IOException {
+    private void writeBytes(RecordField field, RecordField encodingField, @Nullable Bytes bytes) throws IOException {
         json.writeRaw(field.prefix());
         if (writeValue(bytes, false)) {
             markBase64(encodingField);
@@ -126,16 +127,16 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
             return false;
         }
         int length = load(bytes);
-        Content content = forceBase64 ? Content.BINARY : classify(length);
+        ContentKind content = forceBase64 ? ContentKind.BINARY : classify(length);
         switch (content) {
             case TEXT -> json.writeUTF8String(scratch, 0, length);
             case TEXT_WITH_C1 -> json.writeString(new String(scratch, 0, length, UTF_8));
             case BINARY -> json.writeBinary(scratch, 0, length);
         }
-        return content == Content.BINARY;
+        return content == ContentKind.BINARY;
     }
 
-    private void markBase64(Field encodingField) throws IOException {
+    private void markBase64(RecordField encodingField) throws IOException {
         json.writeRaw(encodingField.prefix());
         json.writeString(BASE64);
     }
@@ -149,8 +150,8 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
         return length;
     }
 
-    private Content classify(int length) {
-        return encoding == Encoding.BASE64 ? Content.BINARY : Content.of(scratch, length);
+    private ContentKind classify(int length) {
+        return encoding == ByteEncoding.BASE64 ? ContentKind.BINARY : ContentKind.of(scratch, length);
     }
 
     private static final class Topic {
@@ -159,7 +160,7 @@ public final class JsonLinesWriter implements RecordVisitor, Flushable, Closeabl
 
         Topic(String name, int... recreatedPartitions) {
             String quoted = new String(new SerializedString(name).asQuotedChars());
-            opening = new SerializedString("{" + Field.TOPIC.quoted() + ":\"" + quoted + '"');
+            opening = new SerializedString("{" + RecordField.TOPIC.quoted() + ":\"" + quoted + '"');
             this.recreatedPartitions = recreatedPartitions;
         }
 

@@ -28,24 +28,24 @@ final class LineParser {
     private final LineDefaults defaults;
     private final Consumer<String> warnings;
     private final Set<String> warned = new HashSet<>();
-    private final Set<Field> seen = EnumSet.noneOf(Field.class);
-    private final LineBytes bytes;
+    private final Set<RecordField> seen = EnumSet.noneOf(RecordField.class);
+    private final JsonValueBytes bytes;
     private final UnknownFields unknown = new UnknownFields(this::warnOnce);
-    private final Predicate<Field> isGiven = this::isGiven;
+    private final Predicate<RecordField> isGiven = this::isGiven;
 
     /** The field that each position in a line last held. */
-    private final Field[] lastOrder = Field.values();
+    private final RecordField[] lastOrder = RecordField.values();
 
     LineParser(JsonParser parser, boolean rawBytes, LineDefaults defaults, Consumer<String> warnings) {
         this.parser = parser;
         this.defaults = defaults;
         this.warnings = warnings;
-        this.bytes = new LineBytes(parser, rawBytes, this::warnOnce);
+        this.bytes = new JsonValueBytes(parser, rawBytes, this::warnOnce);
     }
 
     /** Reads from an object's opening brace to its closing one. */
     ArchivedRecord parse() throws IOException {
-        Line line = new Line();
+        ParsedLine line = new ParsedLine();
         boolean hasPayload = false;
         boolean hasText = false;
         boolean fromRpk = false;
@@ -53,7 +53,7 @@ final class LineParser {
         bytes.startLine();
         unknown.startLine();
         for (int position = 0; ; position++) {
-            Field field = nextField(position);
+            RecordField field = nextField(position);
             if (!parser.hasToken(JsonToken.FIELD_NAME)) {
                 break;
             }
@@ -67,19 +67,19 @@ final class LineParser {
             } else if (token != JsonToken.VALUE_NULL) {
                 read(field, line);
             }
-            hasPayload |= field == Field.PAYLOAD && name.equals(field.jsonName());
-            hasText |= field == Field.PAYLOAD && token == JsonToken.VALUE_STRING;
-            fromRpk |= field == Field.TS && name.equals(field.alias());
+            hasPayload |= field == RecordField.PAYLOAD && name.equals(field.jsonName());
+            hasText |= field == RecordField.PAYLOAD && token == JsonToken.VALUE_STRING;
+            fromRpk |= field == RecordField.TS && name.equals(field.alias());
         }
         // A bare event may well have a "value", but not an offset too. Some tools wrap the value in an object.
-        unknown.endLine(isGiven, hasPayload || (hasText && seen.contains(Field.OFFSET)));
+        unknown.endLine(isGiven, hasPayload || (hasText && seen.contains(RecordField.OFFSET)));
         warnOfDoubts(line, fromRpk);
         return line.toRecord(topic(line), partition(line));
     }
 
-    private void warnOfDoubts(Line line, boolean fromRpk) {
+    private void warnOfDoubts(ParsedLine line, boolean fromRpk) {
         // rpk prints a tombstone so.
-        if (!fromRpk && line.key != null && !seen.contains(Field.PAYLOAD)) {
+        if (!fromRpk && line.key != null && !seen.contains(RecordField.PAYLOAD)) {
             warnOnce(
                     "A line with a key and no \"payload\" is a tombstone, which deletes the key from a compacted topic.");
         }
@@ -97,19 +97,19 @@ final class LineParser {
     }
 
     /** Moves to the next name, or the closing brace. Guessing the name spares Jackson decoding it and looking it up. */
-    private @Nullable Field nextField(int position) throws IOException {
+    private @Nullable RecordField nextField(int position) throws IOException {
         int slot = position % lastOrder.length;
         if (parser.nextFieldName(lastOrder[slot].encodedName())) {
             return lastOrder[slot];
         }
-        Field field = parser.hasToken(JsonToken.FIELD_NAME) ? Field.named(parser.currentName()) : null;
+        RecordField field = parser.hasToken(JsonToken.FIELD_NAME) ? RecordField.named(parser.currentName()) : null;
         if (field != null) {
             lastOrder[slot] = field;
         }
         return field;
     }
 
-    private void read(Field field, Line line) throws IOException {
+    private void read(RecordField field, ParsedLine line) throws IOException {
         switch (field) {
             case TOPIC -> line.topic = shortText(field);
             case PARTITION -> line.partition = (int) number(field, 0, Integer.MAX_VALUE);
@@ -126,19 +126,19 @@ final class LineParser {
         }
     }
 
-    private static BadInputException twice(Field field) {
+    private static BadInputException twice(RecordField field) {
         String alias = field.alias();
         return new BadInputException(field.quoted() + " appears twice."
                 + (alias == null ? "" : " \"" + alias + "\" is another name for it."));
     }
 
-    private boolean isGiven(Field field) {
+    private boolean isGiven(RecordField field) {
         return seen.contains(field)
-                || (field == Field.TOPIC && defaults.topic() != null)
-                || (field == Field.PARTITION && defaults.partition() != null);
+                || (field == RecordField.TOPIC && defaults.topic() != null)
+                || (field == RecordField.PARTITION && defaults.partition() != null);
     }
 
-    private String topic(Line line) {
+    private String topic(ParsedLine line) {
         String given = defaults.topic();
         if (line.topic == null) {
             if (given == null) {
@@ -152,10 +152,10 @@ final class LineParser {
         return line.topic;
     }
 
-    private int partition(Line line) {
+    private int partition(ParsedLine line) {
         Integer given = defaults.partition();
         if (line.partition < 0) {
-            if (given == null && (seen.contains(Field.PARTITION) || line.offset != ArchivedRecord.NO_OFFSET)) {
+            if (given == null && (seen.contains(RecordField.PARTITION) || line.offset != ArchivedRecord.NO_OFFSET)) {
                 warnOnce("Lines that name no partition go to partition 0.");
             }
             return given == null ? 0 : given;
@@ -172,7 +172,7 @@ final class LineParser {
         }
     }
 
-    private void readHeaders(Line line) throws IOException {
+    private void readHeaders(ParsedLine line) throws IOException {
         if (parser.hasToken(JsonToken.START_OBJECT)) {
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 if (parser.nextToken() == JsonToken.START_ARRAY) {
@@ -200,7 +200,7 @@ final class LineParser {
     }
 
     /** Reads one header as rpk prints it. */
-    private void readKeyAndValue(Line line) throws IOException {
+    private void readKeyAndValue(ParsedLine line) throws IOException {
         String name = null;
         byte[] value = null;
         boolean hasValue = false;
@@ -234,7 +234,7 @@ final class LineParser {
     }
 
     private TimestampType timestampType() throws IOException {
-        String text = shortText(Field.TSTYPE);
+        String text = shortText(RecordField.TSTYPE);
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "create" -> TimestampType.CREATE;
             case "logappend" -> TimestampType.LOG_APPEND;
@@ -246,8 +246,8 @@ final class LineParser {
 
     private long timestamp() throws IOException {
         if (!parser.hasToken(JsonToken.VALUE_STRING)
-                || NEGATIVE.matcher(shortText(Field.TS)).matches()) {
-            return number(Field.TS, Long.MIN_VALUE, Long.MAX_VALUE);
+                || NEGATIVE.matcher(shortText(RecordField.TS)).matches()) {
+            return number(RecordField.TS, Long.MIN_VALUE, Long.MAX_VALUE);
         }
         Instant time;
         try {
@@ -262,7 +262,7 @@ final class LineParser {
         return time.toEpochMilli();
     }
 
-    private boolean isBase64(Field field) throws IOException {
+    private boolean isBase64(RecordField field) throws IOException {
         String text = shortText(field);
         if (!text.equalsIgnoreCase("base64")) {
             throw new BadInputException(field.quoted() + " must be base64 or left out, not '" + text + "'.");
@@ -271,7 +271,7 @@ final class LineParser {
     }
 
     /** A whole number, which tools may have quoted, or written as 41.0 or 1.7666532e12. */
-    private long number(Field field, long min, long max) throws IOException {
+    private long number(RecordField field, long min, long max) throws IOException {
         long number;
         try {
             boolean plain = parser.hasToken(JsonToken.VALUE_NUMBER_INT)
@@ -288,15 +288,15 @@ final class LineParser {
         return number;
     }
 
-    private BadInputException badNumber(Field field, long min, long max) throws IOException {
-        String wanted = field == Field.TS
+    private BadInputException badNumber(RecordField field, long min, long max) throws IOException {
+        String wanted = field == RecordField.TS
                 ? "whole epoch milliseconds, a time as text, or -1"
                 : "a whole number from " + min + " to " + max;
         return new BadInputException(
                 "\"" + parser.currentName() + "\" must be " + wanted + ", not '" + parser.getText() + "'.");
     }
 
-    private String shortText(Field field) throws IOException {
+    private String shortText(RecordField field) throws IOException {
         if (parser.currentToken().isStructStart() || parser.currentToken().isBoolean()) {
             throw new BadInputException(field.quoted() + " cannot be an object, a list, true or false.");
         }

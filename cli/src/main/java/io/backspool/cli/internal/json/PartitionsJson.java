@@ -17,7 +17,7 @@ public final class PartitionsJson {
 
     /** Writes the array and a line end, and flushes. */
     public static void write(List<PartitionSummary> partitions, OutputStream out) throws IOException {
-        try (JsonGenerator json = JsonOutput.to(out).useDefaultPrettyPrinter()) {
+        try (JsonGenerator json = JsonGenerators.to(out).useDefaultPrettyPrinter()) {
             json.writeStartArray();
             for (PartitionSummary partition : partitions) {
                 write(partition, json);

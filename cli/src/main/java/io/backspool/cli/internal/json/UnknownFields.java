@@ -59,7 +59,7 @@ final class UnknownFields {
      * @param isGiven whether the line, or an option, gives a field
      * @param hasPayload whether the line is sure to hold a record's value. If not, it may be a bare event.
      */
-    void endLine(Predicate<Field> isGiven, boolean hasPayload) {
+    void endLine(Predicate<RecordField> isGiven, boolean hasPayload) {
         if (ofLine.isEmpty()) {
             return;
         }
@@ -85,11 +85,11 @@ final class UnknownFields {
         }
     }
 
-    private void refuseMisnamed(Predicate<Field> isGiven) {
+    private void refuseMisnamed(Predicate<RecordField> isGiven) {
         List<String> renames = new ArrayList<>();
         for (String name : ofLine) {
-            Field meant = Field.meantBy(name);
-            Field field = meant == null ? Field.resembledBy(name) : meant;
+            RecordField meant = RecordField.meantBy(name);
+            RecordField field = meant == null ? RecordField.resembledBy(name) : meant;
             if (field != null && (meant != null || !isGiven.test(field))) {
                 renames.add(quoted(name) + " to " + field.quoted());
             }

@@ -111,7 +111,7 @@ final class Utf8Buffer extends Writer {
 
     private void reserve(int more) {
         if (more > limit - length) {
-            throw LineBytes.tooLarge();
+            throw JsonValueBytes.tooLarge();
         }
         if (more > bytes.length - length) {
             bytes = Arrays.copyOf(bytes, Math.max(length + more, Math.min(limit, length + length / 2)));

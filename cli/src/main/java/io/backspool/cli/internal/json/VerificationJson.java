@@ -17,7 +17,7 @@ public final class VerificationJson {
     /** The object's text. */
     public static String of(Verification result) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        try (JsonGenerator json = JsonOutput.to(out).useDefaultPrettyPrinter()) {
+        try (JsonGenerator json = JsonGenerators.to(out).useDefaultPrettyPrinter()) {
             json.writeStartObject();
             json.writeBooleanField("ok", result.findings().isEmpty());
             json.writeNumberField("segments", result.segments());

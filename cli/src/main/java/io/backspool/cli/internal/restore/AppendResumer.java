@@ -2,7 +2,7 @@ package io.backspool.cli.internal.restore;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.ReplayedRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,8 +20,8 @@ final class AppendResumer {
     private static final int MAX_CANDIDATES = 2 * RecoveringProducer.MAX_PENDING_RECORDS;
 
     private final Map<TopicPartition, ResumePoint> points;
-    private final Map<TopicPartition, Fingerprint> lastCounted = new HashMap<>();
-    private final Map<TopicPartition, List<Fingerprint>> candidates = new HashMap<>();
+    private final Map<TopicPartition, SentRecordHash> lastCounted = new HashMap<>();
+    private final Map<TopicPartition, List<SentRecordHash>> candidates = new HashMap<>();
     private int candidateCount;
 
     AppendResumer(List<String> items) {
@@ -39,18 +39,18 @@ final class AppendResumer {
             return;
         }
         if (count == point.count()) {
-            lastCounted.put(partition, Fingerprint.of(record, keepsTime));
+            lastCounted.put(partition, SentRecordHash.of(record, keepsTime));
         } else if (candidateCount < MAX_CANDIDATES || count == point.count() + 1) {
             candidateCount++;
-            candidates.computeIfAbsent(partition, key -> new ArrayList<>()).add(Fingerprint.of(record, keepsTime));
+            candidates.computeIfAbsent(partition, key -> new ArrayList<>()).add(SentRecordHash.of(record, keepsTime));
         }
     }
 
     /** Tells each load where its partitions stand, and returns the reasons to refuse. */
-    List<String> resolve(TargetReader reader, List<Transfer> transfers) {
+    List<String> resolve(TargetReader reader, List<TopicTransfer> transfers) {
         List<String> refusals = new ArrayList<>();
         Set<TopicPartition> unused = new HashSet<>(points.keySet());
-        for (Transfer transfer : transfers) {
+        for (TopicTransfer transfer : transfers) {
             for (int number : transfer.load().partitions()) {
                 TopicPartition partition = new TopicPartition(transfer.target().name(), number);
                 if (unused.remove(partition)) {
@@ -67,12 +67,12 @@ final class AppendResumer {
         return refusals;
     }
 
-    private Optional<String> resolve(TargetReader reader, Transfer transfer, ResumePoint point) {
+    private Optional<String> resolve(TargetReader reader, TopicTransfer transfer, ResumePoint point) {
         TopicPartition partition = point.partition();
-        Load load = transfer.load();
+        TopicStats load = transfer.load();
         long selected = load.records(partition.partition());
         if (point.count() > selected) {
-            return Optional.of("Cannot resume at " + point + ": the selection has only " + Words.number(selected)
+            return Optional.of("Cannot resume at " + point + ": the selection has only " + HumanFormat.number(selected)
                     + " for it. Give the options of the first run, with a fixed window.");
         }
         if (!transfer.target().exists()) {
@@ -89,11 +89,11 @@ final class AppendResumer {
         String byHand = " count how many of its selected records the partition holds, and give that with no offset";
         if (from > end || !followsLastCounted(reader, partition, from)) {
             return Optional.of("Cannot resume: " + partition + " does not have the selection's record number "
-                    + Words.number(point.count()) + " just before offset " + Words.number(from)
+                    + HumanFormat.number(point.count()) + " just before offset " + HumanFormat.number(from)
                     + ". Give the options of the first run, with a fixed window. If these are,"
                     + byHand + ": " + partition + "=COUNT.");
         }
-        List<Fingerprint> expected = candidates.getOrDefault(partition, List.of());
+        List<SentRecordHash> expected = candidates.getOrDefault(partition, List.of());
         TailMatcher tail = new TailMatcher(expected, from, end).read(reader, partition, transfer.target());
         long count = point.count() + tail.arrived();
         Optional<String> doubt = tail.arrived() == expected.size() && count < selected
@@ -105,11 +105,11 @@ final class AppendResumer {
     }
 
     private boolean followsLastCounted(TargetReader reader, TopicPartition partition, long offset) {
-        Fingerprint last = lastCounted.get(partition);
+        SentRecordHash last = lastCounted.get(partition);
         if (last == null) {
             return true;
         }
-        List<Fingerprint> stored = new ArrayList<>();
+        List<SentRecordHash> stored = new ArrayList<>();
         return offset > 0
                 && reader.read(partition, offset - 1, offset, (at, record) -> stored.add(record))
                 && stored.stream().anyMatch(last::matches);

@@ -1,6 +1,6 @@
 package io.backspool.cli.internal.restore;
 
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class PartitionProgress {
     private static final long READ_THROUGH = 10_000;
 
     private final TopicPartition id;
-    private final Target target;
+    private final TargetTopic target;
     private final boolean shared;
     private final boolean resumesInDoubt;
     private final boolean countedByHand;
@@ -32,7 +32,7 @@ final class PartitionProgress {
     private long released;
 
     /** The first record of each repeat, whose original a broker might still store. */
-    private final List<Fingerprint> repeated = new ArrayList<>();
+    private final List<SentRecordHash> repeated = new ArrayList<>();
 
     /** What others have written since the first repeat. */
     private final List<Range> skipped = new ArrayList<>();
@@ -48,7 +48,7 @@ final class PartitionProgress {
         }
     }
 
-    PartitionProgress(Transfer transfer, int number, RestoreOptions options) {
+    PartitionProgress(TopicTransfer transfer, int number, RestoreOptions options) {
         target = transfer.target();
         id = new TopicPartition(target.name(), number);
         shared = options.append;
@@ -81,8 +81,8 @@ final class PartitionProgress {
         pending.add(record);
     }
 
-    private Fingerprint fingerprint(Pending record) {
-        return Fingerprint.of(record.record(), target.keepsTimestamps());
+    private SentRecordHash fingerprint(Pending record) {
+        return SentRecordHash.of(record.record(), target.keepsTimestamps());
     }
 
     boolean isWaiting() {
@@ -117,7 +117,8 @@ final class PartitionProgress {
             throw new UnresumableException(lost(offset, expected) + " Others now stand in their place." + startAgain());
         }
         if (offset > expected && !shared) {
-            String seen = ": a record got the offset " + Words.number(offset) + ", not " + Words.number(expected) + ".";
+            String seen = ": a record got the offset " + HumanFormat.number(offset) + ", not "
+                    + HumanFormat.number(expected) + ".";
             throw repeated.isEmpty()
                     ? otherWriter(seen)
                     : new UnresumableException("Records have reached " + id
@@ -131,13 +132,14 @@ final class PartitionProgress {
         if (end < nextOffset) {
             throw new IOException(lost(end, nextOffset));
         }
-        List<Fingerprint> expected = pending.stream().map(this::fingerprint).toList();
+        List<SentRecordHash> expected = pending.stream().map(this::fingerprint).toList();
         TailMatcher tail = new TailMatcher(expected, nextOffset, end).read(reader, id, target);
         if (tail.doubt().isPresent()) {
             throw new IOException(tail.doubt().get());
         }
         if (tail.others() > 0 && !shared) {
-            throw otherWriter(": it has " + Words.count(tail.others(), "record") + " that this restore did not send.");
+            throw otherWriter(
+                    ": it has " + HumanFormat.count(tail.others(), "record") + " that this restore did not send.");
         }
         if (tail.arrived() > 0 && !repeated.isEmpty()) {
             // What has arrived is one batch, so the records of others come before it.
@@ -174,13 +176,13 @@ final class PartitionProgress {
                         .orElseThrow()
                         .to();
                 throw new UnresumableException("A request that was taken for lost has arrived after all, so " + id
-                        + " has some records twice. The extra ones are among the offsets " + Words.number(first)
-                        + " to " + Words.number(to - 1) + ". Have its consumers skip them.");
+                        + " has some records twice. The extra ones are among the offsets " + HumanFormat.number(first)
+                        + " to " + HumanFormat.number(to - 1) + ". Have its consumers skip them.");
             }
             if (!whole) {
                 throw new UnresumableException("Cannot tell whether " + id
                         + " got some records twice: Kafka has deleted" + " the offsets from "
-                        + Words.number(range.from()) + ". Check what its consumers have read.");
+                        + HumanFormat.number(range.from()) + ". Check what its consumers have read.");
             }
         }
     }
@@ -199,8 +201,8 @@ final class PartitionProgress {
     }
 
     private String lost(long from, long to) {
-        return id + " has lost the records at the offsets " + Words.number(from) + " to " + Words.number(to - 1)
-                + ", which the cluster had acknowledged.";
+        return id + " has lost the records at the offsets " + HumanFormat.number(from) + " to "
+                + HumanFormat.number(to - 1) + ", which the cluster had acknowledged.";
     }
 
     private UnresumableException otherWriter(String evidence) {

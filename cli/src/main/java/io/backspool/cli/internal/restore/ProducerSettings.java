@@ -1,6 +1,6 @@
 package io.backspool.cli.internal.restore;
 
-import io.backspool.internal.text.NativeLibraries;
+import io.backspool.internal.io.NativeLibraries;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -48,14 +48,14 @@ final class ProducerSettings {
     private final Duration stallLimit;
 
     /** Batches are as large as lets every partition have two, and the buffer holds the largest record. */
-    ProducerSettings(ClientSettings settings, List<Transfer> transfers) {
+    ProducerSettings(ClientSettings settings, List<TopicTransfer> transfers) {
         this.settings = settings;
         long partitions = 0;
         long largest = 0;
         // The producer sends a batch whole, even if that makes the request too large.
         long limit =
                 Math.min(Integer.MAX_VALUE, settings.number("max.request.size").orElse(Long.MAX_VALUE));
-        for (Transfer transfer : transfers) {
+        for (TopicTransfer transfer : transfers) {
             partitions += transfer.load().partitions().length;
             largest = Math.max(largest, transfer.load().largestRecord + ESTIMATE_BYTES);
             limit = Math.min(limit, transfer.target().limit("max.message.bytes"));

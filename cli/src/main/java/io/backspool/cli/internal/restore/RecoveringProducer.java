@@ -2,7 +2,7 @@ package io.backspool.cli.internal.restore;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.cli.internal.restore.PartitionProgress.Pending;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
@@ -43,7 +43,7 @@ final class RecoveringProducer implements AutoCloseable {
     private static final Duration LAST_ACKNOWLEDGEMENTS = Duration.ofSeconds(1);
     private static final long MAX_NAP_MILLIS = 100;
 
-    private final Cluster cluster;
+    private final TargetCluster cluster;
     private final ProducerSettings settings;
     private final List<PartitionProgress> partitions;
     private final Thread owner = Thread.currentThread();
@@ -79,7 +79,7 @@ final class RecoveringProducer implements AutoCloseable {
         void run(Duration patience) throws IOException;
     }
 
-    RecoveringProducer(Cluster cluster, ProducerSettings settings, List<PartitionProgress> partitions) {
+    RecoveringProducer(TargetCluster cluster, ProducerSettings settings, List<PartitionProgress> partitions) {
         this.cluster = cluster;
         this.settings = settings;
         this.partitions = partitions;
@@ -261,7 +261,7 @@ final class RecoveringProducer implements AutoCloseable {
             Exception error = present.lastError;
             boolean silent = error == null || error instanceof TimeoutException || error instanceof NetworkException;
             throw new IOException((silent ? "The cluster has stopped answering" : "The cluster is not taking records")
-                    + ": none was stored in " + Words.duration(settings.stallLimit()) + "."
+                    + ": none was stored in " + HumanFormat.duration(settings.stallLimit()) + "."
                     + (error == null
                             ? ""
                             : " The last error: " + cluster.settings().explain(error)));
@@ -332,7 +332,7 @@ final class RecoveringProducer implements AutoCloseable {
             answering = reader.leaders(ids(waiting));
         }
         // The producer would wait for ever on a frozen broker, so it starts from those that have just answered.
-        reopen(answering.isEmpty() ? cluster.addresses() : Cluster.addresses(answering.values()), patience);
+        reopen(answering.isEmpty() ? cluster.addresses() : TargetCluster.addresses(answering.values()), patience);
     }
 
     private void reopen(String servers, Duration patience) {

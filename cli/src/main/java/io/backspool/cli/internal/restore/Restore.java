@@ -33,10 +33,10 @@ public final class Restore {
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    private final Cluster cluster;
+    private final TargetCluster cluster;
     private final RestoreOptions options;
     private final InstantSource clock;
-    private final List<Transfer> transfers = new ArrayList<>();
+    private final List<TopicTransfer> transfers = new ArrayList<>();
     private SourceCounts counts = new SourceCounts(List.of());
     private long firstTimestamp;
     private int damagedRanges;
@@ -52,7 +52,7 @@ public final class Restore {
     public record Outcome(long restored, Optional<String> failure, String wayForward) {}
 
     /** A restore with nothing planned yet. */
-    public Restore(Cluster cluster, RestoreOptions options, InstantSource clock) {
+    public Restore(TargetCluster cluster, RestoreOptions options, InstantSource clock) {
         this.cluster = cluster;
         this.options = options;
         this.clock = clock;
@@ -75,13 +75,13 @@ public final class Restore {
      */
     public void plan(Archive archive, Query query, boolean allGenerations, Runnable progress) throws IOException {
         AppendResumer append = new AppendResumer(options.resumeAt);
-        Census census;
-        Map<String, Target> targets;
+        SelectionScan census;
+        Map<String, TargetTopic> targets;
         // The partitions are listed after the replay's end is fixed, so that it meets no others.
         try (Replay replay = archive.replay(query)) {
-            census = new Census(options, archive, query);
+            census = new SelectionScan(options, archive, query);
             targets = targets(census.loads());
-            LastRecords last = new LastRecords();
+            LastTargetRecords last = new LastTargetRecords();
             if (options.resume) {
                 last.read(cluster.settings(), targets.values());
             }
@@ -95,10 +95,10 @@ public final class Restore {
         firstTimestamp = census.firstTimestamp();
         List<String> refusals = new ArrayList<>();
         for (var entry : census.loads().entrySet()) {
-            Load load = entry.getValue();
-            Fitting fitting =
-                    new Fitting(cluster, options, load, Misfit.Reach.of(load, options, firstTimestamp, clock.millis()));
-            Transfer transfer = fitting.transferTo(requireNonNull(targets.get(entry.getKey())));
+            TopicStats load = entry.getValue();
+            TargetValidator fitting = new TargetValidator(
+                    cluster, options, load, ConfigConflict.Reach.of(load, options, firstTimestamp, clock.millis()));
+            TopicTransfer transfer = fitting.transferTo(requireNonNull(targets.get(entry.getKey())));
             transfers.add(transfer);
             if (load.records > 0) {
                 refusals.addAll(fitting.refusals(transfer.target(), allGenerations));
@@ -113,14 +113,14 @@ public final class Restore {
         }
     }
 
-    private Map<String, Target> targets(Map<String, Load> loads) throws IOException {
+    private Map<String, TargetTopic> targets(Map<String, TopicStats> loads) throws IOException {
         loads.forEach((name, load) -> {
             if (KAFKAS_OWN.contains(name)) {
                 throw new BadInputException("Only Kafka itself writes to " + name
                         + ". Choose another topic with --rename " + load.sources.firstKey() + "=NEW.");
             }
         });
-        Map<String, Target> targets = cluster.existing(loads.keySet());
+        Map<String, TargetTopic> targets = cluster.existing(loads.keySet());
         if (options.resume) {
             // The last records of the earlier run do not count until the followers have copied them.
             List<TopicPartition> partitions = targets.values().stream()
@@ -130,8 +130,8 @@ public final class Restore {
             read(reader -> reader.settledEnds(partitions));
             targets.putAll(cluster.existing(loads.keySet()));
         }
-        loads.forEach(
-                (name, load) -> targets.putIfAbsent(name, Target.missing(name, load.archivedPartitions, Map.of())));
+        loads.forEach((name, load) ->
+                targets.putIfAbsent(name, TargetTopic.missing(name, load.archivedPartitions, Map.of())));
         return targets;
     }
 
@@ -156,7 +156,7 @@ public final class Restore {
 
     /** What would go where, line by line. */
     public List<String> describe(TimePrinter times) {
-        return new Plan(options, times).describe(transfers, firstTimestamp);
+        return new PlanText(options, times).describe(transfers, firstTimestamp);
     }
 
     /** How many records are selected. */
@@ -188,14 +188,15 @@ public final class Restore {
         if (!options.append) {
             cluster.checkUnchanged(transfers.stream()
                     .filter(transfer -> transfer.load().records > 0)
-                    .map(Transfer::target)
-                    .filter(Target::exists)
+                    .map(TopicTransfer::target)
+                    .filter(TargetTopic::exists)
                     .toList());
         }
         // The producer is made first, so that settings which it refuses leave no topic behind.
-        try (Sending sending = new Sending(cluster, options, new Schedule(options, clock), transfers, counts)) {
+        try (RestoreProducer sending =
+                new RestoreProducer(cluster, options, new SendSchedule(options, clock), transfers, counts)) {
             List<NewTopic> missing = transfers.stream()
-                    .map(Transfer::creation)
+                    .map(TopicTransfer::creation)
                     .filter(Objects::nonNull)
                     .toList();
             cluster.create(missing);

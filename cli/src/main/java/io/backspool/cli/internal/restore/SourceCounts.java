@@ -1,6 +1,6 @@
 package io.backspool.cli.internal.restore;
 
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.ReplayedRecord;
 import java.util.Comparator;
@@ -80,7 +80,7 @@ final class SourceCounts {
                 .flatMap(partitions -> partitions.values().stream())
                 .filter(counts -> grew ? counts.read < counts.planned : counts.read != counts.planned)
                 .min(Comparator.comparing(counts -> counts.name))
-                .map(counts -> "The plan has " + Words.count(counts.planned, "record") + " of " + counts.name
-                        + ", and the store then gave " + Words.number(counts.read) + ".");
+                .map(counts -> "The plan has " + HumanFormat.count(counts.planned, "record") + " of " + counts.name
+                        + ", and the store then gave " + HumanFormat.number(counts.read) + ".");
     }
 }

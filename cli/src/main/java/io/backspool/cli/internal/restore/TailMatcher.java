@@ -1,13 +1,13 @@
 package io.backspool.cli.internal.restore;
 
-import io.backspool.cli.internal.format.Words;
+import io.backspool.cli.internal.format.HumanFormat;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 
 /** Finds out how many unacknowledged records have arrived, from what a partition holds after the last known one. */
 final class TailMatcher {
-    private final List<Fingerprint> expected;
+    private final List<SentRecordHash> expected;
     private final long from;
     private final long end;
     private int arrived;
@@ -17,14 +17,14 @@ final class TailMatcher {
     private Optional<String> doubt = Optional.empty();
 
     /** The records from {@code from} up to {@code end}, which is not lower, are held against those expected. */
-    TailMatcher(List<Fingerprint> expected, long from, long end) {
+    TailMatcher(List<SentRecordHash> expected, long from, long end) {
         this.expected = expected;
         this.from = from;
         this.end = end;
         nextOffset = from;
     }
 
-    TailMatcher read(TargetReader reader, TopicPartition partition, Target target) {
+    TailMatcher read(TargetReader reader, TopicPartition partition, TargetTopic target) {
         boolean whole = reader.read(partition, from, end, this::match);
         // Elsewhere an offset without a record is a transaction's marker.
         if (!whole || (read < end - from && target.cleansBy("compact"))) {
@@ -33,11 +33,11 @@ final class TailMatcher {
             doubt = Optional.of("something else wrote there too, and without their timestamps records can look alike");
         }
         doubt = doubt.map(reason -> "Cannot tell which records have reached " + partition + " at the offsets "
-                + Words.number(from) + " to " + Words.number(end - 1) + ": " + reason + ".");
+                + HumanFormat.number(from) + " to " + HumanFormat.number(end - 1) + ": " + reason + ".");
         return this;
     }
 
-    private void match(long offset, Fingerprint stored) {
+    private void match(long offset, SentRecordHash stored) {
         read++;
         if (arrived < expected.size() && expected.get(arrived).matches(stored)) {
             untimed |= expected.get(arrived).timestamp() < 0;

@@ -33,10 +33,10 @@ final class TargetReader implements AutoCloseable {
 
     @FunctionalInterface
     interface Visitor {
-        void visit(long offset, Fingerprint stored);
+        void visit(long offset, SentRecordHash stored);
     }
 
-    TargetReader(Cluster cluster, Duration patience) {
+    TargetReader(TargetCluster cluster, Duration patience) {
         this.patience = patience;
         // It leaves time to try another broker.
         long requestMillis = Math.min(
@@ -136,7 +136,7 @@ final class TargetReader implements AutoCloseable {
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
                     deadline = System.nanoTime() + patience.toNanos();
                     if (record.offset() < to) {
-                        visitor.visit(record.offset(), Fingerprint.of(record));
+                        visitor.visit(record.offset(), SentRecordHash.of(record));
                     }
                 }
             }

@@ -44,7 +44,7 @@ public final class TimeParser {
     /** The time that lies a duration, such as {@code 15m}, before another. */
     public static Instant before(Instant end, String duration) {
         try {
-            return inRange(end.minus(Durations.parse(duration)));
+            return inRange(end.minus(DurationParser.parse(duration)));
         } catch (ArithmeticException | DateTimeException e) {
             throw new BadInputException("'" + duration + "' is too long a time.");
         }
@@ -89,7 +89,7 @@ public final class TimeParser {
         if (BARE_NUMBER.matcher(text).matches()) {
             return Instant.ofEpochMilli(Long.parseLong(text));
         }
-        WrittenTime written = WrittenTime.match(text).orElse(null);
+        DateTimeLayouts written = DateTimeLayouts.match(text).orElse(null);
         if (written != null) {
             if (!mayLackYear && !written.hasYear()) {
                 throw new BadInputException("'" + text + "' has no year. Write one like 2026-12-25T09:30:00Z.");

@@ -1,0 +1,75 @@
+package io.backspool.cli.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.model.BackspoolException;
+import io.backspool.model.BadInputException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import picocli.CommandLine.ParameterException;
+
+/** Turns whatever ends a command into one message and an exit code. */
+final class ErrorReporter {
+    private final Terminal terminal;
+    private final BooleanSupplier debug;
+
+    ErrorReporter(Terminal terminal, BooleanSupplier debug) {
+        this.terminal = terminal;
+        this.debug = debug;
+    }
+
+    int reportUsage(ParameterException error) {
+        terminal.error(UsageErrors.explain(error));
+        terminal.say("See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+        return ExitCode.BAD_INPUT;
+    }
+
+    int report(Throwable thrown) {
+        Throwable error =
+                thrown instanceof UncheckedIOException unchecked ? requireNonNull(unchecked.getCause()) : thrown;
+        if (error instanceof StandardOutput.ClosedPipeException) {
+            return ExitCode.DONE;
+        }
+        terminal.error(describe(error));
+        if (debug.getAsBoolean()) {
+            thrown.printStackTrace(terminal.err());
+        }
+        return error instanceof BadInputException ? ExitCode.BAD_INPUT : ExitCode.FAILED;
+    }
+
+    static String describe(Throwable error) {
+        if (error instanceof FileSystemException file && file.getReason() == null) {
+            return file.getMessage() + ": " + reason(file) + ".";
+        }
+        if (error instanceof BackspoolException || error instanceof IOException) {
+            return Objects.requireNonNullElse(error.getMessage(), error.toString());
+        }
+        if (error instanceof OutOfMemoryError) {
+            return "Out of memory. Give Java more, for example with JAVA_OPTS=-Xmx2g.";
+        }
+        return "Unexpected " + error + ". Run again with --debug to see where.";
+    }
+
+    /** These exceptions give the path as their message, and the reason only by their class. */
+    private static String reason(FileSystemException error) {
+        if (error instanceof NoSuchFileException) {
+            return "no such file or directory";
+        }
+        if (error instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        if (error instanceof NotDirectoryException) {
+            return "not a directory";
+        }
+        return error instanceof FileAlreadyExistsException
+                ? "already exists"
+                : error.getClass().getSimpleName();
+    }
+}

@@ -1,0 +1,85 @@
+package io.backspool.cli.internal;
+
+import io.backspool.internal.io.LocalPaths;
+import io.backspool.model.BadInputException;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads options' values, with errors in a user's words where picocli's would name Java's types. */
+final class OptionConverters {
+    private OptionConverters() {}
+
+    static int toInt(String text) {
+        long number = toLong(text);
+        if (number != (int) number) {
+            throw new TypeConversionException("'" + text + "' is out of range.");
+        }
+        return (int) number;
+    }
+
+    static long toLong(String text) {
+        try {
+            return Long.parseLong(text);
+        } catch (NumberFormatException e) {
+            throw new TypeConversionException(
+                    "'" + text + (text.matches("-?\\d+") ? "' is out of range." : "' is not a whole number."));
+        }
+    }
+
+    static double toDouble(String text) {
+        if (!text.matches("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?x?")) {
+            throw new TypeConversionException("'" + text + "' is not a number such as 10 or 0.5.");
+        }
+        return Double.parseDouble(text.replace("x", ""));
+    }
+
+    static ZoneId toZone(String text) {
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException e) {
+            throw new TypeConversionException("'" + text
+                    + "' is not a time zone. Give a name such as Europe/Berlin, or an offset such as +01:00.");
+        }
+    }
+
+    static Pattern toPattern(String text) {
+        try {
+            return Pattern.compile(text);
+        } catch (PatternSyntaxException e) {
+            throw new TypeConversionException(
+                    "'" + text + "' is not a regular expression: " + e.getDescription() + ".");
+        }
+    }
+
+    /** An empty path is usually an unset shell variable, and would mean the working directory. */
+    static Path toPath(String text) {
+        if (text.isEmpty()) {
+            throw new TypeConversionException("the path is empty.");
+        }
+        try {
+            return LocalPaths.parse(text);
+        } catch (BadInputException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
+    }
+
+    static <E extends Enum<E>> ITypeConverter<E> oneOf(Class<E> type) {
+        List<E> choices = List.of(type.getEnumConstants());
+        return text -> choices.stream()
+                .filter(choice -> choice.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> new TypeConversionException("'" + text + "' is not one of: "
+                        + choices.stream()
+                                .map(choice -> choice.name().toLowerCase(Locale.ROOT))
+                                .collect(Collectors.joining(", "))
+                        + "."));
+    }
+}

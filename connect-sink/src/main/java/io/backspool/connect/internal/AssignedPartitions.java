@@ -1,0 +1,381 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.LockedException;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The partitions of a running task. Each is open, or waits for a retry after a lock or the disk stood in its way.
+ *
+ * <p>A waiting partition drops the records that it is handed, because its retry seeks back to where the store stands.
+ * The runtime's own retry is never used: it would deliver the old batch again after that seek.
+ */
+final class AssignedPartitions {
+    /** How often a task looks after its partitions, even if no records come. */
+    static final long TICK_MILLIS = 1_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(AssignedPartitions.class);
+
+    private final StoreWriter store;
+    private final StoreDirectory directory;
+    private final SinkTaskContext context;
+    private final InstantSource clock;
+    private final TrackerRules rules;
+    private final IntervalTimer tick;
+    private final IntervalTimer sourceCheck;
+    private final RetrySchedule retries;
+    private final BackgroundCleaner cleaner;
+    private final Map<TopicPartition, OpenPartition> open = new HashMap<>();
+    private final TaskMetrics metrics;
+
+    /** The open partitions that need each put, whether or not it has records of theirs. */
+    private final Set<OpenPartition> busy = new LinkedHashSet<>();
+
+    /** For each partition, the first offset that is not known to be archived here or elsewhere. */
+    private final Map<TopicPartition, Long> owed = new HashMap<>();
+
+    /** The partitions that the runtime has assigned without a call to open. It may revoke them as silently. */
+    private final Set<TopicPartition> unannounced = new HashSet<>();
+
+    /** Whether the next commit comes at the task's request, and whether the last one had to be left out. */
+    private boolean commitRequested;
+
+    private boolean commitWithheld;
+
+    AssignedPartitions(
+            StoreWriter store,
+            StoreDirectory directory,
+            SinkConfig config,
+            TrackerRules rules,
+            SinkTaskContext context,
+            InstantSource clock) {
+        this.directory = directory;
+        this.rules = rules;
+        this.store = store;
+        this.context = context;
+        this.clock = clock;
+        cleaner = new BackgroundCleaner(clock);
+        tick = new IntervalTimer(clock.millis(), TICK_MILLIS);
+        sourceCheck = new IntervalTimer(clock.millis(), config.sourceCheckIntervalMillis());
+        retries = new RetrySchedule(context);
+        metrics = TaskMetrics.publish(config, clock, cleaner::errors);
+    }
+
+    void add(Collection<TopicPartition> ids) {
+        remove(ids);
+        if (rules.fromGroup()) {
+            // Only a commit shows the group's offset, and only until the first record has been delivered.
+            ids.forEach(retries::hold);
+            requestCommit();
+        }
+        openNew(ids);
+        retries.pauseWaiting();
+    }
+
+    private void openNew(Collection<TopicPartition> ids) {
+        ids.stream()
+                .map(TopicPartition::topic)
+                .distinct()
+                .forEach(topic -> RiskySettings.warningOn(topic).ifPresent(LOG::warn));
+        openAll(ids);
+    }
+
+    private void openAll(Collection<TopicPartition> ids) {
+        List<TopicPartition> started = new ArrayList<>();
+        for (TopicPartition id : ids) {
+            try {
+                store.startOpen(inStore(id));
+                started.add(id);
+            } catch (IOException | LockedException e) {
+                suspend(id, e);
+            } catch (BackspoolException e) {
+                throw refusal(id, e);
+            }
+        }
+        started.forEach(this::finishOpen);
+    }
+
+    private static io.backspool.internal.log.TopicPartition inStore(TopicPartition id) {
+        return new io.backspool.internal.log.TopicPartition(id.topic(), id.partition());
+    }
+
+    private void finishOpen(TopicPartition id) {
+        try {
+            PartitionWriter writer = store.open(inStore(id));
+            OpenPartition partition = track(id, writer);
+            Long groupOffset = owed.get(id);
+            // The runtime shows no group offset for a partition that it has not announced.
+            if (!rules.fromGroup()
+                    || (unannounced.contains(id) && (writer.lastOffset() >= 0 || writer.generation() > 0))) {
+                partition.resume();
+            } else if (groupOffset != null && unannounced.contains(id)) {
+                partition.followIfUnplaced(groupOffset);
+            } else if (groupOffset != null) {
+                partition.follow(groupOffset);
+            }
+            metrics.of(id).opened(writer);
+            retries.opened(id);
+            cleaner.add(writer);
+            LOG.info("{} is open in generation {}, with last offset {}", id, writer.generation(), writer.lastOffset());
+        } catch (IOException e) {
+            suspend(id, e);
+        } catch (BackspoolException e) {
+            throw refusal(id, e);
+        }
+    }
+
+    private OpenPartition track(TopicPartition id, PartitionWriter writer) throws IOException {
+        try {
+            OpenPartition partition = new OpenPartition(id, writer, directory, context, rules, metrics.of(id));
+            open.put(id, partition);
+            busy.add(partition);
+            return partition;
+        } catch (IOException e) {
+            Closeables.closeAfter(e, writer);
+            throw e;
+        }
+    }
+
+    void put(Collection<SinkRecord> records) {
+        if (!unannounced.isEmpty()) {
+            Set<TopicPartition> assigned = context.assignment();
+            remove(unannounced.stream().filter(id -> !assigned.contains(id)).toList());
+        }
+        Set<OpenPartition> touched = new LinkedHashSet<>(busy);
+        // A seek stalls the whole consumer for a moment, so all partitions are checked at the same time. The check
+        // comes before the records, which may be the first from a topic that was recreated during a long wait.
+        if (sourceCheck.lap(clock.millis())) {
+            attempt(List.copyOf(open.values()), OpenPartition::checkSource);
+            touched = new LinkedHashSet<>(open.values());
+        }
+        OpenPartition current = null;
+        for (SinkRecord record : records) {
+            // Records come in runs from one partition, which spares most of them a lookup.
+            if (current == null || !current.holds(record)) {
+                current = partitionOf(record);
+                if (current == null) {
+                    continue;
+                }
+                touched.add(current);
+            }
+            try {
+                current.accept(record);
+            } catch (IOException e) {
+                suspend(current.id(), e);
+                current = null;
+            } catch (BackspoolException e) {
+                throw refusal(current.id(), e);
+            }
+        }
+        touched.removeIf(partition -> !open.containsKey(partition.id()));
+        attempt(touched, OpenPartition::endPut);
+        lookAfterPartitions(records.isEmpty());
+    }
+
+    private @Nullable OpenPartition partitionOf(SinkRecord record) {
+        TopicPartition id = new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
+        OpenPartition partition = open.get(id);
+        if (partition == null && !retries.isWaiting(id) && !unannounced.contains(id)) {
+            if (!context.assignment().contains(id)) {
+                throw new ConnectException(
+                        "A record of " + id + " arrived, but that partition is not assigned to this task. "
+                                + "A transform must make its result with newRecord,"
+                                + " which keeps the original topic and partition.");
+            }
+            unannounced.add(id);
+        }
+        retries.release(id);
+        boolean first = !owed.containsKey(id);
+        owed.merge(id, record.originalKafkaOffset(), Math::min);
+        if (first && partition != null && unannounced.contains(id)) {
+            // The runtime commits nothing for it until there has been a seek.
+            attempt(List.of(partition), placed -> placed.followIfUnplaced(record.originalKafkaOffset()));
+            return open.get(id);
+        }
+        return partition;
+    }
+
+    /** Runs after a put's records, so that the seeks that it asks for apply to all records still to come. */
+    private void lookAfterPartitions(boolean idle) {
+        long now = clock.millis();
+        boolean ticked = tick.lap(now);
+        if (ticked) {
+            attempt(List.copyOf(open.values()), OpenPartition::tick);
+            // A wake-up during a rebalance, as from pausing the connector, makes the runtime skip its call to open.
+            context.assignment().stream().filter(this::isUnknown).forEach(unannounced::add);
+        }
+        for (TopicPartition id : List.copyOf(retries.held())) {
+            Long groupOffset = owed.get(id);
+            if (groupOffset != null) {
+                attempt(ifOpen(id), partition -> partition.follow(groupOffset));
+                retries.release(id);
+            }
+        }
+        openNew(unannounced.stream().filter(this::isUnknown).toList());
+        openAll(retries.due(now));
+        retries.pauseWaiting();
+        if (needsCommit(idle || ticked)) {
+            requestCommit();
+        }
+    }
+
+    private boolean isUnknown(TopicPartition id) {
+        return !open.containsKey(id) && !retries.isWaiting(id);
+    }
+
+    private boolean needsCommit(boolean idle) {
+        boolean rewound = busy.stream().anyMatch(OpenPartition::isRewound);
+        // A filter may hold back all that a check reads, and then only a commit shows how far it has come.
+        boolean blind =
+                rules.transformed() && (rewound || (idle && busy.stream().anyMatch(OpenPartition::isChecking)));
+        return blind || !retries.held().isEmpty() || (commitWithheld && !rewound);
+    }
+
+    private void requestCommit() {
+        commitRequested = true;
+        context.requestCommit();
+    }
+
+    /** Fsyncs the partitions together, and returns the offsets that may then be committed. */
+    Map<TopicPartition, OffsetAndMetadata> commit(Map<TopicPartition, OffsetAndMetadata> delivered) {
+        boolean placed = false;
+        for (Map.Entry<TopicPartition, OffsetAndMetadata> entry : delivered.entrySet()) {
+            long offset = entry.getValue().offset();
+            if (retries.held().contains(entry.getKey())) {
+                owed.put(entry.getKey(), offset);
+                placed = true;
+            }
+            attempt(ifOpen(entry.getKey()), partition -> partition.startSync(offset));
+        }
+        // With a commit the runtime sends what was last sought in every other partition, and the next owner starts
+        // there.
+        commitWithheld = rules.fromGroup() && busy.stream().anyMatch(OpenPartition::isRewound);
+        Map<TopicPartition, OffsetAndMetadata> durable = new HashMap<>();
+        delivered.forEach((id, limit) -> attempt(
+                ifOpen(id),
+                partition -> sync(partition, limit.offset())
+                        .ifPresent(next -> durable.put(id, new OffsetAndMetadata(next)))));
+        if (placed || !busy.isEmpty()) {
+            // What is left to do waits for the next put.
+            context.timeout(1);
+        }
+        commitRequested = false;
+        return durable;
+    }
+
+    private OptionalLong sync(OpenPartition partition, long delivered) throws IOException {
+        OptionalLong next = partition.sync();
+        if (next.isEmpty()) {
+            return next;
+        }
+        retries.synced(partition.id());
+        owed.put(partition.id(), next.getAsLong());
+        if (commitWithheld) {
+            return OptionalLong.empty();
+        }
+        partition.committing();
+        // A check may request a commit, so such a commit must not start checks in turn.
+        if (!commitRequested) {
+            partition.checkJumps();
+        }
+        return OptionalLong.of(Math.min(next.getAsLong(), delivered));
+    }
+
+    private List<OpenPartition> ifOpen(TopicPartition id) {
+        OpenPartition partition = open.get(id);
+        return partition == null ? List.of() : List.of(partition);
+    }
+
+    /** Lets go of partitions. The runtime may name some that are gone already. */
+    void remove(Collection<TopicPartition> ids) {
+        for (TopicPartition id : ids) {
+            release(id);
+            retries.revoked(id);
+            metrics.revoked(id);
+            owed.remove(id);
+            unannounced.remove(id);
+        }
+    }
+
+    void close() {
+        remove(List.copyOf(open.keySet()));
+        metrics.close();
+        cleaner.close();
+        try {
+            store.close();
+        } catch (IOException e) {
+            LOG.warn("The store did not close cleanly", e);
+        }
+    }
+
+    private void attempt(Collection<OpenPartition> partitions, Step step) {
+        for (OpenPartition partition : partitions) {
+            try {
+                step.apply(partition);
+                if (partition.isBusy()) {
+                    busy.add(partition);
+                } else {
+                    busy.remove(partition);
+                }
+            } catch (IOException e) {
+                suspend(partition.id(), e);
+            } catch (BackspoolException e) {
+                throw refusal(partition.id(), e);
+            }
+        }
+    }
+
+    private void suspend(TopicPartition id, Exception cause) {
+        release(id);
+        if (cause instanceof IOException) {
+            // A paused partition has no writer to clean through, and a full disk needs the room.
+            cleaner.cleanPaused(store, inStore(id));
+        }
+        metrics.of(id).paused();
+        long delay = retries.schedule(id, clock.millis());
+        LOG.warn("{} is paused, and will be tried again in {} ms: {}", id, delay, cause.toString());
+    }
+
+    private void release(TopicPartition id) {
+        OpenPartition partition = open.remove(id);
+        if (partition != null) {
+            busy.remove(partition);
+            try {
+                partition.close();
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("{} did not close cleanly. Its next writer will fetch again what was not synced", id, e);
+            }
+        }
+    }
+
+    private static ConnectException refusal(TopicPartition id, BackspoolException cause) {
+        return new ConnectException("Cannot archive " + id + ". " + cause.getMessage(), cause);
+    }
+
+    private interface Step {
+        void apply(OpenPartition partition) throws IOException;
+    }
+}

@@ -1,0 +1,124 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.model.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** Finds all that is wrong with a connector's settings, one message for each, and writes nothing. */
+public final class ConnectorValidator {
+    private static final String GROUP_PROTOCOL = "consumer.override.group.protocol";
+
+    private final Map<String, String> settings;
+    private final ConfigDef definition = SinkConfig.definition();
+    private final Map<String, ConfigValue> results;
+
+    private ConnectorValidator(Map<String, String> settings) {
+        this.settings = settings;
+        results = new TreeMap<>(definition.validateAll(settings));
+    }
+
+    /** The verdict on each setting. */
+    public static Config of(Map<String, String> settings) {
+        return new ConnectorValidator(settings).run();
+    }
+
+    private Config run() {
+        StoreSettings.problemsAmong(settings, definition.names()).forEach(this::refuse);
+        checkRequiredLines();
+        checkGroupProtocol();
+        checkAutoCommit();
+        checkTopics();
+        checkStoreDir();
+        return new Config(List.copyOf(results.values()));
+    }
+
+    private void checkRequiredLines() {
+        boolean strict = !text(SinkConfig.STRICT_VALIDATION).equalsIgnoreCase("false");
+        for (RequiredSetting line : RequiredSetting.values()) {
+            line.problem(settings.get(line.key()), strict).ifPresent(problem -> refuse(line.key(), problem));
+        }
+    }
+
+    private void checkGroupProtocol() {
+        if (text(GROUP_PROTOCOL).equalsIgnoreCase("consumer")) {
+            refuse(
+                    GROUP_PROTOCOL,
+                    "Remove " + GROUP_PROTOCOL + "=consumer, or set it to classic: with that protocol the"
+                            + " Connect runtime can kill a task when its partitions are revoked.");
+        }
+    }
+
+    private void checkAutoCommit() {
+        if (RiskySettings.commitsAutomatically(settings) && SinkConfig.resumesFromGroup(settings)) {
+            refuse(
+                    RiskySettings.AUTO_COMMIT,
+                    "Remove " + RiskySettings.AUTO_COMMIT + "=true: it commits offsets before their records are"
+                            + " fsynced, so with resume.from=group a crash would lose records.");
+        }
+    }
+
+    private void checkTopics() {
+        for (String topic : text(SinkConnector.TOPICS_CONFIG).split(",", -1)) {
+            try {
+                if (!topic.isBlank()) {
+                    TopicPartition.checkTopic(topic.strip());
+                }
+            } catch (BadInputException e) {
+                refuse(SinkConnector.TOPICS_CONFIG, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    private void checkStoreDir() {
+        String name = SinkConfig.STORE_DIR;
+        if (text(name).isEmpty()) {
+            refuse(name, "Set " + name + " to the directory that is to hold the archive.");
+            return;
+        }
+        try {
+            Path dir = LocalPaths.parse(text(name)).toAbsolutePath();
+            boolean exists = StoreDirectory.exists(Disk.local(), dir);
+            Path nearest = dir;
+            while (!Files.exists(nearest) && nearest.getParent() != null) {
+                nearest = nearest.getParent();
+            }
+            if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
+                refuse(
+                        name,
+                        name + ": the worker cannot " + (exists ? "write to " : "create ") + dir + ", because "
+                                + nearest + " is not a writable directory.");
+            }
+        } catch (BadInputException | InvalidPathException e) {
+            refuse(name, name + ": " + e.getMessage());
+        } catch (IOException e) {
+            refuse(name, name + " cannot be read: " + e);
+        }
+    }
+
+    private String text(String name) {
+        return Objects.requireNonNullElse(settings.get(name), "").strip();
+    }
+
+    /** Replaces any earlier message on this setting, which can only be a vaguer one on the same fault. */
+    private void refuse(String name, String problem) {
+        ConfigValue earlier = results.get(name);
+        Object value = earlier == null ? null : earlier.value();
+        results.put(name, new ConfigValue(name, value, new ArrayList<>(), new ArrayList<>(List.of(problem))));
+    }
+}

@@ -1,0 +1,139 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Accounts for the offsets that one partition's consumer skips, until a check shows whether the source had lost them.
+ *
+ * <p>A <em>jump</em> is a run of offsets that was skipped between two polls. A hole within one poll is none: the source
+ * still had the record before it. A listed range may include archived records, and then only its holes count. That is
+ * how one range stands for all the jumps that a kill has made the task forget, or that are too many to list.
+ */
+final class SkippedOffsets {
+    static final int MAX_LISTED = 1_000;
+
+    /** The runtime does not say whether a commit has succeeded, but it is unlikely that this many fail in a row. */
+    private static final int COMMITS_TO_REPLACE_STALE_OFFSET = 3;
+
+    private final ArchivedPartition ledger;
+    private final List<OffsetRange> listed = new ArrayList<>();
+    private long firstWide = Long.MAX_VALUE;
+    private long next;
+    private long stretchStart;
+    private int commitsOwed;
+
+    /** Restores the saved position, and takes every hole in what was archived after it for a jump. */
+    SkippedOffsets(ArchivedPartition ledger) throws IOException {
+        this.ledger = ledger;
+        long last = ledger.lastOffset();
+        long mark = ledger.mark().map(RecordFingerprint::offset).orElse(last);
+        Optional<SourcePosition> usable = ledger.savedPosition().filter(position -> position.lastOffset() <= last);
+        SourcePosition saved =
+                usable.orElseGet(() -> new SourcePosition(mark, mark + 1, 0, ledger.generation() > 0, List.of()));
+        stretchStart = saved.stretchStart();
+        commitsOwed = saved.groupIsStale() ? COMMITS_TO_REPLACE_STALE_OFFSET : 0;
+        saved.jumps().stream().filter(jump -> jump.last() > mark).forEach(this::add);
+        next = saved.lastOffset() == last ? saved.next() : last + 1;
+        long forgottenFrom = Math.max(saved.next(), mark + 1);
+        if (forgottenFrom < last) {
+            add(new OffsetRange(forgottenFrom, last - 1));
+        }
+    }
+
+    /** The offset after all that the consumer is known to have passed. */
+    long next() {
+        return next;
+    }
+
+    void moveTo(long offset) {
+        next = offset;
+    }
+
+    /** The offset since which this store has received all that the consumer did. */
+    long stretchStart() {
+        return stretchStart;
+    }
+
+    /** Leaves all below an offset to whoever had the partition before. The ledger must have nothing to sync. */
+    void startStretch(long offset) throws IOException {
+        clear();
+        next = offset;
+        stretchStart = offset;
+        save();
+    }
+
+    void startGeneration(long firstOffset) throws IOException {
+        commitsOwed = COMMITS_TO_REPLACE_STALE_OFFSET;
+        startStretch(firstOffset);
+    }
+
+    void add(OffsetRange jump) {
+        if (jump.last() > jump.first()) {
+            firstWide = Math.min(firstWide, jump.first());
+        }
+        if (listed.size() < MAX_LISTED) {
+            listed.add(jump);
+        } else {
+            OffsetRange newest = listed.get(MAX_LISTED - 1);
+            listed.set(
+                    MAX_LISTED - 1,
+                    new OffsetRange(Math.min(newest.first(), jump.first()), Math.max(newest.last(), jump.last())));
+        }
+    }
+
+    boolean isEmpty() {
+        return listed.isEmpty();
+    }
+
+    /** Where the first jump starts, or else {@link #next}. */
+    long first() {
+        return listed.stream().mapToLong(OffsetRange::first).reduce(next, Math::min);
+    }
+
+    /** Where the first jump of more than one offset starts, or else {@link #next}. */
+    long firstWide() {
+        return Math.min(firstWide, next);
+    }
+
+    /** Notes the jumps that lie below the source's first offset. The others are compaction, transactions or filters. */
+    void settle(long sourceStart) throws IOException {
+        List<Note> notes = new ArrayList<>();
+        for (OffsetRange jump : listed) {
+            if (jump.first() < sourceStart) {
+                ledger.forEachHole(new OffsetRange(jump.first(), Math.min(jump.last(), sourceStart - 1)), hole -> {
+                    if (!ledger.hasGap(hole)) {
+                        notes.add(hole.asUnexplained());
+                    }
+                    NoteMerger.limit(notes);
+                });
+            }
+        }
+        ledger.note(notes);
+        clear();
+    }
+
+    /** Forgets the jumps, because the source still has a record from before them. */
+    void clear() {
+        listed.clear();
+        firstWide = Long.MAX_VALUE;
+    }
+
+    /** Whether the consumer group may still have an offset of the generation before. */
+    boolean groupIsStale() {
+        return commitsOwed > 0;
+    }
+
+    void committing() {
+        commitsOwed = Math.max(0, commitsOwed - 1);
+    }
+
+    /** Saves the position. The ledger must have nothing to sync. */
+    void save() throws IOException {
+        ledger.save(new SourcePosition(ledger.lastOffset(), next, stretchStart, groupIsStale(), List.copyOf(listed)));
+    }
+}

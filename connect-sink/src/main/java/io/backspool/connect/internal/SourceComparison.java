@@ -1,0 +1,155 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over a changed source from its start, to find where it parts from the archive. */
+final class SourceComparison {
+    /** What a record of the source shows. */
+    enum Verdict {
+        /** Nothing yet. */
+        READ_ON,
+        /** The store lacks it, but may have cleaned it away, and no record has differed so far. */
+        UNSURE,
+        /** The pass goes on at {@link #seekOffset}. */
+        SEEK,
+        PARTED,
+        /** All up to the last archived record is the same after all. */
+        UNCHANGED
+    }
+
+    private final ArchivedPartition ledger;
+    private final SkippedOffsets jumps;
+    private final TrackerRules rules;
+    private final boolean contradicted;
+    private final boolean askedAgain;
+
+    private long sourceStart = Long.MAX_VALUE;
+
+    /** The offset after the last equal record, and whether rejected records have come since. */
+    private long equalUntil;
+
+    private boolean rejectsSince;
+
+    /** Whether the source has records before the generation's first, and whether that one is on its way to vouch. */
+    private boolean sawPrefix;
+
+    private boolean awaitsVoucher;
+    private long seekOffset;
+
+    /**
+     * Starts a pass.
+     *
+     * @param contradicted whether a record has differed, and not merely come out of turn
+     * @param askedAgain whether the source has failed to deliver the mark a second time
+     */
+    SourceComparison(
+            ArchivedPartition ledger,
+            SkippedOffsets jumps,
+            TrackerRules rules,
+            boolean contradicted,
+            boolean askedAgain) {
+        this.askedAgain = askedAgain;
+        this.ledger = ledger;
+        this.jumps = jumps;
+        this.rules = rules;
+        this.contradicted = contradicted;
+    }
+
+    /** Takes a record of the source, which is null if it cannot be stored. */
+    Verdict see(long offset, @Nullable IncomingRecord record) throws IOException {
+        sourceStart = Math.min(sourceStart, offset);
+        long last = ledger.lastOffset();
+        Optional<RecordFingerprint> stored = offset > last ? Optional.empty() : ledger.stored(offset);
+        boolean same = stored.isPresent() && record != null && rules.same(ledger, stored.get(), record);
+        if (awaitsVoucher) {
+            awaitsVoucher = false;
+            if (!same || offset > ledger.markOffset()) {
+                seekOffset = 0;
+                return Verdict.SEEK;
+            }
+        }
+        if (record == null && offset < last && ledger.hasGap(OffsetRange.of(offset))) {
+            rejectsSince = true;
+            return Verdict.READ_ON;
+        }
+        if (!same) {
+            return stored.isPresent() || offset >= ledger.markOffset() ? Verdict.PARTED : lacking(offset);
+        }
+        equalUntil = offset + 1;
+        rejectsSince = false;
+        if (offset < last) {
+            return Verdict.READ_ON;
+        }
+        jumps.settle(sourceStart);
+        if (contradicted) {
+            // The record that differed has since left the source, and the proof of a change went with it.
+            ledger.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));
+        }
+        return Verdict.UNCHANGED;
+    }
+
+    /** The store lacks a record below the mark. It may have expired here, or lie in an earlier generation. */
+    private Verdict lacking(long offset) throws IOException {
+        if (!contradicted && !askedAgain) {
+            return Verdict.UNSURE;
+        }
+        long first = ledger.first().map(RecordFingerprint::offset).orElse(0L);
+        if (offset < first && !sawPrefix) {
+            sawPrefix = true;
+            awaitsVoucher = first < ledger.markOffset();
+            seekOffset = first;
+        }
+        return awaitsVoucher ? Verdict.SEEK : Verdict.PARTED;
+    }
+
+    boolean awaitsVoucher() {
+        return awaitsVoucher;
+    }
+
+    /** Goes on without the voucher. The pass starts again at offset 0. */
+    void giveUpVoucher() {
+        awaitsVoucher = false;
+    }
+
+    long seekOffset() {
+        return seekOffset;
+    }
+
+    /**
+     * Closes the generation with its notes, and starts the next.
+     *
+     * @param jumped whether the record where the source parts was the first of its poll
+     */
+    void startGeneration(long offset, boolean jumped) throws IOException {
+        if (rules.failOnChange()) {
+            throw new BackspoolException("The topic was recreated or truncated: its record at offset " + offset
+                    + " is not the one in the archive. Set " + SinkConfig.ON_SOURCE_CHANGE
+                    + "=new-generation to archive it beside the old records.");
+        }
+        // A source with no record in common says nothing of where the old one started.
+        jumps.settle(equalUntil > 0 ? sourceStart : Long.MAX_VALUE);
+        if (ledger.markOffset() < ledger.lastOffset()) {
+            ledger.note(List.of(new OffsetRange(ledger.markOffset() + 1, ledger.lastOffset()).as(Note.Kind.DOUBTFUL)));
+        }
+        // The source's records from here on may be in an earlier generation, or in this one after a join.
+        boolean mayRepeat = (sawPrefix && equalUntil == 0 && ledger.generation() > 0)
+                || ledger.notes().stream()
+                        .anyMatch(note -> note.kind() == Note.Kind.UNVERIFIED_JOIN
+                                && note.firstOffset() <= offset
+                                && offset <= note.lastOffset());
+        ledger.startGeneration();
+        if (mayRepeat) {
+            ledger.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));
+        }
+        if (offset > equalUntil && (rejectsSince || jumped)) {
+            OffsetRange skipped = new OffsetRange(equalUntil, offset - 1);
+            ledger.note(List.of(rejectsSince ? skipped.as(Note.Kind.GAP) : skipped.asUnexplained()));
+        }
+    }
+}

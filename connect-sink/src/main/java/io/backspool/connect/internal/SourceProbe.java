@@ -1,0 +1,155 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one check reads in place of a mark that has left the source. The source's first record tells gaps from holes and
+ * finds a recreated topic. The records in a window around the mark find a truncation.
+ */
+final class SourceProbe {
+    /** What the tracker does next. */
+    enum Step {
+        READ_ON,
+        SEEK_WINDOW,
+        CHECK_LAST,
+        COMPARE,
+        DONE
+    }
+
+    private final ArchivedPartition ledger;
+    private final SkippedOffsets jumps;
+    private final TrackerRules rules;
+
+    private long target;
+    private boolean inWindow;
+    private boolean startKnown;
+    private long sourceStart;
+
+    /** Whether any record has agreed, and whether one has that was archived before the mark. */
+    private boolean agreed;
+
+    private boolean vouched;
+    private boolean uncompared;
+
+    /** Whether the source has filtered records below the mark, which shows that retention has not taken the mark. */
+    private boolean filtered;
+
+    /** The first offset where the source has a record that cannot be the one it had when the sink passed. */
+    private long firstForeign = Long.MAX_VALUE;
+
+    SourceProbe(ArchivedPartition ledger, SkippedOffsets jumps, TrackerRules rules) {
+        this.ledger = ledger;
+        this.jumps = jumps;
+        this.rules = rules;
+    }
+
+    /** The source still has the mark, so it has lost nothing that came after. */
+    void markAgreed() {
+        agreed = true;
+        vouched = true;
+        startKnown = true;
+        jumps.clear();
+    }
+
+    /** Turns to an offset whose record is gone, and returns where to seek. */
+    long aimAt(long offset) {
+        target = offset;
+        inWindow = startKnown;
+        return inWindow ? windowStart() : 0;
+    }
+
+    long windowStart() {
+        return Math.max(0, target - rules.window());
+    }
+
+    /** Takes a record of the source, which is null if it cannot be stored. */
+    Step see(long offset, @Nullable IncomingRecord record) throws IOException {
+        learnStart(offset);
+        if (offset > ledger.lastOffset() || (record == null && ledger.hasGap(OffsetRange.of(offset)))) {
+            return after(offset, false);
+        }
+        Optional<RecordFingerprint> stored = ledger.stored(offset);
+        if (stored.isEmpty() || record == null) {
+            uncompared |= isOwn(offset);
+            if (stored.isPresent()
+                    || ledger.hasGap(OffsetRange.of(offset))
+                    || (offset >= jumps.stretchStart() && ledger.neverHad(offset))) {
+                firstForeign = Math.min(firstForeign, offset);
+            }
+            return after(offset, false);
+        }
+        if (!rules.same(ledger, stored.get(), record)) {
+            return Step.COMPARE;
+        }
+        agreed = true;
+        if (offset <= target) {
+            // A record that was archived before the mark vouches for all that came earlier.
+            vouched = true;
+            firstForeign = Long.MAX_VALUE;
+        }
+        return after(offset, true);
+    }
+
+    /** Takes an offset whose record was filtered out. */
+    Step pass(long offset) throws IOException {
+        learnStart(offset);
+        filtered |= offset <= target && isOwn(offset);
+        return after(offset, false);
+    }
+
+    /** Records below the stretch may be another store's. */
+    private boolean isOwn(long offset) {
+        return !rules.fromGroup() || offset >= jumps.stretchStart();
+    }
+
+    private void learnStart(long offset) throws IOException {
+        if (startKnown) {
+            return;
+        }
+        startKnown = true;
+        sourceStart = offset;
+        jumps.settle(sourceStart);
+        if (sourceStart > jumps.next()) {
+            Note lost = new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained();
+            ledger.note(lost.kind() == Note.Kind.GAP ? List.of(join(sourceStart), lost) : List.of(lost));
+            jumps.moveTo(sourceStart);
+        }
+    }
+
+    private Step after(long offset, boolean compared) throws IOException {
+        if (!inWindow && offset < windowStart() && (compared || offset - sourceStart >= rules.window())) {
+            inWindow = true;
+            return Step.SEEK_WINDOW;
+        }
+        boolean done = offset >= ledger.lastOffset();
+        if (!done && (offset <= target || (!compared && offset - target <= rules.window()))) {
+            return Step.READ_ON;
+        }
+        ledger.note(doubts(offset, done));
+        return done ? Step.DONE : Step.CHECK_LAST;
+    }
+
+    private List<Note> doubts(long offset, boolean done) throws IOException {
+        List<Note> notes = new ArrayList<>();
+        boolean foreign = firstForeign != Long.MAX_VALUE;
+        if (foreign || (filtered && !vouched) || (done && uncompared && !agreed)) {
+            // The source may have other records from there on, of which the probe has read only a few.
+            long first = vouched ? firstForeign : sourceStart;
+            notes.add(new OffsetRange(first, ledger.lastOffset()).as(Note.Kind.UNVERIFIED_JOIN));
+        }
+        if (done && ledger.last().isEmpty()) {
+            notes.add(join(offset));
+        }
+        return notes;
+    }
+
+    private static Note join(long offset) {
+        return OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN);
+    }
+}

@@ -1,0 +1,214 @@
+package io.backspool.connect.internal;
+
+import io.backspool.internal.log.LogCursor;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.DamageException;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A ledger on a partition's writer. It logs what an operator should hear of. */
+final class StoreBackedPartition implements ArchivedPartition {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreBackedPartition.class);
+
+    private final String name;
+    private final PartitionWriter writer;
+    private final StoreDirectory store;
+    private final PartitionMetrics metrics;
+    private boolean damageReported;
+    private @Nullable SourcePosition saved;
+
+    StoreBackedPartition(String name, PartitionWriter writer, StoreDirectory store, PartitionMetrics metrics) {
+        this.store = store;
+        this.metrics = metrics;
+        this.name = name;
+        this.writer = writer;
+    }
+
+    @Override
+    public long lastOffset() {
+        return writer.lastOffset();
+    }
+
+    @Override
+    public Optional<RecordFingerprint> first() throws IOException {
+        try {
+            return writer.first();
+        } catch (DamageException e) {
+            return unreadable(e);
+        }
+    }
+
+    @Override
+    public Optional<RecordFingerprint> last() throws IOException {
+        return writer.last();
+    }
+
+    @Override
+    public Optional<RecordFingerprint> mark() {
+        return writer.mark();
+    }
+
+    @Override
+    public void mark(RecordFingerprint record) throws IOException {
+        writer.mark(record);
+    }
+
+    @Override
+    public Optional<RecordFingerprint> stored(long offset) throws IOException {
+        try {
+            return writer.stored(offset);
+        } catch (DamageException e) {
+            return unreadable(e);
+        }
+    }
+
+    /** Damage to old records must not keep new ones out of the archive. */
+    private Optional<RecordFingerprint> unreadable(DamageException damage) {
+        if (!damageReported) {
+            damageReported = true;
+            LOG.error("{} cannot be compared with its source in full: {}", name, damage.getMessage());
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public boolean transformed() {
+        return writer.transformed();
+    }
+
+    @Override
+    public void noteTransformed() throws IOException {
+        writer.noteTransformed();
+    }
+
+    @Override
+    public void append(IncomingRecord record) throws IOException {
+        writer.append(
+                record.offset(),
+                record.timestamp(),
+                record.timestampType(),
+                record.key(),
+                record.value(),
+                record.headers());
+        metrics.appended(record);
+    }
+
+    @Override
+    public void note(List<Note> notes) throws IOException {
+        List<Note> added =
+                NoteMerger.merge(notes).stream().filter(note -> !isNoted(note)).toList();
+        if (!added.isEmpty()) {
+            writer.changeNotes(old ->
+                    NoteMerger.merge(Stream.concat(old.stream(), added.stream()).toList()));
+            added.forEach(note -> LOG.warn("{} has {}", name, note));
+        }
+    }
+
+    @Override
+    public List<Note> notes() {
+        return writer.notes();
+    }
+
+    private boolean isNoted(Note wanted) {
+        return writer.notes().stream()
+                .anyMatch(note -> !NoteMerger.isProvisional(note)
+                        && note.kind() == wanted.kind()
+                        && note.firstOffset() <= wanted.firstOffset()
+                        && note.lastOffset() >= wanted.lastOffset());
+    }
+
+    @Override
+    public boolean hasGap(OffsetRange offsets) {
+        return isNoted(offsets.as(Note.Kind.GAP));
+    }
+
+    @Override
+    public boolean neverHad(long offset) throws IOException {
+        writer.sync();
+        ManifestState contents = writer.contents();
+        // A policy that removes single records, as compaction does, keeps a memo. The store's own start with a #.
+        return contents.memos().keySet().stream().allMatch(owner -> owner.startsWith("#"))
+                && contents.segments().stream()
+                        .anyMatch(segment -> segment.baseOffset() <= offset && offset <= segment.lastOffset())
+                && !hasGap(OffsetRange.of(offset))
+                && stored(offset).isEmpty()
+                && !damageReported;
+    }
+
+    @Override
+    public void forEachHole(OffsetRange range, Consumer<OffsetRange> action) throws IOException {
+        writer.flush();
+        SegmentCache cache = writer.generations().facilities().cache();
+        LogReader log = new LogReader(directory(), cache);
+        long next = range.first();
+        try (ReadContext reading = new ReadContext(cache, LOG::warn, true);
+                RecordCursor records =
+                        new LogCursor(reading, log, log.view(), ReadBounds.offsets(next, range.last() + 1))) {
+            while (records.next()) {
+                long offset = records.record().offset();
+                if (offset > next) {
+                    action.accept(new OffsetRange(next, offset - 1));
+                }
+                next = offset + 1;
+            }
+        }
+        if (next <= range.last()) {
+            action.accept(new OffsetRange(next, range.last()));
+        }
+    }
+
+    @Override
+    public void sync() throws IOException {
+        writer.sync();
+    }
+
+    @Override
+    public Optional<SourcePosition> savedPosition() throws IOException {
+        Optional<SourcePosition> found = SourcePositionFile.read(directory());
+        saved = found.orElse(null);
+        return found;
+    }
+
+    @Override
+    public void save(SourcePosition position) throws IOException {
+        if (!position.equals(saved)) {
+            SourcePositionFile.write(directory(), position);
+            saved = position;
+        }
+    }
+
+    private LogDirectory directory() {
+        return store.generation(writer.generations().name(), writer.generation());
+    }
+
+    @Override
+    public int generation() {
+        return writer.generation();
+    }
+
+    @Override
+    public void startGeneration() throws IOException {
+        writer.startGeneration(writer.generation() + 1);
+        saved = null;
+        LOG.warn(
+                "{} was recreated or truncated at the source. Archiving goes on in generation {}",
+                name,
+                writer.generation());
+    }
+}

@@ -1,0 +1,298 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.broker.BrokerLog.LogFile;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.segment.DamagedRange;
+import io.backspool.internal.segment.PositionalBatchReader;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The sound batches of a broker's partition, in order. It may start a little before the first that is wanted. */
+final class BrokerBatchScan {
+    /** Hears of what the scan passes over. */
+    interface Losses {
+        /** Offsets that are missing or cannot be read, and whether a transaction's marker may be among them. */
+        void damage(Damage damage, boolean mayHideMarker);
+
+        /** The last log ends in a batch that the broker had not finished or fsynced. */
+        default void tornWrite(Path log, long position) {}
+
+        /** Offsets between two logs that are in neither, which compaction has probably removed. */
+        default void gap(long firstOffset, long lastOffset) {}
+    }
+
+    private final ReadContext reading;
+    private final BrokerLog log;
+    private final ReadBounds bounds;
+    private final Losses losses;
+
+    private int index;
+    private @Nullable PositionalBatchReader batches;
+    private long position;
+    private long nextPosition;
+
+    /** No later batch starts below this offset. */
+    private long nextOffset;
+
+    /** The same, before the current batch. */
+    private long floor;
+
+    BrokerBatchScan(ReadContext reading, BrokerLog log, ReadBounds bounds, Losses losses) {
+        this.reading = reading;
+        this.log = log;
+        this.bounds = bounds;
+        this.losses = losses;
+        index = log.indexOf(bounds.fromOffset());
+        nextPosition = -1;
+    }
+
+    /** Moves to the next batch, if there is one that may start below the bounds' end. */
+    boolean next() throws IOException {
+        while (index < log.logs().size() && nextOffset < bounds.toOffset()) {
+            if (nextPosition < 0) {
+                enter();
+            } else if (nextPosition >= file().length()) {
+                leave();
+            } else {
+                position = nextPosition;
+                floor = nextOffset;
+                try {
+                    read();
+                    return true;
+                } catch (CorruptBatchException e) {
+                    skip(e.reason(), true);
+                }
+            }
+        }
+        return false;
+    }
+
+    private void enter() throws IOException {
+        long base = file().baseOffset();
+        nextOffset = base;
+        nextPosition = 0;
+        if (bounds.minTimestamp() > 0) {
+            var peak = BrokerIndexes.peakBelow(log.directory(), base, bounds.minTimestamp());
+            if (peak.isPresent() && peak.get().offset() >= bounds.fromOffset() && passes(peak.get())) {
+                return;
+            }
+            nextOffset = base;
+            nextPosition = 0;
+        }
+        if (bounds.fromOffset() > base) {
+            jump(bounds.fromOffset());
+        }
+    }
+
+    /** Moves to where the offset index says that an offset is near, if the log agrees. */
+    private void jump(long offset) throws IOException {
+        position = BrokerIndexes.position(log.directory(), file().baseOffset(), offset);
+        floor = file().baseOffset();
+        boolean agrees = position > 0 && position < file().length() && reads() && baseOffset() <= offset;
+        nextPosition = agrees ? position : 0;
+        nextOffset = agrees ? baseOffset() : floor;
+    }
+
+    /** Moves past the batch of a peak, and tells whether it is what the time index says. */
+    private boolean passes(BrokerIndexes.Peak peak) throws IOException {
+        jump(peak.offset());
+        while (nextPosition < file().length()) {
+            position = nextPosition;
+            floor = nextOffset;
+            if (!reads() || BatchHeader.maxTimestamp(buffer(), at()) > peak.timestamp()) {
+                return false;
+            }
+            if (nextOffset > peak.offset()) {
+                return BatchHeader.maxTimestamp(buffer(), at()) == peak.timestamp();
+            }
+        }
+        return false;
+    }
+
+    private void leave() throws IOException {
+        long first = Math.max(nextOffset, log.startOffset());
+        long end = isLast() ? log.leastEnd(nextOffset) : limit();
+        boolean certain = isLast() || log.lacksLogIn(nextOffset, end);
+        if (first < end && (certain || end > log.checkpoints().cleanedOffset())) {
+            if (!certain && (log.hasHoles(reading, index) || log.hasHoles(reading, index + 1))) {
+                losses.gap(first, end - 1);
+            } else {
+                nextOffset = end;
+                losses.damage(new MissingRange(log.path(file()), file().length(), first, end - 1), true);
+            }
+        }
+        index++;
+        batches = null;
+        nextPosition = -1;
+    }
+
+    private boolean reads() throws IOException {
+        try {
+            read();
+            return true;
+        } catch (CorruptBatchException e) {
+            return false;
+        }
+    }
+
+    private void read() throws IOException, CorruptBatchException {
+        batches().read(position);
+        long base = baseOffset();
+        long last = lastOffset();
+        long after = position + BatchHeader.sizeBytes(buffer(), at());
+        // No checksum covers a base offset, and compaction leaves gaps. All that can be asked is that it fits.
+        if (base < floor || last >= limit() || (base > floor && overtakes(after, floor + last - base, last))) {
+            throw new CorruptBatchException("wrong base offset");
+        }
+        nextPosition = after;
+        nextOffset = last + 1;
+    }
+
+    /** Whether the next batch starts within offsets that the current one has only by starting late. */
+    private boolean overtakes(long after, long earliestLast, long last) throws IOException, CorruptBatchException {
+        long following = batches().baseOffsetAt(after);
+        batches().read(position);
+        return following > earliestLast && following <= last;
+    }
+
+    /** Passes over the current batch, whose records are bad. It matches its checksum, so it is no torn write. */
+    void skip(String reason) throws IOException {
+        skip(reason, false);
+    }
+
+    /** Passes over the bytes at the position, and over any more damage that follows them. */
+    private void skip(String reason, boolean mayBeTorn) throws IOException {
+        Path path = log.path(file());
+        long knownEnd = mayBeTorn ? floor : nextOffset;
+        long zeros;
+        LegacyMessages old;
+        try (DiskFile opened = log.directory().disk().openToRead(path)) {
+            zeros = ZeroPadding.start(opened, file().length());
+            old = LegacyMessages.at(opened, position, file().length());
+        }
+        if (old != null) {
+            long last = Math.max(floor, Math.min(old.lastOffset(), limit() - 1));
+            nextPosition = old.end();
+            nextOffset = last + 1;
+            // Transactions came with format 2.
+            losses.damage(new UnsupportedRange(path, position, old.reason(), floor, last), false);
+            return;
+        }
+        nextOffset = floor;
+        nextPosition = file().length();
+        if (position >= zeros && floor >= (isLast() ? log.checkpoints().recoveryPoint() : limit())) {
+            return;
+        }
+        long resumed = resume(zeros, knownEnd);
+        if (mayBeTorn
+                && nextPosition == file().length()
+                && isLast()
+                && floor >= log.checkpoints().recoveryPoint()) {
+            losses.tornWrite(path, position);
+            return;
+        }
+        long bytes = nextPosition - position;
+        boolean oneBatchOfData =
+                bytes != TransactionMarker.BATCH_BYTES && batches().sizeAt(position) == bytes;
+        nextOffset = resumed;
+        losses.damage(new DamagedRange(path, position, reason, floor, Math.max(floor, resumed - 1)), !oneBatchOfData);
+    }
+
+    /** Finds the next batch that may follow the bad one, and returns the offset at which the log goes on. */
+    private long resume(long zeros, long knownEnd) throws IOException {
+        for (long next = batches().soundAfter(position, zeros);
+                next < file().length();
+                next = batches().soundAfter(next, zeros)) {
+            if (baseOffset() >= floor && lastOffset() < limit()) {
+                nextPosition = next;
+                return baseOffset();
+            }
+        }
+        return isLast() ? Math.max(knownEnd, log.checkpoints().recoveryPoint()) : limit();
+    }
+
+    /** Lets go of the current batch, which {@link #next} then reads again. */
+    void rewind() {
+        nextPosition = position;
+        nextOffset = floor;
+        release();
+    }
+
+    /** Lets go of the current batch, and of its buffer. */
+    void release() {
+        batches = null;
+    }
+
+    /** Moves to just after another scan's current batch. */
+    void catchUp(BrokerBatchScan other) {
+        if (index != other.index) {
+            index = other.index;
+            batches = null;
+        }
+        nextPosition = other.nextPosition;
+        nextOffset = other.nextOffset;
+    }
+
+    /** The offset after all that the scan has passed. */
+    long nextOffset() {
+        return nextOffset;
+    }
+
+    ByteBuffer buffer() {
+        return batches().buffer();
+    }
+
+    int at() {
+        return batches().at();
+    }
+
+    long baseOffset() {
+        return BatchHeader.baseOffset(buffer(), at());
+    }
+
+    long lastOffset() {
+        return BatchHeader.lastOffset(buffer(), at());
+    }
+
+    long producerId() {
+        return BatchHeader.producerId(buffer(), at());
+    }
+
+    boolean isTransactional() {
+        return BatchHeader.isTransactional(buffer(), at());
+    }
+
+    /** How many records a consumer finds in the batch. A control batch has none, nor has one that was emptied. */
+    int records() {
+        return BatchHeader.isControl(buffer(), at()) ? 0 : BatchHeader.recordCount(buffer(), at());
+    }
+
+    private PositionalBatchReader batches() {
+        if (batches == null) {
+            batches = new PositionalBatchReader(reading, log.directory().disk(), log.path(file()), file().length());
+        }
+        return batches;
+    }
+
+    private LogFile file() {
+        return log.logs().get(index);
+    }
+
+    private boolean isLast() {
+        return index == log.logs().size() - 1;
+    }
+
+    /** The first offset that is beyond the current log. An index entry holds a relative offset in four bytes. */
+    private long limit() {
+        return isLast()
+                ? file().baseOffset() + Math.min(1L << 31, Long.MAX_VALUE - file().baseOffset())
+                : log.logs().get(index + 1).baseOffset();
+    }
+}

@@ -1,0 +1,76 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Isolation;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** A broker's partition as it was at one look, at one isolation level. */
+record BrokerLogSnapshot(
+        BrokerDirectory broker, BrokerLog log, LogEndOffset end, LastStableOffset unstable, Isolation isolation)
+        implements LogSnapshot {
+    @Override
+    public LogDirectory directory() {
+        return log.directory();
+    }
+
+    @Override
+    public long firstOffset() {
+        return log.startOffset();
+    }
+
+    @Override
+    public long endOffset() {
+        return unstable.firstOffset();
+    }
+
+    @Override
+    public PartitionSummary summary() throws IOException {
+        return new BrokerPartitionSummary(this);
+    }
+
+    @Override
+    public List<String> warnings(ReadBounds bounds) {
+        List<String> warnings = new ArrayList<>();
+        long earliest = log.earliestOffset().orElse(firstOffset());
+        if (Math.max(earliest, bounds.fromOffset()) < Math.min(firstOffset(), bounds.toOffset())) {
+            warnings.add(String.format(
+                    Locale.ROOT,
+                    "%s has no log for offsets %,d to %,d, which the broker had not deleted. They are in tiered storage,"
+                            + " or were not copied, and are left out.",
+                    directory(),
+                    earliest,
+                    firstOffset() - 1));
+        }
+        if (unstable.mayHide(bounds)) {
+            String why =
+                    String.format(Locale.ROOT, "from offset %,d on, where a transaction is still open", endOffset());
+            warnings.add(OmissionReporter.hidden(directory(), unstable.records(), why));
+        }
+        if (bounds.toOffset() > end.offset()) {
+            warnings.addAll(end.warnings());
+        }
+        return warnings;
+    }
+
+    @Override
+    public RecordCursor cursor(ReadContext reading, ReadBounds wanted) {
+        log.reportSwaps(reading, end.offset());
+        if (wanted.toOffset() > end.offset() && end.offset() < log.checkpoints().highWatermark()) {
+            end.warnings().forEach(warning -> reading.warnInexact(warning, warning));
+        }
+        ReadBounds bounds = new ReadBounds(
+                Math.max(wanted.fromOffset(), firstOffset()),
+                Math.min(wanted.toOffset(), endOffset()),
+                wanted.minTimestamp(),
+                wanted.maxTimestamp());
+        return new BrokerCursor(reading, log, bounds, isolation);
+    }
+}

@@ -1,0 +1,53 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Where a broker's log ends. The high watermark on disk is stale, so it is only compared with the end.
+ *
+ * @param offset the offset after the last batch, sound or damaged
+ * @param warnings what is amiss at the end
+ */
+record LogEndOffset(long offset, List<String> warnings) {
+    /** Reads the last log from its last index entry on. */
+    static LogEndOffset of(ReadContext reading, BrokerLog log) throws IOException {
+        List<String> warnings = new ArrayList<>();
+        ReadBounds last = ReadBounds.offsets(Long.MAX_VALUE - 1, Long.MAX_VALUE);
+        BrokerBatchScan scan = new BrokerBatchScan(reading, log, last, new BrokerBatchScan.Losses() {
+            @Override
+            public void damage(Damage damage, boolean mayHideMarker) {
+                // The cursor that reaches it reports it.
+            }
+
+            @Override
+            public void tornWrite(Path file, long position) {
+                warnings.add(String.format(
+                        Locale.ROOT,
+                        "%s ends in a batch that the broker had not finished writing, at byte %,d. It is left out.",
+                        file,
+                        position));
+            }
+        });
+        while (scan.next()) {
+            // Only the place where it stops matters.
+        }
+        long end = Math.max(log.startOffset(), scan.nextOffset());
+        if (end < log.checkpoints().highWatermark()) {
+            warnings.add(String.format(
+                    Locale.ROOT,
+                    "%s ends before its high watermark, without offsets %,d to %,d. It was copied while the broker"
+                            + " wrote to it, or lost what was not yet fsynced.",
+                    log.directory(),
+                    end,
+                    log.checkpoints().highWatermark() - 1));
+        }
+        return new LogEndOffset(end, warnings);
+    }
+}

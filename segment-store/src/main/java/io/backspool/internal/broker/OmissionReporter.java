@@ -1,0 +1,105 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Damage;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** Tells the user what one cursor leaves out or changes. */
+final class OmissionReporter implements BrokerBatchScan.Losses {
+    private final ReadContext reading;
+    private final LogDirectory directory;
+    private final ReadBounds bounds;
+
+    /** A cursor meets the same damage in reading ahead and again in reading. */
+    private final Set<Damage> reported = new HashSet<>();
+
+    private long aborted;
+    private long undecided;
+    private boolean warnedOfHeaderName;
+
+    OmissionReporter(ReadContext reading, LogDirectory directory, ReadBounds bounds) {
+        this.reading = reading;
+        this.directory = directory;
+        this.bounds = bounds;
+    }
+
+    /** The sentence for records that are there, and are not shown. */
+    static String hidden(LogDirectory directory, long records, String why) {
+        return String.format(
+                Locale.ROOT,
+                "%s: read_committed hides %,d %s %s. Replay with --isolation-level read_uncommitted to see all.",
+                directory,
+                records,
+                records == 1 ? "record" : "records",
+                why);
+    }
+
+    @Override
+    public void damage(Damage damage, boolean mayHideMarker) {
+        if (isWanted(damage.firstOffset(), damage.lastOffset())) {
+            report(damage);
+        }
+    }
+
+    @Override
+    public void gap(long firstOffset, long lastOffset) {
+        if (isWanted(firstOffset, lastOffset)) {
+            reading.warn(String.format(
+                    Locale.ROOT,
+                    "%s has no offsets %,d to %,d between two compacted segments. cleaner-offset-checkpoint does not"
+                            + " cover them, so a log may be missing.",
+                    directory,
+                    firstOffset,
+                    lastOffset));
+        }
+    }
+
+    private boolean isWanted(long firstOffset, long lastOffset) {
+        return lastOffset >= bounds.fromOffset() && firstOffset < bounds.toOffset();
+    }
+
+    void report(Damage damage) {
+        if (reported.add(damage)) {
+            reading.report(
+                    damage,
+                    damage instanceof UnsupportedRange
+                            ? "For the other records, replay with --skip-damaged."
+                            : "Read another replica's directory, or replay with --skip-damaged.");
+        }
+    }
+
+    void changedHeaderName(long offset) {
+        if (!warnedOfHeaderName) {
+            warnedOfHeaderName = true;
+            reading.warn(String.format(
+                    Locale.ROOT,
+                    "%s: the record at offset %,d has a header name that is not UTF-8, and later ones may. Such a name"
+                            + " is shown with U+FFFD for its bad bytes, as in Kafka's Java client.",
+                    directory,
+                    offset));
+        }
+    }
+
+    /** Counts a wanted record whose transaction is not known to have committed. */
+    void count(TransactionResolver.Outcome outcome) {
+        if (outcome == TransactionResolver.Outcome.ABORTED) {
+            aborted++;
+        } else {
+            undecided++;
+        }
+    }
+
+    void sumUp() {
+        if (aborted > 0) {
+            reading.warn(hidden(directory, aborted, "of aborted transactions"));
+        }
+        if (undecided > 0) {
+            String warning = hidden(directory, undecided, "of transactions whose outcome is lost");
+            reading.warnInexact(warning, warning);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.backspool.internal.broker;
+
+import io.backspool.internal.record.RecordDecoder;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/**
+ * Learns how transactions ended by reading ahead of a cursor to their markers. A broker's {@code .txnindex} would save
+ * that, but it has no checksum, and a copy that lacks it would show aborted records as committed.
+ */
+final class TransactionResolver {
+    private final BrokerBatchScan ahead;
+    private final RecordDecoder records;
+    private final Consumer<Damage> doubts;
+
+    /** The markers between the cursor and the scan, in order, and the same by producer. */
+    private final Queue<TransactionMarker> markers = new ArrayDeque<>();
+
+    private final Map<Long, Queue<TransactionMarker>> byProducer = new HashMap<>();
+
+    /** The damage in the same stretch that may have taken a marker. */
+    private final Deque<Damage> damage = new ArrayDeque<>();
+
+    enum Outcome {
+        COMMITTED,
+        ABORTED,
+        UNKNOWN
+    }
+
+    /** Outcomes in a log, with a listener that is told of the damage that leaves one unknown. */
+    TransactionResolver(ReadContext reading, BrokerLog log, Consumer<Damage> doubts) {
+        this.doubts = doubts;
+        records = reading.newDecoder();
+        ahead = new BrokerBatchScan(reading, log, ReadBounds.ALL, (found, mayHideMarker) -> {
+            if (mayHideMarker) {
+                damage.add(found);
+            }
+        });
+    }
+
+    /** The outcome for the batch that a scan is on. The scan must never move back. */
+    Outcome of(BrokerBatchScan batch) throws IOException {
+        forgetBefore(batch.baseOffset());
+        if (ahead.nextOffset() < batch.nextOffset()) {
+            ahead.catchUp(batch);
+        }
+        Long producer = batch.producerId();
+        while (!byProducer.containsKey(producer) && damage.isEmpty() && ahead.next()) {
+            TransactionMarker marker = TransactionMarker.at(ahead, records);
+            if (marker != null) {
+                markers.add(marker);
+                byProducer
+                        .computeIfAbsent(marker.producerId(), id -> new ArrayDeque<>())
+                        .add(marker);
+            }
+        }
+        Queue<TransactionMarker> own = byProducer.get(producer);
+        if (own != null
+                && (damage.isEmpty()
+                        || own.element().offset() < damage.element().firstOffset())) {
+            return own.element().commits() ? Outcome.COMMITTED : Outcome.ABORTED;
+        }
+        if (!damage.isEmpty()) {
+            doubts.accept(damage.element());
+        }
+        return Outcome.UNKNOWN;
+    }
+
+    /** Lets go of the batch that was last read ahead. */
+    void release() {
+        ahead.release();
+        records.release();
+    }
+
+    private void forgetBefore(long offset) {
+        while (!markers.isEmpty() && markers.element().offset() < offset) {
+            byProducer.computeIfPresent(markers.remove().producerId(), (id, own) -> {
+                own.remove();
+                return own.isEmpty() ? null : own;
+            });
+        }
+        damage.removeIf(found -> found.firstOffset() <= offset);
+    }
+}

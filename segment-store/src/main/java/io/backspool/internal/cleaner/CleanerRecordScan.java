@@ -1,0 +1,58 @@
+package io.backspool.internal.cleaner;
+
+import io.backspool.internal.log.LogCursor;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.SegmentCache;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads a generation for upkeep. Damage always stops it: what cannot be read must not be judged. */
+final class CleanerRecordScan {
+    private static final Logger LOG = LoggerFactory.getLogger(CleanerRecordScan.class);
+    private static final int RECORDS_PER_CHECK = 1024;
+
+    private final LogReader log;
+    private final SegmentCache cache;
+    private final BooleanSupplier cancelled;
+
+    /** Sees records until it returns false. */
+    interface Visitor {
+        boolean visit(StoredRecord record) throws IOException;
+    }
+
+    CleanerRecordScan(LogDirectory directory, SegmentCache cache, BooleanSupplier cancelled) {
+        log = new LogReader(directory, cache);
+        this.cache = cache;
+        this.cancelled = cancelled;
+    }
+
+    LogView view() throws IOException {
+        return log.view();
+    }
+
+    void read(LogView view, long fromOffset, long toOffset, Visitor visitor) throws IOException {
+        try (ReadContext reading = new ReadContext(cache, LOG::warn, false);
+                RecordCursor records = new LogCursor(reading, log, view, ReadBounds.offsets(fromOffset, toOffset))) {
+            for (long count = 0; records.next() && visitor.visit(records.record()); count++) {
+                if (count % RECORDS_PER_CHECK == 0 && cancelled.getAsBoolean()) {
+                    throw new InterruptedIOException("The writer of " + log.directory() + " has closed.");
+                }
+            }
+        }
+    }
+
+    /** Closes the files that were read, so that the space of those that are gone is freed. */
+    void release() throws IOException {
+        cache.retain(log.directory(), Set.of());
+    }
+}

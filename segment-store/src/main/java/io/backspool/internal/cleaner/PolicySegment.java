@@ -1,0 +1,47 @@
+package io.backspool.internal.cleaner;
+
+import io.backspool.internal.record.SpanAccumulator;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.spi.SegmentInfo;
+
+/** A segment as a policy sees it. */
+final class PolicySegment extends SpanAccumulator implements SegmentInfo {
+    private final LogDirectory directory;
+    private final Segment segment;
+
+    PolicySegment(LogDirectory directory, Segment segment) {
+        super(segment.extent());
+        this.directory = directory;
+        this.segment = segment;
+    }
+
+    Segment segment() {
+        return segment;
+    }
+
+    @Override
+    public String topic() {
+        return directory.topic();
+    }
+
+    @Override
+    public int partition() {
+        return directory.partition();
+    }
+
+    @Override
+    public long firstAppendMillis() {
+        return segment.firstAppendMillis();
+    }
+
+    @Override
+    public long lastAppendMillis() {
+        return segment.lastAppendMillis();
+    }
+
+    @Override
+    public String toString() {
+        return directory.log(segment).toString();
+    }
+}

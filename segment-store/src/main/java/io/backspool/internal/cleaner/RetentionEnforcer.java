@@ -1,0 +1,157 @@
+package io.backspool.internal.cleaner;
+
+import io.backspool.internal.config.ProviderException;
+import io.backspool.internal.config.TopicSettings;
+import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.LogWriter;
+import io.backspool.internal.providers.CompactRetentionPolicy;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.Removal;
+import io.backspool.spi.RetentionPolicy;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A partition's retention policies. It asks each in turn, and carries out the plan. One thread uses it at a time. */
+public final class RetentionEnforcer {
+    /** A policy that asks for passes without end must leave the thread to other partitions at some point. */
+    private static final int MAX_PASSES = 1000;
+
+    private final List<RetentionPolicy> policies;
+    private final InstantSource clock;
+    private final boolean reachesActive;
+    private final Consumer<Removal> listener;
+
+    /**
+     * The policies that some settings choose.
+     *
+     * @param reachesActive whether they are shown the active segment as sealed; nothing may be appended meanwhile then
+     * @param listener is told of each step once it is done
+     */
+    public RetentionEnforcer(
+            TopicSettings settings, InstantSource clock, boolean reachesActive, Consumer<Removal> listener) {
+        this(settings.newRetentionPolicies(), clock, reachesActive, listener);
+    }
+
+    RetentionEnforcer(
+            List<RetentionPolicy> policies, InstantSource clock, boolean reachesActive, Consumer<Removal> listener) {
+        this.policies = policies;
+        this.clock = clock;
+        this.reachesActive = reachesActive;
+        this.listener = listener;
+    }
+
+    /** Applies the policies to one generation. If one fails, those after it do not run: they might remove too much. */
+    public void apply(LockedPartition partition, LogWriter log) throws IOException {
+        try (WritableLog target = new WritableLog(partition, log)) {
+            apply(target);
+        }
+    }
+
+    /** Tells the listener what {@link #apply} would do. Of a rewrite in several passes, only the first is shown. */
+    public void plan(LogDirectory directory, SegmentCache cache) throws IOException {
+        apply(new DryRunLog(directory, cache, clock.millis()));
+    }
+
+    /**
+     * Applies the policies to a generation that has no writer, as far as that takes no space. Compaction is passed
+     * over. Any other policy that reads or rewrites records ends the check, as one that fails does.
+     *
+     * @return whether the policies had all that they asked for
+     */
+    public boolean applyWithoutWriter(LockedPartition partition, LogDirectory directory) throws IOException {
+        Optional<UnrecoveredLog> target = UnrecoveredLog.open(partition, directory, clock.millis());
+        if (target.isEmpty()) {
+            return false;
+        }
+        boolean complete = true;
+        for (RetentionPolicy policy : policies) {
+            try {
+                apply(policy, target.get());
+            } catch (UnrecoveredLog.WriterNeededException e) {
+                complete = false;
+                if (!(policy instanceof CompactRetentionPolicy)) {
+                    break;
+                }
+            }
+        }
+        return complete && !target.get().hasKeptNewest();
+    }
+
+    private void apply(CleanableLog target) throws IOException {
+        for (RetentionPolicy policy : policies) {
+            apply(policy, target);
+        }
+    }
+
+    private void apply(RetentionPolicy policy, CleanableLog target) throws IOException {
+        boolean again = true;
+        for (int pass = 0; again && pass < MAX_PASSES; pass++) {
+            again = pass(policy, target) && target.showsItsChanges();
+        }
+    }
+
+    /** Returns whether another pass is due at once. */
+    private boolean pass(RetentionPolicy policy, CleanableLog target) throws IOException {
+        String name = policy.name();
+        List<Segment> segments = target.segments().stream()
+                .map(segment -> reachesActive ? segment.asSealed() : segment)
+                .toList();
+        RetentionInput question = new RetentionInput(target, name, segments, clock.millis());
+        RetentionPlan plan = ask(policy, question);
+        boolean changed = false;
+        // Rewrites go first: they still run the policy's code, and if that fails, its deletions are not to be trusted.
+        for (RetentionPlan.Filtering rewrite : plan.rewrites()) {
+            long dropped = target.rewrite(rewrite.segments(), blaming(name, rewrite.keep()));
+            if (dropped > 0) {
+                changed = true;
+                listener.accept(RemovalStep.rewrite(target.directory(), name, rewrite.segments(), dropped));
+            }
+        }
+        List<Segment> deleted = plan.deletions().isEmpty() ? List.of() : target.delete(plan.deletions());
+        if (!deleted.isEmpty()) {
+            changed = true;
+            listener.accept(RemovalStep.deletion(target.directory(), name, deleted));
+        }
+        boolean seals = plan.sealsActive() && question.active().isPresent();
+        if (seals) {
+            target.sealActive();
+        }
+        if (plan.memo().isPresent() && !plan.memo().equals(target.memo(name))) {
+            changed = true;
+            target.remember(name, plan.memo().get());
+        }
+        return seals || (changed && plan.passesAgain());
+    }
+
+    private static RetentionPlan ask(RetentionPolicy policy, RetentionInput question) throws IOException {
+        RetentionPlan plan = new RetentionPlan(question.sealed());
+        try {
+            policy.plan(question, plan);
+            plan.check();
+        } catch (Throwable e) {
+            question.checkScans();
+            throw failure(policy.name(), e);
+        }
+        question.checkScans();
+        return plan;
+    }
+
+    private static RetentionPolicy.RecordFilter blaming(String policy, RetentionPolicy.RecordFilter filter) {
+        return record -> {
+            try {
+                return filter.test(record);
+            } catch (Throwable e) {
+                throw failure(policy, e);
+            }
+        };
+    }
+
+    private static ProviderException failure(String policy, Throwable cause) {
+        return new ProviderException("retention.policy", policy, cause);
+    }
+}

@@ -1,0 +1,117 @@
+package io.backspool.internal.cleaner;
+
+import io.backspool.internal.segment.Segment;
+import io.backspool.spi.RetentionPolicy;
+import io.backspool.spi.SegmentInfo;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A policy's plan, checked as it is made. None of it is carried out unless all of it makes sense. */
+final class RetentionPlan implements RetentionPolicy.Plan {
+    private static final int MAX_MEMO_LENGTH = 8192;
+
+    /** Segments to rewrite, in order, and the records to keep. */
+    record Filtering(List<Segment> segments, RetentionPolicy.RecordFilter keep) {}
+
+    private final List<SegmentInfo> sealed;
+    private final Set<SegmentInfo> unnamed = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final List<Filtering> rewrites = new ArrayList<>();
+    private List<Segment> deletions = List.of();
+    private boolean sealsActive;
+    private boolean passesAgain;
+    private @Nullable String memo;
+    private @Nullable IllegalArgumentException nonsense;
+
+    RetentionPlan(List<SegmentInfo> sealed) {
+        this.sealed = sealed;
+        unnamed.addAll(sealed);
+    }
+
+    @Override
+    public void sealActive() {
+        sealsActive = true;
+    }
+
+    @Override
+    public void deleteOldest(int count) {
+        require(
+                count >= 0 && count <= sealed.size(),
+                "it asks to delete " + count + " of " + sealed.size() + " sealed segments");
+        if (count > 0) {
+            deletions = claim(sealed.subList(0, count));
+        }
+    }
+
+    @Override
+    public void rewrite(List<SegmentInfo> segments, RetentionPolicy.RecordFilter keep) {
+        require(segments != null && keep != null, "it passes null to rewrite");
+        if (!segments.isEmpty()) {
+            rewrites.add(new Filtering(claim(segments), keep));
+        }
+    }
+
+    private List<Segment> claim(List<SegmentInfo> segments) {
+        List<Segment> claimed = new ArrayList<>();
+        for (SegmentInfo segment : segments) {
+            require(
+                    unnamed.remove(segment),
+                    "it names " + segment + " twice, or that is not one of the sealed segments");
+            claimed.add(((PolicySegment) segment).segment());
+        }
+        claimed.sort(Comparator.comparingLong(Segment::baseOffset));
+        return claimed;
+    }
+
+    @Override
+    public void remember(String text) {
+        require(
+                text != null && text.length() <= MAX_MEMO_LENGTH,
+                "its memo is null, or longer than " + MAX_MEMO_LENGTH + " characters");
+        memo = text;
+    }
+
+    @Override
+    public void passAgain() {
+        passesAgain = true;
+    }
+
+    private void require(boolean holds, String otherwise) {
+        if (!holds) {
+            nonsense = new IllegalArgumentException(otherwise);
+            throw nonsense;
+        }
+    }
+
+    /** Throws the plan's mistake again, in case the policy has caught it. */
+    void check() {
+        if (nonsense != null) {
+            throw nonsense;
+        }
+    }
+
+    List<Segment> deletions() {
+        return deletions;
+    }
+
+    List<Filtering> rewrites() {
+        return rewrites;
+    }
+
+    boolean sealsActive() {
+        return sealsActive;
+    }
+
+    boolean passesAgain() {
+        return passesAgain;
+    }
+
+    Optional<String> memo() {
+        return Optional.ofNullable(memo);
+    }
+}

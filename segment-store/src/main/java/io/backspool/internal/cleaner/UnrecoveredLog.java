@@ -1,0 +1,128 @@
+package io.backspool.internal.cleaner;
+
+import io.backspool.internal.log.ExpiryMarker;
+import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.Manifest;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.SegmentDiscovery;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.spi.RetentionPolicy;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Deletes segments of a generation that cannot be recovered, as on a full disk. It only renames and deletes files. */
+final class UnrecoveredLog implements CleanableLog {
+    private final LockedPartition partition;
+    private final LogDirectory directory;
+    private final List<Segment> segments;
+    private final Map<String, String> memos;
+    private final long syncedOffset;
+    private boolean hasDeleted;
+    private boolean keptNewest;
+
+    private UnrecoveredLog(LockedPartition partition, LogDirectory directory, ManifestState contents) {
+        this.partition = partition;
+        this.directory = directory;
+        segments = new ArrayList<>(contents.segments());
+        memos = new HashMap<>(contents.memos());
+        syncedOffset = contents.point().lastOffset();
+    }
+
+    /** Finishes what a crash left, and finds the segments as recovery would. Empty if no manifest lists them. */
+    static Optional<UnrecoveredLog> open(LockedPartition partition, LogDirectory directory, long nowMillis)
+            throws IOException {
+        partition.withoutWriter(directory, () -> ExpiryMarker.deleteObsolete(directory));
+        Manifest manifest = Manifest.read(directory, null);
+        if ((manifest == null || manifest.outdated()) && !directory.list().isEmpty()) {
+            return Optional.empty();
+        }
+        ManifestState found =
+                SegmentDiscovery.of(directory, manifest, nowMillis).contents();
+        return Optional.of(new UnrecoveredLog(partition, directory, found));
+    }
+
+    @Override
+    public LogDirectory directory() {
+        return directory;
+    }
+
+    @Override
+    public List<Segment> segments() {
+        return List.copyOf(segments);
+    }
+
+    @Override
+    public Optional<String> memo(String policy) {
+        return Optional.ofNullable(memos.get(policy));
+    }
+
+    @Override
+    public void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
+        throw new WriterNeededException();
+    }
+
+    @Override
+    public void sealActive() {
+        segments.replaceAll(Segment::asSealed);
+    }
+
+    @Override
+    public List<Segment> delete(List<Segment> oldest) throws IOException {
+        int count = oldest.size();
+        // Only recovery can remember an unsynced last record, by which the sink checks its source. So that record's
+        // segment goes only when there is nothing else to make room.
+        if (count == segments.size()
+                && oldest.get(count - 1).lastOffset() > syncedOffset
+                && (count > 1 || hasDeleted)) {
+            keptNewest = true;
+            count--;
+        }
+        if (count > 0) {
+            long lastOffset = oldest.get(count - 1).lastOffset();
+            partition.withoutWriter(directory, () -> {
+                partition.facilities().cache().retain(directory, Set.of());
+                ExpiryMarker.create(directory, lastOffset);
+                ExpiryMarker.deleteObsolete(directory);
+            });
+            segments.subList(0, count).clear();
+            hasDeleted = true;
+        }
+        return oldest.subList(0, count);
+    }
+
+    /** Whether the newest segment is still there, although a policy has asked to delete it. */
+    boolean hasKeptNewest() {
+        return keptNewest;
+    }
+
+    @Override
+    public long rewrite(List<Segment> chosen, RetentionPolicy.RecordFilter keep) throws IOException {
+        throw new WriterNeededException();
+    }
+
+    /** The memo is lost, as it is in a crash just after a deletion. */
+    @Override
+    public void remember(String policy, String memo) {
+        memos.put(policy, memo);
+    }
+
+    @Override
+    public boolean showsItsChanges() {
+        return true;
+    }
+
+    /** A policy asks for records, which may be judged only once they are durable, or for a rewrite. */
+    static final class WriterNeededException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        WriterNeededException() {
+            super("Records cannot be read or rewritten until the partition has been recovered.");
+        }
+    }
+}

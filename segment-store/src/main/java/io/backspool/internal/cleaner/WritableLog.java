@@ -1,0 +1,96 @@
+package io.backspool.internal.cleaner;
+
+import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogWriter;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.spi.RetentionPolicy;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Changes a generation through its writer, which is held up only while a change is committed. */
+final class WritableLog implements CleanableLog, Closeable {
+    private final LockedPartition partition;
+    private final LogWriter log;
+    private final CleanerRecordScan scan;
+
+    WritableLog(LockedPartition partition, LogWriter log) {
+        this.partition = partition;
+        this.log = log;
+        scan = new CleanerRecordScan(log.directory(), partition.facilities().cache(), log::isClosed);
+    }
+
+    @Override
+    public LogDirectory directory() {
+        return log.directory();
+    }
+
+    @Override
+    public List<Segment> segments() throws IOException {
+        return log.publishedContents().segments();
+    }
+
+    @Override
+    public Optional<String> memo(String policy) {
+        return Optional.ofNullable(log.contents().memos().get(policy));
+    }
+
+    @Override
+    public void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
+        scan.read(syncedView(), fromOffset, toOffset, visitor);
+    }
+
+    /** Before the recovery point a bad batch is damage. Past it, it would pass for the end of the partition. */
+    private LogView syncedView() throws IOException {
+        log.sync();
+        return scan.view();
+    }
+
+    @Override
+    public void sealActive() throws IOException {
+        log.seal();
+    }
+
+    @Override
+    public List<Segment> delete(List<Segment> oldest) throws IOException {
+        if (!log.replace(sealed(oldest), List.of(), List.of())) {
+            throw SegmentRewriter.overtaken(directory());
+        }
+        return oldest;
+    }
+
+    @Override
+    public long rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) throws IOException {
+        List<Segment> inputs = sealed(segments);
+        return new SegmentRewriter(partition, log, scan, syncedView(), keep).run(inputs);
+    }
+
+    /** The segments as the manifest has them, after sealing the active one if it is among them. */
+    private List<Segment> sealed(List<Segment> chosen) throws IOException {
+        Set<Long> ids = chosen.stream().map(Segment::id).collect(Collectors.toSet());
+        if (segments().stream().anyMatch(segment -> !segment.sealed() && ids.contains(segment.id()))) {
+            log.seal();
+        }
+        return segments().stream().filter(segment -> ids.contains(segment.id())).toList();
+    }
+
+    @Override
+    public void remember(String policy, String memo) throws IOException {
+        log.remember(policy, memo);
+    }
+
+    @Override
+    public boolean showsItsChanges() {
+        return true;
+    }
+
+    @Override
+    public void close() throws IOException {
+        scan.release();
+    }
+}

@@ -1,0 +1,68 @@
+package io.backspool.internal.config;
+
+import io.backspool.spi.IndexFormat;
+import io.backspool.spi.Provider;
+import io.backspool.spi.RetentionPolicy;
+import io.backspool.spi.RollPolicy;
+import java.util.Arrays;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The providers that are installed beside the SPI. They are looked for once. */
+public final class InstalledProviders {
+    private static final Logger LOG = LoggerFactory.getLogger(InstalledProviders.class);
+
+    // Not the thread's context class loader: in a Connect worker, that depends on who is calling.
+    private static final InstalledProviders INSTALLED = new InstalledProviders(Provider.class.getClassLoader());
+
+    private final ProviderCatalog<IndexFormat> indexFormats;
+    private final ProviderCatalog<RollPolicy> rollPolicies;
+    private final ProviderCatalog<RetentionPolicy> retentionPolicies;
+
+    InstalledProviders(@Nullable ClassLoader loader) {
+        indexFormats = new ProviderCatalog<>(IndexFormat.class, loader);
+        rollPolicies = new ProviderCatalog<>(RollPolicy.class, loader);
+        retentionPolicies = new ProviderCatalog<>(RetentionPolicy.class, loader);
+        indexFormats.faults().forEach(LOG::warn);
+        rollPolicies.faults().forEach(LOG::warn);
+        retentionPolicies.faults().forEach(LOG::warn);
+    }
+
+    /**
+     * A fresh, unconfigured index format, for readers. It is empty if no provider, or more than one, has that name:
+     * a reader can do without an index, so a faulty installation stops only writers.
+     */
+    public static Optional<IndexFormat> indexFormat(String name) {
+        ProviderCatalog<IndexFormat> formats = INSTALLED.indexFormats;
+        return formats.has(name) ? Optional.of(formats.create(name)) : Optional.empty();
+    }
+
+    static InstalledProviders installed() {
+        return INSTALLED;
+    }
+
+    ProviderCatalog<IndexFormat> indexFormats() {
+        return indexFormats;
+    }
+
+    ProviderCatalog<RollPolicy> rollPolicies() {
+        return rollPolicies;
+    }
+
+    ProviderCatalog<RetentionPolicy> retentionPolicies() {
+        return retentionPolicies;
+    }
+
+    /** The names of the store's own settings and of those that any provider declares, sorted. */
+    NavigableSet<String> settingNames() {
+        NavigableSet<String> names = new TreeSet<>(indexFormats.settingNames());
+        names.addAll(rollPolicies.settingNames());
+        names.addAll(retentionPolicies.settingNames());
+        Arrays.stream(Setting.values()).map(Setting::key).forEach(names::add);
+        return names;
+    }
+}

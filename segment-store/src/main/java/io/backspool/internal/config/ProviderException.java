@@ -1,0 +1,14 @@
+package io.backspool.internal.config;
+
+import io.backspool.model.BackspoolException;
+
+/** A provider threw, or answered something that makes no sense. */
+public final class ProviderException extends BackspoolException {
+    /** An error that names the provider, and the setting that chooses it. */
+    public ProviderException(String setting, String provider, Throwable cause) {
+        super(
+                "The provider '" + provider + "' (" + setting + ") failed: " + cause + ". No record is lost. Mend the"
+                        + " provider, or choose another.",
+                cause);
+    }
+}

@@ -1,0 +1,80 @@
+package io.backspool.internal.config;
+
+import io.backspool.spi.Settings;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Settings as text, read as numbers on demand. */
+final class SettingValues implements Settings {
+    private final Map<String, String> text;
+    private final BiConsumer<String, String> onProblem;
+
+    /** Values whose problems go to a callback, as the setting's name and a message. If it returns, defaults apply. */
+    SettingValues(Map<String, String> text, BiConsumer<String, String> onProblem) {
+        this.text = text;
+        this.onProblem = onProblem;
+    }
+
+    @Override
+    public Optional<String> get(String name) {
+        return Optional.ofNullable(text.get(name)).map(String::strip);
+    }
+
+    @Override
+    public long getLong(String name, long fallback, long min, long max) {
+        String range = max == Long.MAX_VALUE ? "of at least " + min : "from " + min + " to " + max;
+        return number(name, fallback, Long::valueOf, value -> value >= min && value <= max, "a whole number " + range);
+    }
+
+    @Override
+    public double getDouble(String name, double fallback, double min, double max) {
+        String expected = "a number from " + min + " to " + max;
+        return number(name, fallback, Double::valueOf, value -> value >= min && value <= max, expected);
+    }
+
+    private <N> N number(String name, N fallback, Function<String, N> parser, Predicate<N> inRange, String expected) {
+        Optional<String> given = get(name);
+        if (given.isEmpty()) {
+            return fallback;
+        }
+        Optional<N> value;
+        try {
+            value = given.map(parser).filter(inRange);
+        } catch (NumberFormatException e) {
+            value = Optional.empty();
+        }
+        if (value.isEmpty()) {
+            refuse(name, expected);
+        }
+        return value.orElse(fallback);
+    }
+
+    String text(Setting setting) {
+        return get(setting.key()).orElse(setting.defaultValue());
+    }
+
+    int integer(Setting setting, int min) {
+        return (int) wholeNumber(setting, min, Integer.MAX_VALUE);
+    }
+
+    long wholeNumber(Setting setting, long min, long max) {
+        return getLong(setting.key(), Long.parseLong(setting.defaultValue()), min, max);
+    }
+
+    List<String> list(Setting setting) {
+        return Arrays.stream(text(setting).split(",", -1))
+                .map(String::strip)
+                .distinct()
+                .toList();
+    }
+
+    void refuse(String name, String expected) {
+        onProblem.accept(
+                name, name + " must be " + expected + ", not '" + get(name).orElse("") + "'.");
+    }
+}

@@ -1,0 +1,186 @@
+package io.backspool.internal.config;
+
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.Compression;
+import io.backspool.spi.IndexFormat;
+import io.backspool.spi.Provider;
+import io.backspool.spi.RetentionPolicy;
+import io.backspool.spi.RollPolicy;
+import io.backspool.spi.Settings;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The validated settings in force for one topic. Immutable. */
+public final class TopicSettings implements Settings {
+    private static final int MIN_SEGMENT_BYTES = 1024;
+
+    // Room for one time index entry, and for the final one that is added at roll.
+    private static final int MIN_INDEX_BYTES = 24;
+
+    private final SettingValues values;
+    private final InstalledProviders providers;
+    private final Compression compression;
+    private final int segmentBytes;
+    private final int segmentIndexBytes;
+    private final String indexFormat;
+    private final List<String> rollPolicies;
+    private final List<String> retentionPolicies;
+    private final long retentionCheckIntervalMillis;
+
+    /** Reads the settings, and adds to {@code problems} what is wrong. The result is of use only if nothing is. */
+    TopicSettings(Map<String, String> text, InstalledProviders providers, Map<String, String> problems) {
+        this.providers = providers;
+        values = new SettingValues(text, (name, problem) -> {
+            throw new IllegalArgumentException(problem);
+        });
+        SettingValues checked = new SettingValues(text, problems::putIfAbsent);
+        compression = compression(checked);
+        segmentBytes = checked.integer(Setting.SEGMENT_BYTES, MIN_SEGMENT_BYTES);
+        segmentIndexBytes = checked.integer(Setting.SEGMENT_INDEX_BYTES, MIN_INDEX_BYTES);
+        indexFormat = checked.text(Setting.INDEX_FORMAT);
+        rollPolicies = checked.list(Setting.ROLL_POLICY);
+        retentionPolicies = retentionPolicies(checked);
+        retentionCheckIntervalMillis = checked.wholeNumber(Setting.RETENTION_CHECK_INTERVAL_MS, 1, Long.MAX_VALUE);
+        check(providers.indexFormats(), Setting.INDEX_FORMAT.key(), List.of(indexFormat), checked, problems);
+        check(providers.rollPolicies(), Setting.ROLL_POLICY.key(), rollPolicies, checked, problems);
+        check(providers.retentionPolicies(), Setting.RETENTION_POLICY.key(), retentionPolicies, checked, problems);
+    }
+
+    private static List<String> retentionPolicies(SettingValues values) {
+        List<String> named = values.list(Setting.RETENTION_POLICY);
+        String cleanup = Setting.CLEANUP_POLICY.key();
+        if (values.get(cleanup).isEmpty()) {
+            return named;
+        }
+        List<String> meant = new ArrayList<>();
+        for (String word : values.list(Setting.CLEANUP_POLICY)) {
+            switch (word) {
+                case "delete" -> meant.addAll(List.of("time", "size"));
+                case "compact" -> meant.add(word);
+                default -> values.refuse(cleanup, "delete, compact or both");
+            }
+        }
+        if (values.get(Setting.RETENTION_POLICY.key()).isEmpty()) {
+            return List.copyOf(meant);
+        }
+        if (!Set.copyOf(meant).equals(Set.copyOf(named))) {
+            values.refuse(cleanup, "left out, or agree with retention.policy=" + String.join(",", named));
+        }
+        return named;
+    }
+
+    private static Compression compression(SettingValues values) {
+        return switch (values.text(Setting.COMPRESSION_TYPE).toLowerCase(Locale.ROOT)) {
+            case "none", "uncompressed" -> Compression.NONE;
+            case "gzip" -> Compression.GZIP;
+            case "snappy" -> Compression.SNAPPY;
+            case "lz4" -> Compression.LZ4;
+            case "zstd" -> Compression.ZSTD;
+            default -> {
+                values.refuse(Setting.COMPRESSION_TYPE.key(), "zstd, lz4, snappy, gzip or none");
+                yield Compression.NONE;
+            }
+        };
+    }
+
+    private static void check(
+            ProviderCatalog<?> catalog,
+            String selector,
+            List<String> chosen,
+            SettingValues values,
+            Map<String, String> problems) {
+        if (!catalog.faults().isEmpty()) {
+            problems.putIfAbsent(selector, selector + ": " + String.join(" ", catalog.faults()));
+        }
+        // Providers that are not chosen check their numbers too, but need not have all that they require.
+        Set<String> names = new LinkedHashSet<>(chosen);
+        names.addAll(catalog.names());
+        for (String name : names) {
+            try {
+                catalog.create(name).configure(values);
+            } catch (RuntimeException | LinkageError e) {
+                if (chosen.contains(name)) {
+                    problems.putIfAbsent(selector, selector + ": " + explain(name, catalog.has(name), e));
+                }
+            }
+        }
+    }
+
+    private static String explain(String provider, boolean found, Throwable e) {
+        if (!found) {
+            return String.valueOf(e.getMessage());
+        }
+        return e instanceof IllegalArgumentException
+                ? "the provider '" + provider + "' refuses its settings: " + e.getMessage()
+                : "the provider '" + provider + "' failed: " + e;
+    }
+
+    /** The codec of new batches. */
+    public Compression compression() {
+        return compression;
+    }
+
+    /** The size that segments aim at. */
+    public int segmentBytes() {
+        return segmentBytes;
+    }
+
+    /** The size at which a batch closes, before compression. */
+    public int batchBytes() {
+        return Math.min(BatchEncoder.BATCH_BYTES, segmentBytes);
+    }
+
+    /** The size limit of each index file. */
+    public int segmentIndexBytes() {
+        return segmentIndexBytes;
+    }
+
+    /** A fresh, configured instance of the format for new segments. */
+    public IndexFormat newIndexFormat() {
+        return configured(providers.indexFormats().create(indexFormat));
+    }
+
+    /** Fresh, configured instances of the roll policies. */
+    public List<RollPolicy> newRollPolicies() {
+        return rollPolicies.stream()
+                .map(name -> configured(providers.rollPolicies().create(name)))
+                .toList();
+    }
+
+    /** Fresh, configured instances of the retention policies, in the order in which they run. */
+    public List<RetentionPolicy> newRetentionPolicies() {
+        return retentionPolicies.stream()
+                .map(name -> configured(providers.retentionPolicies().create(name)))
+                .toList();
+    }
+
+    /** How often the retention policies run. */
+    public long retentionCheckIntervalMillis() {
+        return retentionCheckIntervalMillis;
+    }
+
+    private <P extends Provider> P configured(P provider) {
+        provider.configure(this);
+        return provider;
+    }
+
+    @Override
+    public Optional<String> get(String name) {
+        return values.get(name);
+    }
+
+    @Override
+    public long getLong(String name, long fallback, long min, long max) {
+        return values.getLong(name, fallback, min, max);
+    }
+
+    @Override
+    public double getDouble(String name, double fallback, double min, double max) {
+        return values.getDouble(name, fallback, min, max);
+    }
+}

@@ -1,0 +1,22 @@
+package io.backspool.internal.io;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Collection;
+
+/** Closes several things without letting one failure leak the rest. */
+public final class Closeables {
+    private Closeables() {}
+
+    /** Closes each in turn, then throws the first failure, if any, with the others suppressed. */
+    public static void closeAll(Collection<? extends Closeable> resources) throws IOException {
+        IoRunnable.runAll(
+                resources.stream().<IoRunnable>map(resource -> resource::close).toList());
+    }
+
+    /** Cleans up after a failure, to which any further failure is added as suppressed. */
+    public static void closeAfter(Throwable failure, Closeable resource) {
+        IoRunnable closing = resource::close;
+        closing.runAfter(failure);
+    }
+}

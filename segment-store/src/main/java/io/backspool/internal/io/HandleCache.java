@@ -1,0 +1,150 @@
+package io.backspool.internal.io;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bounded cache of open files or mappings. Each is counted, and closed at once when it has left the cache and its
+ * last user has let go. Users hold a lease only for the length of one operation, so the bound holds however many there
+ * are.
+ */
+public final class HandleCache<K, V extends Closeable> implements Closeable {
+    private final int capacity;
+    private final Map<K, Lease> leases = new LinkedHashMap<>(16, 0.75f, true);
+    private boolean closed;
+
+    /** A cache that keeps at most this many handles that nobody is using. */
+    public HandleCache(int capacity) {
+        this.capacity = capacity;
+    }
+
+    /** The cached handle, or else a new one. Close the lease exactly once. */
+    public Lease acquire(K key, IoCallable<V> opener) throws IOException {
+        return acquire(key, () -> true, opener);
+    }
+
+    /** The same, for a handle that {@link #evictStale} drops once {@code isCurrent} denies it or fails. */
+    public Lease acquire(K key, IoCallable<Boolean> isCurrent, IoCallable<V> opener) throws IOException {
+        synchronized (this) {
+            if (closed) {
+                throw new IllegalStateException("The archive is closed.");
+            }
+            Lease cached = leases.get(key);
+            if (cached != null) {
+                cached.users.incrementAndGet();
+                cached.used = true;
+                return cached;
+            }
+        }
+        Lease opened = new Lease(opener.call(), isCurrent);
+        try {
+            Lease displaced = insert(key, opened);
+            if (displaced != null) {
+                displaced.close();
+            }
+            return opened;
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, opened);
+            throw e;
+        }
+    }
+
+    /** Returns the lease that no longer fits, if any. Handles are opened and closed outside the lock. */
+    private synchronized @Nullable Lease insert(K key, Lease opened) {
+        if (closed) {
+            return opened;
+        }
+        Lease raced = leases.put(key, opened);
+        return leases.size() > capacity
+                ? leases.remove(leases.keySet().iterator().next())
+                : raced;
+    }
+
+    /** Drops one handle, if it is cached. */
+    void evict(K key) throws IOException {
+        Lease lease;
+        synchronized (this) {
+            lease = leases.remove(key);
+        }
+        if (lease != null) {
+            lease.close();
+        }
+    }
+
+    /** Drops the handles whose keys match. */
+    public void evictIf(Predicate<K> stale) throws IOException {
+        List<Lease> evicted = new ArrayList<>();
+        synchronized (this) {
+            leases.entrySet().removeIf(entry -> stale.test(entry.getKey()) && evicted.add(entry.getValue()));
+        }
+        Closeables.closeAll(evicted);
+    }
+
+    /** Drops the handles that are no longer current. Those acquired since the last call are spared, and not asked. */
+    public void evictStale() throws IOException {
+        Map<K, Lease> idle = new HashMap<>();
+        synchronized (this) {
+            leases.forEach((key, lease) -> {
+                if (!lease.used) {
+                    idle.put(key, lease);
+                }
+                lease.used = false;
+            });
+        }
+        idle.values().removeIf(Lease::isCurrent);
+        evictIf(idle::containsKey);
+    }
+
+    @Override
+    public void close() throws IOException {
+        synchronized (this) {
+            closed = true;
+        }
+        evictIf(key -> true);
+    }
+
+    /** The right to use a handle until {@link #close}. */
+    public final class Lease implements Closeable {
+        private final V handle;
+        // The cache and the first caller.
+        private final AtomicInteger users = new AtomicInteger(2);
+
+        private final IoCallable<Boolean> current;
+        // Guarded by the cache.
+        private boolean used = true;
+
+        private Lease(V handle, IoCallable<Boolean> current) {
+            this.handle = handle;
+            this.current = current;
+        }
+
+        private boolean isCurrent() {
+            try {
+                return current.call();
+            } catch (IOException | RuntimeException e) {
+                // The next reader opens the file again, and reports what is wrong.
+                return false;
+            }
+        }
+
+        /** The handle. */
+        public V get() {
+            return handle;
+        }
+
+        @Override
+        public void close() throws IOException {
+            if (users.decrementAndGet() == 0) {
+                handle.close();
+            }
+        }
+    }
+}

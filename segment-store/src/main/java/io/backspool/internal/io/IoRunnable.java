@@ -1,0 +1,34 @@
+package io.backspool.internal.io;
+
+import java.io.IOException;
+import java.util.List;
+
+/** A piece of work that does I/O. */
+@FunctionalInterface
+public interface IoRunnable {
+    /** Does the work. */
+    void run() throws IOException;
+
+    /** Runs every step even if some fail, and then throws the first failure, with the others suppressed. */
+    static void runAll(List<IoRunnable> steps) throws IOException {
+        for (int i = 0; i < steps.size(); i++) {
+            try {
+                steps.get(i).run();
+            } catch (IOException | RuntimeException e) {
+                steps.subList(i + 1, steps.size()).forEach(later -> later.runAfter(e));
+                throw e;
+            }
+        }
+    }
+
+    /** Does the work after a failure, to which any further failure is added as suppressed. */
+    default void runAfter(Throwable failure) {
+        try {
+            run();
+        } catch (IOException | RuntimeException e) {
+            if (!failure.equals(e)) {
+                failure.addSuppressed(e);
+            }
+        }
+    }
+}

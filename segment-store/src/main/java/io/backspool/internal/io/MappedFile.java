@@ -1,0 +1,14 @@
+package io.backspool.internal.io;
+
+import java.io.Closeable;
+import java.nio.ByteBuffer;
+
+/** The start of a file, in memory. */
+public interface MappedFile extends Closeable {
+    /** The bytes. Touching them after {@link #close} crashes the JVM, so they never leave the store. */
+    ByteBuffer bytes();
+
+    /** Unmaps the bytes at once. */
+    @Override
+    void close();
+}

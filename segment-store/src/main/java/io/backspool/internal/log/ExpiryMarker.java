@@ -1,0 +1,192 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentFileNames;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops a generation's oldest segments on a disk that has no room for a new manifest.
+ *
+ * <pre>
+ * marker := lastOffset ".expired." nonce
+ * </pre>
+ *
+ * <p>The name says that all up to that offset has expired from the manifest with that nonce, so the next commit voids
+ * it. It is made by renaming the oldest log, which takes no space, and tells readers in the same step to look for it.
+ */
+public final class ExpiryMarker {
+    static final String SUFFIX = ".expired";
+
+    private ExpiryMarker() {}
+
+    /** The manifest as its file has it, and the directory's stamp when the markers were looked for. */
+    public record Search(Manifest file, long stamp) {}
+
+    /** The manifest, as it would be had it been replaced in place of each marker. */
+    static @Nullable Manifest readManifest(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
+        Disk disk = directory.disk();
+        Search search = earlier == null ? null : earlier.search();
+        Manifest file = Manifest.readFile(directory, search == null ? earlier : search.file());
+        while (file != null
+                && !file.outdated()
+                && disk.size(directory.file(firstBase(file), SegmentFileNames.LOG)) == Disk.ABSENT) {
+            long stamp = disk.stamp(directory.path());
+            if (search != null
+                    && stamp != Disk.NO_STAMP
+                    && stamp == search.stamp()
+                    && file.nonce() == search.file().nonce()
+                    && file.fileBytes() == search.file().fileBytes()) {
+                return earlier;
+            }
+            List<SegmentFileNames.Parsed> listing = directory.list();
+            // A commit deletes the markers, so the listing counts only if there has been none.
+            Manifest again = Manifest.readFile(directory, file);
+            if (again != null && again.nonce() == file.nonce()) {
+                return withMarkers(new Search(again, stamp), listing);
+            }
+            file = again;
+        }
+        return file;
+    }
+
+    private static long firstBase(Manifest manifest) {
+        List<Segment> segments = manifest.contents().segments();
+        return segments.isEmpty()
+                ? manifest.contents().nextBase()
+                : segments.get(0).baseOffset();
+    }
+
+    private static Manifest withMarkers(Search search, List<SegmentFileNames.Parsed> listing) {
+        Manifest file = search.file();
+        long expired = listing.stream()
+                .filter(name -> isMarker(name, file))
+                .mapToLong(SegmentFileNames.Parsed::baseOffset)
+                .max()
+                .orElse(-1);
+        ManifestState contents = file.contents();
+        RecoveryPoint point = contents.point();
+        Stream<String> gone =
+                listing.stream().filter(name -> name.baseOffset() <= expired).map(SegmentFileNames.Parsed::name);
+        ManifestState left = contents.withSegments(after(expired, contents.segments()))
+                .withNextBase(Math.max(contents.nextBase(), expired + 1))
+                .withPoint(expired > point.lastOffset() ? point.at(expired, null) : point)
+                .withObsolete(Stream.concat(contents.obsolete().stream(), gone).toList());
+        // Readers take an unchanged nonce as proof that every segment is still there.
+        long nonce = file.nonce() + expired + 1;
+        return new Manifest(
+                nonce,
+                file.bootId(),
+                left,
+                after(expired, file.hints()),
+                file.soundBytes(),
+                file.fileBytes(),
+                false,
+                search);
+    }
+
+    static boolean isMarker(SegmentFileNames.Parsed name, Manifest file) {
+        return name.suffix().equals(SUFFIX)
+                && name.baseOffset() < Long.MAX_VALUE
+                && name.stagedId().equals(OptionalLong.of(file.nonce()));
+    }
+
+    private static List<Segment> after(long offset, List<Segment> segments) {
+        return segments.stream()
+                .filter(segment -> segment.baseOffset() > offset)
+                .toList();
+    }
+
+    /**
+     * Drops, durably, the segments up to the one that ends at an offset. The caller holds the lock, and no writer is
+     * open. Their files stay until {@link #deleteObsolete}.
+     */
+    public static void create(LogDirectory directory, long lastOffset) throws IOException {
+        Disk disk = directory.disk();
+        // An older manifest, to which the marker would mean nothing, must not come back after a crash.
+        disk.syncDirectory(directory.path());
+        Manifest file = Manifest.readFile(directory, null);
+        if (file == null || file.outdated()) {
+            throw new IOException(directory.manifest() + " is missing, damaged or older than the logs.");
+        }
+        List<SegmentFileNames.Parsed> expired = directory.list().stream()
+                .filter(name -> name.baseOffset() >= firstBase(file) && name.baseOffset() <= lastOffset)
+                .toList();
+        Path log = expired.stream()
+                .filter(SegmentFileNames.Parsed::isLog)
+                .findFirst()
+                .map(name -> directory.path().resolve(name.name()))
+                .orElseThrow(() -> new IOException(directory + " has no log up to offset " + lastOffset + "."));
+        Path marker = directory.file(lastOffset, SUFFIX + "." + HexFormat.of().toHexDigits(file.nonce()));
+        try {
+            disk.rename(log, marker);
+        } catch (IOException e) {
+            // A full directory needs a block for the new name. Indexes can give one, since a writer rebuilds them.
+            // One is kept, to take the log's place under that name.
+            for (SegmentFileNames.Parsed name :
+                    expired.stream().filter(ExpiryMarker::isIndex).skip(1).toList()) {
+                disk.delete(directory.path().resolve(name.name()));
+            }
+            disk.rename(log, marker);
+        }
+        disk.syncDirectory(directory.path());
+    }
+
+    private static boolean isIndex(SegmentFileNames.Parsed name) {
+        return name.stagedId().isEmpty() && !name.isLog();
+    }
+
+    /**
+     * Deletes the files that the manifest no longer needs, which recovery can do only after its commit. The caller
+     * holds the lock, and no writer is open.
+     */
+    public static void deleteObsolete(LogDirectory directory) throws IOException {
+        Manifest manifest = Manifest.read(directory, null);
+        if (manifest == null || manifest.outdated()) {
+            return;
+        }
+        Search search = manifest.search();
+        Manifest file = search == null ? manifest : search.file();
+        Disk disk = directory.disk();
+        // What was just read must outlive a crash before anything is deleted on its word.
+        disk.syncDirectory(directory.path());
+        List<SegmentFileNames.Parsed> listing = directory.list();
+        List<SegmentFileNames.Parsed> markers =
+                listing.stream().filter(name -> isMarker(name, file)).toList();
+        if (!markers.isEmpty()) {
+            shrink(directory, markers.get(markers.size() - 1), listing);
+        }
+        List<String> kept = markers.stream().map(SegmentFileNames.Parsed::name).toList();
+        ManifestState contents = manifest.contents();
+        PendingFileOperations settlement = new PendingFileOperations(directory);
+        settlement.inherit(
+                contents.withObsolete(contents.obsolete().stream()
+                        .filter(name -> !kept.contains(name))
+                        .toList()),
+                listing.stream().filter(name -> !markers.contains(name)).toList());
+        settlement.attempt();
+    }
+
+    /** A new marker still has a log's bytes. It cannot be cut, since a reader or a checkpoint may share the file. */
+    private static void shrink(
+            LogDirectory directory, SegmentFileNames.Parsed marker, List<SegmentFileNames.Parsed> listing)
+            throws IOException {
+        Optional<SegmentFileNames.Parsed> index = listing.stream()
+                .filter(name -> isIndex(name) && name.baseOffset() <= marker.baseOffset())
+                .max(Comparator.comparingLong(SegmentFileNames.Parsed::baseOffset));
+        if (index.isPresent()) {
+            Path path = directory.path();
+            directory.disk().rename(path.resolve(index.get().name()), path.resolve(marker.name()));
+            directory.disk().syncDirectory(path);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.config.TopicSettings;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.segment.LogDirectory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A partition's lock, and the writers of its generations, none of which outlives it. Thread-safe. */
+public final class LockedPartition implements Closeable {
+    private final WriterResources facilities;
+    private final StoreDirectory store;
+    private final TopicPartition name;
+    private final TopicSettings settings;
+    private final Closeable lock;
+    private final List<LogDirectory> directories = new ArrayList<>();
+    private final Map<Integer, LogWriter> open = new HashMap<>();
+    private volatile boolean closed;
+
+    private LockedPartition(
+            WriterResources facilities,
+            StoreDirectory store,
+            TopicPartition name,
+            TopicSettings settings,
+            Closeable lock) {
+        this.facilities = facilities;
+        this.store = store;
+        this.name = name;
+        this.settings = settings;
+        this.lock = lock;
+    }
+
+    static LockedPartition lock(
+            WriterResources facilities, StoreDirectory store, TopicPartition name, TopicSettings settings)
+            throws IOException {
+        LockedPartition locked = new LockedPartition(facilities, store, name, settings, store.lock(name));
+        try {
+            locked.directories.addAll(store.generations(name));
+            return locked;
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, locked);
+            throw e;
+        }
+    }
+
+    /** Recovers the newest generation. The older ones wait until upkeep needs them. */
+    synchronized LogWriter openNewest() throws IOException {
+        return open(directories.get(directories.size() - 1));
+    }
+
+    synchronized LogWriter start(int generation) throws IOException {
+        LogDirectory directory = store.generation(name, generation);
+        store.disk().createDirectory(directory.path());
+        directories.add(directory);
+        return open(directory);
+    }
+
+    private LogWriter open(LogDirectory directory) throws IOException {
+        LogWriter log = LogWriter.open(facilities, directory, settings);
+        open.put(directory.generation(), log);
+        return log;
+    }
+
+    /** The writer of each generation, oldest first. There are none once the partition is closed. */
+    public synchronized List<LogWriter> all() throws IOException {
+        List<LogWriter> logs = new ArrayList<>();
+        for (LogDirectory directory : directories()) {
+            logs.add(writer(directory));
+        }
+        return logs;
+    }
+
+    /** The directory of each generation, oldest first. There are none once the partition is closed. */
+    public synchronized List<LogDirectory> directories() {
+        return closed ? List.of() : List.copyOf(directories);
+    }
+
+    /** One generation's writer. The generation is recovered if need be. */
+    public synchronized LogWriter writer(LogDirectory directory) throws IOException {
+        checkLocked();
+        LogWriter log = open.get(directory.generation());
+        // If the newest has failed, that is for the appending thread to find out.
+        boolean newest = directory.equals(directories.get(directories.size() - 1));
+        return log == null || (log.isClosed() && !newest) ? open(directory) : log;
+    }
+
+    /** Closes one generation's writer, if it has one, so that the next is a new one. Nothing may be appending. */
+    public synchronized void closeWriter(LogDirectory directory) throws IOException {
+        LogWriter log = open.remove(directory.generation());
+        if (log != null) {
+            log.close();
+        }
+    }
+
+    /** Whether a generation has a writer that has not failed. */
+    public synchronized boolean hasWriter(LogDirectory directory) {
+        LogWriter log = open.get(directory.generation());
+        return log != null && !log.isClosed();
+    }
+
+    /** Changes the files of a generation that has no writer. The lock is not let go meanwhile. */
+    public synchronized void withoutWriter(LogDirectory directory, IoRunnable change) throws IOException {
+        checkLocked();
+        if (hasWriter(directory)) {
+            throw new IllegalStateException(directory + " has a writer.");
+        }
+        change.run();
+    }
+
+    private void checkLocked() throws IOException {
+        if (closed) {
+            throw new IOException("The writer of " + name + " is closed.");
+        }
+    }
+
+    /** The partition. */
+    public TopicPartition name() {
+        return name;
+    }
+
+    /** The settings in force for the partition. */
+    public TopicSettings settings() {
+        return settings;
+    }
+
+    /** What the partition shares with the others of its store. */
+    public WriterResources facilities() {
+        return facilities;
+    }
+
+    /** Whether the lock has been let go. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        if (!closed) {
+            closed = true;
+            Closeables.closeAll(
+                    Stream.concat(open.values().stream(), Stream.of(lock)).toList());
+        }
+    }
+}

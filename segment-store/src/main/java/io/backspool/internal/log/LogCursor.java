@@ -1,0 +1,234 @@
+package io.backspool.internal.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
+import io.backspool.internal.segment.BatchMemoryShare;
+import io.backspool.internal.segment.BatchReader;
+import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentScan;
+import io.backspool.internal.segment.StaleSegmentException;
+import io.backspool.model.Damage;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one generation of a partition that lie within some bounds, in offset order. It ends where its view
+ * did. If a segment is replaced or expires under it, it resumes by offset.
+ */
+public final class LogCursor implements RecordCursor {
+
+    private final ReadContext reading;
+    private final BatchMemoryShare held;
+    private final LogReader log;
+    private final ReadBounds bounds;
+    private final RecordDecoder records;
+    private final StoredRecord record;
+    private final SegmentChange.Listener changes;
+
+    private LogView view;
+    private int nextSegment;
+    private @Nullable SegmentScan scan;
+    private boolean closed;
+
+    /** All that is below this offset has been returned or passed over. */
+    private long nextOffset;
+
+    private long batchLastOffset = -1;
+
+    /** For each of the view's segments, a lower bound on the wanted timestamps from there on. */
+    private long @Nullable [] floors;
+
+    /** A cursor before the first record, which warns of records that expire first. It holds no buffer until it moves. */
+    public LogCursor(ReadContext reading, LogReader log, LogView view, ReadBounds wanted) {
+        this(
+                reading,
+                log,
+                view,
+                wanted,
+                change -> change.expired()
+                        .ranges()
+                        .forEach(range -> reading.warnOfExpiry(log.directory(), range.from(), range.to() - 1, "")));
+    }
+
+    /** The same, with a listener in place of the warning. */
+    public LogCursor(
+            ReadContext reading, LogReader log, LogView view, ReadBounds wanted, SegmentChange.Listener changes) {
+        this.changes = changes;
+        this.reading = reading;
+        held = new BatchMemoryShare(reading);
+        this.log = log;
+        this.view = view;
+        long end = Math.min(wanted.toOffset(), view.contents().lastOffset() + 1);
+        bounds = new ReadBounds(wanted.fromOffset(), end, wanted.minTimestamp(), wanted.maxTimestamp());
+        records = reading.newDecoder();
+        record = new StoredRecord(log.directory(), records);
+        nextOffset = wanted.fromOffset();
+        nextSegment = firstSegment();
+    }
+
+    private int firstSegment() {
+        return Math.max(view.indexOf(nextOffset), view.firstToReach(bounds.minTimestamp()));
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        try {
+            return advance();
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private boolean advance() throws IOException {
+        CorruptBatchException bad = null;
+        while (!closed) {
+            try {
+                if (bad != null) {
+                    survive(bad);
+                    bad = null;
+                } else if (nextInBatch()) {
+                    return true;
+                } else if (!nextBatch()) {
+                    close();
+                    if (view.contents().isDeleted()) {
+                        DeletedDirectoryDamage deleted = new DeletedDirectoryDamage(log.directory());
+                        reading.report(deleted, deleted.advice());
+                    }
+                }
+            } catch (CorruptBatchException e) {
+                bad = e;
+            } catch (StaleSegmentException e) {
+                bad = null;
+                resume();
+            }
+        }
+        return false;
+    }
+
+    private boolean nextInBatch() throws CorruptBatchException {
+        while (records.next()) {
+            long offset = records.offset();
+            if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
+                records.readContent();
+                nextOffset = offset + 1;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean nextBatch() throws IOException, CorruptBatchException {
+        while (true) {
+            nextOffset = Math.max(nextOffset, batchLastOffset + 1);
+            if (scan != null && scan.next()) {
+                BatchReader batch = scan.batch();
+                batchLastOffset = BatchHeader.lastOffset(batch.buffer(), batch.at());
+                if (batchLastOffset >= nextOffset
+                        && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
+                    records.open(batch.buffer(), batch.at());
+                    held.set((long) batch.ownBytes() + records.ownBytes());
+                    return true;
+                }
+            } else if (!openNextSegment()) {
+                return false;
+            }
+        }
+    }
+
+    private boolean openNextSegment() {
+        List<Segment> segments = view.contents().segments();
+        while (nextSegment < segments.size()
+                && !view.isPast(nextSegment, bounds.maxTimestamp())
+                && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
+            Segment segment = segments.get(nextSegment++);
+            if (bounds.overlaps(
+                    segment.extent().minTimestamp(), segment.extent().maxTimestamp())) {
+                scan = scan == null ? new SegmentScan(reading, log, bounds) : scan;
+                nextOffset = Math.max(nextOffset, segment.baseOffset());
+                scan.open(segment, nextOffset);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void survive(CorruptBatchException cause) throws IOException {
+        records.clear();
+        Damage damage = requireNonNull(scan).skipDamage(cause);
+        if (damage.firstOffset() > view.contents().point().lastOffset()) {
+            // Past the recovery point, a bad batch is a torn write, and so the end.
+            reading.noteTear(log.directory(), damage.firstOffset());
+            close();
+        } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
+            reading.report(log.directory(), damage);
+        }
+    }
+
+    private void resume() throws IOException {
+        StoreLogSnapshot before = new StoreLogSnapshot(log, view);
+        view = log.view();
+        floors = null;
+        ReadBounds unread = new ReadBounds(nextOffset, bounds.toOffset(), bounds.minTimestamp(), bounds.maxTimestamp());
+        changes.changed(new SegmentChange(before, new StoreLogSnapshot(log, view), unread));
+        nextSegment = firstSegment();
+        closeScan();
+    }
+
+    @Override
+    public long floor() throws IOException {
+        if (floors == null) {
+            List<Segment> segments = view.contents().segments();
+            floors = new long[segments.size() + 1];
+            floors[segments.size()] = Long.MAX_VALUE;
+            for (int i = segments.size() - 1; i >= 0; i--) {
+                floors[i] =
+                        Math.min(floors[i + 1], bounds.floorOf(segments.get(i).extent()));
+            }
+        }
+        return Math.min(floors[nextSegment], scan == null ? Long.MAX_VALUE : scan.floor());
+    }
+
+    @Override
+    public boolean park() {
+        if (!held.isWanted()) {
+            return false;
+        }
+        nextOffset = records.offset();
+        batchLastOffset = -1;
+        requireNonNull(scan).rewind();
+        releaseRecords();
+        return true;
+    }
+
+    private void releaseRecords() {
+        records.release();
+        held.set(0);
+    }
+
+    private void closeScan() {
+        releaseRecords();
+        if (scan != null) {
+            scan.close();
+            scan = null;
+        }
+    }
+
+    @Override
+    public StoredRecord record() {
+        return record;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        closeScan();
+    }
+}

@@ -1,0 +1,193 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.segment.LiveSegments;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.segment.SegmentFileNames;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps track of one generation of a partition for readers. It takes no lock and writes nothing, and each look reads
+ * only what has changed since the last. Thread-safe.
+ */
+public final class LogReader implements LiveSegments {
+    private final LogDirectory directory;
+    private final SegmentCache cache;
+
+    private @Nullable Manifest manifest;
+    private @Nullable LogView view;
+
+    /** While the directory has this stamp and these files have these lengths, the view is current. */
+    private long stamp = Disk.NO_STAMP;
+
+    private final Map<Path, Long> growing = new HashMap<>();
+
+    /** A reader that has not looked yet. */
+    public LogReader(LogDirectory directory, SegmentCache cache) {
+        this.directory = directory;
+        this.cache = cache;
+    }
+
+    @Override
+    public LogDirectory directory() {
+        return directory;
+    }
+
+    /** What the directory holds now. */
+    public synchronized LogView view() throws IOException {
+        long now = directory.disk().stamp(directory.path());
+        if (view != null && now != Disk.NO_STAMP && now == stamp && hasNotGrown()) {
+            return view;
+        }
+        stamp = Disk.NO_STAMP;
+        LogView found = lookAgain();
+        stamp = now;
+        return found;
+    }
+
+    private LogView lookAfresh() throws IOException {
+        stamp = Disk.NO_STAMP;
+        return view();
+    }
+
+    private boolean hasNotGrown() throws IOException {
+        for (Map.Entry<Path, Long> file : growing.entrySet()) {
+            if (directory.disk().size(file.getKey()) != file.getValue()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private LogView lookAgain() throws IOException {
+        Manifest current = Manifest.read(directory, manifest);
+        while (true) {
+            boolean sameFile = view != null && isSameFile(current, manifest);
+            LogView found = look(current, sameFile ? view : null);
+            // The logs were read by name. They were the right ones if no segment has been replaced meanwhile.
+            Manifest after = Manifest.read(directory, current);
+            if (isSameFile(current, after)) {
+                if (view != null && !sameFile) {
+                    cache.retain(
+                            directory,
+                            found.contents().segments().stream()
+                                    .map(Segment::id)
+                                    .collect(Collectors.toSet()));
+                }
+                manifest = current;
+                view = found;
+                return found;
+            }
+            current = after;
+        }
+    }
+
+    /** What is wrong with the manifest, apart from what it says of the segments. */
+    public synchronized Optional<String> manifestProblem() throws IOException {
+        if (!view().warnings().isEmpty()) {
+            return Optional.of(
+                    manifest == null
+                            ? directory.manifest() + " is missing or damaged."
+                            : directory.manifest()
+                                    + (manifest.outdated()
+                                            ? " is older than the logs beside it."
+                                            : " has lost entries."));
+        }
+        Manifest first = manifest;
+        if (first == null) {
+            boolean exists = directory.disk().size(directory.manifest()) != Disk.ABSENT;
+            return exists && Manifest.read(directory, null) == null
+                    ? Optional.of(directory.manifest() + " is damaged.")
+                    : Optional.empty();
+        }
+        // An entry that a writer was just appending is whole at the second look.
+        Manifest second = Manifest.read(directory, first);
+        return second != null
+                        && isSameFile(first, second)
+                        && second.soundBytes() == first.soundBytes()
+                        && first.soundBytes() < first.fileBytes()
+                ? Optional.of(directory.manifest() + " has a torn or damaged entry at byte " + first.soundBytes() + ".")
+                : Optional.empty();
+    }
+
+    private static boolean isSameFile(@Nullable Manifest one, @Nullable Manifest other) {
+        return one == null ? other == null : (other != null && one.nonce() == other.nonce());
+    }
+
+    private LogView look(@Nullable Manifest current, @Nullable LogView earlier) throws IOException {
+        // With no current manifest there is no writer, so the logs stay as they were, unless they are being put back
+        // or deleted.
+        if ((current == null || current.outdated()) && earlier != null && hasLastLog(earlier)) {
+            return earlier;
+        }
+        SegmentDiscovery inventory = current == null || current.outdated()
+                ? SegmentDiscovery.of(directory, current, 0)
+                : SegmentDiscovery.after(directory, surveyed(hinted(current), earlier), 0);
+        growing.clear();
+        if (current != null) {
+            growing.put(directory.manifest(), current.fileBytes());
+            inventory.surveys().stream()
+                    .filter(survey -> survey.fileBytes() != Disk.ABSENT)
+                    .forEach(survey -> growing.put(directory.log(survey.segment()), survey.fileBytes()));
+        }
+        ManifestState contents = inventory.contents();
+        if (inventory.isFromListing()) {
+            // Nothing says which records were synced, so a bad batch among them counts as damage.
+            contents = contents.withPoint(contents.point().at(contents.lastOffset(), null));
+        }
+        return new LogView(contents, inventory.warnings());
+    }
+
+    private boolean hasLastLog(LogView earlier) throws IOException {
+        List<Segment> segments = earlier.contents().segments();
+        return !segments.isEmpty()
+                && directory.size(segments.get(segments.size() - 1), SegmentFileNames.LOG) != Disk.ABSENT;
+    }
+
+    /** A hint describes bytes in the page cache. They may be gone after a reboot, or absent from a copy. */
+    private ManifestState hinted(Manifest current) throws IOException {
+        List<Segment> trusted = new ArrayList<>();
+        if (current.bootId() == directory.disk().bootId()) {
+            for (Segment hint : current.hints()) {
+                if (directory.disk().size(directory.log(hint)) < hint.logBytes()) {
+                    break;
+                }
+                trusted.add(hint);
+            }
+        }
+        return current.contents().advancedBy(trusted);
+    }
+
+    /** Adds what an earlier look found in the logs, so that it is not read again. */
+    private static ManifestState surveyed(ManifestState known, @Nullable LogView earlier) {
+        if (earlier == null
+                || !earlier.warnings().isEmpty()
+                || earlier.contents().lastOffset() <= known.lastOffset()) {
+            return known;
+        }
+        List<Segment> seen = earlier.contents().segments();
+        List<Segment> found = new ArrayList<>(seen.subList(earlier.indexOf(known.lastOffset() + 1), seen.size()));
+        known.active()
+                .filter(active -> active.baseOffset() == found.get(0).baseOffset())
+                .ifPresent(active -> found.set(0, active.grownTo(found.get(0).extent(), active.lastAppendMillis())));
+        return known.advancedBy(found);
+    }
+
+    @Override
+    public synchronized boolean lists(Segment segment) throws IOException {
+        LogView latest = view != null && isSameFile(Manifest.read(directory, manifest), manifest) ? view : lookAfresh();
+        List<Segment> segments = latest.contents().segments();
+        int index = latest.indexOf(segment.baseOffset());
+        return index < segments.size() && segments.get(index).id() == segment.id();
+    }
+}

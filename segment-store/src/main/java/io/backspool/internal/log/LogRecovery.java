@@ -1,0 +1,209 @@
+package io.backspool.internal.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.FileCopy;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.IndexBuilder;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentFileNames;
+import io.backspool.internal.segment.TailScan;
+import io.backspool.spi.IndexFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings a directory to a state in which all is durable and listed, whatever stopped its last writer. It may itself be
+ * stopped anywhere: until its commit, it destroys only bytes that follow the last sound batch.
+ */
+public final class LogRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
+
+    private final AppendFiles files;
+    private final Disk disk;
+    private final LogDirectory directory;
+    private final IndexFormat format;
+
+    private LogRecovery(AppendFiles files, LogDirectory directory, IndexFormat format) {
+        this.files = files;
+        this.disk = files.disk();
+        this.directory = directory;
+        this.format = format;
+    }
+
+    /** Recovers a directory whose lock the caller holds. An active segment is left ready to resume in this format. */
+    public static ManifestWriter run(AppendFiles files, LogDirectory directory, IndexFormat format, long nowMillis)
+            throws IOException {
+        return new LogRecovery(files, directory, format).run(nowMillis);
+    }
+
+    private ManifestWriter run(long nowMillis) throws IOException {
+        Manifest manifest = Manifest.read(directory, null);
+        SegmentDiscovery inventory = SegmentDiscovery.of(directory, manifest, nowMillis);
+        inventory.warnings().forEach(LOG::warn);
+        if (inventory.contents().isDeleted()) {
+            LOG.warn("{} Offsets below the next record will be noted as a gap", new DeletedDirectoryDamage(directory));
+        }
+        if (manifest == null) {
+            secureDirectory();
+        }
+        List<SegmentFileNames.Parsed> listing = directory.list();
+        ManifestState found = secureLogs(
+                manifest == null || manifest.outdated() ? ManifestState.EMPTY : manifest.contents(), inventory);
+        PendingFileOperations settlement = new PendingFileOperations(directory);
+        settlement.inherit(found, listing);
+        if (!inventory.isFromListing()) {
+            settlement.dropSupersededIndexes(found.segments(), listing);
+        }
+        settlement.dropUnlistedIndexes(listing);
+        ManifestState next = found.withSegments(reindex(found.segments(), inventory));
+        if (!listing.isEmpty()) {
+            disk.syncDirectory(directory.path());
+        }
+        ManifestWriter writer = new ManifestWriter(files, directory, found, settlement);
+        writer.commit(next);
+        clearTheWay(listing, next.nextBase());
+        directory.registry().attempt(() -> directory.registry().add(directory));
+        return writer;
+    }
+
+    /** A manifest is the sign that the directory itself is durable, so this comes before the first one. */
+    private void secureDirectory() throws IOException {
+        // A generation that was deleted has no directory.
+        disk.createDirectory(directory.path());
+        disk.syncDirectory(requireNonNull(directory.path().toAbsolutePath().getParent()));
+    }
+
+    /** Makes the batches past the recovery point durable, and cuts what is torn. */
+    private ManifestState secureLogs(ManifestState known, SegmentDiscovery inventory) throws IOException {
+        RecoveryPoint point = inventory.contents().point();
+        Optional<Segment> active = known.active();
+        for (TailScan survey : inventory.surveys()) {
+            Segment segment = survey.segment();
+            long durable = active.filter(was -> was.id() == segment.id())
+                    .map(Segment::logBytes)
+                    .orElse(0L);
+            boolean torn = survey.endsBadly() && !inventory.isFromListing();
+            if (torn || segment.logBytes() > durable) {
+                secure(survey, durable, torn);
+                if (!inventory.isFromListing()) {
+                    checkSecured(segment, durable > 0 ? active.orElseThrow() : Segment.empty(segment.baseOffset(), 0));
+                }
+            }
+            RecordFingerprint last = survey.last();
+            if (last != null && last.offset() > point.lastOffset()) {
+                point = point.at(last.offset(), last);
+            }
+        }
+        return inventory
+                .contents()
+                .withPoint(point)
+                .withNextBase(Math.max(point.lastOffset(), inventory.contents().lastOffset()) + 1);
+    }
+
+    private void secure(TailScan survey, long durableBytes, boolean torn) throws IOException {
+        Path log = directory.log(survey.segment());
+        long end = survey.segment().logBytes();
+        try (DiskFile file = disk.openToWrite(log)) {
+            if (torn) {
+                LOG.warn(
+                        "{} ends in a torn write. Cutting the {} bytes from byte {} on",
+                        log,
+                        survey.fileBytes() - end,
+                        end);
+                file.truncate(end);
+            }
+            // After a failed fsync the kernel may show these pages as clean, and never write them unless they change.
+            FileCopy.durably(file, file, durableBytes, end);
+        }
+    }
+
+    /** Pages that failed to be written may leave the cache after the survey, and then the copy has rewritten garbage. */
+    private void checkSecured(Segment segment, Segment durable) throws IOException {
+        if (TailScan.ofTail(directory, durable, 0).segment().logBytes() < segment.logBytes()) {
+            throw new IOException(directory.log(segment) + " changed during its recovery, so the disk has lost a write."
+                    + " The next recovery cuts it off. See the kernel's log.");
+        }
+    }
+
+    /** Stages new indexes for each segment that grew past the recovery point, and for an active one that needs them. */
+    private List<Segment> reindex(List<Segment> segments, SegmentDiscovery inventory) throws IOException {
+        Map<Long, TailScan> surveys = new HashMap<>();
+        inventory.surveys().forEach(survey -> surveys.put(survey.segment().id(), survey));
+        List<Segment> result = new ArrayList<>();
+        for (Segment segment : segments) {
+            TailScan survey = surveys.get(segment.id());
+            result.add(survey == null ? segment : reindex(segment, survey));
+        }
+        return result;
+    }
+
+    private Segment reindex(Segment segment, TailScan survey) throws IOException {
+        if (survey.fileBytes() < segment.logBytes()) {
+            return sealDamaged(
+                    segment, survey.fileBytes() == Disk.ABSENT ? "the file is missing" : "the log ends too soon");
+        }
+        boolean current = survey.last() == null
+                && !segment.sealed()
+                && segment.indexes().format().equals(format.name());
+        if (current && IndexBuilder.areSound(directory, segment)) {
+            return segment;
+        }
+        try {
+            return IndexBuilder.rebuild(files, directory, segment, format);
+        } catch (CorruptBatchException e) {
+            return sealDamaged(segment, e.reason());
+        }
+    }
+
+    private Segment sealDamaged(Segment segment, String reason) {
+        warnOfDamage(directory, segment, reason);
+        return segment.asSealed();
+    }
+
+    /** Logs that a segment is sealed because it is damaged. */
+    public static void warnOfDamage(LogDirectory directory, Segment segment, String reason) {
+        LOG.warn(
+                "{} is damaged ({}) within offsets {} to {}. Nothing more is appended to it",
+                directory.log(segment),
+                reason,
+                segment.baseOffset(),
+                segment.lastOffset());
+    }
+
+    /** Removes files whose names are yet to be used. A crash that tears a segment and keeps the next leaves them. */
+    private void clearTheWay(List<SegmentFileNames.Parsed> listing, long nextBase) throws IOException {
+        boolean changed = false;
+        for (SegmentFileNames.Parsed file : listing) {
+            if (file.baseOffset() >= nextBase && file.stagedId().isEmpty()) {
+                Path path = directory.path().resolve(file.name());
+                if (file.isLog() && disk.size(path) > 0) {
+                    Path aside = directory.path().resolve(file.name() + ".stray-" + UUID.randomUUID());
+                    LOG.warn("{} does not follow from the segments before it, and is set aside as {}", path, aside);
+                    disk.rename(path, aside);
+                } else {
+                    disk.delete(path);
+                }
+                changed = true;
+            }
+        }
+        if (changed) {
+            // If such a log came back after a crash, new records might end just where it starts.
+            disk.syncDirectory(directory.path());
+        }
+    }
+}

@@ -1,0 +1,353 @@
+package io.backspool.internal.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.config.ProviderException;
+import io.backspool.internal.config.TopicSettings;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.record.BatchStats;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.segment.CorruptIndexException;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentWriter;
+import io.backspool.model.Note;
+import io.backspool.spi.IndexFormat;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one generation of a partition: appends batches, rolls, syncs, and commits changes to sealed segments. It is
+ * thread-safe, so that upkeep can run beside the appends. After an I/O failure it is closed, and the next one recovers.
+ */
+public final class LogWriter implements Closeable {
+    /** Readers scan what has not been published, so this bounds their work. */
+    private static final int PUBLISH_BYTES = 4 << 20;
+
+    private static final int WRITE_BACK_BYTES = 1 << 20;
+
+    private final WriterResources facilities;
+    private final LogDirectory directory;
+    private final TopicSettings settings;
+    private final IndexFormat format;
+    private final RollDecider rolling;
+    private final ManifestWriter manifest;
+    private final BackgroundSyncs syncs;
+
+    private @Nullable SegmentWriter active;
+    private int unpublishedBytes;
+    private long unsyncedBytes;
+    private boolean hasNewNames;
+
+    /** The next recovery point, once its last record has been looked up. */
+    private RecoveryPoint point;
+
+    private boolean dirty;
+    private @Nullable ProviderException indexFailure;
+    private boolean closed;
+    private @Nullable Throwable closedBy;
+
+    private LogWriter(WriterResources facilities, LogDirectory directory, TopicSettings settings) throws IOException {
+        this.facilities = facilities;
+        this.directory = directory;
+        this.settings = settings;
+        format = settings.newIndexFormat();
+        rolling = new RollDecider(settings.newRollPolicies());
+        syncs = new BackgroundSyncs(facilities.background());
+        manifest = LogRecovery.run(
+                facilities.files(), directory, format, facilities.clock().millis());
+        point = manifest.contents().point();
+    }
+
+    /** Recovers a directory whose lock the caller holds. */
+    static LogWriter open(WriterResources facilities, LogDirectory directory, TopicSettings settings)
+            throws IOException {
+        LogWriter log = new LogWriter(facilities, directory, settings);
+        log.guarded(log::resume);
+        return log;
+    }
+
+    private void resume() throws IOException {
+        Segment segment = manifest.contents().active().orElse(null);
+        if (segment == null) {
+            return;
+        }
+        try {
+            if (manifest.isSettled(segment)) {
+                active = SegmentWriter.resume(facilities.files(), directory, segment, format);
+                return;
+            }
+        } catch (CorruptBatchException | CorruptIndexException e) {
+            LogRecovery.warnOfDamage(directory, segment, String.valueOf(e.getMessage()));
+        }
+        manifest.commit(manifest.contents().advancedBy(List.of(segment.asSealed())));
+    }
+
+    /** Appends batches that lie one after another in a buffer, with one write for each segment that they go to. */
+    synchronized void write(ByteBuffer bytes, List<BatchStats> batches) throws IOException {
+        guarded(() -> {
+            long now = facilities.clock().millis();
+            int end = 0;
+            for (int i = 0; i < batches.size(); i++) {
+                BatchStats batch = batches.get(i);
+                if (active != null && mustRoll(active, batch, now)) {
+                    active.write(bytes.limit(end));
+                    roll();
+                }
+                SegmentWriter segment = active == null ? begin(batch.baseOffset(), now) : active;
+                segment.index(batch, now);
+                end += (int) batch.sizeBytes();
+                unpublishedBytes += (int) batch.sizeBytes();
+                unsyncedBytes += batch.sizeBytes();
+                dirty = true;
+            }
+            requireNonNull(active).write(bytes.limit(end));
+            if (unpublishedBytes >= PUBLISH_BYTES) {
+                publish();
+            }
+        });
+        checkProviders();
+    }
+
+    private boolean mustRoll(SegmentWriter segment, BatchStats next, long now) {
+        return !segment.canTake(next, settings.segmentIndexBytes())
+                || rolling.isDue(segment, next.at(segment.sizeBytes()), now);
+    }
+
+    private SegmentWriter begin(long baseOffset, long now) throws IOException {
+        if (baseOffset != manifest.nextBase()) {
+            // Readers and recovery could not guess this name.
+            commit(contents -> contents.withNextBase(baseOffset));
+        }
+        hasNewNames = true;
+        active = SegmentWriter.create(facilities.files(), directory, Segment.empty(baseOffset, now), format);
+        return active;
+    }
+
+    private void roll() throws IOException {
+        SegmentWriter segment = active;
+        if (segment != null) {
+            catchUpPoint();
+            manifest.publish(segment.seal());
+            indexFailure = indexFailure == null ? segment.failure() : indexFailure;
+            unpublishedBytes = 0;
+            dirty = true;
+            active = null;
+            syncs.add(segment);
+        }
+    }
+
+    private void publish() throws IOException {
+        if (active != null && unpublishedBytes > 0) {
+            manifest.publish(active.flush());
+            unpublishedBytes = 0;
+        }
+    }
+
+    /** Reads the last record back, which spares the append path from hashing any. */
+    private void catchUpPoint() throws IOException {
+        if (active != null && active.lastOffset() > point.lastOffset()) {
+            point = point.at(active.lastOffset(), active.lastRecord());
+        }
+    }
+
+    /** A failed provider stops the writer, but only once all that it was given is safe. */
+    private void checkProviders() throws IOException {
+        ProviderException failure = active != null && active.failure() != null ? active.failure() : indexFailure;
+        failure = failure == null ? rolling.failure() : failure;
+        if (failure != null) {
+            close();
+            closedBy = failure;
+            throw failure;
+        }
+    }
+
+    /** Rolls an idle segment if a policy says so, and retries what the file system refused. */
+    public synchronized void tick() throws IOException {
+        guarded(() -> {
+            manifest.settle();
+            if (active != null) {
+                BatchStats none = new BatchStats().at(active.sizeBytes());
+                none.reset(active.lastOffset() + 1);
+                if (rolling.isDue(active, none, facilities.clock().millis())) {
+                    roll();
+                }
+            }
+        });
+        checkProviders();
+    }
+
+    /** Seals the active segment, if there is one. */
+    public synchronized void seal() throws IOException {
+        guarded(this::roll);
+        checkProviders();
+    }
+
+    /** Makes all that was written durable, and then says so in the manifest. */
+    public synchronized void sync() throws IOException {
+        guarded(() -> {
+            if (dirty) {
+                syncFiles();
+                manifest.checkpoint(point);
+                dirty = false;
+            }
+        });
+    }
+
+    /** Fsyncs the active log in the background, if it has grown enough. This acknowledges nothing. */
+    synchronized void startWriteBack() throws IOException {
+        guarded(() -> {
+            if (active != null && unsyncedBytes >= WRITE_BACK_BYTES && syncs.isIdle()) {
+                unsyncedBytes = 0;
+                syncs.add(active::syncLog);
+            }
+        });
+    }
+
+    /** Whether a sync has anything to do. */
+    synchronized boolean isDirty() {
+        return dirty;
+    }
+
+    private void syncFiles() throws IOException {
+        catchUpPoint();
+        publish();
+        syncs.finish();
+        unsyncedBytes = 0;
+        if (active != null) {
+            active.sync();
+        }
+        if (hasNewNames) {
+            directory.disk().syncDirectory(directory.path());
+            hasNewNames = false;
+        }
+    }
+
+    private void commit(UnaryOperator<ManifestState> change) throws IOException {
+        syncFiles();
+        manifest.commit(change.apply(manifest.contents().withPoint(point)));
+        dirty = false;
+    }
+
+    /**
+     * Puts staged segments, whose files have been synced, in the place of sealed ones, and adds notes, in one step.
+     *
+     * @return false, with nothing changed, if one of the old segments is no longer listed
+     */
+    public synchronized boolean replace(List<Segment> old, List<Segment> staged, List<Note> notes) throws IOException {
+        checkOpen();
+        if (!new HashSet<>(manifest.contents().segments()).containsAll(old)) {
+            return false;
+        }
+        guarded(() -> {
+            hasNewNames |= !staged.isEmpty();
+            commit(contents -> contents.replacing(old, staged).withNotes(notes));
+        });
+        return true;
+    }
+
+    /** Stores a retention policy's memo, durably. */
+    public synchronized void remember(String policy, String memo) throws IOException {
+        guarded(() -> commit(contents -> contents.withMemo(policy, memo)));
+    }
+
+    synchronized void note(Note note) throws IOException {
+        guarded(() -> commit(contents -> contents.withNotes(List.of(note))));
+    }
+
+    synchronized void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
+        guarded(() -> commit(was -> new ManifestState(
+                was.segments(),
+                was.nextBase(),
+                was.point(),
+                List.copyOf(change.apply(was.notes())),
+                was.memos(),
+                was.obsolete())));
+    }
+
+    /** Changes what the next recovery point says of the source. */
+    synchronized void amend(UnaryOperator<RecoveryPoint> change) throws IOException {
+        checkOpen();
+        RecoveryPoint amended = change.apply(point);
+        dirty |= !amended.equals(point);
+        point = amended;
+    }
+
+    /** The next recovery point, up to date with all that was written. */
+    synchronized RecoveryPoint currentPoint() throws IOException {
+        guarded(this::catchUpPoint);
+        return point;
+    }
+
+    /** The next recovery point, whose last record may lag behind. */
+    synchronized RecoveryPoint point() {
+        return point;
+    }
+
+    /** What has been published. The active segment may have grown since. */
+    public synchronized ManifestState contents() {
+        return manifest.contents();
+    }
+
+    /** The contents, up to date with all that was written. */
+    public synchronized ManifestState publishedContents() throws IOException {
+        guarded(this::publish);
+        return manifest.contents();
+    }
+
+    /** Whether all of a segment's files have their own names. */
+    public synchronized boolean isSettled(Segment segment) {
+        return manifest.isSettled(segment);
+    }
+
+    /** The directory. */
+    public LogDirectory directory() {
+        return directory;
+    }
+
+    /** Whether the writer has been closed, or has failed. */
+    public synchronized boolean isClosed() {
+        return closed;
+    }
+
+    private void checkOpen() throws IOException {
+        if (closed) {
+            throw new IOException(
+                    "The writer of " + directory + (closedBy == null ? " is closed." : " has failed: " + closedBy),
+                    closedBy);
+        }
+    }
+
+    private void guarded(IoRunnable step) throws IOException {
+        checkOpen();
+        try {
+            step.run();
+        } catch (IOException | RuntimeException | Error e) {
+            if (!closed) {
+                closedBy = e;
+                Closeables.closeAfter(e, this::release);
+            }
+            throw e;
+        }
+    }
+
+    private void release() throws IOException {
+        closed = true;
+        Closeables.closeAll(active == null ? List.of(syncs, manifest) : List.of(syncs, manifest, active));
+    }
+
+    /** Syncs, unless the writer has failed. */
+    @Override
+    public synchronized void close() throws IOException {
+        if (!closed) {
+            sync();
+            release();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.Segment;
+import io.backspool.model.Note;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What one generation of a partition holds.
+ *
+ * @param segments oldest first; only the last may be unsealed
+ * @param nextBase the name of the segment after them, which is how readers find one that is not listed yet
+ * @param memos what each retention policy remembers
+ * @param obsolete files that are no longer listed, and may not have been deleted yet
+ */
+public record ManifestState(
+        List<Segment> segments,
+        long nextBase,
+        RecoveryPoint point,
+        List<Note> notes,
+        Map<String, String> memos,
+        List<String> obsolete) {
+    static final ManifestState EMPTY =
+            new ManifestState(List.of(), 0, RecoveryPoint.START, List.of(), Map.of(), List.of());
+
+    /** Stands for the records of a deleted directory, until new ones show where the loss ends. */
+    private static final Note ALL_LOST = new OffsetRangeNote(Note.Kind.GAP, 0, DeletedDirectoryDamage.LAST_OFFSET);
+
+    static final ManifestState DELETED = EMPTY.withNotes(List.of(ALL_LOST));
+
+    /** Whether the generation's files were deleted, and no record has been stored since. */
+    public boolean isDeleted() {
+        return segments.isEmpty() && notes.contains(ALL_LOST);
+    }
+
+    /** The last offset that was ever stored, even if it has expired since, or -1. */
+    public long lastOffset() {
+        return segments.isEmpty()
+                ? point.lastOffset()
+                : Math.max(point.lastOffset(), segments.get(segments.size() - 1).lastOffset());
+    }
+
+    /** These contents with newer descriptions of the last segment, or of segments that follow it. */
+    public ManifestState advancedBy(List<Segment> newer) {
+        if (newer.isEmpty()) {
+            return this;
+        }
+        List<Segment> all = new ArrayList<>(segments);
+        for (Segment segment : newer) {
+            int last = all.size() - 1;
+            if (last >= 0 && all.get(last).baseOffset() == segment.baseOffset()) {
+                all.set(last, segment);
+            } else {
+                if (last >= 0) {
+                    all.set(last, all.get(last).asSealed());
+                }
+                all.add(segment);
+            }
+        }
+        ManifestState before = isDeleted() ? lostBelow(all.get(0).baseOffset()) : this;
+        return before.withSegments(all).withNextBase(all.get(all.size() - 1).lastOffset() + 1);
+    }
+
+    private ManifestState lostBelow(long offset) {
+        List<Note> others = new ArrayList<>(notes);
+        others.remove(ALL_LOST);
+        if (offset > 0) {
+            others.add(0, new OffsetRangeNote(Note.Kind.GAP, 0, offset - 1));
+        }
+        return new ManifestState(segments, nextBase, point, List.copyOf(others), memos, obsolete);
+    }
+
+    /** These contents with some segments in the place of others. */
+    public ManifestState replacing(List<Segment> old, List<Segment> others) {
+        Set<Segment> gone = new HashSet<>(old);
+        return withSegments(Stream.concat(segments.stream().filter(segment -> !gone.contains(segment)), others.stream())
+                .sorted(Comparator.comparingLong(Segment::baseOffset))
+                .toList());
+    }
+
+    /** The last segment, unless it is sealed. */
+    public Optional<Segment> active() {
+        return segments.isEmpty()
+                ? Optional.empty()
+                : Optional.of(segments.get(segments.size() - 1)).filter(segment -> !segment.sealed());
+    }
+
+    ManifestState withSegments(List<Segment> others) {
+        return new ManifestState(Collections.unmodifiableList(others), nextBase, point, notes, memos, obsolete);
+    }
+
+    /** These contents with another name for the next segment. */
+    public ManifestState withNextBase(long offset) {
+        return new ManifestState(segments, offset, point, notes, memos, obsolete);
+    }
+
+    /** These contents with another recovery point. */
+    public ManifestState withPoint(RecoveryPoint other) {
+        return new ManifestState(segments, nextBase, other, notes, memos, obsolete);
+    }
+
+    /** These contents with more notes. */
+    public ManifestState withNotes(List<Note> more) {
+        return new ManifestState(
+                segments,
+                nextBase,
+                point,
+                Stream.concat(notes.stream(), more.stream()).toList(),
+                memos,
+                obsolete);
+    }
+
+    /** These contents with a new memo from one policy. */
+    public ManifestState withMemo(String policy, String memo) {
+        Map<String, String> all = new TreeMap<>(memos);
+        all.put(policy, memo);
+        return new ManifestState(segments, nextBase, point, notes, all, obsolete);
+    }
+
+    ManifestState withObsolete(List<String> names) {
+        return new ManifestState(segments, nextBase, point, notes, memos, names);
+    }
+}

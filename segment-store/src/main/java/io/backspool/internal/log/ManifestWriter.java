@@ -1,0 +1,149 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.SmallFiles;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Keeps a manifest, and the files in its directory, in step with what the partition holds. */
+public final class ManifestWriter implements Closeable {
+    private static final int MIN_JOURNAL_BYTES = 64 << 10;
+    /** The pauses between them double from a millisecond, and add up to about a second. */
+    private static final int RENAME_ATTEMPTS = 11;
+
+    private final AppendFiles files;
+    private final LogDirectory directory;
+    private final PendingFileOperations settlement;
+    private final List<Segment> hints = new ArrayList<>();
+    private ManifestState contents;
+    private AppendFiles.Tail journal;
+    private long nonce;
+    private long snapshotBytes;
+
+    /** A writer for a directory that holds these contents. It starts with a {@link #commit}. */
+    ManifestWriter(
+            AppendFiles files, LogDirectory directory, ManifestState contents, PendingFileOperations settlement) {
+        this.files = files;
+        this.directory = directory;
+        this.contents = contents;
+        this.settlement = settlement;
+        journal = files.resume(directory.manifest(), 0);
+    }
+
+    /** Writes the first manifest of a directory in which all that the contents list is durable. */
+    public static void create(AppendFiles files, LogDirectory directory, ManifestState contents) throws IOException {
+        try (ManifestWriter manifest =
+                new ManifestWriter(files, directory, contents, new PendingFileOperations(directory))) {
+            manifest.commit(contents);
+        }
+    }
+
+    /** What has been published, durable or not. */
+    public ManifestState contents() {
+        contents = contents.advancedBy(hints);
+        hints.clear();
+        return contents;
+    }
+
+    /** The name that readers expect the next segment to have. */
+    public long nextBase() {
+        return hints.isEmpty()
+                ? contents.nextBase()
+                : hints.get(hints.size() - 1).lastOffset() + 1;
+    }
+
+    /** Tells readers how far a segment has grown. */
+    public void publish(Segment segment) throws IOException {
+        append(new ManifestEntry.Growth(segment));
+        hints.add(segment);
+    }
+
+    /** Records, durably, that all that has been published is durable. */
+    public void checkpoint(RecoveryPoint point) throws IOException {
+        if (journal.length() > 2 * snapshotBytes + MIN_JOURNAL_BYTES) {
+            commit(contents().withPoint(point));
+        } else {
+            append(new ManifestEntry.Synced(point));
+            journal.sync();
+            contents = contents().withPoint(point);
+        }
+    }
+
+    private void append(ManifestEntry entry) throws IOException {
+        journal.append(ManifestFrames.frame(nonce, journal.length(), ManifestEntryFormat.encode(entry)));
+    }
+
+    /**
+     * Replaces the manifest in one step, and then brings the files into line with it. All that the new contents list
+     * must be durable, under its own name or a staged one.
+     */
+    public void commit(ManifestState next) throws IOException {
+        settlement.plan(contents().segments(), next.segments());
+        Disk disk = files.disk();
+        Path manifest = directory.manifest();
+        Path draft = manifest.resolveSibling(manifest.getFileName() + ".new");
+        nonce = ThreadLocalRandom.current().nextLong();
+        ManifestEntry snapshot = new ManifestEntry.Snapshot(disk.bootId(), settlement.describe(next));
+        ByteBuffer frame =
+                ManifestFrames.frame(nonce, ManifestFrames.FILE_HEADER_BYTES, ManifestEntryFormat.encode(snapshot));
+        snapshotBytes = ManifestFrames.FILE_HEADER_BYTES + (long) frame.remaining();
+        journal.close();
+        disk.delete(draft);
+        try {
+            SmallFiles.create(disk, draft, ManifestFrames.fileHeader(nonce), frame);
+        } catch (IOException e) {
+            // On a full disk, the drafts of many partitions would take whatever room comes free.
+            Closeables.closeAfter(e, () -> disk.delete(draft));
+            throw e;
+        }
+        // A crash up to here leaves the old manifest, and staged files that recovery deletes.
+        replace(disk, draft, manifest);
+        disk.syncDirectory(directory.path());
+        // A crash from here on leaves the new one, and recovery finishes the renames and deletions.
+        journal = files.resume(manifest, snapshotBytes);
+        contents = next;
+        settlement.attempt();
+    }
+
+    /** Windows refuses to replace a file that is open, and a reader has the manifest open for a moment at each look. */
+    private static void replace(Disk disk, Path draft, Path manifest) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                disk.rename(draft, manifest);
+                return;
+            } catch (AccessDeniedException e) {
+                if (attempt == RENAME_ATTEMPTS) {
+                    throw e;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1L << (attempt - 1)));
+            }
+        }
+    }
+
+    /** Tries again the renames and deletions that the file system has refused. */
+    public void settle() {
+        settlement.attempt();
+    }
+
+    /** Whether all of a segment's files have their own names. */
+    public boolean isSettled(Segment segment) {
+        return !settlement.isStaged(segment);
+    }
+
+    @Override
+    public void close() throws IOException {
+        journal.close();
+    }
+}

@@ -1,0 +1,73 @@
+package io.backspool.internal.log;
+
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** A set of offsets, kept as ranges that neither overlap nor touch. */
+public final class OffsetRanges {
+    /** The offsets from one, inclusive, to another, exclusive. */
+    public record Range(long from, long to) {}
+
+    private final NavigableMap<Long, Long> ends = new TreeMap<>();
+
+    /** Adds a range, which may be empty. */
+    public OffsetRanges add(long from, long to) {
+        if (from < to) {
+            remove(from, to);
+            Map.Entry<Long, Long> before = ends.lowerEntry(from);
+            Long after = ends.remove(to);
+            ends.put(before != null && before.getValue() == from ? before.getKey() : from, after == null ? to : after);
+        }
+        return this;
+    }
+
+    /** Adds all of another set. */
+    public OffsetRanges add(OffsetRanges others) {
+        others.ends.forEach(this::add);
+        return this;
+    }
+
+    /** Removes a range, which may be empty. */
+    public OffsetRanges remove(long from, long to) {
+        if (from < to) {
+            splitAt(from);
+            splitAt(to);
+            ends.subMap(from, to).clear();
+        }
+        return this;
+    }
+
+    /** Removes all of another set. */
+    public OffsetRanges remove(OffsetRanges others) {
+        others.ends.forEach(this::remove);
+        return this;
+    }
+
+    private void splitAt(long offset) {
+        Map.Entry<Long, Long> around = ends.lowerEntry(offset);
+        if (around != null && around.getValue() > offset) {
+            ends.put(around.getKey(), offset);
+            ends.put(offset, around.getValue());
+        }
+    }
+
+    /** Whether an offset is in the set. */
+    public boolean contains(long offset) {
+        Map.Entry<Long, Long> around = ends.floorEntry(offset);
+        return around != null && offset < around.getValue();
+    }
+
+    /** Whether there is no offset in the set. */
+    public boolean isEmpty() {
+        return ends.isEmpty();
+    }
+
+    /** The ranges, lowest first. */
+    public List<Range> ranges() {
+        return ends.entrySet().stream()
+                .map(range -> new Range(range.getKey(), range.getValue()))
+                .toList();
+    }
+}

@@ -1,0 +1,409 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.config.ProviderException;
+import io.backspool.internal.config.TopicSettings;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.io.IoTask;
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.BatchStats;
+import io.backspool.internal.record.PendingBatch;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.record.RecordLimits;
+import io.backspool.model.BadInputException;
+import io.backspool.model.DamageException;
+import io.backspool.model.Header;
+import io.backspool.model.Note;
+import io.backspool.model.TimestampType;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The owner of a partition: it holds the lock, and appends to the newest generation. All the partitions of a {@link
+ * StoreWriter} are used by one thread at a time, apart from the methods that say otherwise.
+ *
+ * <p>After an I/O failure it closes itself and lets go of the lock, and a new writer recovers.
+ */
+public final class PartitionWriter implements Closeable {
+    private final LockedPartition generations;
+    private final WriterResources facilities;
+    private final TopicPartition name;
+
+    private volatile LogWriter log;
+    private long lastOffset;
+    private @Nullable BatchEncoder encoder;
+
+    /** Records that wait for an encoder. */
+    private @Nullable PendingBatch held;
+
+    private @Nullable FingerprintLookup lookup;
+    private @Nullable IoTask<?> startedSync;
+    private boolean closed;
+    private @Nullable Exception failure;
+    private boolean failureReported;
+
+    private PartitionWriter(LockedPartition generations) throws IOException {
+        this.generations = generations;
+        facilities = generations.facilities();
+        name = generations.name();
+        log = generations.openNewest();
+        lastOffset = log.contents().lastOffset();
+    }
+
+    /** Takes over a partition's lock. */
+    static PartitionWriter open(LockedPartition generations) throws IOException {
+        try {
+            return new PartitionWriter(generations);
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, generations);
+            throw e;
+        }
+    }
+
+    /**
+     * Adds a record. It may wait in a buffer until the next {@link #flush}.
+     *
+     * @throws BadInputException if the offset is not above the last, or the record is too large; nothing changes then
+     */
+    public void append(
+            long offset,
+            long timestamp,
+            TimestampType type,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> headers)
+            throws IOException {
+        BatchEncoder batches = encoder;
+        if (batches == null) {
+            checkOpen();
+        }
+        RecordLimits.checkOffset(offset);
+        if (offset <= lastOffset) {
+            throw new BadInputException("Offsets must ascend, but " + log.directory() + " is at " + lastOffset
+                    + " and was given " + offset + ".");
+        }
+        try {
+            if (batches == null) {
+                appendWithoutEncoder(offset, timestamp, type, key, value, headers);
+            } else {
+                batches.append(offset, timestamp, type, key, value, headers);
+            }
+        } catch (IOException | ProviderException e) {
+            abandon(e);
+            throw e;
+        }
+        lastOffset = offset;
+    }
+
+    /** Taking an encoder from another partition ends that one's batch, so it waits until there is a batch to write. */
+    private void appendWithoutEncoder(
+            long offset,
+            long timestamp,
+            TimestampType type,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> headers)
+            throws IOException {
+        closeLookup();
+        EncoderPool encoders = facilities.encoders();
+        if (encoders.areAllLent()) {
+            int size = RecordLimits.check(key, value, headers);
+            PendingBatch records = held == null
+                    ? new PendingBatch(nextBase(), generations.settings().batchBytes())
+                    : held;
+            if (records.hasRoomFor(size)) {
+                int capacity = records.capacity();
+                records.add(offset, timestamp, type, key, value, headers, size);
+                held = records;
+                if (!records.hasRoomFor(size)) {
+                    // The next record would probably be left over for a batch of its own.
+                    borrowEncoder();
+                } else if (records.capacity() > capacity) {
+                    encoders.hold(this, records.capacity() - capacity);
+                }
+                return;
+            }
+        }
+        borrowEncoder().append(offset, timestamp, type, key, value, headers);
+    }
+
+    private long nextBase() {
+        return lastOffset < 0 ? BatchEncoder.NO_CHAIN : lastOffset + 1;
+    }
+
+    /** Adds finished batches, as a {@link BatchEncoder} that was started after the last offset hands them over. */
+    public void appendBatches(ByteBuffer bytes, List<BatchStats> batches) throws IOException {
+        if (batches.get(0).baseOffset() <= lastOffset) {
+            throw new IllegalArgumentException(log.directory() + " is at " + lastOffset + ", past the batches' start.");
+        }
+        flushThen(() -> {
+            closeLookup();
+            log.write(bytes, batches);
+        });
+        lastOffset = batches.get(batches.size() - 1).lastOffset();
+    }
+
+    private BatchEncoder borrowEncoder() throws IOException {
+        PendingBatch records = held;
+        BatchEncoder borrowed = facilities.encoders().lend(this);
+        TopicSettings settings = generations.settings();
+        borrowed.start(
+                log::write,
+                settings.compression(),
+                settings.batchBytes(),
+                records == null ? nextBase() : records.nextBase());
+        encoder = borrowed;
+        held = null;
+        if (records != null) {
+            records.moveTo(borrowed);
+        }
+        return borrowed;
+    }
+
+    /** Flushes for the sake of another partition. A failure waits for this partition's next call. */
+    void yieldBuffer() {
+        try {
+            flush();
+        } catch (IOException | RuntimeException e) {
+            failureReported = false;
+        }
+    }
+
+    /** Writes what is buffered, so that readers can see it. */
+    public void flush() throws IOException {
+        flushThen(() -> {});
+    }
+
+    /**
+     * Flushes, and sends what was written on its way to the disk, so that a later sync has less to wait for. A failure
+     * there is thrown by the next sync at the latest.
+     */
+    public void flushAndWriteBack() throws IOException {
+        flushThen(() -> log.startWriteBack());
+    }
+
+    /** Makes all records, and the mark, durable. */
+    public void sync() throws IOException {
+        flushThen(() -> log.sync());
+    }
+
+    /**
+     * Begins a {@link #sync} in the background, so that many partitions wait for the disk together. Nothing is known to
+     * be durable until {@code sync} has returned, which also reports a failure.
+     */
+    public void startSync() throws IOException {
+        flushThen(() -> {
+            LogWriter current = log;
+            if (current.isDirty()) {
+                startedSync = IoTask.start(facilities.background(), current::sync);
+            }
+        });
+    }
+
+    /** Does the sync here if no thread has taken it up. */
+    private void finishStartedSync() throws IOException {
+        IoTask<?> sync = startedSync;
+        if (sync != null) {
+            startedSync = null;
+            sync.finish();
+        }
+    }
+
+    /** Does what is due by the clock. Call it now and then, also when no records come. */
+    public void tick() throws IOException {
+        flushThen(() -> log.tick());
+    }
+
+    /** The offset of the last record, even if it has expired, or -1. */
+    public long lastOffset() {
+        return lastOffset;
+    }
+
+    /** The last record, even if it has expired. */
+    public Optional<RecordFingerprint> last() throws IOException {
+        flushThen(() -> log.currentPoint());
+        return Optional.ofNullable(log.point().last());
+    }
+
+    /** The last record that was seen to agree with the source. */
+    public Optional<RecordFingerprint> mark() {
+        return Optional.ofNullable(log.point().mark());
+    }
+
+    /** Sets the mark. It becomes durable with the next sync, and never before the records that precede it. */
+    public void mark(RecordFingerprint record) throws IOException {
+        flushThen(() -> log.amend(point -> point.marked(record)));
+    }
+
+    /** Whether any record of this generation went through a transform. */
+    public boolean transformed() {
+        return log.point().transformed();
+    }
+
+    /** Records, durably, that transformed records follow. */
+    public void noteTransformed() throws IOException {
+        if (!transformed()) {
+            flushThen(() -> log.amend(RecoveryPoint::asTransformed));
+            sync();
+        }
+    }
+
+    /**
+     * The record at an offset, if it is in the logs, or is the last record or the mark.
+     *
+     * @throws DamageException if it cannot be read
+     */
+    public Optional<RecordFingerprint> stored(long offset) throws IOException {
+        Optional<RecordFingerprint> remembered =
+                (offset == lastOffset ? last() : mark()).filter(record -> record.offset() == offset);
+        if (remembered.isPresent() || offset > lastOffset) {
+            return remembered;
+        }
+        return lookup().at(offset);
+    }
+
+    /**
+     * The oldest record in the logs.
+     *
+     * @throws DamageException if it cannot be read
+     */
+    public Optional<RecordFingerprint> first() throws IOException {
+        return lookup().first();
+    }
+
+    private FingerprintLookup lookup() throws IOException {
+        flush();
+        if (lookup == null) {
+            lookup = new FingerprintLookup(log.directory(), facilities.cache());
+        }
+        return lookup;
+    }
+
+    /** What has been published of this generation. The active segment may have grown since. */
+    public ManifestState contents() {
+        return log.contents();
+    }
+
+    /** The notes on this generation. */
+    public List<Note> notes() {
+        return log.contents().notes();
+    }
+
+    /** Adds a note, durably. */
+    public void note(Note note) throws IOException {
+        flushThen(() -> log.note(note));
+    }
+
+    /** Changes this generation's notes, durably and in one step. */
+    public void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
+        flushThen(() -> log.changeNotes(change));
+    }
+
+    /** The number of the generation that takes the appends. */
+    public int generation() {
+        return log.directory().generation();
+    }
+
+    /** Seals this generation, and begins a later one that has no records. */
+    public void startGeneration(int generation) throws IOException {
+        if (generation <= generation()) {
+            throw new BadInputException(
+                    name + " is in generation " + generation() + ", and cannot go back to " + generation + ".");
+        }
+        RecordLimits.checkGeneration(generation);
+        flushThen(() -> {
+            closeLookup();
+            // The old generation is whole and durable before the new one's directory exists.
+            log.seal();
+            log.sync();
+            log = generations.start(generation);
+            lastOffset = log.contents().lastOffset();
+        });
+    }
+
+    /** Rebuilds indexes that are missing or have the wrong length. It reads none of the others. */
+    public void restoreIndexes() throws IOException {
+        IndexRebuilder.restore(generations, log);
+    }
+
+    /** All of the partition's generations, for upkeep on any thread. */
+    public LockedPartition generations() {
+        return generations;
+    }
+
+    /** Whether the writer has been closed, or has failed. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    private void flushThen(IoRunnable step) throws IOException {
+        checkOpen();
+        try {
+            finishStartedSync();
+            BatchEncoder batches = held == null ? encoder : borrowEncoder();
+            if (batches != null) {
+                batches.flush();
+                returnEncoder();
+            }
+            step.run();
+        } catch (IOException | RuntimeException e) {
+            abandon(e);
+            throw e;
+        }
+    }
+
+    private void checkOpen() throws IOException {
+        if (failure != null) {
+            failureReported = true;
+            if (failure instanceof ProviderException provider) {
+                throw provider;
+            }
+            throw new IOException("The writer of " + name + " has failed: " + failure.getMessage(), failure);
+        }
+        if (closed) {
+            throw new IllegalStateException("The writer of " + name + " is closed.");
+        }
+    }
+
+    private void abandon(Exception cause) {
+        failure = cause;
+        failureReported = true;
+        Closeables.closeAfter(cause, this::release);
+    }
+
+    private void release() throws IOException {
+        closed = true;
+        returnEncoder();
+        closeLookup();
+        generations.close();
+    }
+
+    private void returnEncoder() {
+        encoder = null;
+        held = null;
+        facilities.encoders().takeBack(this);
+    }
+
+    private void closeLookup() {
+        if (lookup != null) {
+            lookup.close();
+            lookup = null;
+        }
+    }
+
+    /** Syncs, and lets go of the lock. It throws a failure that no other call has reported. */
+    @Override
+    public void close() throws IOException {
+        if (!closed) {
+            sync();
+            release();
+        } else if (failure != null && !failureReported) {
+            checkOpen();
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.record.RecordFingerprint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All up to an offset has been fsynced.
+ *
+ * @param lastOffset that offset, or -1
+ * @param last the record there, unless damage took it
+ * @param mark the last record that the sink saw to agree with its source
+ * @param transformed whether any record went through a Connect transform
+ */
+public record RecoveryPoint(
+        long lastOffset,
+        @Nullable RecordFingerprint last,
+        @Nullable RecordFingerprint mark,
+        boolean transformed) {
+    static final RecoveryPoint START = new RecoveryPoint(-1, null, null, false);
+
+    /** This point, moved to another last record. */
+    public RecoveryPoint at(long offset, @Nullable RecordFingerprint record) {
+        return new RecoveryPoint(offset, record, mark, transformed);
+    }
+
+    /** This point with another mark. */
+    public RecoveryPoint marked(RecordFingerprint record) {
+        return new RecoveryPoint(lastOffset, last, record, transformed);
+    }
+
+    /** This point, once a record has gone through a transform. */
+    public RecoveryPoint asTransformed() {
+        return new RecoveryPoint(lastOffset, last, mark, true);
+    }
+}

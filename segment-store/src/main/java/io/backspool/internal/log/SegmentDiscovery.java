@@ -1,0 +1,216 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentFileNames;
+import io.backspool.internal.segment.TailScan;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out what a directory holds beyond what its manifest vouches for. It changes nothing. */
+public final class SegmentDiscovery {
+    private final LogDirectory directory;
+    private final long nowMillis;
+    private final List<TailScan> surveys = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+    private ManifestState contents;
+    private boolean fromListing;
+
+    private SegmentDiscovery(LogDirectory directory, ManifestState known, long nowMillis) {
+        this.directory = directory;
+        this.contents = known;
+        this.nowMillis = nowMillis;
+    }
+
+    /** Goes by a directory's manifest if it has a current one, and otherwise reads every log that it lists. */
+    public static SegmentDiscovery of(LogDirectory directory, @Nullable Manifest manifest, long nowMillis)
+            throws IOException {
+        if (manifest == null) {
+            return ofListing(directory, nowMillis);
+        }
+        return manifest.outdated()
+                ? despite(directory, manifest.contents(), nowMillis)
+                : after(directory, manifest.contents(), nowMillis);
+    }
+
+    /** Follows the logs from where the known contents end: each segment is named after the end of the one before. */
+    public static SegmentDiscovery after(LogDirectory directory, ManifestState known, long nowMillis)
+            throws IOException {
+        SegmentDiscovery inventory = new SegmentDiscovery(directory, known, nowMillis);
+        inventory.followChain();
+        long durable = known.point().lastOffset();
+        if (inventory.contents.nextBase() > durable) {
+            return inventory;
+        }
+        // Synced records are out of reach, so the manifest's journal is damaged, and a log too.
+        inventory = new SegmentDiscovery(directory, known, nowMillis);
+        if (inventory.readListing()) {
+            inventory.warnOfManifest("is missing or damaged");
+        }
+        if (inventory.contents.nextBase() <= durable) {
+            Note lost = new OffsetRangeNote(Note.Kind.GAP, inventory.contents.nextBase(), durable);
+            inventory.contents = inventory.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
+        }
+        return inventory;
+    }
+
+    /** Reads every log that the directory lists, for want of a manifest. */
+    public static SegmentDiscovery ofListing(LogDirectory directory, long nowMillis) throws IOException {
+        SegmentDiscovery inventory = new SegmentDiscovery(directory, ManifestState.EMPTY, nowMillis);
+        if (inventory.readListing()) {
+            inventory.warnOfManifest("is missing or damaged");
+        } else if (directory.disk().size(directory.manifest()) == Disk.ABSENT
+                && directory.registry().contains(directory)) {
+            inventory.contents = ManifestState.DELETED;
+        }
+        return inventory;
+    }
+
+    /** Reads every log, and keeps of an outdated manifest only what cleaning cannot have changed. */
+    private static SegmentDiscovery despite(LogDirectory directory, ManifestState old, long nowMillis)
+            throws IOException {
+        SegmentDiscovery inventory = new SegmentDiscovery(
+                directory, ManifestState.EMPTY.withPoint(old.point()).withNotes(old.notes()), nowMillis);
+        inventory.readListing();
+        inventory.warnOfManifest("is older than the logs beside it, and lacks any later notes");
+        if (ManifestRevision.highest(directory.names()) == 0) {
+            // Nothing proves that the manifest is older, so what it lists and the logs lack may be lost.
+            inventory.contents = inventory.contents.withNotes(uncovered(old, inventory.contents));
+        }
+        inventory.contents = inventory.contents.withNotes(overwritten(old, inventory.contents));
+        return inventory;
+    }
+
+    /**
+     * If the newest listed log is just as it was, yet its successor does not follow on, it was put back with the
+     * manifest, over what had been appended since.
+     */
+    private static List<Note> overwritten(ManifestState old, ManifestState found) {
+        List<Segment> logs = found.segments();
+        for (int i = 1; i < logs.size() && !old.segments().isEmpty(); i++) {
+            Segment newest = old.segments().get(old.segments().size() - 1);
+            long next = logs.get(i).baseOffset();
+            if (logs.get(i - 1).extent().equals(newest.extent()) && next > newest.lastOffset() + 1) {
+                return List.of(new OffsetRangeNote(Note.Kind.GAP, newest.lastOffset() + 1, next - 1));
+            }
+        }
+        return List.of();
+    }
+
+    private static List<Note> uncovered(ManifestState old, ManifestState found) {
+        List<Note> gaps = new ArrayList<>();
+        long next = old.segments().isEmpty()
+                ? Long.MAX_VALUE
+                : old.segments().get(0).baseOffset();
+        for (Segment segment : found.segments()) {
+            if (next <= old.lastOffset() && next < segment.baseOffset()) {
+                gaps.add(
+                        new OffsetRangeNote(Note.Kind.GAP, next, Math.min(old.lastOffset(), segment.baseOffset() - 1)));
+            }
+            next = Math.max(next, segment.lastOffset() + 1);
+        }
+        if (next <= old.lastOffset()) {
+            gaps.add(new OffsetRangeNote(Note.Kind.GAP, next, old.lastOffset()));
+        }
+        return gaps;
+    }
+
+    private void warnOfManifest(String problem) {
+        warnings.add(
+                0,
+                directory.manifest() + " " + problem + ". The logs in its directory are"
+                        + " read instead, which is slower and cannot show that one of them is lost.");
+    }
+
+    private void followChain() throws IOException {
+        List<Segment> found = new ArrayList<>();
+        long next = contents.nextBase();
+        Optional<Segment> active = contents.active();
+        if (active.isPresent()) {
+            TailScan survey = TailScan.ofTail(directory, active.get(), nowMillis);
+            surveys.add(survey);
+            if (survey.last() != null) {
+                found.add(survey.segment());
+                next = survey.segment().lastOffset() + 1;
+            }
+        }
+        while (true) {
+            TailScan survey = TailScan.ofTail(directory, Segment.empty(next, nowMillis), nowMillis);
+            surveys.add(survey);
+            if (survey.last() == null) {
+                break;
+            }
+            found.add(survey.segment());
+            next = survey.segment().lastOffset() + 1;
+        }
+        contents = contents.advancedBy(found);
+    }
+
+    /** Returns whether there was a log to read. */
+    private boolean readListing() throws IOException {
+        Optional<Segment> active = contents.active();
+        long from = active.map(Segment::baseOffset).orElse(contents.nextBase());
+        long[] bases = directory.list().stream()
+                .filter(file -> file.isLog() && file.baseOffset() >= from)
+                .mapToLong(SegmentFileNames.Parsed::baseOffset)
+                .toArray();
+        List<Segment> found = new ArrayList<>();
+        long covered = -1;
+        for (int i = 0; i < bases.length; i++) {
+            // A log that starts inside another is left from a merge, which has all that is wanted of it.
+            if (bases[i] > covered) {
+                Segment known =
+                        bases[i] == from && active.isPresent() ? active.get() : Segment.empty(bases[i], nowMillis);
+                Segment segment = readWhole(known, i + 1 < bases.length ? bases[i + 1] : -1);
+                if (segment.logBytes() > 0) {
+                    found.add(segment.asSealed());
+                    covered = segment.lastOffset();
+                }
+            }
+        }
+        contents = contents.advancedBy(found);
+        fromListing = true;
+        return bases.length > 0;
+    }
+
+    private Segment readWhole(Segment known, long nextBase) throws IOException {
+        TailScan survey = TailScan.pastDamage(directory, known, nowMillis);
+        surveys.add(survey);
+        Segment segment = survey.segment();
+        if (survey.damaged() || survey.endsBadly()) {
+            warnings.add(directory.log(segment) + (survey.damaged() ? " is damaged." : " ends in a bad batch.")
+                    + " Without the manifest, the times of what it lost are unknown.");
+        }
+        if (survey.endsBadly() && nextBase > segment.lastOffset() + 1) {
+            // The segment takes in its bad end, so that a replay meets the damage and reports it.
+            long bytes = Math.min(survey.fileBytes(), Integer.MAX_VALUE);
+            return segment.grownTo(segment.extent().reaching(nextBase - 1, bytes), nowMillis);
+        }
+        return segment;
+    }
+
+    /** The known contents, with the segments that were found. The recovery point is unchanged. */
+    public ManifestState contents() {
+        return contents;
+    }
+
+    /** Each log that was looked at, oldest first. */
+    public List<TailScan> surveys() {
+        return surveys;
+    }
+
+    /** Whether the manifest could not say where synced records end, so that damage looks like a torn write. */
+    public boolean isFromListing() {
+        return fromListing;
+    }
+
+    /** What a user should be told of the directory. */
+    public List<String> warnings() {
+        return warnings;
+    }
+}

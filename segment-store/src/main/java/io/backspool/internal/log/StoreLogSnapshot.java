@@ -1,0 +1,104 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
+import io.backspool.model.PartitionSummary;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link LogSnapshot} of a store. */
+public record StoreLogSnapshot(LogReader log, LogView view) implements LogSnapshot {
+    @Override
+    public LogDirectory directory() {
+        return log.directory();
+    }
+
+    @Override
+    public long firstOffset() {
+        List<Segment> segments = view.contents().segments();
+        return segments.isEmpty() ? endOffset() : segments.get(0).baseOffset();
+    }
+
+    @Override
+    public long endOffset() {
+        return view.contents().lastOffset() + 1;
+    }
+
+    @Override
+    public PartitionSummary summary() {
+        return StorePartitionSummary.of(directory(), view.contents());
+    }
+
+    @Override
+    public List<String> warnings(ReadBounds bounds) {
+        List<String> warnings = new ArrayList<>(view.warnings());
+        view.notesWithin(bounds).forEach(note -> warnings.add(directory() + " has " + note + "."));
+        return warnings;
+    }
+
+    @Override
+    public RecordCursor cursor(ReadContext reading, ReadBounds bounds) {
+        return new LogCursor(reading, log, view, bounds);
+    }
+
+    @Override
+    public RecordCursor cursor(ReadContext reading, ReadBounds bounds, SegmentChange.Listener changes) {
+        return new LogCursor(reading, log, view, bounds, changes);
+    }
+
+    @Override
+    public boolean isDeleted() {
+        return view.contents().isDeleted();
+    }
+
+    @Override
+    public long firstSegmentId() {
+        List<Segment> segments = view.contents().segments();
+        return segments.isEmpty() ? 0 : segments.get(0).id();
+    }
+
+    @Override
+    public @Nullable RecordFingerprint lastSynced() {
+        return view.contents().point().last();
+    }
+
+    @Override
+    public OffsetRanges denseOffsets(long from, long to) {
+        OffsetRanges dense = new OffsetRanges();
+        List<Segment> segments = view.contents().segments();
+        for (Segment segment : segments.subList(view.indexOf(from), segments.size())) {
+            if (isDense(segment)) {
+                dense.add(Math.max(from, segment.baseOffset()), Math.min(to, segment.lastOffset() + 1));
+            }
+        }
+        return dense;
+    }
+
+    static boolean isDense(Segment segment) {
+        return segment.extent().recordCount() == segment.lastOffset() + 1 - segment.baseOffset();
+    }
+
+    /** The memo of the {@code compact} policy starts with that offset, as a part of the store's format. */
+    @Override
+    public long compactedUpTo() {
+        String memo = view.contents().memos().getOrDefault("compact", "0");
+        try {
+            return Long.parseLong(memo.split(" ", -1)[0]);
+        } catch (NumberFormatException e) {
+            return endOffset();
+        }
+    }
+
+    @Override
+    public boolean isCompactedPast(ReadBounds bounds) {
+        long compacted = compactedUpTo();
+        return compacted > bounds.toOffset()
+                || view.contents().segments().stream()
+                        .anyMatch(segment -> segment.baseOffset() < compacted
+                                && segment.extent().maxTimestamp() > bounds.maxTimestamp());
+    }
+}

@@ -1,0 +1,90 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.Isolation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A store, as a {@link ArchiveSource}. It remembers what it has read of each directory and each manifest. */
+public final class StoreSource implements ArchiveSource {
+    private final StoreDirectory store;
+    private final SegmentCache cache;
+    private final DirectoryCache<List<TopicPartition>> partitions;
+    private final Map<TopicPartition, DirectoryCache<List<LogReader>>> generations = new ConcurrentHashMap<>();
+    private final Map<Path, LogReader> readers = new ConcurrentHashMap<>();
+
+    /** A source that keeps its files in this cache. */
+    public StoreSource(StoreDirectory store, SegmentCache cache) {
+        this.store = store;
+        this.cache = cache;
+        partitions = new DirectoryCache<>(store.disk(), store.path());
+    }
+
+    @Override
+    public Path path() {
+        return store.path();
+    }
+
+    @Override
+    public List<TopicPartition> partitions() throws IOException {
+        return partitions.get(store::partitions);
+    }
+
+    /** The generations are listed before any is read, so one that has a successor is seen whole. */
+    @Override
+    public List<LogSnapshot> look(TopicPartition partition, Isolation isolation) throws IOException {
+        List<LogSnapshot> snapshots = new ArrayList<>();
+        for (LogReader log : logs(partition)) {
+            snapshots.add(new StoreLogSnapshot(log, log.view()));
+        }
+        return snapshots;
+    }
+
+    private List<LogReader> logs(TopicPartition partition) throws IOException {
+        return generations
+                .computeIfAbsent(
+                        partition,
+                        name -> new DirectoryCache<>(store.disk(), store.path().resolve(name.toString())))
+                .get(() -> store.generations(partition).stream()
+                        .map(directory ->
+                                readers.computeIfAbsent(directory.path(), path -> new LogReader(directory, cache)))
+                        .toList());
+    }
+
+    /** A partition's newest generation, unless it has anything to warn of, or is changing just now. */
+    public Optional<Prefix> prefix(TopicPartition partition) throws IOException {
+        Disk disk = store.disk();
+        Path root = store.path().resolve(partition.toString());
+        long rootStamp = disk.stamp(root);
+        List<LogReader> logs = logs(partition);
+        if (logs.isEmpty() || rootStamp == Disk.NO_STAMP) {
+            return Optional.empty();
+        }
+        LogReader log = logs.get(logs.size() - 1);
+        long ownStamp = disk.stamp(log.directory().path());
+        if (ownStamp == Disk.NO_STAMP) {
+            return Optional.empty();
+        }
+        LogView view = log.view();
+        return view.warnings().isEmpty() && view.contents().notes().isEmpty()
+                ? Optional.of(new Prefix(new StoreLogSnapshot(log, view), root, rootStamp, ownStamp))
+                : Optional.empty();
+    }
+
+    /** A snapshot, with the stamps that its partition's directory and its own had just before it was taken. */
+    public record Prefix(StoreLogSnapshot snapshot, Path root, long rootStamp, long ownStamp) {
+        /** Whether nothing but appends has happened since. All else creates or renames a file. */
+        public boolean holds() {
+            LogDirectory own = snapshot.directory();
+            return own.disk().stamp(root) == rootStamp
+                    && (own.generation() == 0 || own.disk().stamp(own.path()) == ownStamp);
+        }
+    }
+}

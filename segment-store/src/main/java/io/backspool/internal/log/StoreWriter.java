@@ -1,0 +1,108 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.BackgroundThreads;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoTask;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.LockedException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+
+/** Opens a store's partitions for writing, and owns what they share. One thread uses it at a time. */
+public final class StoreWriter implements Closeable {
+    /** They mostly wait, and a file system serves fsyncs that wait together with one commit of its journal. */
+    private static final int THREADS = 16;
+
+    private final StoreDirectory directory;
+    private final StoreSettings settings;
+    private final WriterResources facilities;
+    private final Map<TopicPartition, PartitionWriter> partitions = new LinkedHashMap<>();
+    private final Map<TopicPartition, IoTask<PartitionWriter>> opening = new HashMap<>();
+    private boolean closed;
+
+    private StoreWriter(StoreDirectory directory, StoreSettings settings, WriterResources facilities) {
+        this.directory = directory;
+        this.settings = settings;
+        this.facilities = facilities;
+    }
+
+    /** Opens a store, and creates it if the directory is missing or empty. */
+    public static StoreWriter open(Disk disk, InstantSource clock, Path store, StoreSettings settings)
+            throws IOException {
+        return open(disk, clock, store, settings, BackgroundThreads.pool("backspool-write", THREADS));
+    }
+
+    /** Opens a store whose background writes and fsyncs are done by an executor, or else when they are needed. */
+    public static StoreWriter open(
+            Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background)
+            throws IOException {
+        return new StoreWriter(
+                StoreDirectory.create(disk, store),
+                settings,
+                new WriterResources(
+                        new AppendFiles(disk), clock, background, new EncoderPool(background), new SegmentCache()));
+    }
+
+    /**
+     * Locks and recovers a partition, and creates it if it is new.
+     *
+     * @throws LockedException if another writer has it
+     */
+    public PartitionWriter open(TopicPartition partition) throws IOException {
+        IoTask<PartitionWriter> started = opening.remove(partition);
+        PartitionWriter writer = started == null ? PartitionWriter.open(lock(partition)) : started.finish();
+        partitions.put(partition, writer);
+        return writer;
+    }
+
+    /**
+     * Locks a partition and recovers it in the background, so that many wait for the disk together. The next {@link
+     * #open} of it gives the outcome.
+     *
+     * @throws LockedException if another writer has it
+     */
+    public void startOpen(TopicPartition partition) throws IOException {
+        LockedPartition locked = lock(partition);
+        opening.put(partition, IoTask.fetch(facilities.background(), () -> PartitionWriter.open(locked)));
+    }
+
+    /** Whether the store has a directory for a partition. */
+    public boolean has(TopicPartition partition) throws IOException {
+        return !directory.generations(partition).isEmpty();
+    }
+
+    /**
+     * Locks a partition without recovering it, which takes no space. The caller closes it.
+     *
+     * @throws LockedException if another writer has it
+     */
+    public LockedPartition lock(TopicPartition partition) throws IOException {
+        if (closed) {
+            throw new IllegalStateException("The writer of " + directory.path() + " is closed.");
+        }
+        return LockedPartition.lock(facilities, directory, partition, settings.forTopic(partition.topic()));
+    }
+
+    /** Syncs and closes every partition that is still open. */
+    @Override
+    public void close() throws IOException {
+        closed = true;
+        List<Closeable> all = new ArrayList<>(partitions.values());
+        partitions.clear();
+        opening.values().forEach(recovery -> all.add(() -> recovery.finish().close()));
+        opening.clear();
+        all.addAll(List.of(facilities.encoders()::close, facilities.cache(), facilities.files()));
+        Closeables.closeAll(all);
+    }
+}

@@ -1,0 +1,98 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.RecordDecoder;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.model.ReplayedRecord;
+import io.backspool.model.TimestampType;
+import io.backspool.spi.Bytes;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The record that a decoder is on, and where it comes from. */
+public final class StoredRecord implements ReplayedRecord {
+    private final LogDirectory directory;
+    private final RecordDecoder decoder;
+
+    /** A view that moves with the decoder. */
+    public StoredRecord(LogDirectory directory, RecordDecoder decoder) {
+        this.directory = directory;
+        this.decoder = decoder;
+    }
+
+    /** The directory that holds the record. */
+    public LogDirectory directory() {
+        return directory;
+    }
+
+    /** Enough of the record to know it again. */
+    public RecordFingerprint fingerprint() {
+        return RecordFingerprint.of(decoder);
+    }
+
+    /** A copy of the key, value and headers, as a batch encodes them. */
+    public byte[] content() {
+        return decoder.content();
+    }
+
+    /** Adds the record to a new batch, byte for byte. */
+    public void copyTo(BatchEncoder encoder) throws IOException {
+        encoder.append(decoder);
+    }
+
+    @Override
+    public String topic() {
+        return directory.topic();
+    }
+
+    @Override
+    public int partition() {
+        return directory.partition();
+    }
+
+    @Override
+    public int generation() {
+        return directory.generation();
+    }
+
+    @Override
+    public long offset() {
+        return decoder.offset();
+    }
+
+    @Override
+    public long timestamp() {
+        return decoder.timestamp();
+    }
+
+    @Override
+    public TimestampType timestampType() {
+        return decoder.timestampType();
+    }
+
+    @Override
+    public @Nullable Bytes key() {
+        return decoder.key();
+    }
+
+    @Override
+    public @Nullable Bytes value() {
+        return decoder.value();
+    }
+
+    @Override
+    public int headerCount() {
+        return decoder.headerCount();
+    }
+
+    @Override
+    public String headerName(int index) {
+        return decoder.headerName(index);
+    }
+
+    @Override
+    public @Nullable Bytes headerValue(int index) {
+        return decoder.headerValue(index);
+    }
+}

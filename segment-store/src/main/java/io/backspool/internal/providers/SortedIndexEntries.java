@@ -1,0 +1,73 @@
+package io.backspool.internal.providers;
+
+import io.backspool.spi.Bytes;
+import java.io.IOException;
+
+/** An index file of fixed-size entries whose keys ascend. */
+abstract class SortedIndexEntries {
+    private static final int WARM_BYTES = 8192;
+
+    private final Bytes bytes;
+    private final int entryBytes;
+    private final int count;
+    private final int firstWarmSlot;
+
+    SortedIndexEntries(Bytes bytes, int entryBytes, String suffix) throws IOException {
+        long length = bytes.length();
+        if (length % entryBytes != 0 || length / entryBytes > Integer.MAX_VALUE) {
+            throw new IOException(
+                    "the " + suffix + " file has " + length + " bytes, which do not make entries of " + entryBytes);
+        }
+        this.bytes = bytes;
+        this.entryBytes = entryBytes;
+        this.count = (int) (length / entryBytes);
+        this.firstWarmSlot = Math.max(0, count - WARM_BYTES / entryBytes);
+    }
+
+    abstract long key(int slot);
+
+    final int count() {
+        return count;
+    }
+
+    /** The last slot, or -1 if the file is empty. */
+    final int lastSlot() {
+        return count - 1;
+    }
+
+    /**
+     * The last slot whose key is at or below the target, or -1 if there is none.
+     *
+     * <p>Most lookups are for recent records. A search of the whole file would reach them through pages that change as
+     * the file grows, and so are cold. This one stays within the last 8 KiB if the answer lies there.
+     */
+    final int floorSlot(long target) {
+        if (count == 0) {
+            return -1;
+        }
+        return key(firstWarmSlot) <= target ? search(target, firstWarmSlot, count) : search(target, -1, firstWarmSlot);
+    }
+
+    /** The answer is at least {@code from} and less than {@code to}. */
+    private int search(long target, int from, int to) {
+        int low = from;
+        int high = to;
+        while (high - low > 1) {
+            int middle = (low + high) >>> 1;
+            if (key(middle) <= target) {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    final int intAt(int slot, int field) {
+        return bytes.getInt((long) slot * entryBytes + field);
+    }
+
+    final long longAt(int slot, int field) {
+        return bytes.getLong((long) slot * entryBytes + field);
+    }
+}

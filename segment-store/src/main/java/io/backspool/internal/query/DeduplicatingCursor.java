@@ -1,0 +1,126 @@
+package io.backspool.internal.query;
+
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadContext;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Merges, by offset, what several stores hold of one partition. Equal records come once, and different ones both. */
+final class DeduplicatingCursor implements RecordCursor {
+    private final ReadContext reading;
+    private final List<RecordCursor> live;
+
+    /** The cursors whose record has been returned, in their own name or in that of an equal one. */
+    private final List<RecordCursor> spent;
+
+    DeduplicatingCursor(ReadContext reading, List<RecordCursor> cursors) {
+        this.reading = reading;
+        live = new ArrayList<>(cursors);
+        spent = new ArrayList<>(cursors);
+    }
+
+    static RecordCursor of(ReadContext reading, List<RecordCursor> cursors) {
+        return cursors.size() == 1 ? cursors.get(0) : new DeduplicatingCursor(reading, cursors);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        for (int i = 0; i < spent.size(); i++) {
+            if (!spent.get(i).next()) {
+                live.remove(spent.get(i));
+            }
+        }
+        spent.clear();
+        if (live.isEmpty()) {
+            return false;
+        }
+        int lowest = 0;
+        for (int i = 1; i < live.size(); i++) {
+            if (live.get(i).record().offset() < live.get(lowest).record().offset()) {
+                lowest = i;
+            }
+        }
+        spent.add(live.get(lowest));
+        for (int i = lowest + 1; i < live.size(); i++) {
+            if (repeats(reading, record(), live.get(i).record())) {
+                spent.add(live.get(i));
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public long floor() throws IOException {
+        long floor = Long.MAX_VALUE;
+        for (RecordCursor cursor : live) {
+            floor = Math.min(floor, cursor.floor());
+        }
+        return floor;
+    }
+
+    @Override
+    public boolean park() {
+        List<RecordCursor> parked = new ArrayList<>(0);
+        for (int i = 0; i < live.size(); i++) {
+            if (live.get(i).park()) {
+                parked.add(live.get(i));
+            }
+        }
+        if (parked.isEmpty()) {
+            return false;
+        }
+        // Only these move at the next call, and to where they were, so the same choice is made again.
+        spent.clear();
+        spent.addAll(parked);
+        return true;
+    }
+
+    /** The stores that have another record at the current one's offset, which is yet to come. */
+    List<LogDirectory> differing() {
+        List<LogDirectory> stores = List.of();
+        for (int i = 0; i < live.size(); i++) {
+            StoredRecord other = live.get(i).record();
+            if (other.offset() == record().offset() && !spent.contains(live.get(i))) {
+                stores = stores.isEmpty() ? new ArrayList<>() : stores;
+                stores.add(other.directory());
+            }
+        }
+        return stores;
+    }
+
+    /** Whether two stores' records are the same one. It warns of different ones at one offset. */
+    static boolean repeats(ReadContext reading, StoredRecord one, StoredRecord other) {
+        if (one.offset() != other.offset()) {
+            return false;
+        }
+        if (one.fingerprint().equals(other.fingerprint())) {
+            return true;
+        }
+        reading.warnOnce(
+                "conflict in " + one.directory(),
+                String.format(
+                        Locale.ROOT,
+                        "%s and %s hold different records of %s, first at offset %,d. Both are replayed.",
+                        one.directory().store(),
+                        other.directory().store(),
+                        one.directory(),
+                        one.offset()));
+        return false;
+    }
+
+    @Override
+    public StoredRecord record() {
+        return spent.get(0).record();
+    }
+
+    @Override
+    public void close() {
+        live.forEach(RecordCursor::close);
+        live.clear();
+        spent.clear();
+    }
+}

@@ -1,0 +1,118 @@
+package io.backspool.internal.query;
+
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.OffsetRanges;
+import io.backspool.internal.log.SegmentChange;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Judges whether what retention and compaction take from one lane under a replay is missing from its answer, and says
+ * so. Offsets that another store is sure to supply are no loss.
+ */
+final class ExpiryLossCheck implements SegmentChange.Listener {
+    private final ReadContext reading;
+    private final PartitionCopies lane;
+    private final Criteria query;
+    private final OffsetRanges delivered;
+    private final Map<LogDirectory, OffsetRanges> lost = new HashMap<>();
+
+    /** A check of a lane of which the user has had nothing yet. */
+    ExpiryLossCheck(ReadContext reading, PartitionCopies lane, Criteria query) {
+        this(reading, lane, query, new OffsetRanges());
+    }
+
+    /** A check of a lane of which the user already has the records at some offsets. */
+    ExpiryLossCheck(ReadContext reading, PartitionCopies lane, Criteria query, OffsetRanges delivered) {
+        this.reading = reading;
+        this.lane = lane;
+        this.query = query;
+        this.delivered = delivered;
+    }
+
+    /** Warns if the last values within the query's bounds may have given way to values past them. */
+    void checkLastValues(ReadBounds bounds) {
+        for (LogSnapshot copy : lane.copies()) {
+            if (copy.isCompactedPast(bounds)
+                    && !unsupplied(
+                                    copy.directory(),
+                                    new OffsetRanges()
+                                            .add(bounds.fromOffset(), Math.min(bounds.toOffset(), copy.compactedUpTo()))
+                                            .remove(copy.denseOffsets(0, Long.MAX_VALUE)))
+                            .isEmpty()) {
+                warnOfCompaction(
+                        copy.directory(),
+                        " has been compacted past the end of the selection, so a key that was written again later may"
+                                + " be missing, or show an older value. Use a later end, or a store that is not"
+                                + " compacted.");
+            }
+        }
+    }
+
+    @Override
+    public void changed(SegmentChange change) throws IOException {
+        LogDirectory directory = change.after().directory();
+        change.after().warnings(change.unread()).forEach(warning -> reading.warnOnce(warning, warning));
+        OffsetRanges expired = unsupplied(directory, change.expired());
+        boolean thinned = mindsCompaction(change)
+                && !unsupplied(directory, change.thinned(reading)).isEmpty();
+        // Compaction moves a log's start too, if it leaves nothing of the oldest segments.
+        if (query.isLastPerKey() && !query.hasEnd() && (thinned || (!expired.isEmpty() && hasBeenCompacted(change)))) {
+            throw new RestartingCursor.CompactedException(directory);
+        }
+        warnOfExpiry(directory, expired);
+        if (thinned) {
+            warnOfCompaction(
+                    directory,
+                    " was compacted during this replay, and newer values of the records that went may lie past the"
+                            + " replay's end. Some keys may be missing.");
+        }
+    }
+
+    private static boolean hasBeenCompacted(SegmentChange change) {
+        return change.after().compactedUpTo() > change.before().compactedUpTo();
+    }
+
+    /**
+     * Compaction removes a record only for a newer one. A cursor or a follower gets that later, and a replay to the
+     * log's end gets it now unless the log has grown. A window is what compaction has left of it, whenever that runs.
+     */
+    private boolean mindsCompaction(SegmentChange change) {
+        return query.isLastPerKey()
+                || (!query.hasEnd()
+                        && !query.follows()
+                        && query.cursor().isEmpty()
+                        && change.after().endOffset() > change.unread().toOffset());
+    }
+
+    /** Takes note of offsets that a store no longer had when the replay came for them. */
+    void expired(LogDirectory directory, long from, long to) {
+        warnOfExpiry(directory, unsupplied(directory, new OffsetRanges().add(from, to)));
+    }
+
+    /** Of offsets that one store has lost, those that no other is sure to supply. */
+    private OffsetRanges unsupplied(LogDirectory loser, OffsetRanges offsets) {
+        lost.computeIfAbsent(loser, directory -> new OffsetRanges()).add(offsets);
+        for (LogSnapshot other : lane.copies()) {
+            if (!offsets.isEmpty()) {
+                offsets.remove(other.denseOffsets(0, Long.MAX_VALUE)
+                        .remove(lost.getOrDefault(other.directory(), new OffsetRanges())));
+            }
+        }
+        return offsets.remove(delivered);
+    }
+
+    private void warnOfExpiry(LogDirectory directory, OffsetRanges offsets) {
+        String where =
+                lane.copies().size() == 1 ? "" : " in " + directory.store() + ", and the other stores may lack them";
+        offsets.ranges().forEach(range -> reading.warnOfExpiry(directory, range.from(), range.to() - 1, where));
+    }
+
+    private void warnOfCompaction(LogDirectory directory, String what) {
+        reading.warnInexact("compaction of " + directory, directory + what);
+    }
+}

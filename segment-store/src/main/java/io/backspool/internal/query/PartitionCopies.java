@@ -1,0 +1,60 @@
+package io.backspool.internal.query;
+
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** One generation of one partition, in all the stores that have it. */
+record PartitionCopies(Name name, List<LogSnapshot> copies) {
+    /** Names sort as replays do. */
+    record Name(String topic, int partition, int generation) implements Comparable<Name> {
+        private static final Comparator<Name> ORDER = Comparator.comparing(Name::topic)
+                .thenComparingInt(Name::partition)
+                .thenComparingInt(Name::generation);
+
+        static Name of(LogDirectory directory) {
+            return new Name(directory.topic(), directory.partition(), directory.generation());
+        }
+
+        boolean isOfSamePartition(Name other) {
+            return partition == other.partition && topic.equals(other.topic);
+        }
+
+        @Override
+        public int compareTo(Name other) {
+            return ORDER.compare(this, other);
+        }
+    }
+
+    long firstOffset() {
+        return copies.stream().mapToLong(LogSnapshot::firstOffset).min().orElse(0);
+    }
+
+    long endOffset() {
+        return copies.stream().mapToLong(LogSnapshot::endOffset).max().orElse(0);
+    }
+
+    /** The records that all stores hold within a query's bounds. */
+    RecordCursor cursor(ReadContext reading, Criteria query, ReadBounds bounds) {
+        ExpiryLossCheck losses = new ExpiryLossCheck(reading, this, query);
+        if (query.isLastPerKey()) {
+            losses.checkLastValues(bounds);
+        }
+        List<RecordCursor> cursors = new ArrayList<>();
+        for (LogSnapshot copy : copies) {
+            cursors.add(cursor(copy, reading, bounds, losses));
+        }
+        return DeduplicatingCursor.of(reading, cursors);
+    }
+
+    /** The records of one store, after its warnings. */
+    static RecordCursor cursor(LogSnapshot copy, ReadContext reading, ReadBounds bounds, ExpiryLossCheck losses) {
+        copy.warnings(bounds).forEach(warning -> reading.warnOnce(warning, warning));
+        return copy.cursor(reading, bounds, losses);
+    }
+}

@@ -1,0 +1,233 @@
+package io.backspool.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.OffsetRanges;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Order;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One lane in one of a replay's {@link ResumableCursor}: what each store has that is new, and how much of it the user has had. */
+final class PartitionPass {
+    private final ReadContext reading;
+    private final Criteria query;
+    private final ReadBounds wanted;
+    private final PartitionCopies lane;
+    private final PartitionPosition position;
+    private final boolean sorted;
+
+    /** These three are by store ID. */
+    private final Map<String, LogSnapshot> copies = new LinkedHashMap<>();
+
+    private final Map<String, StorePosition> ends = new HashMap<>();
+    private final Map<String, StorePosition> starts;
+
+    private @Nullable DeduplicatingCursor union;
+
+    /** In offset order, the last offset given out, and the stores that still have a different record there. */
+    private long deliveredOffset = -1;
+
+    private List<LogDirectory> differing = List.of();
+
+    /** Plans the round. One that resumes a sort takes in just what that did, whatever its own order. */
+    PartitionPass(
+            ReadContext reading,
+            Criteria query,
+            PartitionCopies lane,
+            PartitionPosition position,
+            Function<LogSnapshot, String> storeId,
+            boolean resumesSorting) {
+        this.reading = reading;
+        this.query = query;
+        this.lane = lane;
+        this.position = position;
+        wanted = QuerySelection.bounds(query);
+        sorted = query.order() == Order.TIME;
+        position.meet(lane, storeId);
+        starts = new HashMap<>(position.done());
+        for (LogSnapshot copy : lane.copies()) {
+            String id = storeId.apply(copy);
+            // A dropped generation 0 stays, empty, while the later ones lie in its directory.
+            if (starts.containsKey(id) && !copy.isDeleted() && copy.endOffset() > 0) {
+                copies.put(id, copy);
+                StorePosition start = reconcile(copy, requireNonNull(starts.get(id)));
+                starts.put(id, start);
+                long end = Math.max(start.end(), Math.min(wanted.toOffset(), copy.endOffset()));
+                ends.put(
+                        id,
+                        resumesSorting
+                                ? position.sorting().getOrDefault(id, start).upTo(end)
+                                : start.through(copy, end > wanted.fromOffset() ? end : 0));
+            }
+        }
+        if (resumesSorting) {
+            warnIfTheSortIsCutShort();
+        } else {
+            position.endSorting();
+        }
+    }
+
+    /** A store only appends and expires. One that has done anything else is not the one that the position is from. */
+    private StorePosition reconcile(LogSnapshot copy, StorePosition known) {
+        LogDirectory directory = copy.directory();
+        if (known.end() > copy.endOffset()) {
+            reading.warnInexact(
+                    "ahead of " + directory.path(),
+                    "The cursor is past the end of " + directory + " in " + directory.store()
+                            + ". It may belong to another store.");
+            // A store that others have overtaken may never get there, and must not be warned of for ever.
+            return lane.endOffset() < known.end() ? known : known.upTo(copy.endOffset());
+        }
+        if (copy.firstOffset() >= known.first()) {
+            return known;
+        }
+        if (known.first() == known.end()) {
+            return StorePosition.at(copy.firstOffset());
+        }
+        if (wanted.fromOffset() < known.first()) {
+            reading.warnInexact(
+                    "behind " + directory.path(),
+                    String.format(
+                            Locale.ROOT,
+                            "%s in %s has offsets %,d to %,d, which lie before where the cursor began. The cursor does"
+                                    + " not go back: use a new cursor to get them.",
+                            directory,
+                            directory.store(),
+                            copy.firstOffset(),
+                            known.first() - 1));
+        }
+        return new StorePosition(copy.firstOffset(), known.end(), known.dense(), known.mark());
+    }
+
+    private void warnIfTheSortIsCutShort() {
+        position.sorting().forEach((id, planned) -> {
+            StorePosition end = ends.getOrDefault(id, starts.getOrDefault(id, StorePosition.at(0)));
+            if (position.last() != null && end.end() < planned.end()) {
+                reading.warnInexact(
+                        "sort of " + lane.name(),
+                        lane.copies().get(0).directory() + ": the cursor stopped in a sort of more records than this"
+                                + " replay reads, so a later one may repeat some of them.");
+            }
+        });
+    }
+
+    /**
+     * The records that are new in this round, in offset order, if there may be any.
+     *
+     * @param deleted the missing directories that have been reported, so that a follower reports each once
+     */
+    Optional<RecordCursor> open(Set<LogDirectory> deleted) {
+        PartitionPosition.Place last = position.last();
+        long earliest = last == null || last.timestamp() < 0
+                ? wanted.minTimestamp()
+                : Math.max(wanted.minTimestamp(), last.timestamp());
+        OffsetRanges delivered = new OffsetRanges();
+        starts.values().forEach(start -> delivered.add(start.denseOffsets()));
+        ExpiryLossCheck losses = new ExpiryLossCheck(reading, lane, query, delivered);
+        List<RecordCursor> cursors = new ArrayList<>();
+        long lowest = Long.MAX_VALUE;
+        for (Map.Entry<String, LogSnapshot> store : copies.entrySet()) {
+            LogSnapshot copy = store.getValue();
+            long from = Math.max(wanted.fromOffset(), start(store.getKey()).end());
+            long to = requireNonNull(ends.get(store.getKey())).end();
+            if (from < to) {
+                lowest = Math.min(lowest, from);
+                losses.expired(copy.directory(), from, Math.min(to, copy.firstOffset()));
+                cursors.add(PartitionCopies.cursor(
+                        copy, reading, new ReadBounds(from, to, earliest, wanted.maxTimestamp()), losses));
+            }
+        }
+        for (LogSnapshot copy : lane.copies()) {
+            if (copy.isDeleted() && deleted.add(copy.directory())) {
+                cursors.add(PartitionCopies.cursor(copy, reading, wanted, losses));
+            }
+        }
+        if (cursors.isEmpty()) {
+            return Optional.empty();
+        }
+        union = cursors.size() == 1 ? null : new DeduplicatingCursor(reading, cursors);
+        RecordCursor records = undelivered(union == null ? cursors.get(0) : union, lowest);
+        return Optional.of(last == null ? records : new FilteringCursor(records, last::precedes));
+    }
+
+    private StorePosition start(String storeId) {
+        return requireNonNull(starts.get(storeId));
+    }
+
+    private RecordCursor undelivered(RecordCursor records, long lowest) {
+        List<UndeliveredCursor.Delivered> ahead = new ArrayList<>();
+        starts.forEach((id, start) -> {
+            if (start.end() > lowest) {
+                LogSnapshot copy = copies.get(id);
+                ReadBounds passed = new ReadBounds(lowest, start.end(), wanted.minTimestamp(), wanted.maxTimestamp());
+                ahead.add(new UndeliveredCursor.Delivered(
+                        start, copy == null ? null : new OffsetProbe(copy, reading, passed)));
+            }
+        });
+        return ahead.isEmpty() ? records : new UndeliveredCursor(reading, records, ahead);
+    }
+
+    /** Takes note that the user has a record. In offset order, the lane's cursor must still be on it. */
+    void delivered(StoredRecord record) {
+        if (!sorted) {
+            deliveredOffset = record.offset();
+            differing = union == null ? List.of() : union.differing();
+            return;
+        }
+        List<Long> hashes = List.of();
+        if (union != null) {
+            PartitionPosition.Place last = position.last();
+            hashes = new ArrayList<>(last != null && last.isAt(record) ? last.hashes() : hashes);
+            hashes.add(record.fingerprint().hash());
+        }
+        position.sortedUpTo(new PartitionPosition.Place(record.timestamp(), record.offset(), hashes));
+    }
+
+    /** A store's part ends where a write is torn, because recovery will put other records at those offsets. */
+    void endAtTear(LogDirectory directory, long offset) {
+        copies.forEach((id, copy) -> {
+            if (copy.directory().equals(directory)) {
+                ends.computeIfPresent(
+                        id, (same, end) -> end.upTo(Math.max(offset, start(id).end())));
+            }
+        });
+    }
+
+    /** Moves the position past what the user has had so far. */
+    void savePosition() {
+        if (sorted || !position.sorting().isEmpty()) {
+            position.sorting().clear();
+            position.sorting().putAll(ends);
+        }
+        copies.forEach((id, copy) -> {
+            long next = deliveredOffset + (differing.contains(copy.directory()) ? 0 : 1);
+            StorePosition start = start(id);
+            position.done()
+                    .put(
+                            id,
+                            next <= start.end()
+                                    ? start
+                                    : requireNonNull(ends.get(id)).upTo(next));
+        });
+    }
+
+    /** Moves the position past the whole round. */
+    void finish() {
+        position.done().putAll(ends);
+        position.endSorting();
+    }
+}

@@ -1,0 +1,42 @@
+package io.backspool.internal.query;
+
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.TimestampType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+
+/** Copies records out of their batches, and shows them again later. */
+final class RecordCopier {
+    private final RecordDecoder decoder;
+    private final IdentityHashMap<LogDirectory, Integer> origins = new IdentityHashMap<>();
+    private final List<StoredRecord> views = new ArrayList<>();
+
+    RecordCopier(ReadContext reading) {
+        decoder = reading.newDecoder();
+    }
+
+    BufferedRecord hold(StoredRecord record, SortKey key) {
+        int origin = origins.computeIfAbsent(record.directory(), directory -> {
+            views.add(new StoredRecord(directory, decoder));
+            return views.size() - 1;
+        });
+        boolean logAppendTime = record.timestampType() == TimestampType.LOG_APPEND;
+        return new BufferedRecord(key, origin, record.offset(), record.timestamp(), logAppendTime, record.content());
+    }
+
+    /** A view that is valid until the next call. */
+    StoredRecord show(BufferedRecord held) throws IOException {
+        try {
+            decoder.show(held.offset(), held.timestamp(), held.logAppendTime(), held.content());
+        } catch (CorruptBatchException e) {
+            throw new IOException("A temporary file does not hold what was written to it.", e);
+        }
+        return views.get(held.origin());
+    }
+}

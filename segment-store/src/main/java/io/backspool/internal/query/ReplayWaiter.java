@@ -1,0 +1,53 @@
+package io.backspool.internal.query;
+
+import io.backspool.internal.io.IoRunnable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** Where a replay waits: for a record's moment, or for new records. Any thread may end the waiting for good. */
+class ReplayWaiter {
+    private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final CountDownLatch stopped = new CountDownLatch(1);
+
+    /** Every record asks, so this is kept apart from the latch. */
+    private volatile boolean over;
+
+    private IoRunnable idle = () -> {};
+
+    /** Sets what to do before each wait, and again every slice of it. */
+    void whenIdle(IoRunnable step) {
+        idle = step;
+    }
+
+    long nanoTime() {
+        return System.nanoTime();
+    }
+
+    /** Waits until a moment of {@link #nanoTime}. Returns false if the replay was stopped. */
+    boolean until(long deadline) throws IOException {
+        while (!isStopped() && deadline - nanoTime() > 0) {
+            idle.run();
+            try {
+                if (stopped.await(Math.min(SLICE_NANOS, deadline - nanoTime()), TimeUnit.NANOSECONDS)) {
+                    break;
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("The replay was interrupted.");
+            }
+        }
+        return !isStopped();
+    }
+
+    void stop() {
+        over = true;
+        stopped.countDown();
+    }
+
+    boolean isStopped() {
+        return over;
+    }
+}

@@ -1,0 +1,152 @@
+package io.backspool.internal.query;
+
+import io.backspool.internal.log.LogCursor;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.SegmentChange;
+import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentRecordCounter;
+import io.backspool.internal.segment.SegmentRecordCounter.Zone;
+import io.backspool.internal.segment.StaleSegmentException;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Counts one generation of a partition into a histogram. A segment or a run of zones that lies in one bucket is counted
+ * whole. The offsets in between are replayed, and so is whatever is in doubt, which leaves damage and files that change
+ * to the cursor.
+ */
+public final class SegmentHistogramScan {
+    /** Finding a run's ends costs about as much as decoding this many zones. */
+    private static final int SHORTEST_RUN = 3;
+
+    /** Decoding pauses this often, because the buckets may have grown enough to hold the zones that follow. */
+    private static final int ZONES_PER_PAUSE = 64;
+
+    private final ReadContext reading;
+    private final LogReader log;
+    private final LogView view;
+    private final ReadBounds bounds;
+    private final TimestampHistogram histogram;
+    private final SegmentChange.Listener changes;
+
+    /** All that is below this offset has been counted. */
+    private long next;
+
+    private SegmentHistogramScan(
+            ReadContext reading,
+            LogReader log,
+            LogView view,
+            ReadBounds bounds,
+            TimestampHistogram histogram,
+            SegmentChange.Listener changes) {
+        this.changes = changes;
+        this.reading = reading;
+        this.log = log;
+        this.view = view;
+        this.bounds = bounds;
+        this.histogram = histogram;
+        next = bounds.fromOffset();
+    }
+
+    /** Adds the records of a view that lie within the bounds. */
+    public static void add(
+            ReadContext reading,
+            LogReader log,
+            LogView view,
+            ReadBounds bounds,
+            TimestampHistogram histogram,
+            SegmentChange.Listener changes)
+            throws IOException {
+        SegmentHistogramScan count = new SegmentHistogramScan(reading, log, view, bounds, histogram, changes);
+        // A view with warnings was pieced together without a sound manifest.
+        if (view.warnings().isEmpty()) {
+            for (Segment segment : view.contents().segments()) {
+                count.takeShortcuts(segment);
+            }
+        }
+        count.decodeUpTo(Long.MAX_VALUE);
+    }
+
+    private void takeShortcuts(Segment segment) throws IOException {
+        RecordSpan extent = segment.extent();
+        if (!extent.allTimed()
+                || segment.lastOffset() < next
+                || segment.baseOffset() >= bounds.toOffset()
+                || !bounds.overlaps(extent.minTimestamp(), extent.maxTimestamp())) {
+            return;
+        }
+        decodeUpTo(segment.baseOffset());
+        SegmentRecordCounter outline = new SegmentRecordCounter(reading, log, segment);
+        try {
+            Zone whole = new Zone(0, segment.logBytes(), extent.minTimestamp(), extent.maxTimestamp());
+            if (outline.isComplete() && !(isInOneBucket(whole) && countWhole(outline, whole))) {
+                countZones(outline);
+            }
+        } catch (StaleSegmentException e) {
+            decodeUpTo(segment.lastOffset() + 1);
+        }
+    }
+
+    private void countZones(SegmentRecordCounter outline) throws IOException {
+        List<Zone> zones = outline.zones();
+        int waiting = 0;
+        for (int first = 0, end; first < zones.size() && next < bounds.toOffset(); first = end) {
+            Zone run = zones.get(first);
+            for (end = first + 1; end < zones.size() && continues(run, zones.get(end)); end++) {
+                run = run.through(zones.get(end));
+            }
+            if (end - first >= SHORTEST_RUN && countWhole(outline, run)) {
+                waiting = 0;
+            } else if (bounds.overlaps(run.minTimestamp(), run.maxTimestamp()) && ++waiting == ZONES_PER_PAUSE) {
+                decodeUpTo(outline.offsetAt(run.end()));
+                waiting = 0;
+            }
+        }
+    }
+
+    private boolean continues(Zone run, Zone zone) {
+        return run.end() == zone.start() && isInOneBucket(run.through(zone));
+    }
+
+    private boolean isInOneBucket(Zone zone) {
+        return zone.minTimestamp() >= 0
+                && bounds.includes(zone.minTimestamp())
+                && bounds.includes(zone.maxTimestamp())
+                && histogram.joins(zone.minTimestamp(), zone.maxTimestamp());
+    }
+
+    /** Counts a run without decoding it, if it lies within the wanted offsets and its headers check out. */
+    private boolean countWhole(SegmentRecordCounter outline, Zone run) throws IOException {
+        long first = outline.offsetAt(run.start());
+        long end = outline.offsetAt(run.end());
+        if (first < next || end <= first || end > bounds.toOffset()) {
+            return false;
+        }
+        long records = outline.records(run, first, end);
+        if (records == SegmentRecordCounter.UNKNOWN) {
+            return false;
+        }
+        decodeUpTo(first);
+        histogram.add(run.minTimestamp(), records);
+        next = end;
+        return true;
+    }
+
+    private void decodeUpTo(long offset) throws IOException {
+        long end = Math.min(offset, bounds.toOffset());
+        if (end <= next) {
+            return;
+        }
+        ReadBounds part = new ReadBounds(next, end, bounds.minTimestamp(), bounds.maxTimestamp());
+        try (LogCursor cursor = new LogCursor(reading, log, view, part, changes)) {
+            while (cursor.next()) {
+                histogram.add(cursor.record().timestamp(), 1);
+            }
+        }
+        next = end;
+    }
+}

@@ -1,0 +1,105 @@
+package io.backspool.internal.query;
+
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.segment.ReadContext;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Leaves out, of what a lagging store has gained, the records that an earlier round gave out from another store. */
+final class UndeliveredCursor implements RecordCursor {
+    /**
+     * What earlier rounds have had from one store.
+     *
+     * @param probe absent if the store is no longer being read
+     */
+    record Delivered(StorePosition position, @Nullable OffsetProbe probe) {}
+
+    private final ReadContext reading;
+    private final RecordCursor records;
+    private final List<Delivered> stores;
+
+    UndeliveredCursor(ReadContext reading, RecordCursor records, List<Delivered> stores) {
+        this.reading = reading;
+        this.records = records;
+        this.stores = stores;
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        while (records.next()) {
+            if (isNew(records.record())) {
+                return true;
+            }
+        }
+        close();
+        return false;
+    }
+
+    private boolean isNew(StoredRecord record) throws IOException {
+        long offset = record.offset();
+        boolean doubtful = false;
+        for (int i = 0; i < stores.size(); i++) {
+            StorePosition position = stores.get(i).position();
+            OffsetProbe probe = stores.get(i).probe();
+            if (position.covers(offset)) {
+                StoredRecord held = probe == null ? null : probe.at(offset);
+                if (held == null ? position.isDenseAt(offset) : DeduplicatingCursor.repeats(reading, held, record)) {
+                    return false;
+                }
+                doubtful |= held == null && (probe == null || probe.mayHaveLost(offset));
+            }
+        }
+        if (doubtful) {
+            warnOfRepeats(record);
+        }
+        return true;
+    }
+
+    private void warnOfRepeats(StoredRecord record) {
+        reading.warnInexact(
+                "repeats in " + record.directory().path(),
+                String.format(
+                        Locale.ROOT,
+                        "%s: records in %s from offset %,d on may repeat some that came earlier from another store,"
+                                + " which has been cleaned since or is no longer named.",
+                        record.directory(),
+                        record.directory().store(),
+                        record.offset()));
+    }
+
+    @Override
+    public StoredRecord record() {
+        return records.record();
+    }
+
+    @Override
+    public boolean park() {
+        boolean parked = records.park();
+        if (parked) {
+            closeProbes();
+        }
+        return parked;
+    }
+
+    @Override
+    public long floor() throws IOException {
+        return records.floor();
+    }
+
+    private void closeProbes() {
+        for (Delivered store : stores) {
+            if (store.probe() != null) {
+                store.probe().close();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        records.close();
+        closeProbes();
+    }
+}

@@ -1,0 +1,133 @@
+package io.backspool.internal.record;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * The batches of one write. They are laid out uncompressed and without headers, and {@link #pack} finishes them in
+ * place, so that another thread can do that part. One thread uses a buffer at a time.
+ */
+final class BatchBuffer implements AutoCloseable {
+    private static final int BYTES = 512 << 10;
+    private static final int MAX_BATCHES = 256;
+
+    /** How much compression may grow a batch. One that would grow more is stored as it is. */
+    private static final int MAX_GROWTH_BYTES = 1 << 10;
+
+    private final ByteBuffer reused = ByteBuffer.allocateDirect(BYTES);
+    private final ByteBuffer compressed = ByteBuffer.allocate(2 * BatchEncoder.BATCH_BYTES);
+    private final BatchCompressor codecs = new BatchCompressor();
+    private final CRC32C crc = new CRC32C();
+    private final List<BatchStats> tallies = new ArrayList<>();
+    private final List<BatchStats> batches = new ArrayList<>();
+    private final long[] baseTimestamps = new long[MAX_BATCHES];
+    private final boolean[] logAppendTimes = new boolean[MAX_BATCHES];
+
+    private ByteBuffer bytes = reused;
+    private Compression compression = Compression.NONE;
+    private int end;
+    private boolean packed;
+
+    /** Drops all batches. */
+    void reset(Compression compression) {
+        this.compression = compression;
+        batches.clear();
+        bytes = reused.clear();
+        end = 0;
+        packed = false;
+    }
+
+    private boolean isEmpty() {
+        return batches.isEmpty();
+    }
+
+    /** Whether a batch of this size may be added. An empty buffer takes any. */
+    boolean hasRoomFor(int batchBytes) {
+        return isEmpty() || (batches.size() < MAX_BATCHES && batchBytes + slack() <= bytes.capacity() - end);
+    }
+
+    /** Starts a batch of at most this size. It lies in {@link #bytes} from {@link #end} on. */
+    BatchStats beginBatch(int batchBytes, long baseTimestamp, boolean logAppendTime) {
+        if (batchBytes + slack() > bytes.capacity()) {
+            bytes = ByteBuffer.allocate(batchBytes + slack());
+        }
+        int index = batches.size();
+        if (index == tallies.size()) {
+            tallies.add(new BatchStats());
+        }
+        baseTimestamps[index] = baseTimestamp;
+        logAppendTimes[index] = logAppendTime;
+        batches.add(tallies.get(index));
+        return tallies.get(index);
+    }
+
+    /** Says where the last batch's records end. */
+    void endBatch(int at) {
+        BatchStats batch = batches.get(batches.size() - 1);
+        batch.close(batch.lastOffset(), at - end);
+        end = at + slack();
+    }
+
+    ByteBuffer bytes() {
+        return bytes;
+    }
+
+    int end() {
+        return end;
+    }
+
+    /** The room that is left after each batch, so that packing it never overwrites the next. */
+    private int slack() {
+        return compression == Compression.NONE ? 0 : MAX_GROWTH_BYTES;
+    }
+
+    /** Compresses the batches, closes the gaps between them and writes their headers, unless that has been done. */
+    void pack() throws IOException {
+        if (packed) {
+            return;
+        }
+        int from = 0;
+        end = 0;
+        for (int i = 0; i < batches.size(); i++) {
+            BatchStats batch = batches.get(i);
+            int next = from + (int) batch.sizeBytes() + slack();
+            Compression used = compression == Compression.NONE ? compression : compress(batch, from, end);
+            BatchHeader.write(bytes, end, batch, baseTimestamps[i], used, logAppendTimes[i], crc);
+            end += (int) batch.sizeBytes();
+            from = next;
+        }
+        packed = true;
+    }
+
+    private Compression compress(BatchStats batch, int from, int to) throws IOException {
+        int start = from + BatchHeader.BYTES;
+        int length = (int) batch.sizeBytes() - BatchHeader.BYTES;
+        ByteBuffer result =
+                codecs.compress(compression, bytes.limit(start + length).position(start), compressed.clear());
+        bytes.clear();
+        if (result.limit() > length + MAX_GROWTH_BYTES) {
+            bytes.put(to + BatchHeader.BYTES, bytes, start, length);
+            return Compression.NONE;
+        }
+        bytes.put(to + BatchHeader.BYTES, result, 0, result.limit());
+        batch.close(batch.lastOffset(), BatchHeader.BYTES + result.limit());
+        return compression;
+    }
+
+    /** Packs the batches and hands them over. */
+    void writeTo(BatchEncoder.Sink sink) throws IOException {
+        if (!isEmpty()) {
+            pack();
+            sink.write(bytes.position(0).limit(end), batches);
+        }
+        reset(compression);
+    }
+
+    @Override
+    public void close() {
+        codecs.close();
+    }
+}

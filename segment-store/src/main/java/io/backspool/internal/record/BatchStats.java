@@ -1,0 +1,52 @@
+package io.backspool.internal.record;
+
+import io.backspool.spi.BatchInfo;
+import java.nio.ByteBuffer;
+
+/** A reusable description of one batch. */
+public final class BatchStats extends SpanAccumulator implements BatchInfo {
+    private long position;
+
+    /** An empty batch. */
+    public BatchStats() {
+        super(RecordSpan.empty(0));
+    }
+
+    /** Sets where in its log the batch starts. */
+    public BatchStats at(long position) {
+        this.position = position;
+        return this;
+    }
+
+    /** Describes a stored batch, and leaves the decoder on its last record. */
+    public void read(RecordDecoder records, ByteBuffer source, int at) throws CorruptBatchException {
+        walk(records, source, at, false);
+    }
+
+    /** Like {@link #read}, but also checks every record's content. Returns the first record's offset. */
+    public long check(RecordDecoder records, ByteBuffer source, int at) throws CorruptBatchException {
+        return walk(records, source, at, true);
+    }
+
+    private long walk(RecordDecoder records, ByteBuffer source, int at, boolean checksContent)
+            throws CorruptBatchException {
+        records.open(source, at);
+        reset(BatchHeader.baseOffset(source, at));
+        long last = BatchHeader.lastOffset(source, at);
+        long first = last;
+        while (records.next()) {
+            if (checksContent) {
+                records.readContent();
+            }
+            first = Math.min(first, records.offset());
+            addRecord(records.offset(), records.timestamp());
+        }
+        close(last, BatchHeader.sizeBytes(source, at));
+        return first;
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+}

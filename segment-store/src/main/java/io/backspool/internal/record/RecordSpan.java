@@ -1,0 +1,49 @@
+package io.backspool.internal.record;
+
+import io.backspool.model.ArchivedRecord;
+import io.backspool.spi.Span;
+
+/**
+ * The offsets, size and time bounds of a run of records.
+ *
+ * @param allTimed whether every record is known to have a timestamp, and so to lie within the time bounds
+ */
+public record RecordSpan(
+        long baseOffset,
+        long lastOffset,
+        long recordCount,
+        long sizeBytes,
+        long minTimestamp,
+        long maxTimestamp,
+        boolean allTimed)
+        implements Span {
+
+    /** No records yet, at an offset. */
+    public static RecordSpan empty(long baseOffset) {
+        return new RecordSpan(baseOffset, baseOffset - 1, 0, 0, Long.MAX_VALUE, ArchivedRecord.NO_TIMESTAMP, true);
+    }
+
+    /** The span as it is now. */
+    public static RecordSpan of(SpanAccumulator span) {
+        return new RecordSpan(
+                span.baseOffset(),
+                span.lastOffset(),
+                span.recordCount(),
+                span.sizeBytes(),
+                span.minTimestamp(),
+                span.maxTimestamp(),
+                span.allTimed());
+    }
+
+    /** This extent with another end. */
+    public RecordSpan reaching(long lastOffset, long sizeBytes) {
+        return new RecordSpan(baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, allTimed);
+    }
+
+    /** Whether all that this extent claims is true of one that was counted from the records. */
+    public boolean describes(RecordSpan found) {
+        return (found.allTimed || !allTimed)
+                && found.equals(new RecordSpan(
+                        baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, found.allTimed));
+    }
+}

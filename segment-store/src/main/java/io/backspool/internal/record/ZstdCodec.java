@@ -1,0 +1,77 @@
+package io.backspool.internal.record;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.DataFormatException;
+import org.jspecify.annotations.Nullable;
+
+/** Zstandard frames (RFC 8878), with nothing around them. */
+@SuppressWarnings("ByteBufferBackingArray") // Codec.arrayIndex adds the offset.
+final class ZstdCodec implements Codec {
+    /** Kafka's default. */
+    private static final int LEVEL = 3;
+
+    /** What zstd takes for a stream, as Kafka's batches are. For a small input it takes 4, which packs JSON worse. */
+    private static final int MIN_MATCH = 5;
+
+    private @Nullable ZstdCompressCtx compressor;
+    private @Nullable ZstdDecompressCtx decompressor;
+
+    @Override
+    public int maxCompressedBytes(int bytes) {
+        return Math.toIntExact(Zstd.compressBound(bytes));
+    }
+
+    @Override
+    public void compress(ByteBuffer source, ByteBuffer target) throws IOException {
+        if (compressor == null) {
+            compressor = new ZstdCompressCtx().setLevel(LEVEL).setMinMatch(MIN_MATCH);
+        }
+        int from = Codec.arrayIndex(source);
+        int to = Codec.arrayIndex(target);
+        try {
+            int length = compressor.compressByteArray(
+                    target.array(), to, target.remaining(), source.array(), from, source.remaining());
+            Codec.skip(target, length);
+        } catch (ZstdException e) {
+            throw new IOException("zstd failed to compress a batch: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void decompress(ByteBuffer source, DecompressionBuffer target) throws DataFormatException {
+        if (decompressor == null) {
+            decompressor = new ZstdDecompressCtx();
+        }
+        Codec.require(source, 1);
+        int from = Codec.arrayIndex(source);
+        // Java producers do not state the content size, so this tries again with more room. Streaming would not need
+        // to, but it copies everything through a window whose size the data dictates.
+        while (true) {
+            try {
+                target.advance(decompressor.decompressByteArray(
+                        target.array(), target.end(), target.room(), source.array(), from, source.remaining()));
+                return;
+            } catch (ZstdException e) {
+                if (e.getErrorCode() != Zstd.errDstSizeTooSmall()) {
+                    throw new DataFormatException("the zstd data is malformed: " + e.getMessage());
+                }
+                target.grow();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (compressor != null) {
+            compressor.close();
+        }
+        if (decompressor != null) {
+            decompressor.close();
+        }
+    }
+}

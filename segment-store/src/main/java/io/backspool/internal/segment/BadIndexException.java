@@ -1,8 +1,0 @@
-package io.backspool.internal.segment;
-
-/** An index cannot be used. That costs a scan or a rebuild, never a record. */
-public final class BadIndexException extends Exception {
-    BadIndexException(String reason) {
-        super(reason, null, false, false);
-    }
-}

@@ -1,0 +1,89 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.config.InstalledProviders;
+import io.backspool.internal.config.ProviderException;
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.spi.IndexFormat;
+import java.io.IOException;
+
+/** Checks a segment's indexes, and builds new ones from its log. */
+public final class IndexBuilder {
+    private IndexBuilder() {}
+
+    /** Whether a provider can read the indexes, and each file has just the length that the manifest names. */
+    public static boolean areInPlace(LogDirectory directory, Segment segment) throws IOException {
+        for (SegmentIndexes.Part part : segment.indexes().files()) {
+            if (directory.disk().size(directory.file(segment.baseOffset(), part.suffix())) != part.length()) {
+                return false;
+            }
+        }
+        return InstalledProviders.indexFormat(segment.indexes().format()).isPresent();
+    }
+
+    /** Whether the indexes are in place and match their checksums. This reads them all. */
+    public static boolean areSound(LogDirectory directory, Segment segment) throws IOException {
+        if (!areInPlace(directory, segment)) {
+            return false;
+        }
+        try {
+            MappedIndexes.open(directory, segment).close();
+            return true;
+        } catch (CorruptIndexException e) {
+            return false;
+        }
+    }
+
+    /**
+     * Writes and syncs indexes under staged names, and returns the segment with a new ID. Of an unfinished index, the
+     * part that the manifest vouches for is copied. Nothing is cut, because a reader may have the old files mapped.
+     *
+     * @throws CorruptBatchException if the log is damaged; no file is left then
+     */
+    public static Segment rebuild(AppendFiles files, LogDirectory directory, Segment segment, IndexFormat format)
+            throws IOException, CorruptBatchException {
+        Segment staged = segment.withNewId();
+        IndexWriter.Opener copy = (suffix, contents) -> {
+            AppendFiles.Tail file = files.create(directory.staged(staged, suffix));
+            try {
+                file.append(contents);
+                return file;
+            } catch (IOException e) {
+                Closeables.closeAfter(e, file);
+                throw e;
+            }
+        };
+        try (IndexWriter writer = IndexWriter.open(format, soundPrefix(directory, segment, format), copy)) {
+            writer.catchUp(directory, segment);
+            if (segment.sealed()) {
+                writer.seal();
+            }
+            ProviderException failure = writer.failure();
+            if (failure != null) {
+                throw failure;
+            }
+            SegmentIndexes indexes = writer.flush();
+            writer.sync();
+            return staged.with(indexes);
+        } catch (IOException | CorruptBatchException | RuntimeException e) {
+            for (String suffix : IndexWriter.suffixes(format)) {
+                Closeables.closeAfter(e, () -> directory.disk().delete(directory.staged(staged, suffix)));
+            }
+            throw e;
+        }
+    }
+
+    private static MappedIndexes soundPrefix(LogDirectory directory, Segment segment, IndexFormat format)
+            throws IOException {
+        MappedIndexes none = MappedIndexes.empty(segment.baseOffset(), IndexWriter.suffixes(format));
+        if (segment.indexes().sealed() || !segment.indexes().format().equals(format.name())) {
+            return none;
+        }
+        try {
+            return MappedIndexes.open(directory, segment);
+        } catch (CorruptIndexException e) {
+            return none;
+        }
+    }
+}

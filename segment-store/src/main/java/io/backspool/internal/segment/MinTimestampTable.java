@@ -1,0 +1,80 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.CorruptBatchException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
+
+/** For each part of a log, a lower bound on the wanted timestamps from there to its end. */
+final class MinTimestampTable {
+    private static final int MAX_PARTS = 512;
+
+    /** A longer unindexed tail is not worth reading twice. */
+    private static final int MAX_TAIL_BYTES = 16 << 20;
+
+    private final long partBytes;
+    private final long[] floors;
+
+    private MinTimestampTable(Segment segment) {
+        partBytes = Math.max(BatchEncoder.BATCH_BYTES, segment.logBytes() / MAX_PARTS);
+        floors = new long[(int) (segment.logBytes() / partBytes) + 1];
+        Arrays.fill(floors, Long.MAX_VALUE);
+    }
+
+    /** Asks the index, and reads what that does not cover. Where neither helps, the segment's own bound stands. */
+    static MinTimestampTable of(ReadContext reading, LiveSegments listing, Segment segment, ReadBounds bounds)
+            throws IOException {
+        MinTimestampTable floors = new MinTimestampTable(segment);
+        long lowest = bounds.floorOf(segment.extent());
+        if (lowest < 0 || segment.indexes().isNone() || !floors.measure(reading, listing, segment, bounds)) {
+            Arrays.fill(floors.floors, lowest);
+        }
+        long floor = Long.MAX_VALUE;
+        for (int part = floors.floors.length - 1; part >= 0; part--) {
+            floor = Math.min(floor, floors.floors[part]);
+            floors.floors[part] = Math.max(floor, lowest);
+        }
+        return floors;
+    }
+
+    private boolean measure(ReadContext reading, LiveSegments listing, Segment segment, ReadBounds bounds)
+            throws IOException {
+        try (var index = reading.cache().index(listing, segment)) {
+            long indexed = index.get().lookUp(reader -> {
+                reader.zones(
+                        Math.max(0, bounds.minTimestamp()),
+                        bounds.maxTimestamp(),
+                        (start, end, min, max) -> add(end - 1, min));
+                return reader.indexedBytes();
+            });
+            long tail = segment.logBytes() - indexed;
+            return tail == 0
+                    || (indexed >= 0 && tail > 0 && tail <= MAX_TAIL_BYTES && measureTail(listing, segment, indexed));
+        } catch (CorruptIndexException | CorruptBatchException | StaleSegmentException | NoSuchFileException e) {
+            // The scan meets the same trouble, and deals with it.
+            return false;
+        }
+    }
+
+    private boolean measureTail(LiveSegments listing, Segment segment, long start)
+            throws IOException, CorruptBatchException {
+        try (UnindexedLogScan walk =
+                new UnindexedLogScan(listing.directory(), segment, start, segment.logBytes(), BatchReader.UNKNOWN)) {
+            while (walk.next()) {
+                add(walk.batch().position(), walk.batch().minTimestamp());
+            }
+        }
+        return listing.lists(segment);
+    }
+
+    private boolean add(long position, long timestamp) {
+        int part = (int) (position / partBytes);
+        floors[part] = Math.min(floors[part], timestamp);
+        return true;
+    }
+
+    long from(long position) {
+        return floors[(int) (position / partBytes)];
+    }
+}

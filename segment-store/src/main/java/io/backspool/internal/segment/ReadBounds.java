@@ -1,0 +1,45 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.record.RecordSpan;
+
+/**
+ * The records that a read wants.
+ *
+ * @param fromOffset inclusive
+ * @param toOffset exclusive
+ * @param minTimestamp inclusive; {@link Long#MIN_VALUE} if time does not matter, and otherwise never negative, so that
+ *     a record with no timestamp, or one before 1970, is left out
+ * @param maxTimestamp inclusive
+ */
+public record ReadBounds(long fromOffset, long toOffset, long minTimestamp, long maxTimestamp) {
+    /** Every record. */
+    public static final ReadBounds ALL = offsets(0, Long.MAX_VALUE);
+
+    /** A range of offsets, at any time. */
+    public static ReadBounds offsets(long fromOffset, long toOffset) {
+        return new ReadBounds(fromOffset, toOffset, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
+    /** Whether time matters. */
+    public boolean isTimed() {
+        return minTimestamp != Long.MIN_VALUE;
+    }
+
+    /** Whether a record at this time is wanted. */
+    public boolean includes(long timestamp) {
+        return timestamp >= minTimestamp && timestamp <= maxTimestamp;
+    }
+
+    /** A lower bound on the timestamps that are wanted of a run of records. Its bounds ignore negative ones. */
+    public long floorOf(RecordSpan extent) {
+        if (extent.baseOffset() >= toOffset || !overlaps(extent.minTimestamp(), extent.maxTimestamp())) {
+            return Long.MAX_VALUE;
+        }
+        return isTimed() || extent.allTimed() ? Math.max(minTimestamp, extent.minTimestamp()) : Long.MIN_VALUE;
+    }
+
+    /** Whether a record between these times, both inclusive, may be wanted. */
+    public boolean overlaps(long lowest, long highest) {
+        return !isTimed() || Math.max(lowest, minTimestamp) <= Math.min(highest, maxTimestamp);
+    }
+}

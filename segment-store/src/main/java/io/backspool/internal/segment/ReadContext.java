@@ -1,0 +1,209 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.HandleCache;
+import io.backspool.internal.record.RecordDecoder;
+import io.backspool.model.Damage;
+import io.backspool.model.DamageException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the cursors of one replay share: buffers, decompressors, and its findings. One thread uses it at a time. */
+public final class ReadContext implements AutoCloseable {
+    private final SegmentCache cache;
+    private final Consumer<String> warnings;
+    private final boolean skipsDamaged;
+    private final RecordDecoder decoder = new RecordDecoder();
+    private final Set<String> warnedOf = new HashSet<>();
+    private final List<Damage> damage = new ArrayList<>();
+    private int largeBuffers;
+    private int readAheads;
+    private long bytesRead;
+    private final Map<LogDirectory, Long> tears = new HashMap<>();
+    private long heldBytes;
+    private MemoryBudget.@Nullable Share batches;
+    private @Nullable ReadContext quiet;
+    private boolean inexact;
+
+    /** A reading that fails at damage, or else warns of it and goes on. */
+    public ReadContext(SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged) {
+        this.cache = cache;
+        this.warnings = warnings;
+        this.skipsDamaged = skipsDamaged;
+    }
+
+    /** A reading for looks on the side, which skips damage and warns of nothing. It is closed with this one. */
+    public ReadContext quiet() {
+        quiet = quiet == null ? new ReadContext(cache, warning -> {}, true) : quiet;
+        return quiet;
+    }
+
+    /** A decoder for one cursor. */
+    public RecordDecoder newDecoder() {
+        return decoder.sibling();
+    }
+
+    /** Tells the user something. */
+    public void warn(String message) {
+        warnings.accept(message);
+    }
+
+    /** Tells the user something, unless this reading has already spoken of the subject. */
+    public void warnOnce(String subject, String message) {
+        if (warnedOf.add(subject)) {
+            warn(message);
+        }
+    }
+
+    /** Like {@link #warnOnce}, for something that makes the answer lack or repeat records, or may do so. */
+    public void warnInexact(String subject, String message) {
+        inexact = true;
+        warnOnce(subject, message);
+    }
+
+    /** Whether nothing has been found so far that makes the answer lack or repeat records. */
+    public boolean isExact() {
+        return !inexact && damage.isEmpty();
+    }
+
+    /** Tells the user of records that retention took first. The sentence ends with {@code where}, which may be empty. */
+    public void warnOfExpiry(LogDirectory directory, long firstOffset, long lastOffset, String where) {
+        inexact = true;
+        warn(String.format(
+                Locale.ROOT,
+                "%s: offsets %,d to %,d expired before this replay reached them%s.",
+                directory,
+                firstOffset,
+                lastOffset,
+                where));
+    }
+
+    /** Takes note that a cursor has ended early, at a write that is torn from this offset on. */
+    public void noteTear(LogDirectory directory, long offset) {
+        tears.put(directory, offset);
+    }
+
+    /** Where cursors have ended early since the last call. */
+    public Map<LogDirectory, Long> takeTears() {
+        Map<LogDirectory, Long> taken = Map.copyOf(tears);
+        tears.clear();
+        return taken;
+    }
+
+    /**
+     * Takes note of damage.
+     *
+     * @throws DamageException unless this reading skips it
+     */
+    public void report(LogDirectory directory, Damage found) {
+        report(found, directory.advice());
+    }
+
+    /** Like {@link #report(LogDirectory, Damage)}, with other advice on what to do. */
+    public void report(Damage found, String advice) {
+        if (!skipsDamaged) {
+            throw new DamageException(found, advice);
+        }
+        damage.add(found);
+        warn(found.toString());
+    }
+
+    /** The damage that was skipped. */
+    public List<Damage> damage() {
+        return List.copyOf(damage);
+    }
+
+    /** The bytes that were read from logs. */
+    public long bytesRead() {
+        return bytesRead;
+    }
+
+    /** Counts a change in the memory that cursors hold for large batches. */
+    void hold(long bytes) {
+        heldBytes += bytes;
+        if (bytes < 0 && batches != null) {
+            batches.shrinkTo(heldBytes);
+        }
+    }
+
+    /** Whether cursors that wait should let go of large batches. */
+    boolean isShortOfMemory() {
+        batches = batches == null ? MemoryBudget.BATCHES.newShare(Long.MAX_VALUE) : batches;
+        return !batches.allows(heldBytes);
+    }
+
+    SegmentCache cache() {
+        return cache;
+    }
+
+    /** The disk ignores interrupts, so a replay asks before each read. */
+    static void checkInterrupt() throws InterruptedIOException {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new InterruptedIOException("The replay was interrupted.");
+        }
+    }
+
+    /** Reads from a cached log, counts the bytes, and ends the lease. */
+    void fill(HandleCache<?, DiskFile>.Lease log, ByteBuffer target, long position) throws IOException {
+        int before = target.position();
+        try (log) {
+            log.get().fill(target, position);
+        }
+        count(target.position() - before);
+    }
+
+    void count(long bytes) {
+        bytesRead += bytes;
+    }
+
+    /** Past the first few, cursors get an empty buffer, and so hold one batch each. */
+    ByteBuffer takeBuffer() {
+        ByteBuffer buffer = largeBuffers == SegmentCache.BUFFERS ? null : cache.takeBuffer();
+        if (buffer == null) {
+            return ByteBuffer.allocate(0);
+        }
+        largeBuffers++;
+        return buffer;
+    }
+
+    void giveBack(ByteBuffer buffer) {
+        if (buffer.isDirect()) {
+            largeBuffers--;
+            cache.giveBack(buffer);
+        }
+    }
+
+    /** Only the first few cursors to ask get one. */
+    @Nullable
+    ReadAhead takeReadAhead() {
+        ReadAhead ahead = readAheads == SegmentCache.READ_AHEADS ? null : cache.takeReadAhead();
+        readAheads += ahead == null ? 0 : 1;
+        return ahead;
+    }
+
+    void giveBack(ReadAhead ahead) {
+        readAheads--;
+        cache.giveBack(ahead);
+    }
+
+    @Override
+    public void close() {
+        decoder.close();
+        if (batches != null) {
+            batches.close();
+        }
+        if (quiet != null) {
+            quiet.close();
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.backspool.internal.segment;
+
+import java.util.List;
+
+/**
+ * A segment's index files at one moment. They only grow, so this stays true of their first bytes.
+ *
+ * @param format the name of the provider that wrote them
+ * @param logBytes how much of the log the provider had been shown
+ * @param sealed whether the provider had finished
+ */
+public record SegmentIndexes(String format, long logBytes, boolean sealed, List<Part> files) {
+    /** No index: the log is scanned. */
+    static final SegmentIndexes NONE = new SegmentIndexes("", 0, false, List.of());
+
+    /** One file, with the CRC-32C of its first {@code length} bytes. */
+    public record Part(String suffix, int length, int checksum) {}
+
+    /** Whether there is no index. */
+    public boolean isNone() {
+        return format.isEmpty();
+    }
+}

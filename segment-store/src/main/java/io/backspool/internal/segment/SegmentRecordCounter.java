@@ -1,0 +1,110 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.CorruptBatchException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a segment's index and batch headers tell without decoding a record. It reports no problem: where something does
+ * not check out it has no answer, and a {@link SegmentScan} finds out why.
+ */
+public final class SegmentRecordCounter {
+    /** No answer. */
+    public static final long UNKNOWN = -1;
+
+    /** A range of a log's bytes, with inclusive bounds on its timestamps. */
+    public record Zone(long start, long end, long minTimestamp, long maxTimestamp) {
+        /** This zone and the one that follows it. */
+        public Zone through(Zone next) {
+            return new Zone(
+                    start,
+                    next.end,
+                    Math.min(minTimestamp, next.minTimestamp),
+                    Math.max(maxTimestamp, next.maxTimestamp));
+        }
+    }
+
+    private final ReadContext reading;
+    private final LiveSegments listing;
+    private final Segment segment;
+    private final BatchReader batches = new BatchReader(ByteBuffer.allocate(0));
+
+    /** An outline that has read nothing yet. */
+    public SegmentRecordCounter(ReadContext reading, LiveSegments listing, Segment segment) {
+        this.reading = reading;
+        this.listing = listing;
+        this.segment = segment;
+        batches.open(this::fill, segment.logBytes());
+    }
+
+    /** Whether the log is there, and as long as the manifest says. */
+    public boolean isComplete() throws IOException {
+        return listing.directory().size(segment, SegmentFileNames.LOG) >= segment.logBytes();
+    }
+
+    /** The zones that the index knows, in ascending order. */
+    public List<Zone> zones() throws IOException {
+        if (segment.indexes().isNone()) {
+            return List.of();
+        }
+        try (var index = reading.cache().index(listing, segment)) {
+            return index.get().lookUp(reader -> {
+                List<Zone> zones = new ArrayList<>();
+                reader.zones(0, Long.MAX_VALUE, (start, end, min, max) -> zones.add(new Zone(start, end, min, max)));
+                return zones;
+            });
+        } catch (CorruptIndexException e) {
+            return List.of();
+        }
+    }
+
+    /** The lowest offset from a position on, or {@link #UNKNOWN} if no sound batch starts there. */
+    public long offsetAt(long position) throws IOException {
+        if (position == 0 || position == segment.logBytes()) {
+            return position == 0 ? segment.baseOffset() : segment.lastOffset() + 1;
+        }
+        batches.seek(position, position + 1, BatchReader.UNKNOWN);
+        try {
+            return position > 0 && batches.next() && batches.agreesWithNext(segment.lastOffset())
+                    ? batches.baseOffset()
+                    : UNKNOWN;
+        } catch (CorruptBatchException e) {
+            return UNKNOWN;
+        }
+    }
+
+    /** The number of records in a zone that covers the offsets {@code [first, end)}, or {@link #UNKNOWN}. */
+    public long records(Zone zone, long first, long end) throws IOException {
+        long all = segment.extent().recordCount();
+        if (zone.start() == 0 && zone.end() == segment.logBytes()) {
+            return all;
+        }
+        boolean hasEveryOffset = all == segment.lastOffset() - segment.baseOffset() + 1;
+        return hasEveryOffset ? end - first : sumHeaders(zone, first, end);
+    }
+
+    private long sumHeaders(Zone zone, long first, long end) throws IOException {
+        ByteBuffer header = ByteBuffer.allocate(BatchHeader.BYTES);
+        long records = 0;
+        long offset = first;
+        for (long position = zone.start(); position < zone.end(); position += BatchHeader.sizeBytes(header, 0)) {
+            fill(header.clear(), position);
+            if (header.hasRemaining()
+                    || BatchHeader.defect(header, 0) != null
+                    || BatchHeader.baseOffset(header, 0) != offset
+                    || BatchHeader.recordCount(header, 0) > BatchHeader.lastOffset(header, 0) - offset + 1) {
+                return UNKNOWN;
+            }
+            records += BatchHeader.recordCount(header, 0);
+            offset = BatchHeader.lastOffset(header, 0) + 1;
+        }
+        return offset == end ? records : UNKNOWN;
+    }
+
+    private void fill(ByteBuffer target, long position) throws IOException {
+        reading.fill(reading.cache().log(listing, segment), target, position);
+    }
+}

@@ -1,0 +1,71 @@
+package io.backspool.internal.segment;
+
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.SpanAccumulator;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a log holds beyond what is known of it.
+ *
+ * @param segment the segment, grown by the sound batches that were found
+ * @param last the last record that was found
+ * @param fileBytes the length of the file, or {@link Disk#ABSENT}
+ * @param damaged whether damage lies between sound batches
+ */
+public record TailScan(Segment segment, @Nullable RecordFingerprint last, long fileBytes, boolean damaged) {
+    /** Reads from the segment's known end up to the first bad batch. */
+    public static TailScan ofTail(LogDirectory directory, Segment known, long nowMillis) throws IOException {
+        return of(directory, known, nowMillis, false);
+    }
+
+    /** Reads from the segment's known end to the end of the file, past any damage. */
+    public static TailScan pastDamage(LogDirectory directory, Segment known, long nowMillis) throws IOException {
+        return of(directory, known, nowMillis, true);
+    }
+
+    private static TailScan of(LogDirectory directory, Segment known, long nowMillis, boolean salvage)
+            throws IOException {
+        long fileBytes = directory.disk().size(directory.log(known));
+        if (fileBytes <= known.logBytes()) {
+            return new TailScan(known, null, fileBytes, false);
+        }
+        SpanAccumulator found = new SpanAccumulator(known.extent());
+        long end = known.logBytes();
+        RecordFingerprint last = null;
+        try (UnindexedLogScan walk = new UnindexedLogScan(
+                directory, known, end, Math.min(fileBytes, Integer.MAX_VALUE), known.lastOffset() + 1)) {
+            while (advance(walk, salvage) && walk.batch().lastOffset() - known.baseOffset() <= Integer.MAX_VALUE) {
+                found.add(walk.batch());
+                end = walk.batch().position() + walk.batch().sizeBytes();
+                last = walk.lastRecord();
+            }
+        } catch (NoSuchFileException e) {
+            return new TailScan(known, null, Disk.ABSENT, false);
+        }
+        Segment grown =
+                last == null ? known : known.grownTo(RecordSpan.of(found).reaching(last.offset(), end), nowMillis);
+        return new TailScan(grown, last, fileBytes, end > found.sizeBytes());
+    }
+
+    private static boolean advance(UnindexedLogScan walk, boolean salvage) throws IOException {
+        while (true) {
+            try {
+                return walk.next();
+            } catch (CorruptBatchException e) {
+                if (!salvage || !walk.skipDamage()) {
+                    return false;
+                }
+            }
+        }
+    }
+
+    /** Whether bytes that make no batch follow the last sound one. */
+    public boolean endsBadly() {
+        return fileBytes > segment.logBytes();
+    }
+}

@@ -1,0 +1,214 @@
+package io.backspool.internal.tools;
+
+import io.backspool.internal.broker.ZeroPadding;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.segment.DumpLine;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.DumpEntry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes the entries of one index, each checked against the log. It shares no code with the index formats, so that
+ * it can show their mistakes too.
+ */
+final class IndexDump {
+    private static final int ENTRIES_PER_READ = 4096;
+
+    private final String suffix;
+    private final long baseOffset;
+    private final boolean ours;
+    private final List<IndexedBatch> batches = new ArrayList<>();
+
+    /** The index in {@link #batches} of the one that the last sound entry named. */
+    private int previous = -1;
+
+    private boolean zoneStartKnown = true;
+
+    IndexDump(String suffix, long baseOffset, boolean ours) {
+        this.suffix = suffix;
+        this.baseOffset = baseOffset;
+        this.ours = ours;
+    }
+
+    /** What is wrong with the first bad entry of a broker's index. An index cannot be blamed for a corrupt log. */
+    static Optional<String> firstProblemOfBroker(Disk disk, Path index, Path log, long baseOffset) throws IOException {
+        String name = String.valueOf(index.getFileName());
+        List<DumpEntry> ofLog = new ArrayList<>();
+        List<String> ofIndex = new ArrayList<>();
+        new IndexDump(name.substring(name.indexOf('.')), baseOffset, false)
+                .read(disk, index, log, ofLog::add, entry -> {
+                    if (ofIndex.isEmpty()) {
+                        entry.problem().ifPresent(ofIndex::add);
+                    }
+                });
+        return ofLog.isEmpty() ? ofIndex.stream().findFirst() : Optional.empty();
+    }
+
+    /** Reports the log's problems first, and then each entry. */
+    void read(Disk disk, Path index, Path log, Consumer<DumpEntry> logProblems, Consumer<DumpEntry> out)
+            throws IOException {
+        try (DiskFile file = disk.openToRead(index)) {
+            // Both are measured before the log is read, because a writer may be adding to the two files.
+            long length = file.size();
+            long zeros = ours ? length : ZeroPadding.start(file, length);
+            if (disk.size(log) == Disk.ABSENT) {
+                logProblems.accept(DumpLine.of("log").with("file", log).withProblem("missing, so no entry is checked"));
+                readEntries(file, length, zeros, out, false);
+            } else {
+                readLog(disk, log, logProblems);
+                readEntries(file, length, zeros, out, true);
+            }
+        }
+    }
+
+    private void readLog(Disk disk, Path log, Consumer<DumpEntry> out) throws IOException {
+        Consumer<DumpEntry> problems = entry -> {
+            if (entry.problem().isPresent()) {
+                out.accept(new DumpLine("log", entry.fields(), entry.problem()));
+            }
+        };
+        new LogDump(baseOffset, ours).read(disk, log, problems, batches::add);
+    }
+
+    private void readEntries(DiskFile file, long length, long zeros, Consumer<DumpEntry> out, boolean checked)
+            throws IOException {
+        int entryBytes = switch (suffix) {
+            case ".index" -> 8;
+            case ".timeindex" -> 12;
+            default -> 20;
+        };
+        ByteBuffer buffer = ByteBuffer.allocate(ENTRIES_PER_READ * entryBytes).limit(0);
+        for (long position = 0; position < length; position += entryBytes) {
+            if (position >= zeros) {
+                out.accept(ZeroPadding.entry(position, length));
+                return;
+            }
+            if (!buffer.hasRemaining()) {
+                file.fill(buffer.clear().limit((int) Math.min(buffer.capacity(), length - position)), position);
+                buffer.flip();
+            }
+            if (buffer.remaining() < entryBytes) {
+                out.accept(DumpLine.of("unreadable")
+                        .with("position", position)
+                        .with("bytes", length - position)
+                        .withProblem("the file ends in the middle of an entry"));
+                return;
+            }
+            DumpLine entry = next(buffer);
+            out.accept(checked ? entry : entry.withProblem(null));
+        }
+    }
+
+    private DumpLine next(ByteBuffer buffer) {
+        return switch (suffix) {
+            case ".index" -> {
+                long offset = baseOffset + buffer.getInt();
+                int position = buffer.getInt();
+                yield DumpLine.of("offset")
+                        .with("offset", offset)
+                        .with("position", position)
+                        .withProblem(checkOffset(offset, position));
+            }
+            case ".timeindex" -> {
+                long timestamp = buffer.getLong();
+                long offset = baseOffset + buffer.getInt();
+                yield DumpLine.of("time")
+                        .with("ts", timestamp)
+                        .with("offset", offset)
+                        .withProblem(checkTime(timestamp, offset));
+            }
+            default -> {
+                int end = buffer.getInt();
+                long lowest = buffer.getLong();
+                long highest = buffer.getLong();
+                yield DumpLine.of("zone")
+                        .with("end", end)
+                        .with("min_ts", lowest)
+                        .with("max_ts", highest)
+                        .withProblem(checkZone(end, lowest, highest));
+            }
+        };
+    }
+
+    private @Nullable String checkOffset(long offset, int position) {
+        int at = find(IndexedBatch::position, position);
+        if (at < 0) {
+            return "no sound batch starts there";
+        }
+        long last = batches.get(at).lastOffset();
+        // A broker that appends several batches at once may pair the first one's position with the last one's offset.
+        // The cleaner of Kafka 3.8 names the last record that it keeps, which need not end its batch.
+        if (last != offset && (ours || holding(offset) < at)) {
+            return "the batch there ends at offset " + last;
+        }
+        return advanceTo(at);
+    }
+
+    /** The index of the batch whose offsets include this one, or -1. */
+    private int holding(long offset) {
+        int exact = find(IndexedBatch::lastOffset, offset);
+        int at = exact >= 0 ? exact : -exact - 1;
+        return at < batches.size() && batches.get(at).baseOffset() <= offset ? at : -1;
+    }
+
+    private @Nullable String checkTime(long timestamp, long offset) {
+        int exact = find(IndexedBatch::lastOffset, offset);
+        // Some brokers name the record with the highest timestamp, and not the end of its batch.
+        int at = exact >= 0 || ours ? exact : -exact - 1;
+        if (at < 0 || at == batches.size()) {
+            return "no sound batch ends at that offset";
+        }
+        IndexedBatch batch = batches.get(at);
+        if (batch.maxTimestamp() != timestamp) {
+            return "the highest timestamp of the batch there is " + batch.maxTimestamp();
+        }
+        if (batch.maxBefore() >= timestamp) {
+            return "an earlier batch reaches timestamp " + batch.maxBefore();
+        }
+        return advanceTo(at);
+    }
+
+    private @Nullable String checkZone(int end, long lowest, long highest) {
+        int at = find(IndexedBatch::end, end);
+        int first = previous + 1;
+        boolean whole = zoneStartKnown;
+        String problem = at < 0 ? "no sound batch ends there" : advanceTo(at);
+        zoneStartKnown = problem == null;
+        if (problem != null || !whole) {
+            return problem;
+        }
+        long min = Long.MAX_VALUE;
+        long max = ArchivedRecord.NO_TIMESTAMP;
+        for (IndexedBatch batch : batches.subList(first, at + 1)) {
+            min = Math.min(min, batch.minTimestamp());
+            max = Math.max(max, batch.maxTimestamp());
+        }
+        min = Math.min(min, max);
+        return min == lowest && max == highest ? null : "the zone's sound batches span " + min + " to " + max;
+    }
+
+    private @Nullable String advanceTo(int batch) {
+        if (batch <= previous) {
+            return "out of order";
+        }
+        previous = batch;
+        return null;
+    }
+
+    /** The index of the batch that has a value, or a negative number as from {@link Collections#binarySearch}. */
+    private int find(ToLongFunction<IndexedBatch> key, long value) {
+        IndexedBatch probe = new IndexedBatch(value, value, value, value, 0, 0, 0);
+        return Collections.binarySearch(batches, probe, Comparator.comparingLong(key));
+    }
+}

@@ -1,0 +1,194 @@
+package io.backspool.internal.tools;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.FileCopy;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.Manifest;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.ManifestWriter;
+import io.backspool.internal.log.RecoveryPoint;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentFileNames;
+import io.backspool.internal.segment.SegmentIndexes;
+import io.backspool.internal.segment.TailScan;
+import io.backspool.model.CheckpointSummary;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies one generation of a partition as a reader sees it at one moment. If the cleaner takes a segment away first, it
+ * turns to a newer view, and keeps what the two have in common.
+ */
+final class LogCopier {
+    private static final int MAX_VIEWS = 1000;
+
+    /** What became of one segment's files. */
+    private static final class Taken {
+        private final List<String> damage = new ArrayList<>();
+        private long linkedBytes;
+        private long copiedBytes;
+    }
+
+    private final LogReader reader;
+    private final LogDirectory source;
+    private final LogDirectory target;
+    private final Disk disk;
+    private final Map<Segment, Taken> taken = new LinkedHashMap<>();
+
+    LogCopier(LogReader reader, LogDirectory target) {
+        this.reader = reader;
+        this.target = target;
+        source = reader.directory();
+        disk = target.disk();
+    }
+
+    /** Fills the target, which is empty, and makes all in it durable. */
+    CheckpointSummary make(AppendFiles files) throws IOException {
+        for (int views = 0; views < MAX_VIEWS; views++) {
+            Manifest before = Manifest.read(source, null);
+            LogView view = reader.view();
+            if (takeAll(view.contents())) {
+                ManifestState contents = view.contents().withPoint(checkUnsynced(view.contents(), before));
+                disk.syncDirectory(target.path());
+                ManifestWriter.create(files, target, contents);
+                return summary(view);
+            }
+        }
+        throw new IOException("The segments of " + source + " are replaced faster than they can be copied.");
+    }
+
+    private boolean takeAll(ManifestState contents) throws IOException {
+        Set<Segment> wanted = new HashSet<>(contents.segments());
+        for (Segment segment : List.copyOf(taken.keySet())) {
+            if (!wanted.contains(segment)) {
+                drop(segment);
+            }
+        }
+        for (Segment segment : contents.segments()) {
+            // A writer that recovers may cut or continue a segment, until a later record is durable.
+            boolean settled =
+                    segment.sealed() && segment.lastOffset() < contents.point().lastOffset();
+            if (!taken.containsKey(segment) && !take(segment, settled)) {
+                drop(segment);
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void drop(Segment segment) throws IOException {
+        taken.remove(segment);
+        for (String name : segment.fileNames()) {
+            disk.delete(target.path().resolve(name));
+        }
+    }
+
+    /** Returns false if the segment is no longer listed, so that its names may have led to another's files. */
+    private boolean take(Segment segment, boolean settled) throws IOException {
+        Taken result = new Taken();
+        taken.put(segment, result);
+        for (SegmentIndexes.Part index : segment.indexes().files()) {
+            if (!take(segment, index.suffix(), index.length(), settled, result)) {
+                return false;
+            }
+        }
+        return take(segment, SegmentFileNames.LOG, segment.logBytes(), settled, result);
+    }
+
+    private boolean take(Segment segment, String suffix, long length, boolean settled, Taken result)
+            throws IOException {
+        Path own = source.file(segment.baseOffset(), suffix);
+        Path to = target.file(segment.baseOffset(), suffix);
+        // The staged name goes first, because a rename between the two tries must not hide the file.
+        for (Path from : List.of(source.staged(segment, suffix), own)) {
+            try (DiskFile file = disk.openToRead(from)) {
+                boolean linked = settled && file.size() == length && disk.link(from, to);
+                if (!reader.lists(segment)) {
+                    return false;
+                }
+                if (linked) {
+                    file.sync();
+                    result.linkedBytes += length;
+                } else {
+                    long copied = copy(file, to, length);
+                    result.copiedBytes += copied;
+                    if (copied < length) {
+                        result.damage.add(own + " has " + copied + " of its " + length + " bytes.");
+                    }
+                }
+                return true;
+            } catch (NoSuchFileException e) {
+                if (!disk.isDirectory(target.path())) {
+                    throw e;
+                }
+            }
+        }
+        result.damage.add(own + " is missing.");
+        return reader.lists(segment);
+    }
+
+    private long copy(DiskFile from, Path to, long length) throws IOException {
+        try (DiskFile file = disk.create(to)) {
+            return FileCopy.durably(from, file, 0, length);
+        }
+    }
+
+    /**
+     * All of the copy is durable, so its recovery point names its last record, which the source's may not yet. The
+     * batches in between are checked: no fsync has vouched for them, so the source's disk may have lost them.
+     */
+    private RecoveryPoint checkUnsynced(ManifestState contents, @Nullable Manifest before) throws IOException {
+        RecoveryPoint point = contents.point();
+        for (Segment segment : contents.segments()) {
+            if (segment.lastOffset() > point.lastOffset()) {
+                RecordSpan known = Optional.ofNullable(before)
+                        .flatMap(manifest -> manifest.contents().active())
+                        .filter(active -> active.id() == segment.id() && active.logBytes() < segment.logBytes())
+                        .map(Segment::extent)
+                        .orElse(RecordSpan.empty(segment.baseOffset()));
+                TailScan survey = TailScan.ofTail(target, segment.grownTo(known, 0), 0);
+                RecordFingerprint record = survey.last();
+                boolean whole = record != null && record.offset() == segment.lastOffset();
+                if (!whole && survey.fileBytes() == segment.logBytes()) {
+                    requireNonNull(taken.get(segment))
+                            .damage
+                            .add(source.log(segment) + " is damaged at byte "
+                                    + survey.segment().logBytes() + ", and so is its copy.");
+                }
+                point = point.at(segment.lastOffset(), whole ? record : null);
+            }
+        }
+        return point;
+    }
+
+    private CheckpointSummary summary(LogView view) {
+        return new CheckpointTotals(
+                source.generation() == 0 ? 1 : 0,
+                taken.size(),
+                taken.keySet().stream()
+                        .mapToLong(segment -> segment.extent().recordCount())
+                        .sum(),
+                taken.values().stream().mapToLong(files -> files.linkedBytes).sum(),
+                taken.values().stream().mapToLong(files -> files.copiedBytes).sum(),
+                Stream.concat(view.warnings().stream(), taken.values().stream().flatMap(files -> files.damage.stream()))
+                        .toList());
+    }
+}

@@ -1,0 +1,157 @@
+package io.backspool.internal.tools;
+
+import io.backspool.internal.cleaner.StagedSegmentWriter;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.FileCopy;
+import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.LogWriter;
+import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.PendingReplacements;
+import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.segment.IndexBuilder;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCheck;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Repairs the segments of one generation, each within one commit, so that a crash leaves a segment as it was or repaired. */
+public final class LogRepair {
+
+    private final LockedPartition partition;
+    private final LogWriter log;
+    private final LogDirectory directory;
+    private final LogReader reader;
+    private final Consumer<String> report;
+
+    /** A repair that tells of each step once it is durable. Nothing may be appended meanwhile. */
+    public LogRepair(LockedPartition partition, LogWriter log, Consumer<String> report) {
+        this.partition = partition;
+        this.log = log;
+        this.report = report;
+        directory = log.directory();
+        reader = new LogReader(directory, partition.facilities().cache());
+    }
+
+    /** Checks again, now under the lock, the segments that are suspect or have no index, and mends what is wrong. */
+    public void run(Set<Path> suspectLogs) throws IOException {
+        try (ReadContext reading = new ReadContext(partition.facilities().cache(), warning -> {}, true);
+                PendingReplacements indexes = new PendingReplacements(log)) {
+            for (Segment listed : log.contents().segments()) {
+                if (suspectLogs.contains(directory.log(listed))
+                        || listed.indexes().isNone()) {
+                    SegmentCheck check = SegmentCheck.of(reading, reader, listed, (bytes, batch) -> {});
+                    if (check.needsSalvage()) {
+                        salvage(reading, sealed(listed));
+                    } else if (!check.isSound() || listed.indexes().isNone()) {
+                        reindex(sealed(listed), indexes);
+                    }
+                }
+            }
+            commit(indexes);
+        }
+    }
+
+    private Segment sealed(Segment segment) throws IOException {
+        if (!log.isSettled(segment)) {
+            throw new IOException(
+                    "The files of " + directory.log(segment) + " cannot be renamed yet. Try again later.");
+        }
+        if (segment.sealed()) {
+            return segment;
+        }
+        log.seal();
+        log.sync();
+        List<Segment> segments = log.contents().segments();
+        return segments.get(segments.size() - 1);
+    }
+
+    private void reindex(Segment segment, PendingReplacements indexes) throws IOException {
+        try {
+            Segment staged = IndexBuilder.rebuild(
+                    partition.facilities().files(),
+                    directory,
+                    segment,
+                    partition.settings().newIndexFormat());
+            indexes.addIndexes(segment, staged);
+            if (indexes.isDue()) {
+                commit(indexes);
+            }
+        } catch (CorruptBatchException e) {
+            throw new IOException(directory.log(segment) + " changed during the repair: " + e.reason(), e);
+        }
+    }
+
+    /** Copies the sound batches as they are. Each run of them becomes a segment, because offsets chain within one. */
+    private void salvage(ReadContext reading, Segment segment) throws IOException {
+        SegmentCheck check;
+        Optional<Path> aside;
+        List<Segment> staged;
+        try (StagedSegmentWriter output = new StagedSegmentWriter(partition, directory)) {
+            output.takeFrom(segment);
+            check = SegmentCheck.of(reading, reader, segment, (bytes, batch) -> output.write(bytes, List.of(batch)));
+            aside = setAside(segment);
+            staged = output.finish();
+        }
+        List<Note> gaps = check.damage().stream()
+                .filter(damage -> damage.firstOffset() <= damage.lastOffset())
+                .<Note>map(damage -> new OffsetRangeNote(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
+                .toList();
+        commit(segment, staged, gaps);
+        Path original = directory.log(segment);
+        report.accept(aside.map(copy ->
+                        salvaged(check.found().recordCount(), original) + " The original is kept as " + copy + ".")
+                .orElse(original + " is missing, so the manifest no longer lists it."));
+        gaps.forEach(gap -> report.accept(directory + " now has " + gap + "."));
+    }
+
+    private static String salvaged(long records, Path log) {
+        return records == 0
+                ? "No record of " + log + " can be read."
+                : String.format(Locale.ROOT, "Salvaged %,d record%s of %s.", records, records == 1 ? "" : "s", log);
+    }
+
+    /** A copy, because the log has to stay in its place until the commit. */
+    private Optional<Path> setAside(Segment segment) throws IOException {
+        Disk disk = directory.disk();
+        Path original = directory.log(segment);
+        long size = disk.size(original);
+        if (size == Disk.ABSENT) {
+            return Optional.empty();
+        }
+        Path aside = original.resolveSibling(original.getFileName() + ".damaged-" + UUID.randomUUID());
+
+        try (DiskFile from = disk.openToRead(original);
+                DiskFile to = disk.create(aside)) {
+            FileCopy.durably(from, to, 0, size);
+        } catch (IOException e) {
+            Closeables.closeAfter(e, () -> disk.delete(aside));
+            throw e;
+        }
+        disk.syncDirectory(directory.path());
+        return Optional.of(aside);
+    }
+
+    private void commit(PendingReplacements indexes) throws IOException {
+        if (!indexes.commit()) {
+            throw new IOException(directory + " changed during the repair.");
+        }
+    }
+
+    private void commit(Segment old, List<Segment> staged, List<Note> gaps) throws IOException {
+        if (!log.replace(List.of(old), staged, gaps)) {
+            throw new IOException(directory.log(old) + " changed during the repair.");
+        }
+    }
+}

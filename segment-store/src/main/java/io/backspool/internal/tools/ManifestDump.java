@@ -1,0 +1,67 @@
+package io.backspool.internal.tools;
+
+import io.backspool.internal.log.Manifest;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.segment.DumpLine;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.Segment;
+import io.backspool.model.DumpEntry;
+import io.backspool.model.Note;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/** Describes what a manifest says. It looks at no other file. */
+final class ManifestDump {
+    private ManifestDump() {}
+
+    /** Reports the contents of a directory's manifest. */
+    static void read(LogDirectory directory, Consumer<DumpEntry> out) throws IOException {
+        Manifest manifest = Manifest.read(directory, null);
+        if (manifest == null) {
+            out.accept(DumpLine.of("unreadable").with("position", 0).withProblem("no sound snapshot"));
+            return;
+        }
+        ManifestState contents = manifest.contents();
+        contents.segments().forEach(segment -> out.accept(describe("segment", segment)));
+        out.accept(DumpLine.of("recovery_point")
+                .with("last_offset", contents.point().lastOffset())
+                .with("next_segment", contents.nextBase())
+                .with("transformed", contents.point().transformed()));
+        manifest.hints().forEach(segment -> out.accept(describe("hint", segment)));
+        for (Note note : contents.notes()) {
+            out.accept(DumpLine.of("note")
+                    .with("kind", note.kind().name().toLowerCase(Locale.ROOT))
+                    .with("first_offset", note.firstOffset())
+                    .with("last_offset", note.lastOffset()));
+        }
+        contents.memos()
+                .forEach((policy, text) ->
+                        out.accept(DumpLine.of("memo").with("policy", policy).with("text", text)));
+        contents.obsolete().forEach(name -> out.accept(DumpLine.of("obsolete").with("file", name)));
+        if (manifest.soundBytes() < manifest.fileBytes()) {
+            out.accept(DumpLine.of("unreadable")
+                    .with("position", manifest.soundBytes())
+                    .with("bytes", manifest.fileBytes() - manifest.soundBytes())
+                    .withProblem("a torn or damaged entry"));
+        }
+    }
+
+    private static DumpLine describe(String kind, Segment segment) {
+        RecordSpan extent = segment.extent();
+        return DumpLine.of(kind)
+                .with("base_offset", extent.baseOffset())
+                .with("last_offset", extent.lastOffset())
+                .with("records", extent.recordCount())
+                .with("bytes", extent.sizeBytes())
+                .with("min_ts", Math.min(extent.minTimestamp(), extent.maxTimestamp()))
+                .with("max_ts", extent.maxTimestamp())
+                .with("sealed", segment.sealed())
+                .with(
+                        "index",
+                        segment.indexes().isNone() ? "none" : segment.indexes().format())
+                .with("id", HexFormat.of().toHexDigits(segment.id()));
+    }
+}

@@ -1,0 +1,108 @@
+package io.backspool.internal.tools;
+
+import io.backspool.internal.io.AppendFiles;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreMarker;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.BadInputException;
+import io.backspool.model.CheckpointSummary;
+import io.backspool.model.Progress;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Copies a live store, one generation of one partition at a time. */
+public final class StoreCopier {
+    private StoreCopier() {}
+
+    /** Makes the copy, in a directory that is empty or missing and lies outside the store. */
+    public static CheckpointSummary make(StoreDirectory store, Path destination, Progress progress) throws IOException {
+        Path target = resolve(store.disk(), destination.toAbsolutePath());
+        refuseUnfit(store, destination, target);
+        StoreDirectory.createDurably(store.disk(), target);
+        try {
+            return fill(store, new StoreDirectory(store.disk(), target), progress);
+        } catch (IOException e) {
+            String cause = e instanceof FileSystemException ? e.toString() : e.getMessage();
+            throw new IOException("The checkpoint in " + destination + " is incomplete; delete it. " + cause, e);
+        }
+    }
+
+    /** Where a path leads, though its end may not exist yet. */
+    private static Path resolve(Disk disk, Path path) throws IOException {
+        Path parent = path.getParent();
+        if (parent == null) {
+            return path;
+        }
+        Path resolved = resolve(disk, parent).resolve(path.getFileName()).normalize();
+        if (disk.isDirectory(resolved)) {
+            return disk.realPath(resolved);
+        }
+        if (disk.size(resolved) != Disk.ABSENT) {
+            throw new BadInputException(path + " is a file. A checkpoint needs an empty or missing directory.");
+        }
+        return resolved;
+    }
+
+    private static void refuseUnfit(StoreDirectory store, Path destination, Path target) throws IOException {
+        Disk disk = store.disk();
+        if (target.startsWith(disk.realPath(store.path()))) {
+            throw new BadInputException(
+                    destination + " lies inside the store " + store.path() + ". Name a directory outside it.");
+        }
+        if (disk.isDirectory(target) && !disk.list(target).stream().allMatch("lost+found"::equals)) {
+            throw new BadInputException(
+                    destination + " is not empty. A checkpoint needs an empty or missing directory.");
+        }
+    }
+
+    private static CheckpointSummary fill(StoreDirectory store, StoreDirectory copy, Progress progress)
+            throws IOException {
+        Disk disk = store.disk();
+        CheckpointSummary total = new CheckpointTotals(0, 0, 0, 0, 0, List.of());
+        try (SegmentCache cache = new SegmentCache();
+                AppendFiles files = new AppendFiles(disk)) {
+            Collection<TopicPartition> partitions = store.partitions();
+            int done = 0;
+            progress.update(done, partitions.size());
+            for (TopicPartition partition : partitions) {
+                // They are listed before any is read, so each but the last has ended and the copy has no hole.
+                List<LogDirectory> generations = store.generations(partition);
+                for (LogDirectory source : generations) {
+                    LogDirectory target = copy.generation(partition, source.generation());
+                    disk.createDirectory(target.path());
+                    total = sum(total, new LogCopier(new LogReader(source, cache), target).make(files));
+                }
+                if (generations.size() > 1) {
+                    disk.syncDirectory(copy.generation(partition, 0).path());
+                }
+                progress.update(++done, partitions.size());
+            }
+        }
+        // The marker makes the copy a store, so all else is durable before it.
+        copy.registerAll();
+        copy.registry().sync();
+        disk.syncDirectory(copy.path());
+        StoreMarker.write(disk, copy.path());
+        disk.syncDirectory(copy.path());
+        return total;
+    }
+
+    private static CheckpointSummary sum(CheckpointSummary one, CheckpointSummary other) {
+        return new CheckpointTotals(
+                one.partitions() + other.partitions(),
+                one.segments() + other.segments(),
+                one.records() + other.records(),
+                one.linkedBytes() + other.linkedBytes(),
+                one.copiedBytes() + other.copiedBytes(),
+                Stream.concat(one.problems().stream(), other.problems().stream())
+                        .toList());
+    }
+}

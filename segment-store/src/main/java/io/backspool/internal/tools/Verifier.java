@@ -1,0 +1,133 @@
+package io.backspool.internal.tools;
+
+import io.backspool.internal.broker.BrokerCheck;
+import io.backspool.internal.broker.BrokerDirectory;
+import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.segment.SegmentCheck;
+import io.backspool.internal.segment.StaleSegmentException;
+import io.backspool.model.Finding;
+import io.backspool.model.Progress;
+import io.backspool.model.Verification;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Checks every file of some stores. Like any reader it takes no lock and writes nothing. */
+public final class Verifier implements Verification {
+    private final Consumer<String> warnings;
+    private final Progress progress;
+    private final List<Finding> findings = new ArrayList<>();
+    private long segments;
+    private long records;
+    private long bytes;
+    private long logBytesRead;
+    private long logBytes;
+
+    private Verifier(Consumer<String> warnings, Progress progress) {
+        this.progress = progress;
+        this.warnings = warnings;
+    }
+
+    /** Checks each store in turn. Progress is in bytes of logs. */
+    public static Verification verify(List<StoreDirectory> stores, Consumer<String> warnings, Progress progress)
+            throws IOException {
+        Verifier verifier = new Verifier(warnings, progress);
+        // A cache of its own, because a file that is still open or mapped would hide that it has been deleted.
+        try (SegmentCache cache = new SegmentCache();
+                ReadContext reading = new ReadContext(cache, warnings, true)) {
+            List<LogReader> logs = new ArrayList<>();
+            for (StoreDirectory store : stores) {
+                if (StoreDirectory.isBrokers(store.disk(), store.path())) {
+                    new BrokerDirectory(store.disk(), store.path(), cache, warnings)
+                            .check(IndexDump::firstProblemOfBroker, verifier::add);
+                    continue;
+                }
+                for (TopicPartition partition : store.partitions()) {
+                    for (LogDirectory generation : store.generations(partition)) {
+                        logs.add(new LogReader(generation, cache));
+                    }
+                }
+            }
+            for (LogReader log : logs) {
+                verifier.logBytes += log.view().contents().segments().stream()
+                        .mapToLong(Segment::logBytes)
+                        .sum();
+            }
+            for (LogReader log : logs) {
+                verifier.check(reading, log);
+            }
+        }
+        return verifier;
+    }
+
+    private void check(ReadContext reading, LogReader log) throws IOException {
+        LogDirectory directory = log.directory();
+        LogView view = log.view();
+        if (view.contents().isDeleted()) {
+            findings.add(VerificationFinding.ofDeletion(new DeletedDirectoryDamage(directory)));
+            return;
+        }
+        log.manifestProblem().ifPresent(problem -> findings.add(VerificationFinding.ofManifest(directory, problem)));
+        view.contents().notes().forEach(note -> warnings.accept(directory + " has " + note + "."));
+        long end = view.contents().lastOffset();
+        for (long offset = 0;
+                offset <= end
+                        && view.indexOf(offset) < view.contents().segments().size(); ) {
+            Segment segment = view.contents().segments().get(view.indexOf(offset));
+            try {
+                SegmentCheck check =
+                        SegmentCheck.of(reading, log, segment, (buffer, batch) -> advance(batch.sizeBytes()));
+                findings.addAll(VerificationFinding.ofSegment(
+                        directory, segment, check, view.contents().point().lastOffset()));
+                segments++;
+                records += check.found().recordCount();
+                bytes += segment.storedBytes();
+                offset = segment.lastOffset() + 1;
+            } catch (StaleSegmentException e) {
+                view = log.view();
+            }
+        }
+    }
+
+    private void advance(long batchBytes) {
+        logBytesRead += batchBytes;
+        // A live store grows while it is checked.
+        progress.update(logBytesRead, Math.max(logBytesRead, logBytes));
+    }
+
+    private void add(BrokerCheck check) {
+        findings.addAll(VerificationFinding.ofBroker(check));
+        segments += check.segments();
+        records += check.records();
+        bytes += check.bytes();
+    }
+
+    @Override
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    @Override
+    public long segments() {
+        return segments;
+    }
+
+    @Override
+    public long records() {
+        return records;
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+}
