@@ -300,8 +300,8 @@ final class SourceTracker {
         long last = ledger.lastOffset();
         if (last == NONE) {
             takeFirst(offset, record);
-        } else if (offset <= last) {
-            // A truncation may have cut the filtered records that follow the last, and then no seek can skip them.
+        } else if (offset <= last || (record != null && offset < jumps.next() && refetchFrom > last + 1)) {
+            // A truncation may have cut the filtered records that follow the last, so none of them may be skipped.
             refetchFrom = Math.min(refetchFrom, last + 1);
             check();
         } else if (checkDue && offset > checkedBefore) {
@@ -391,9 +391,9 @@ final class SourceTracker {
         }
     }
 
-    /** Once a check is over, spares the consumer a long run of filtered records that it has had before. */
+    /** Once a check is over, skips filtered records that have come before, but for a window that shows a truncation. */
     private void skipFiltered() {
-        long next = Math.min(jumps.next(), refetchFrom);
+        long next = Math.min(jumps.next() - rules.window(), refetchFrom);
         if (state == TrackerState.APPEND && next - position > rules.window()) {
             seek(TrackerState.APPEND, next);
         }

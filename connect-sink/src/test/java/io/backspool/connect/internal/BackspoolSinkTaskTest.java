@@ -275,7 +275,7 @@ class BackspoolSinkTaskTest extends TaskFixture {
         task.close(List.of(P0));
         task.open(List.of(P0));
         task.put(records(P0, "a", 0, 1));
-        assertThat(seeks).containsEntry(P0, 50_000L);
+        assertThat(seeks).as("one window before the run ends").containsEntry(P0, 49_000L);
     }
 
     @Test

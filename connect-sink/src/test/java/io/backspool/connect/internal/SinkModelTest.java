@@ -132,6 +132,7 @@ class SinkModelTest {
     @CsvSource({
         "the recreated topic ends where the generation starts, store, 70028",
         "a truncation cuts a long run of filtered records, store, 70006",
+        "new records stand where a truncation has cut filtered ones, store, 170",
         "the only evidence of a change is a record within an old gap, group, 70025",
         "the only evidence of a change is the record that locates the source's start, group, 70078"
     })
