@@ -1,7 +1,6 @@
 package io.backspool;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.query.Playback;
 import io.backspool.internal.query.RecordLookups;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.query.TimelineQuery;
@@ -101,7 +100,7 @@ public final class Archive implements Closeable {
      *     asks for things that exclude each other, or has a cursor that does not fit it
      */
     public Replay replay(Query query) throws IOException {
-        return new Replay(new Playback(stores, query.criteria()));
+        return new Replay(stores, query.criteria());
     }
 
     /**
@@ -143,7 +142,7 @@ public final class Archive implements Closeable {
         return TimelineQuery.timeline(stores, query.criteria(), TimestampHistogram.of(offset, bucket));
     }
 
-    /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} mends it. */
+    /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} fixes it. */
     public Verification verify() throws IOException {
         return verify(Progress.NONE);
     }

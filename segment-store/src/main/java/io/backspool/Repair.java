@@ -35,7 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Mends what {@link Archive#verify} finds. It rebuilds indexes and manifests. Of a damaged log it keeps the sound
+ * Fixes what {@link Archive#verify} finds. It rebuilds indexes and manifests. Of a damaged log it keeps the valid
  * batches on both sides of the damage, sets the original file aside, and notes the gap.
  */
 public final class Repair {

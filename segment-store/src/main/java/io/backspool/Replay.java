@@ -1,9 +1,19 @@
 package io.backspool;
 
-import io.backspool.internal.query.Playback;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.query.Criteria;
+import io.backspool.internal.query.CursorFile;
+import io.backspool.internal.query.PacedCursor;
+import io.backspool.internal.query.ReplayPlanner;
+import io.backspool.internal.query.ReplayPosition;
+import io.backspool.internal.query.ReplayWaiter;
+import io.backspool.internal.query.ResumableCursor;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
+import io.backspool.model.Order;
 import io.backspool.model.RecordVisitor;
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,20 +25,58 @@ import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The records that a {@link Query} selects. They are read once, as they are asked for, by one thread at a time: through
  * the iterator, {@link #stream} or {@link #scan}.
  *
- * <p>At damage, a replay throws a {@link DamageException} after the last sound record, unless the query skips damage.
+ * <p>At damage, a replay throws a {@link DamageException} after the last valid record, unless the query skips damage.
  */
 public final class Replay implements Iterable<ArchivedRecord>, Closeable {
-    private final Playback playback;
+    private final ReadContext context;
+    private final ReplayWaiter waiter = new ReplayWaiter();
+    private final @Nullable CursorFile file;
+    private final @Nullable ResumableCursor resumable;
+    private final RecordCursor records;
+    private long remaining;
     private boolean begun;
     private boolean closed;
 
-    Replay(Playback playback) {
-        this.playback = playback;
+    /**
+     * Starts a replay.
+     *
+     * @throws BadInputException if the query asks for what cannot be, or names what is not there
+     */
+    Replay(ReplayPlanner stores, Criteria query) throws IOException {
+        refuseContradictions(query);
+        context = stores.newContext(query);
+        remaining = query.limit();
+        file = query.cursor()
+                .map(path -> new CursorFile(stores.disk(), path, query))
+                .orElse(null);
+        ReplayPosition position = file == null ? new ReplayPosition() : file.read(context::warn);
+        resumable =
+                file != null || query.follows() ? new ResumableCursor(stores, query, context, position, waiter) : null;
+        RecordCursor unpaced = resumable == null ? stores.cursor(query, context) : resumable;
+        records = query.speed().isPresent()
+                ? new PacedCursor(unpaced, query.speed().getAsDouble(), waiter, context)
+                : unpaced;
+        if (file != null) {
+            // A cursor that cannot be saved should fail before any record has been given out.
+            file.write(position);
+        }
+    }
+
+    private static void refuseContradictions(Criteria query) {
+        if (query.follows() && query.order() == Order.TIME) {
+            throw new BadInputException("A replay cannot follow in strict time order:"
+                    + " an earlier record may always still come. Use merged order.");
+        }
+        if (query.isLastPerKey() && (query.follows() || query.cursor().isPresent())) {
+            throw new BadInputException("The last value of each key is known only at the end,"
+                    + " so such a replay can neither follow nor use a cursor.");
+        }
     }
 
     /**
@@ -59,8 +107,8 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
                     throw new NoSuchElementException("The replay has ended.");
                 }
                 ahead = false;
-                ArchivedRecord record = ArchivedRecord.copyOf(playback.record());
-                playback.delivered();
+                ArchivedRecord record = ArchivedRecord.copyOf(records.record());
+                delivered();
                 return record;
             }
         };
@@ -82,12 +130,12 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
      */
     public long scan(RecordVisitor visitor) throws IOException {
         begin();
-        playback.whenIdle(visitor::idle);
+        waiter.whenIdle(visitor::idle);
         long count = 0;
         while (advance()) {
-            visitor.visit(playback.record());
+            visitor.visit(records.record());
             if (!closed) {
-                playback.delivered();
+                delivered();
             }
             count++;
         }
@@ -102,22 +150,25 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
      * @throws IllegalStateException if the query names no cursor
      */
     public void commit() throws IOException {
-        playback.commit();
+        if (file == null || resumable == null) {
+            throw new IllegalStateException("The query names no cursor file.");
+        }
+        file.write(resumable.position());
     }
 
     /** Ends the replay as if it had no more records, even while it waits. Any thread may call this. */
     public void stop() {
-        playback.stop();
+        waiter.stop();
     }
 
     /** How many bytes have been read from logs so far. */
     public long bytesRead() {
-        return playback.reading().bytesRead();
+        return context.bytesRead();
     }
 
     /** The damage that has been skipped so far. */
     public List<Damage> damage() {
-        return playback.reading().damage();
+        return context.damage();
     }
 
     /**
@@ -126,7 +177,14 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
      * at the end. A {@link io.backspool.model.Note note} says what the archive itself lacks, and does not count.
      */
     public boolean isExact() {
-        return playback.reading().isExact();
+        return context.isExact();
+    }
+
+    /** Moves the position past the current record, which the caller now has. */
+    private void delivered() {
+        if (resumable != null) {
+            resumable.delivered(records.record());
+        }
     }
 
     private void begin() {
@@ -145,7 +203,8 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
     private boolean advance() throws IOException {
         checkOpen();
         try {
-            return playback.next();
+            remaining = remaining > 0 && !waiter.isStopped() && records.next() ? remaining - 1 : -1;
+            return remaining >= 0;
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
@@ -157,7 +216,8 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
     public void close() {
         if (!closed) {
             closed = true;
-            playback.close();
+            records.close();
+            context.close();
         }
     }
 }

@@ -4,6 +4,8 @@ import io.backspool.model.Isolation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** A directory that can be replayed. Thread-safe. */
 public interface ArchiveSource {
@@ -15,4 +17,16 @@ public interface ArchiveSource {
 
     /** A partition's generations as they are now, oldest first. There are none if it lacks the partition. */
     List<LogSnapshot> look(TopicPartition partition, Isolation isolation) throws IOException;
+
+    /** A partition's newest generation, if the source can tell cheaply that nothing but appends has followed. */
+    default Optional<ReusableSnapshot> reusable(TopicPartition partition) throws IOException {
+        return Optional.empty();
+    }
+
+    /**
+     * A snapshot that lookups may use again.
+     *
+     * @param onlyAppended whether nothing but appends has happened since it was taken
+     */
+    record ReusableSnapshot(LogSnapshot snapshot, BooleanSupplier onlyAppended) {}
 }

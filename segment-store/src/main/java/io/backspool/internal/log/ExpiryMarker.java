@@ -167,13 +167,13 @@ public final class ExpiryMarker {
         }
         List<String> kept = markers.stream().map(SegmentFileNames.Parsed::name).toList();
         ManifestState contents = manifest.contents();
-        PendingFileOperations settlement = new PendingFileOperations(directory);
-        settlement.inherit(
+        PendingFileOperations pendingFiles = new PendingFileOperations(directory);
+        pendingFiles.inherit(
                 contents.withObsolete(contents.obsolete().stream()
                         .filter(name -> !kept.contains(name))
                         .toList()),
                 listing.stream().filter(name -> !markers.contains(name)).toList());
-        settlement.attempt();
+        pendingFiles.attempt();
     }
 
     /** A new marker still has a log's bytes. It cannot be cut, since a reader or a checkpoint may share the file. */

@@ -49,7 +49,7 @@ public final class LockedPartition implements Closeable {
         }
     }
 
-    /** Recovers the newest generation. The older ones wait until upkeep needs them. */
+    /** Recovers the newest generation. The older ones wait until maintenance needs them. */
     synchronized LogWriter openNewest() throws IOException {
         return open(directories.get(directories.size() - 1));
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogCursor implements RecordCursor {
 
-    private final ReadContext reading;
+    private final ReadContext context;
     private final BatchMemoryShare held;
     private final LogReader log;
     private final ReadBounds bounds;
@@ -46,28 +46,28 @@ public final class LogCursor implements RecordCursor {
     private long @Nullable [] floors;
 
     /** A cursor before the first record, which warns of records that expire first. It holds no buffer until it moves. */
-    public LogCursor(ReadContext reading, LogReader log, LogView view, ReadBounds wanted) {
+    public LogCursor(ReadContext context, LogReader log, LogView view, ReadBounds wanted) {
         this(
-                reading,
+                context,
                 log,
                 view,
                 wanted,
                 change -> change.expired()
                         .ranges()
-                        .forEach(range -> reading.warnOfExpiry(log.directory(), range.from(), range.to() - 1, "")));
+                        .forEach(range -> context.warnOfExpiry(log.directory(), range.from(), range.to() - 1, "")));
     }
 
     /** The same, with a listener in place of the warning. */
     public LogCursor(
-            ReadContext reading, LogReader log, LogView view, ReadBounds wanted, SegmentChange.Listener changes) {
+            ReadContext context, LogReader log, LogView view, ReadBounds wanted, SegmentChange.Listener changes) {
         this.changes = changes;
-        this.reading = reading;
-        held = new BatchMemoryShare(reading);
+        this.context = context;
+        held = new BatchMemoryShare(context);
         this.log = log;
         this.view = view;
         long end = Math.min(wanted.toOffset(), view.contents().lastOffset() + 1);
         bounds = new ReadBounds(wanted.fromOffset(), end, wanted.minTimestamp(), wanted.maxTimestamp());
-        records = reading.newDecoder();
+        records = context.newDecoder();
         record = new StoredRecord(log.directory(), records);
         nextOffset = wanted.fromOffset();
         nextSegment = firstSegment();
@@ -100,7 +100,7 @@ public final class LogCursor implements RecordCursor {
                     close();
                     if (view.contents().isDeleted()) {
                         DeletedDirectoryDamage deleted = new DeletedDirectoryDamage(log.directory());
-                        reading.report(deleted, deleted.advice());
+                        context.report(deleted, deleted.advice());
                     }
                 }
             } catch (CorruptBatchException e) {
@@ -151,7 +151,7 @@ public final class LogCursor implements RecordCursor {
             Segment segment = segments.get(nextSegment++);
             if (bounds.overlaps(
                     segment.extent().minTimestamp(), segment.extent().maxTimestamp())) {
-                scan = scan == null ? new SegmentScan(reading, log, bounds) : scan;
+                scan = scan == null ? new SegmentScan(context, log, bounds) : scan;
                 nextOffset = Math.max(nextOffset, segment.baseOffset());
                 scan.open(segment, nextOffset);
                 return true;
@@ -165,10 +165,10 @@ public final class LogCursor implements RecordCursor {
         Damage damage = requireNonNull(scan).skipDamage(cause);
         if (damage.firstOffset() > view.contents().point().lastOffset()) {
             // Past the recovery point, a bad batch is a torn write, and so the end.
-            reading.noteTear(log.directory(), damage.firstOffset());
+            context.noteTear(log.directory(), damage.firstOffset());
             close();
         } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
-            reading.report(log.directory(), damage);
+            context.report(log.directory(), damage);
         }
     }
 

@@ -130,22 +130,22 @@ public final class LogReader implements LiveSegments {
         if ((current == null || current.outdated()) && earlier != null && hasLastLog(earlier)) {
             return earlier;
         }
-        SegmentDiscovery inventory = current == null || current.outdated()
+        SegmentDiscovery discovery = current == null || current.outdated()
                 ? SegmentDiscovery.of(directory, current, 0)
                 : SegmentDiscovery.after(directory, surveyed(hinted(current), earlier), 0);
         growing.clear();
         if (current != null) {
             growing.put(directory.manifest(), current.fileBytes());
-            inventory.surveys().stream()
-                    .filter(survey -> survey.fileBytes() != Disk.ABSENT)
-                    .forEach(survey -> growing.put(directory.log(survey.segment()), survey.fileBytes()));
+            discovery.scans().stream()
+                    .filter(scan -> scan.fileBytes() != Disk.ABSENT)
+                    .forEach(scan -> growing.put(directory.log(scan.segment()), scan.fileBytes()));
         }
-        ManifestState contents = inventory.contents();
-        if (inventory.isFromListing()) {
+        ManifestState contents = discovery.contents();
+        if (discovery.isFromListing()) {
             // Nothing says which records were synced, so a bad batch among them counts as damage.
             contents = contents.withPoint(contents.point().at(contents.lastOffset(), null));
         }
-        return new LogView(contents, inventory.warnings());
+        return new LogView(contents, discovery.warnings());
     }
 
     private boolean hasLastLog(LogView earlier) throws IOException {

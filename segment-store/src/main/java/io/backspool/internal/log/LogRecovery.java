@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Brings a directory to a state in which all is durable and listed, whatever stopped its last writer. It may itself be
- * stopped anywhere: until its commit, it destroys only bytes that follow the last sound batch.
+ * stopped anywhere: until its commit, it destroys only bytes that follow the last valid batch.
  */
 public final class LogRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
@@ -53,9 +53,9 @@ public final class LogRecovery {
 
     private ManifestWriter run(long nowMillis) throws IOException {
         Manifest manifest = Manifest.read(directory, null);
-        SegmentDiscovery inventory = SegmentDiscovery.of(directory, manifest, nowMillis);
-        inventory.warnings().forEach(LOG::warn);
-        if (inventory.contents().isDeleted()) {
+        SegmentDiscovery discovery = SegmentDiscovery.of(directory, manifest, nowMillis);
+        discovery.warnings().forEach(LOG::warn);
+        if (discovery.contents().isDeleted()) {
             LOG.warn("{} Offsets below the next record will be noted as a gap", new DeletedDirectoryDamage(directory));
         }
         if (manifest == null) {
@@ -63,18 +63,18 @@ public final class LogRecovery {
         }
         List<SegmentFileNames.Parsed> listing = directory.list();
         ManifestState found = secureLogs(
-                manifest == null || manifest.outdated() ? ManifestState.EMPTY : manifest.contents(), inventory);
-        PendingFileOperations settlement = new PendingFileOperations(directory);
-        settlement.inherit(found, listing);
-        if (!inventory.isFromListing()) {
-            settlement.dropSupersededIndexes(found.segments(), listing);
+                manifest == null || manifest.outdated() ? ManifestState.EMPTY : manifest.contents(), discovery);
+        PendingFileOperations pendingFiles = new PendingFileOperations(directory);
+        pendingFiles.inherit(found, listing);
+        if (!discovery.isFromListing()) {
+            pendingFiles.dropSupersededIndexes(found.segments(), listing);
         }
-        settlement.dropUnlistedIndexes(listing);
-        ManifestState next = found.withSegments(reindex(found.segments(), inventory));
+        pendingFiles.dropUnlistedIndexes(listing);
+        ManifestState next = found.withSegments(reindex(found.segments(), discovery));
         if (!listing.isEmpty()) {
             disk.syncDirectory(directory.path());
         }
-        ManifestWriter writer = new ManifestWriter(files, directory, found, settlement);
+        ManifestWriter writer = new ManifestWriter(files, directory, found, pendingFiles);
         writer.commit(next);
         clearTheWay(listing, next.nextBase());
         directory.registry().attempt(() -> directory.registry().add(directory));
@@ -89,41 +89,41 @@ public final class LogRecovery {
     }
 
     /** Makes the batches past the recovery point durable, and cuts what is torn. */
-    private ManifestState secureLogs(ManifestState known, SegmentDiscovery inventory) throws IOException {
-        RecoveryPoint point = inventory.contents().point();
+    private ManifestState secureLogs(ManifestState known, SegmentDiscovery discovery) throws IOException {
+        RecoveryPoint point = discovery.contents().point();
         Optional<Segment> active = known.active();
-        for (TailScan survey : inventory.surveys()) {
-            Segment segment = survey.segment();
+        for (TailScan scan : discovery.scans()) {
+            Segment segment = scan.segment();
             long durable = active.filter(was -> was.id() == segment.id())
                     .map(Segment::logBytes)
                     .orElse(0L);
-            boolean torn = survey.endsBadly() && !inventory.isFromListing();
+            boolean torn = scan.endsBadly() && !discovery.isFromListing();
             if (torn || segment.logBytes() > durable) {
-                secure(survey, durable, torn);
-                if (!inventory.isFromListing()) {
+                secure(scan, durable, torn);
+                if (!discovery.isFromListing()) {
                     checkSecured(segment, durable > 0 ? active.orElseThrow() : Segment.empty(segment.baseOffset(), 0));
                 }
             }
-            RecordFingerprint last = survey.last();
+            RecordFingerprint last = scan.last();
             if (last != null && last.offset() > point.lastOffset()) {
                 point = point.at(last.offset(), last);
             }
         }
-        return inventory
+        return discovery
                 .contents()
                 .withPoint(point)
-                .withNextBase(Math.max(point.lastOffset(), inventory.contents().lastOffset()) + 1);
+                .withNextBase(Math.max(point.lastOffset(), discovery.contents().lastOffset()) + 1);
     }
 
-    private void secure(TailScan survey, long durableBytes, boolean torn) throws IOException {
-        Path log = directory.log(survey.segment());
-        long end = survey.segment().logBytes();
+    private void secure(TailScan scan, long durableBytes, boolean torn) throws IOException {
+        Path log = directory.log(scan.segment());
+        long end = scan.segment().logBytes();
         try (DiskFile file = disk.openToWrite(log)) {
             if (torn) {
                 LOG.warn(
                         "{} ends in a torn write. Cutting the {} bytes from byte {} on",
                         log,
-                        survey.fileBytes() - end,
+                        scan.fileBytes() - end,
                         end);
                 file.truncate(end);
             }
@@ -132,7 +132,7 @@ public final class LogRecovery {
         }
     }
 
-    /** Pages that failed to be written may leave the cache after the survey, and then the copy has rewritten garbage. */
+    /** Pages that failed to be written may leave the cache after the scan, and then the copy has rewritten garbage. */
     private void checkSecured(Segment segment, Segment durable) throws IOException {
         if (TailScan.ofTail(directory, durable, 0).segment().logBytes() < segment.logBytes()) {
             throw new IOException(directory.log(segment) + " changed during its recovery, so the disk has lost a write."
@@ -141,23 +141,23 @@ public final class LogRecovery {
     }
 
     /** Stages new indexes for each segment that grew past the recovery point, and for an active one that needs them. */
-    private List<Segment> reindex(List<Segment> segments, SegmentDiscovery inventory) throws IOException {
-        Map<Long, TailScan> surveys = new HashMap<>();
-        inventory.surveys().forEach(survey -> surveys.put(survey.segment().id(), survey));
+    private List<Segment> reindex(List<Segment> segments, SegmentDiscovery discovery) throws IOException {
+        Map<Long, TailScan> scans = new HashMap<>();
+        discovery.scans().forEach(scan -> scans.put(scan.segment().id(), scan));
         List<Segment> result = new ArrayList<>();
         for (Segment segment : segments) {
-            TailScan survey = surveys.get(segment.id());
-            result.add(survey == null ? segment : reindex(segment, survey));
+            TailScan scan = scans.get(segment.id());
+            result.add(scan == null ? segment : reindex(segment, scan));
         }
         return result;
     }
 
-    private Segment reindex(Segment segment, TailScan survey) throws IOException {
-        if (survey.fileBytes() < segment.logBytes()) {
+    private Segment reindex(Segment segment, TailScan scan) throws IOException {
+        if (scan.fileBytes() < segment.logBytes()) {
             return sealDamaged(
-                    segment, survey.fileBytes() == Disk.ABSENT ? "the file is missing" : "the log ends too soon");
+                    segment, scan.fileBytes() == Disk.ABSENT ? "the file is missing" : "the log ends too soon");
         }
-        boolean current = survey.last() == null
+        boolean current = scan.last() == null
                 && !segment.sealed()
                 && segment.indexes().format().equals(format.name());
         if (current && IndexBuilder.areSound(directory, segment)) {

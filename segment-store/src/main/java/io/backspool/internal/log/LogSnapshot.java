@@ -1,15 +1,18 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.segment.LiveSegments;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One generation of one partition of a {@link ArchiveSource}, at one moment. */
+/** One generation of one partition of an {@link ArchiveSource}, at one moment. */
 public interface LogSnapshot {
     /** Where it lies. */
     LogDirectory directory();
@@ -27,12 +30,20 @@ public interface LogSnapshot {
     List<String> warnings(ReadBounds bounds);
 
     /** The records within some bounds, up to the end offset. */
-    RecordCursor cursor(ReadContext reading, ReadBounds bounds);
+    RecordCursor cursor(ReadContext context, ReadBounds bounds);
 
     /** The same, with a listener to judge what is deleted or replaced meanwhile. Only a store tells it. */
-    default RecordCursor cursor(ReadContext reading, ReadBounds bounds, SegmentChange.Listener changes) {
-        return cursor(reading, bounds);
+    default RecordCursor cursor(ReadContext context, ReadBounds bounds, SegmentChange.Listener changes) {
+        return cursor(context, bounds);
     }
+
+    /** Its segments, if their record counts and time bounds are known without reading them. */
+    default Optional<CountedSegments> countedSegments() {
+        return Optional.empty();
+    }
+
+    /** Segments that a timeline may count without decoding, and the way to their files. */
+    record CountedSegments(List<Segment> segments, LiveSegments files) {}
 
     /** Whether its directory is missing, which its cursor reports as damage. */
     default boolean isDeleted() {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param contents what is durable
  * @param hints the last descriptions of the segments that grew after that
- * @param soundBytes how much of the file consists of sound frames, one after another
+ * @param soundBytes how much of the file consists of valid frames, one after another
  * @param fileBytes the length of the file
  * @param outdated whether it is older than the logs beside it, and so says nothing of them
  * @param search set if the first log is absent, so that expiry markers were looked for

@@ -53,7 +53,7 @@ final class ManifestFrames {
     }
 
     /**
-     * The entry that is framed at an index of the buffer, or null if no sound frame starts there.
+     * The entry that is framed at an index of the buffer, or null if no valid frame starts there.
      *
      * @param position where in the file that is
      */

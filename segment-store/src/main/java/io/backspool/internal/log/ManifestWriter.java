@@ -25,7 +25,7 @@ public final class ManifestWriter implements Closeable {
 
     private final AppendFiles files;
     private final LogDirectory directory;
-    private final PendingFileOperations settlement;
+    private final PendingFileOperations pendingFiles;
     private final List<Segment> hints = new ArrayList<>();
     private ManifestState contents;
     private AppendFiles.Tail journal;
@@ -34,11 +34,11 @@ public final class ManifestWriter implements Closeable {
 
     /** A writer for a directory that holds these contents. It starts with a {@link #commit}. */
     ManifestWriter(
-            AppendFiles files, LogDirectory directory, ManifestState contents, PendingFileOperations settlement) {
+            AppendFiles files, LogDirectory directory, ManifestState contents, PendingFileOperations pendingFiles) {
         this.files = files;
         this.directory = directory;
         this.contents = contents;
-        this.settlement = settlement;
+        this.pendingFiles = pendingFiles;
         journal = files.resume(directory.manifest(), 0);
     }
 
@@ -90,12 +90,12 @@ public final class ManifestWriter implements Closeable {
      * must be durable, under its own name or a staged one.
      */
     public void commit(ManifestState next) throws IOException {
-        settlement.plan(contents().segments(), next.segments());
+        pendingFiles.plan(contents().segments(), next.segments());
         Disk disk = files.disk();
         Path manifest = directory.manifest();
         Path draft = manifest.resolveSibling(manifest.getFileName() + ".new");
         nonce = ThreadLocalRandom.current().nextLong();
-        ManifestEntry snapshot = new ManifestEntry.Snapshot(disk.bootId(), settlement.describe(next));
+        ManifestEntry snapshot = new ManifestEntry.Snapshot(disk.bootId(), pendingFiles.describe(next));
         ByteBuffer frame =
                 ManifestFrames.frame(nonce, ManifestFrames.FILE_HEADER_BYTES, ManifestEntryFormat.encode(snapshot));
         snapshotBytes = ManifestFrames.FILE_HEADER_BYTES + (long) frame.remaining();
@@ -114,7 +114,7 @@ public final class ManifestWriter implements Closeable {
         // A crash from here on leaves the new one, and recovery finishes the renames and deletions.
         journal = files.resume(manifest, snapshotBytes);
         contents = next;
-        settlement.attempt();
+        pendingFiles.attempt();
     }
 
     /** Windows refuses to replace a file that is open, and a reader has the manifest open for a moment at each look. */
@@ -134,12 +134,12 @@ public final class ManifestWriter implements Closeable {
 
     /** Tries again the renames and deletions that the file system has refused. */
     public void settle() {
-        settlement.attempt();
+        pendingFiles.attempt();
     }
 
     /** Whether all of a segment's files have their own names. */
     public boolean isSettled(Segment segment) {
-        return !settlement.isStaged(segment);
+        return !pendingFiles.isStaged(segment);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.backspool.internal.log;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.internal.config.ProviderException;
 import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.io.Closeables;
@@ -10,6 +12,8 @@ import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.PendingBatch;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.BadInputException;
 import io.backspool.model.DamageException;
 import io.backspool.model.Header;
@@ -22,6 +26,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The owner of a partition: it holds the lock, and appends to the newest generation. All the partitions of a {@link
@@ -30,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  * <p>After an I/O failure it closes itself and lets go of the lock, and a new writer recovers.
  */
 public final class PartitionWriter implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(PartitionWriter.class);
+
     private final LockedPartition generations;
     private final WriterResources facilities;
     private final TopicPartition name;
@@ -41,7 +49,8 @@ public final class PartitionWriter implements Closeable {
     /** Records that wait for an encoder. */
     private @Nullable PendingBatch held;
 
-    private @Nullable FingerprintLookup lookup;
+    private @Nullable OffsetLookup lookup;
+    private @Nullable ReadContext lookupContext;
     private @Nullable IoTask<?> startedSync;
     private boolean closed;
     private @Nullable Exception failure;
@@ -264,7 +273,7 @@ public final class PartitionWriter implements Closeable {
         if (remembered.isPresent() || offset > lastOffset) {
             return remembered;
         }
-        return lookup().at(offset);
+        return Optional.ofNullable(lookup().at(offset)).map(StoredRecord::fingerprint);
     }
 
     /**
@@ -273,13 +282,17 @@ public final class PartitionWriter implements Closeable {
      * @throws DamageException if it cannot be read
      */
     public Optional<RecordFingerprint> first() throws IOException {
-        return lookup().first();
+        return Optional.ofNullable(lookup().atOrAfter(0)).map(StoredRecord::fingerprint);
     }
 
-    private FingerprintLookup lookup() throws IOException {
+    private OffsetLookup lookup() throws IOException {
         flush();
         if (lookup == null) {
-            lookup = new FingerprintLookup(log.directory(), facilities.cache());
+            LogReader reader = new LogReader(log.directory(), facilities.cache());
+            ReadContext context = new ReadContext(facilities.cache(), LOG::warn, false);
+            lookupContext = context;
+            lookup = new OffsetLookup(
+                    from -> new LogCursor(context, reader, reader.view(), ReadBounds.offsets(from, Long.MAX_VALUE)));
         }
         return lookup;
     }
@@ -331,7 +344,7 @@ public final class PartitionWriter implements Closeable {
         IndexRebuilder.restore(generations, log);
     }
 
-    /** All of the partition's generations, for upkeep on any thread. */
+    /** All of the partition's generations, for maintenance on any thread. */
     public LockedPartition generations() {
         return generations;
     }
@@ -392,6 +405,7 @@ public final class PartitionWriter implements Closeable {
     private void closeLookup() {
         if (lookup != null) {
             lookup.close();
+            requireNonNull(lookupContext).close();
             lookup = null;
         }
     }

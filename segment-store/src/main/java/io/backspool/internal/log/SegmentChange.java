@@ -36,11 +36,11 @@ public record SegmentChange(StoreLogSnapshot before, StoreLogSnapshot after, Rea
     }
 
     /** The wanted offsets of the segments that are still there, but have lost records. This may have to read them. */
-    public OffsetRanges thinned(ReadContext reading) throws IOException {
+    public OffsetRanges thinned(ReadContext context) throws IOException {
         OffsetRanges thinned = new OffsetRanges();
         for (Segment old : wanted()) {
             if (old.lastOffset() >= start()
-                    && recordsNowIn(old, reading) < old.extent().recordCount()) {
+                    && recordsNowIn(old, context) < old.extent().recordCount()) {
                 thinned.add(
                         Math.max(unread.fromOffset(), old.baseOffset()),
                         Math.min(unread.toOffset(), old.lastOffset() + 1));
@@ -63,7 +63,7 @@ public record SegmentChange(StoreLogSnapshot before, StoreLogSnapshot after, Rea
     }
 
     /** A segment also gets a new ID when it is first listed, reindexed or merged, all of which keep its records. */
-    private long recordsNowIn(Segment old, ReadContext reading) throws IOException {
+    private long recordsNowIn(Segment old, ReadContext context) throws IOException {
         List<Segment> segments = after.view().contents().segments();
         long records = 0;
         for (Segment now : segments.subList(after.view().indexOf(old.baseOffset()), segments.size())) {
@@ -78,15 +78,15 @@ public record SegmentChange(StoreLogSnapshot before, StoreLogSnapshot after, Rea
             } else if (from == now.baseOffset() && to > now.lastOffset()) {
                 records += now.extent().recordCount();
             } else {
-                records += count(ReadBounds.offsets(from, to), reading.quiet());
+                records += count(ReadBounds.offsets(from, to), context.quiet());
             }
         }
         return records;
     }
 
-    private long count(ReadBounds bounds, ReadContext reading) throws IOException {
+    private long count(ReadBounds bounds, ReadContext context) throws IOException {
         long count = 0;
-        try (RecordCursor records = after.cursor(reading, bounds, change -> {})) {
+        try (RecordCursor records = after.cursor(context, bounds, change -> {})) {
             while (records.next()) {
                 count++;
             }

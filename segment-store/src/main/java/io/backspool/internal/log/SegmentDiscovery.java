@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentDiscovery {
     private final LogDirectory directory;
     private final long nowMillis;
-    private final List<TailScan> surveys = new ArrayList<>();
+    private final List<TailScan> scans = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
     private ManifestState contents;
     private boolean fromListing;
@@ -41,49 +41,49 @@ public final class SegmentDiscovery {
     /** Follows the logs from where the known contents end: each segment is named after the end of the one before. */
     public static SegmentDiscovery after(LogDirectory directory, ManifestState known, long nowMillis)
             throws IOException {
-        SegmentDiscovery inventory = new SegmentDiscovery(directory, known, nowMillis);
-        inventory.followChain();
+        SegmentDiscovery discovery = new SegmentDiscovery(directory, known, nowMillis);
+        discovery.followChain();
         long durable = known.point().lastOffset();
-        if (inventory.contents.nextBase() > durable) {
-            return inventory;
+        if (discovery.contents.nextBase() > durable) {
+            return discovery;
         }
         // Synced records are out of reach, so the manifest's journal is damaged, and a log too.
-        inventory = new SegmentDiscovery(directory, known, nowMillis);
-        if (inventory.readListing()) {
-            inventory.warnOfManifest("is missing or damaged");
+        discovery = new SegmentDiscovery(directory, known, nowMillis);
+        if (discovery.readListing()) {
+            discovery.warnOfManifest("is missing or damaged");
         }
-        if (inventory.contents.nextBase() <= durable) {
-            Note lost = new OffsetRangeNote(Note.Kind.GAP, inventory.contents.nextBase(), durable);
-            inventory.contents = inventory.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
+        if (discovery.contents.nextBase() <= durable) {
+            Note lost = new OffsetRangeNote(Note.Kind.GAP, discovery.contents.nextBase(), durable);
+            discovery.contents = discovery.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
         }
-        return inventory;
+        return discovery;
     }
 
     /** Reads every log that the directory lists, for want of a manifest. */
     public static SegmentDiscovery ofListing(LogDirectory directory, long nowMillis) throws IOException {
-        SegmentDiscovery inventory = new SegmentDiscovery(directory, ManifestState.EMPTY, nowMillis);
-        if (inventory.readListing()) {
-            inventory.warnOfManifest("is missing or damaged");
+        SegmentDiscovery discovery = new SegmentDiscovery(directory, ManifestState.EMPTY, nowMillis);
+        if (discovery.readListing()) {
+            discovery.warnOfManifest("is missing or damaged");
         } else if (directory.disk().size(directory.manifest()) == Disk.ABSENT
                 && directory.registry().contains(directory)) {
-            inventory.contents = ManifestState.DELETED;
+            discovery.contents = ManifestState.DELETED;
         }
-        return inventory;
+        return discovery;
     }
 
     /** Reads every log, and keeps of an outdated manifest only what cleaning cannot have changed. */
     private static SegmentDiscovery despite(LogDirectory directory, ManifestState old, long nowMillis)
             throws IOException {
-        SegmentDiscovery inventory = new SegmentDiscovery(
+        SegmentDiscovery discovery = new SegmentDiscovery(
                 directory, ManifestState.EMPTY.withPoint(old.point()).withNotes(old.notes()), nowMillis);
-        inventory.readListing();
-        inventory.warnOfManifest("is older than the logs beside it, and lacks any later notes");
+        discovery.readListing();
+        discovery.warnOfManifest("is older than the logs beside it, and lacks any later notes");
         if (ManifestRevision.highest(directory.names()) == 0) {
             // Nothing proves that the manifest is older, so what it lists and the logs lack may be lost.
-            inventory.contents = inventory.contents.withNotes(uncovered(old, inventory.contents));
+            discovery.contents = discovery.contents.withNotes(uncovered(old, discovery.contents));
         }
-        inventory.contents = inventory.contents.withNotes(overwritten(old, inventory.contents));
-        return inventory;
+        discovery.contents = discovery.contents.withNotes(overwritten(old, discovery.contents));
+        return discovery;
     }
 
     /**
@@ -132,21 +132,21 @@ public final class SegmentDiscovery {
         long next = contents.nextBase();
         Optional<Segment> active = contents.active();
         if (active.isPresent()) {
-            TailScan survey = TailScan.ofTail(directory, active.get(), nowMillis);
-            surveys.add(survey);
-            if (survey.last() != null) {
-                found.add(survey.segment());
-                next = survey.segment().lastOffset() + 1;
+            TailScan scan = TailScan.ofTail(directory, active.get(), nowMillis);
+            scans.add(scan);
+            if (scan.last() != null) {
+                found.add(scan.segment());
+                next = scan.segment().lastOffset() + 1;
             }
         }
         while (true) {
-            TailScan survey = TailScan.ofTail(directory, Segment.empty(next, nowMillis), nowMillis);
-            surveys.add(survey);
-            if (survey.last() == null) {
+            TailScan scan = TailScan.ofTail(directory, Segment.empty(next, nowMillis), nowMillis);
+            scans.add(scan);
+            if (scan.last() == null) {
                 break;
             }
-            found.add(survey.segment());
-            next = survey.segment().lastOffset() + 1;
+            found.add(scan.segment());
+            next = scan.segment().lastOffset() + 1;
         }
         contents = contents.advancedBy(found);
     }
@@ -179,16 +179,16 @@ public final class SegmentDiscovery {
     }
 
     private Segment readWhole(Segment known, long nextBase) throws IOException {
-        TailScan survey = TailScan.pastDamage(directory, known, nowMillis);
-        surveys.add(survey);
-        Segment segment = survey.segment();
-        if (survey.damaged() || survey.endsBadly()) {
-            warnings.add(directory.log(segment) + (survey.damaged() ? " is damaged." : " ends in a bad batch.")
+        TailScan scan = TailScan.pastDamage(directory, known, nowMillis);
+        scans.add(scan);
+        Segment segment = scan.segment();
+        if (scan.damaged() || scan.endsBadly()) {
+            warnings.add(directory.log(segment) + (scan.damaged() ? " is damaged." : " ends in a bad batch.")
                     + " Without the manifest, the times of what it lost are unknown.");
         }
-        if (survey.endsBadly() && nextBase > segment.lastOffset() + 1) {
+        if (scan.endsBadly() && nextBase > segment.lastOffset() + 1) {
             // The segment takes in its bad end, so that a replay meets the damage and reports it.
-            long bytes = Math.min(survey.fileBytes(), Integer.MAX_VALUE);
+            long bytes = Math.min(scan.fileBytes(), Integer.MAX_VALUE);
             return segment.grownTo(segment.extent().reaching(nextBase - 1, bytes), nowMillis);
         }
         return segment;
@@ -200,8 +200,8 @@ public final class SegmentDiscovery {
     }
 
     /** Each log that was looked at, oldest first. */
-    public List<TailScan> surveys() {
-        return surveys;
+    public List<TailScan> scans() {
+        return scans;
     }
 
     /** Whether the manifest could not say where synced records end, so that damage looks like a torn write. */

@@ -8,6 +8,7 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.model.PartitionSummary;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link LogSnapshot} of a store. */
@@ -41,13 +42,21 @@ public record StoreLogSnapshot(LogReader log, LogView view) implements LogSnapsh
     }
 
     @Override
-    public RecordCursor cursor(ReadContext reading, ReadBounds bounds) {
-        return new LogCursor(reading, log, view, bounds);
+    public RecordCursor cursor(ReadContext context, ReadBounds bounds) {
+        return new LogCursor(context, log, view, bounds);
     }
 
     @Override
-    public RecordCursor cursor(ReadContext reading, ReadBounds bounds, SegmentChange.Listener changes) {
-        return new LogCursor(reading, log, view, bounds, changes);
+    public RecordCursor cursor(ReadContext context, ReadBounds bounds, SegmentChange.Listener changes) {
+        return new LogCursor(context, log, view, bounds, changes);
+    }
+
+    /** A view with warnings was pieced together without a valid manifest. */
+    @Override
+    public Optional<CountedSegments> countedSegments() {
+        return view.warnings().isEmpty()
+                ? Optional.of(new CountedSegments(view.contents().segments(), log))
+                : Optional.empty();
     }
 
     @Override

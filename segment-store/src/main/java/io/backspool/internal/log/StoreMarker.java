@@ -42,7 +42,7 @@ public final class StoreMarker {
         return true;
     }
 
-    /** How to mend a marker that is lost or damaged. */
+    /** How to fix a marker that is lost or damaged. */
     static String advice() {
         return "If this release of Backspool wrote the store, put the line " + LINE + " into " + NAME + "."
                 + " Do not do so for a checkpoint that failed: it is incomplete, so delete it and take another.";

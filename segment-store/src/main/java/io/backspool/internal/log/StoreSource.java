@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A store, as a {@link ArchiveSource}. It remembers what it has read of each directory and each manifest. */
+/** A store, as an {@link ArchiveSource}. It remembers what it has read of each directory and each manifest. */
 public final class StoreSource implements ArchiveSource {
     private final StoreDirectory store;
     private final SegmentCache cache;
@@ -58,8 +58,9 @@ public final class StoreSource implements ArchiveSource {
                         .toList());
     }
 
-    /** A partition's newest generation, unless it has anything to warn of, or is changing just now. */
-    public Optional<Prefix> prefix(TopicPartition partition) throws IOException {
+    /** There is none if the generation has anything to warn of, or is changing just now. */
+    @Override
+    public Optional<ReusableSnapshot> reusable(TopicPartition partition) throws IOException {
         Disk disk = store.disk();
         Path root = store.path().resolve(partition.toString());
         long rootStamp = disk.stamp(root);
@@ -73,18 +74,13 @@ public final class StoreSource implements ArchiveSource {
             return Optional.empty();
         }
         LogView view = log.view();
-        return view.warnings().isEmpty() && view.contents().notes().isEmpty()
-                ? Optional.of(new Prefix(new StoreLogSnapshot(log, view), root, rootStamp, ownStamp))
-                : Optional.empty();
-    }
-
-    /** A snapshot, with the stamps that its partition's directory and its own had just before it was taken. */
-    public record Prefix(StoreLogSnapshot snapshot, Path root, long rootStamp, long ownStamp) {
-        /** Whether nothing but appends has happened since. All else creates or renames a file. */
-        public boolean holds() {
-            LogDirectory own = snapshot.directory();
-            return own.disk().stamp(root) == rootStamp
-                    && (own.generation() == 0 || own.disk().stamp(own.path()) == ownStamp);
+        if (!view.warnings().isEmpty() || !view.contents().notes().isEmpty()) {
+            return Optional.empty();
         }
+        LogDirectory own = log.directory();
+        // All but an append creates or renames a file, and so changes a stamp.
+        return Optional.of(new ReusableSnapshot(
+                new StoreLogSnapshot(log, view),
+                () -> disk.stamp(root) == rootStamp && (own.generation() == 0 || disk.stamp(own.path()) == ownStamp)));
     }
 }

@@ -110,7 +110,7 @@ public final class Criteria {
     }
 
     /** Whether only each key's last record is wanted. */
-    boolean isLastPerKey() {
+    public boolean isLastPerKey() {
         return chosen.lastPerKey;
     }
 
@@ -125,7 +125,7 @@ public final class Criteria {
     }
 
     /** The pace, or empty for as fast as possible. */
-    OptionalDouble speed() {
+    public OptionalDouble speed() {
         return chosen.speed;
     }
 
@@ -175,7 +175,7 @@ public final class Criteria {
     }
 
     /** The order. */
-    Order order() {
+    public Order order() {
         return chosen.order;
     }
 

@@ -32,7 +32,7 @@ import java.util.zip.CRC32C;
  * end CRC32C                of all the lines before it; version 1 has just "end"
  * </pre>
  */
-final class CursorFile {
+public final class CursorFile {
     private static final int VERSION = 2;
     private static final String FIRST_LINE = "backspool-cursor " + VERSION;
     private static final Pattern VERSION_LINE = Pattern.compile("backspool-cursor ([1-9]\\d{0,8})\\R");
@@ -44,7 +44,7 @@ final class CursorFile {
     private final ReadBounds bounds;
     private String saved = "";
 
-    CursorFile(Disk disk, Path file, Criteria query) {
+    public CursorFile(Disk disk, Path file, Criteria query) {
         this.disk = disk;
         this.file = file;
         selection = "selection " + Long.toHexString(hash(query));
@@ -65,7 +65,7 @@ final class CursorFile {
     }
 
     /** The saved position. A file that is missing or empty stands for the start. */
-    ReplayPosition read(Consumer<String> warnings) throws IOException {
+    public ReplayPosition read(Consumer<String> warnings) throws IOException {
         long size = disk.size(file);
         if (size <= 0) {
             return new ReplayPosition();
@@ -136,7 +136,7 @@ final class CursorFile {
     }
 
     /** Saves a position durably, unless it is the one that is there. */
-    void write(ReplayPosition position) throws IOException {
+    public void write(ReplayPosition position) throws IOException {
         String text = format(position);
         if (text.equals(saved)) {
             return;

@@ -8,24 +8,24 @@ import java.util.List;
 /** Puts together the stages that a query asks for: filters, last values, and order. */
 final class CursorPipeline {
     private final Criteria query;
-    private final ReadContext reading;
+    private final ReadContext context;
     private final long memoryBytes;
     private final List<PartitionCopies.Name> names = new ArrayList<>();
-    private final List<RecordCursor> lanes = new ArrayList<>();
+    private final List<RecordCursor> generations = new ArrayList<>();
 
     /** A pipeline whose sorts each hold at most this much in memory. */
-    CursorPipeline(Criteria query, ReadContext reading, long memoryBytes) {
+    CursorPipeline(Criteria query, ReadContext context, long memoryBytes) {
         this.query = query;
-        this.reading = reading;
+        this.context = context;
         this.memoryBytes = memoryBytes;
     }
 
-    /** Adds a lane's records. Lanes come in the order of their names. */
+    /** Adds a generation's records. Generations come in the order of their names. */
     void add(PartitionCopies.Name name, RecordCursor records) {
         RecordCursor keyed = FilteringCursor.byKey(records, query.selectedKeys());
         names.add(name);
         // Were headers filtered first, an older value could pass for its key's last.
-        lanes.add(query.isLastPerKey() ? keyed : FilteringCursor.byHeaders(keyed, query.selectedHeaders()));
+        generations.add(query.isLastPerKey() ? keyed : FilteringCursor.byHeaders(keyed, query.selectedHeaders()));
     }
 
     RecordCursor build() {
@@ -34,16 +34,16 @@ final class CursorPipeline {
         }
         return switch (query.order()) {
             case MERGED -> TimestampMergeCursor.of(partitions());
-            case OFFSET -> ConcatenatingCursor.of(lanes);
-            case TIME -> new TimeOrderCursor(reading, lanes, memoryBytes);
+            case OFFSET -> ConcatenatingCursor.of(generations);
+            case TIME -> new TimeOrderCursor(context, generations, memoryBytes);
         };
     }
 
     private List<RecordCursor> partitions() {
         List<RecordCursor> partitions = new ArrayList<>();
-        for (int start = 0, end = 1; start < lanes.size(); end++) {
-            if (end == lanes.size() || !names.get(end).isOfSamePartition(names.get(start))) {
-                partitions.add(ConcatenatingCursor.of(lanes.subList(start, end)));
+        for (int start = 0, end = 1; start < generations.size(); end++) {
+            if (end == generations.size() || !names.get(end).isOfSamePartition(names.get(start))) {
+                partitions.add(ConcatenatingCursor.of(generations.subList(start, end)));
                 start = end;
             }
         }
@@ -53,11 +53,12 @@ final class CursorPipeline {
     /** All partitions go through the same sorts, one after another, so that memory does not grow with their number. */
     private RecordCursor lastValues() {
         RecordCursor last = FilteringCursor.byHeaders(
-                new LastPerKeyCursor(reading, ConcatenatingCursor.of(lanes), memoryBytes), query.selectedHeaders());
+                new LastPerKeyCursor(context, ConcatenatingCursor.of(generations), memoryBytes),
+                query.selectedHeaders());
         return switch (query.order()) {
-            case MERGED -> new ResortingCursor(reading, last, true, memoryBytes);
+            case MERGED -> new ResortingCursor(context, last, true, memoryBytes);
             case OFFSET -> last;
-            case TIME -> new ResortingCursor(reading, last, false, memoryBytes);
+            case TIME -> new ResortingCursor(context, last, false, memoryBytes);
         };
     }
 }

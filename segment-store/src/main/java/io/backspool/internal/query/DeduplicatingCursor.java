@@ -11,20 +11,20 @@ import java.util.Locale;
 
 /** Merges, by offset, what several stores hold of one partition. Equal records come once, and different ones both. */
 final class DeduplicatingCursor implements RecordCursor {
-    private final ReadContext reading;
+    private final ReadContext context;
     private final List<RecordCursor> live;
 
     /** The cursors whose record has been returned, in their own name or in that of an equal one. */
     private final List<RecordCursor> spent;
 
-    DeduplicatingCursor(ReadContext reading, List<RecordCursor> cursors) {
-        this.reading = reading;
+    DeduplicatingCursor(ReadContext context, List<RecordCursor> cursors) {
+        this.context = context;
         live = new ArrayList<>(cursors);
         spent = new ArrayList<>(cursors);
     }
 
-    static RecordCursor of(ReadContext reading, List<RecordCursor> cursors) {
-        return cursors.size() == 1 ? cursors.get(0) : new DeduplicatingCursor(reading, cursors);
+    static RecordCursor of(ReadContext context, List<RecordCursor> cursors) {
+        return cursors.size() == 1 ? cursors.get(0) : new DeduplicatingCursor(context, cursors);
     }
 
     @Override
@@ -46,7 +46,7 @@ final class DeduplicatingCursor implements RecordCursor {
         }
         spent.add(live.get(lowest));
         for (int i = lowest + 1; i < live.size(); i++) {
-            if (repeats(reading, record(), live.get(i).record())) {
+            if (repeats(context, record(), live.get(i).record())) {
                 spent.add(live.get(i));
             }
         }
@@ -93,14 +93,14 @@ final class DeduplicatingCursor implements RecordCursor {
     }
 
     /** Whether two stores' records are the same one. It warns of different ones at one offset. */
-    static boolean repeats(ReadContext reading, StoredRecord one, StoredRecord other) {
+    static boolean repeats(ReadContext context, StoredRecord one, StoredRecord other) {
         if (one.offset() != other.offset()) {
             return false;
         }
         if (one.fingerprint().equals(other.fingerprint())) {
             return true;
         }
-        reading.warnOnce(
+        context.warnOnce(
                 "conflict in " + one.directory(),
                 String.format(
                         Locale.ROOT,

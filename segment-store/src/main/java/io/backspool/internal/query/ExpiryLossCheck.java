@@ -11,32 +11,32 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Judges whether what retention and compaction take from one lane under a replay is missing from its answer, and says
+ * Judges whether what retention and compaction take from one generation under a replay is missing from its answer, and says
  * so. Offsets that another store is sure to supply are no loss.
  */
 final class ExpiryLossCheck implements SegmentChange.Listener {
-    private final ReadContext reading;
-    private final PartitionCopies lane;
+    private final ReadContext context;
+    private final PartitionCopies generation;
     private final Criteria query;
     private final OffsetRanges delivered;
     private final Map<LogDirectory, OffsetRanges> lost = new HashMap<>();
 
-    /** A check of a lane of which the user has had nothing yet. */
-    ExpiryLossCheck(ReadContext reading, PartitionCopies lane, Criteria query) {
-        this(reading, lane, query, new OffsetRanges());
+    /** A check of a generation of which the user has had nothing yet. */
+    ExpiryLossCheck(ReadContext context, PartitionCopies generation, Criteria query) {
+        this(context, generation, query, new OffsetRanges());
     }
 
-    /** A check of a lane of which the user already has the records at some offsets. */
-    ExpiryLossCheck(ReadContext reading, PartitionCopies lane, Criteria query, OffsetRanges delivered) {
-        this.reading = reading;
-        this.lane = lane;
+    /** A check of a generation of which the user already has the records at some offsets. */
+    ExpiryLossCheck(ReadContext context, PartitionCopies generation, Criteria query, OffsetRanges delivered) {
+        this.context = context;
+        this.generation = generation;
         this.query = query;
         this.delivered = delivered;
     }
 
     /** Warns if the last values within the query's bounds may have given way to values past them. */
     void checkLastValues(ReadBounds bounds) {
-        for (LogSnapshot copy : lane.copies()) {
+        for (LogSnapshot copy : generation.copies()) {
             if (copy.isCompactedPast(bounds)
                     && !unsupplied(
                                     copy.directory(),
@@ -56,10 +56,10 @@ final class ExpiryLossCheck implements SegmentChange.Listener {
     @Override
     public void changed(SegmentChange change) throws IOException {
         LogDirectory directory = change.after().directory();
-        change.after().warnings(change.unread()).forEach(warning -> reading.warnOnce(warning, warning));
+        change.after().warnings(change.unread()).forEach(warning -> context.warnOnce(warning, warning));
         OffsetRanges expired = unsupplied(directory, change.expired());
         boolean thinned = mindsCompaction(change)
-                && !unsupplied(directory, change.thinned(reading)).isEmpty();
+                && !unsupplied(directory, change.thinned(context)).isEmpty();
         // Compaction moves a log's start too, if it leaves nothing of the oldest segments.
         if (query.isLastPerKey() && !query.hasEnd() && (thinned || (!expired.isEmpty() && hasBeenCompacted(change)))) {
             throw new RestartingCursor.CompactedException(directory);
@@ -97,7 +97,7 @@ final class ExpiryLossCheck implements SegmentChange.Listener {
     /** Of offsets that one store has lost, those that no other is sure to supply. */
     private OffsetRanges unsupplied(LogDirectory loser, OffsetRanges offsets) {
         lost.computeIfAbsent(loser, directory -> new OffsetRanges()).add(offsets);
-        for (LogSnapshot other : lane.copies()) {
+        for (LogSnapshot other : generation.copies()) {
             if (!offsets.isEmpty()) {
                 offsets.remove(other.denseOffsets(0, Long.MAX_VALUE)
                         .remove(lost.getOrDefault(other.directory(), new OffsetRanges())));
@@ -107,12 +107,13 @@ final class ExpiryLossCheck implements SegmentChange.Listener {
     }
 
     private void warnOfExpiry(LogDirectory directory, OffsetRanges offsets) {
-        String where =
-                lane.copies().size() == 1 ? "" : " in " + directory.store() + ", and the other stores may lack them";
-        offsets.ranges().forEach(range -> reading.warnOfExpiry(directory, range.from(), range.to() - 1, where));
+        String where = generation.copies().size() == 1
+                ? ""
+                : " in " + directory.store() + ", and the other stores may lack them";
+        offsets.ranges().forEach(range -> context.warnOfExpiry(directory, range.from(), range.to() - 1, where));
     }
 
     private void warnOfCompaction(LogDirectory directory, String what) {
-        reading.warnInexact("compaction of " + directory, directory + what);
+        context.warnInexact("compaction of " + directory, directory + what);
     }
 }

@@ -20,23 +20,25 @@ import java.util.Map;
 final class GenerationOverlapCheck {
     private static final int LAST_OFFSETS = 100;
 
-    private final ReadContext reading;
+    private final ReadContext context;
     private final ReadBounds bounds;
 
     /** Where each pair's shared offsets ended when it was last compared, so that a follower does not repeat that. */
     private final Map<List<LogDirectory>, Long> compared = new HashMap<>();
 
-    GenerationOverlapCheck(ReadContext reading, ReadBounds bounds) {
-        this.reading = reading;
+    GenerationOverlapCheck(ReadContext context, ReadBounds bounds) {
+        this.context = context;
         this.bounds = bounds;
     }
 
-    /** Checks lanes that are sorted by name. */
-    void check(List<PartitionCopies> lanes) throws IOException {
-        for (int i = 0; i < lanes.size(); i++) {
-            PartitionCopies older = lanes.get(i);
-            for (int j = i + 1; j < lanes.size() && lanes.get(j).name().isOfSamePartition(older.name()); j++) {
-                check(older, lanes.get(j));
+    /** Checks generations that are sorted by name. */
+    void check(List<PartitionCopies> generations) throws IOException {
+        for (int i = 0; i < generations.size(); i++) {
+            PartitionCopies older = generations.get(i);
+            for (int j = i + 1;
+                    j < generations.size() && generations.get(j).name().isOfSamePartition(older.name());
+                    j++) {
+                check(older, generations.get(j));
             }
         }
     }
@@ -61,8 +63,8 @@ final class GenerationOverlapCheck {
 
     private void compare(Pair pair, long from, long to, int records) throws IOException {
         ReadBounds shared = new ReadBounds(from, to, bounds.minTimestamp(), bounds.maxTimestamp());
-        try (OffsetProbe ones = new OffsetProbe(pair.one(), reading, shared);
-                OffsetProbe others = new OffsetProbe(pair.other(), reading, shared)) {
+        try (OffsetProbe ones = new OffsetProbe(pair.one(), context, shared);
+                OffsetProbe others = new OffsetProbe(pair.other(), context, shared)) {
             long offset = from;
             for (int left = records; left > 0; ) {
                 StoredRecord one = ones.atOrAfter(offset);
@@ -88,10 +90,11 @@ final class GenerationOverlapCheck {
         return holds(pair.newer(), pair.one(), record) || holds(pair.older(), pair.other(), record);
     }
 
-    private boolean holds(PartitionCopies lane, LogSnapshot inStoreOf, RecordFingerprint record) throws IOException {
-        for (LogSnapshot copy : lane.copies()) {
+    private boolean holds(PartitionCopies generation, LogSnapshot inStoreOf, RecordFingerprint record)
+            throws IOException {
+        for (LogSnapshot copy : generation.copies()) {
             if (isOfSameStore(copy, inStoreOf)) {
-                try (OffsetProbe probe = new OffsetProbe(copy, reading, ReadBounds.ALL)) {
+                try (OffsetProbe probe = new OffsetProbe(copy, context, ReadBounds.ALL)) {
                     StoredRecord held = probe.at(record.offset());
                     return held != null && held.fingerprint().equals(record);
                 }
@@ -107,7 +110,7 @@ final class GenerationOverlapCheck {
     private void warn(Pair pair, long offset) {
         LogDirectory one = pair.one().directory();
         LogDirectory other = pair.other().directory();
-        reading.warnInexact(
+        context.warnInexact(
                 "generations of " + one.path() + " and " + other.path(),
                 String.format(
                         Locale.ROOT,

@@ -27,8 +27,8 @@ final class LastPerKeyCursor extends SortingCursor {
     private final long memoryBytes;
 
     /** Reads an input that comes partition by partition. */
-    LastPerKeyCursor(ReadContext reading, RecordCursor input, long memoryBytes) {
-        super(reading, input, memoryBytes / 2);
+    LastPerKeyCursor(ReadContext context, RecordCursor input, long memoryBytes) {
+        super(context, input, memoryBytes / 2);
         this.memoryBytes = memoryBytes / 2;
     }
 

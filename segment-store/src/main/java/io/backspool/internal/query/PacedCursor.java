@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** Gives out each record at its moment. Every moment is counted from the first record's, so delays never add up. */
-final class PacedCursor implements RecordCursor {
+public final class PacedCursor implements RecordCursor {
     private static final double NANOS_PER_MILLI = 1e6;
     private static final long LONG_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
@@ -18,16 +18,16 @@ final class PacedCursor implements RecordCursor {
 
     private final RecordCursor records;
     private final double speed;
-    private final ReplayWaiter waiting;
-    private final ReadContext reading;
+    private final ReplayWaiter waiter;
+    private final ReadContext context;
     private long firstTimestamp = -1;
     private long startNanos;
 
-    PacedCursor(RecordCursor records, double speed, ReplayWaiter waiting, ReadContext reading) {
+    public PacedCursor(RecordCursor records, double speed, ReplayWaiter waiter, ReadContext context) {
         this.records = records;
         this.speed = speed;
-        this.waiting = waiting;
-        this.reading = reading;
+        this.waiter = waiter;
+        this.context = context;
     }
 
     @Override
@@ -38,15 +38,15 @@ final class PacedCursor implements RecordCursor {
         long timestamp = records.record().timestamp();
         if (firstTimestamp < 0) {
             firstTimestamp = timestamp;
-            startNanos = waiting.nanoTime();
+            startNanos = waiter.nanoTime();
         }
         if (timestamp <= firstTimestamp) {
             return true;
         }
         long due = startNanos + (long) Math.min(MAX_NANOS, (timestamp - firstTimestamp) * NANOS_PER_MILLI / speed);
-        long wait = due - waiting.nanoTime();
+        long wait = due - waiter.nanoTime();
         if (wait > LONG_WAIT_NANOS) {
-            reading.warn(String.format(
+            context.warn(String.format(
                     Locale.ROOT,
                     "At this speed the next record (%s, offset %d, from %s) is due in %,d s.",
                     records.record().directory(),
@@ -54,7 +54,7 @@ final class PacedCursor implements RecordCursor {
                     Instant.ofEpochMilli(timestamp),
                     TimeUnit.NANOSECONDS.toSeconds(wait)));
         }
-        return waiting.until(due);
+        return waiter.until(due);
     }
 
     @Override

@@ -40,21 +40,21 @@ record PartitionCopies(Name name, List<LogSnapshot> copies) {
     }
 
     /** The records that all stores hold within a query's bounds. */
-    RecordCursor cursor(ReadContext reading, Criteria query, ReadBounds bounds) {
-        ExpiryLossCheck losses = new ExpiryLossCheck(reading, this, query);
+    RecordCursor cursor(ReadContext context, Criteria query, ReadBounds bounds) {
+        ExpiryLossCheck losses = new ExpiryLossCheck(context, this, query);
         if (query.isLastPerKey()) {
             losses.checkLastValues(bounds);
         }
         List<RecordCursor> cursors = new ArrayList<>();
         for (LogSnapshot copy : copies) {
-            cursors.add(cursor(copy, reading, bounds, losses));
+            cursors.add(cursor(copy, context, bounds, losses));
         }
-        return DeduplicatingCursor.of(reading, cursors);
+        return DeduplicatingCursor.of(context, cursors);
     }
 
     /** The records of one store, after its warnings. */
-    static RecordCursor cursor(LogSnapshot copy, ReadContext reading, ReadBounds bounds, ExpiryLossCheck losses) {
-        copy.warnings(bounds).forEach(warning -> reading.warnOnce(warning, warning));
-        return copy.cursor(reading, bounds, losses);
+    static RecordCursor cursor(LogSnapshot copy, ReadContext context, ReadBounds bounds, ExpiryLossCheck losses) {
+        copy.warnings(bounds).forEach(warning -> context.warnOnce(warning, warning));
+        return copy.cursor(context, bounds, losses);
     }
 }

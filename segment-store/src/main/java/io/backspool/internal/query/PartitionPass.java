@@ -21,12 +21,12 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One lane in one of a replay's {@link ResumableCursor}: what each store has that is new, and how much of it the user has had. */
+/** One generation in one round of a {@link ResumableCursor}: what each store has that is new, and how much of it the user has had. */
 final class PartitionPass {
-    private final ReadContext reading;
+    private final ReadContext context;
     private final Criteria query;
     private final ReadBounds wanted;
-    private final PartitionCopies lane;
+    private final PartitionCopies generation;
     private final PartitionPosition position;
     private final boolean sorted;
 
@@ -45,21 +45,21 @@ final class PartitionPass {
 
     /** Plans the round. One that resumes a sort takes in just what that did, whatever its own order. */
     PartitionPass(
-            ReadContext reading,
+            ReadContext context,
             Criteria query,
-            PartitionCopies lane,
+            PartitionCopies generation,
             PartitionPosition position,
             Function<LogSnapshot, String> storeId,
             boolean resumesSorting) {
-        this.reading = reading;
+        this.context = context;
         this.query = query;
-        this.lane = lane;
+        this.generation = generation;
         this.position = position;
         wanted = QuerySelection.bounds(query);
         sorted = query.order() == Order.TIME;
-        position.meet(lane, storeId);
+        position.meet(generation, storeId);
         starts = new HashMap<>(position.done());
-        for (LogSnapshot copy : lane.copies()) {
+        for (LogSnapshot copy : generation.copies()) {
             String id = storeId.apply(copy);
             // A dropped generation 0 stays, empty, while the later ones lie in its directory.
             if (starts.containsKey(id) && !copy.isDeleted() && copy.endOffset() > 0) {
@@ -85,12 +85,12 @@ final class PartitionPass {
     private StorePosition reconcile(LogSnapshot copy, StorePosition known) {
         LogDirectory directory = copy.directory();
         if (known.end() > copy.endOffset()) {
-            reading.warnInexact(
+            context.warnInexact(
                     "ahead of " + directory.path(),
                     "The cursor is past the end of " + directory + " in " + directory.store()
                             + ". It may belong to another store.");
             // A store that others have overtaken may never get there, and must not be warned of for ever.
-            return lane.endOffset() < known.end() ? known : known.upTo(copy.endOffset());
+            return generation.endOffset() < known.end() ? known : known.upTo(copy.endOffset());
         }
         if (copy.firstOffset() >= known.first()) {
             return known;
@@ -99,7 +99,7 @@ final class PartitionPass {
             return StorePosition.at(copy.firstOffset());
         }
         if (wanted.fromOffset() < known.first()) {
-            reading.warnInexact(
+            context.warnInexact(
                     "behind " + directory.path(),
                     String.format(
                             Locale.ROOT,
@@ -117,9 +117,10 @@ final class PartitionPass {
         position.sorting().forEach((id, planned) -> {
             StorePosition end = ends.getOrDefault(id, starts.getOrDefault(id, StorePosition.at(0)));
             if (position.last() != null && end.end() < planned.end()) {
-                reading.warnInexact(
-                        "sort of " + lane.name(),
-                        lane.copies().get(0).directory() + ": the cursor stopped in a sort of more records than this"
+                context.warnInexact(
+                        "sort of " + generation.name(),
+                        generation.copies().get(0).directory()
+                                + ": the cursor stopped in a sort of more records than this"
                                 + " replay reads, so a later one may repeat some of them.");
             }
         });
@@ -137,7 +138,7 @@ final class PartitionPass {
                 : Math.max(wanted.minTimestamp(), last.timestamp());
         OffsetRanges delivered = new OffsetRanges();
         starts.values().forEach(start -> delivered.add(start.denseOffsets()));
-        ExpiryLossCheck losses = new ExpiryLossCheck(reading, lane, query, delivered);
+        ExpiryLossCheck losses = new ExpiryLossCheck(context, generation, query, delivered);
         List<RecordCursor> cursors = new ArrayList<>();
         long lowest = Long.MAX_VALUE;
         for (Map.Entry<String, LogSnapshot> store : copies.entrySet()) {
@@ -148,18 +149,18 @@ final class PartitionPass {
                 lowest = Math.min(lowest, from);
                 losses.expired(copy.directory(), from, Math.min(to, copy.firstOffset()));
                 cursors.add(PartitionCopies.cursor(
-                        copy, reading, new ReadBounds(from, to, earliest, wanted.maxTimestamp()), losses));
+                        copy, context, new ReadBounds(from, to, earliest, wanted.maxTimestamp()), losses));
             }
         }
-        for (LogSnapshot copy : lane.copies()) {
+        for (LogSnapshot copy : generation.copies()) {
             if (copy.isDeleted() && deleted.add(copy.directory())) {
-                cursors.add(PartitionCopies.cursor(copy, reading, wanted, losses));
+                cursors.add(PartitionCopies.cursor(copy, context, wanted, losses));
             }
         }
         if (cursors.isEmpty()) {
             return Optional.empty();
         }
-        union = cursors.size() == 1 ? null : new DeduplicatingCursor(reading, cursors);
+        union = cursors.size() == 1 ? null : new DeduplicatingCursor(context, cursors);
         RecordCursor records = undelivered(union == null ? cursors.get(0) : union, lowest);
         return Optional.of(last == null ? records : new FilteringCursor(records, last::precedes));
     }
@@ -175,13 +176,13 @@ final class PartitionPass {
                 LogSnapshot copy = copies.get(id);
                 ReadBounds passed = new ReadBounds(lowest, start.end(), wanted.minTimestamp(), wanted.maxTimestamp());
                 ahead.add(new UndeliveredCursor.Delivered(
-                        start, copy == null ? null : new OffsetProbe(copy, reading, passed)));
+                        start, copy == null ? null : new OffsetProbe(copy, context, passed)));
             }
         });
-        return ahead.isEmpty() ? records : new UndeliveredCursor(reading, records, ahead);
+        return ahead.isEmpty() ? records : new UndeliveredCursor(context, records, ahead);
     }
 
-    /** Takes note that the user has a record. In offset order, the lane's cursor must still be on it. */
+    /** Takes note that the user has a record. In offset order, the generation's cursor must still be on it. */
     void delivered(StoredRecord record) {
         if (!sorted) {
             deliveredOffset = record.offset();

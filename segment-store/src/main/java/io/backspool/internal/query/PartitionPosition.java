@@ -10,12 +10,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a replay has got in one lane, store by store, because a store that lags may yet gain offsets that another has
+ * How far a replay has got in one generation, store by store, because a store that lags may yet gain offsets that another has
  * passed. Time order goes in rounds of sorting, and late records wait for the next one. An unfinished round is kept as
  * where it ends in each store, and the last record that it gave out.
  */
 final class PartitionPosition {
-    /** Stands for every store in a position from a version 1 file, until the lane is next read. */
+    /** Stands for every store in a position from a version 1 file, until the generation is next read. */
     static final String ANY_STORE = "*";
 
     /**
@@ -78,19 +78,21 @@ final class PartitionPosition {
         }
     }
 
-    /** Gives each of a lane's stores a position, if it has none yet. */
-    void meet(PartitionCopies lane, Function<LogSnapshot, String> storeId) {
-        if (lane.endOffset() == 0) {
+    /** Gives each of a generation's stores a position, if it has none yet. */
+    void meet(PartitionCopies generation, Function<LogSnapshot, String> storeId) {
+        if (generation.endOffset() == 0) {
             return;
         }
         StorePosition allDone = done.remove(ANY_STORE);
         StorePosition allSorting = sorting.remove(ANY_STORE);
-        for (LogSnapshot copy : lane.copies()) {
+        for (LogSnapshot copy : generation.copies()) {
             // A store that has never had a record may begin anywhere.
             if (copy.endOffset() > 0) {
                 StorePosition own = done.computeIfAbsent(
                         storeId.apply(copy),
-                        id -> allDone == null ? StorePosition.at(copy.firstOffset()) : share(allDone, lane, copy));
+                        id -> allDone == null
+                                ? StorePosition.at(copy.firstOffset())
+                                : share(allDone, generation, copy));
                 if (allSorting != null) {
                     sorting.put(storeId.apply(copy), own.through(copy, Math.min(allSorting.end(), copy.endOffset())));
                 }
@@ -99,11 +101,11 @@ final class PartitionPosition {
     }
 
     /** One store's part of a position that was common to all. Where that began is not known. */
-    private static StorePosition share(StorePosition common, PartitionCopies lane, LogSnapshot copy) {
-        if (common.end() < copy.firstOffset() && common.end() >= lane.firstOffset()) {
+    private static StorePosition share(StorePosition common, PartitionCopies generation, LogSnapshot copy) {
+        if (common.end() < copy.firstOffset() && common.end() >= generation.firstOffset()) {
             return StorePosition.at(copy.firstOffset());
         }
-        boolean lags = copy.endOffset() < lane.endOffset();
+        boolean lags = copy.endOffset() < generation.endOffset();
         return StorePosition.at(0).through(copy, lags ? Math.min(common.end(), copy.endOffset()) : common.end());
     }
 }

@@ -14,12 +14,12 @@ import java.util.Map;
  *
  * <pre>
  * stores STORE...
- * done LANE STORE FIRST END MARK (FROM TO)...       for each store of each lane
+ * done LANE STORE FIRST END MARK (FROM TO)...       for each store of each generation
  * sorting LANE STORE FIRST END MARK (FROM TO)...    the same, at the end of an unfinished round in time order
- * last LANE OFFSET TIMESTAMP HASH...                that round's last record of the lane
+ * last LANE OFFSET TIMESTAMP HASH...                that round's last record of the generation
  * </pre>
  *
- * Version 1 has one position for all stores, and one last record for all lanes:
+ * Version 1 has one position for all stores, and one last record for all generations:
  *
  * <pre>
  * done LANE END
@@ -37,11 +37,11 @@ final class PositionFormat {
 
     static void write(ReplayPosition position, StringBuilder text) {
         text.append("stores ").append(String.join(" ", position.stores())).append('\n');
-        position.lanes().forEach((name, lane) -> {
+        position.generations().forEach((name, generation) -> {
             String words = " " + name.topic() + " " + name.partition() + " " + name.generation() + " ";
-            write("done" + words, lane.done(), text);
-            write("sorting" + words, lane.sorting(), text);
-            PartitionPosition.Place last = lane.last();
+            write("done" + words, generation.done(), text);
+            write("sorting" + words, generation.sorting(), text);
+            PartitionPosition.Place last = generation.last();
             if (last != null) {
                 text.append("last" + words + last.offset() + " " + last.timestamp());
                 last.hashes().forEach(hash -> text.append(' ').append(hash));
@@ -69,13 +69,13 @@ final class PositionFormat {
                 continue;
             }
             require(words.size() > LANE_END + 1);
-            PartitionPosition lane = position.of(name(words));
+            PartitionPosition generation = position.of(name(words));
             if (words.get(0).equals("last")) {
                 List<Long> numbers = numbers(words, LANE_END);
-                lane.sortedUpTo(new PartitionPosition.Place(
+                generation.sortedUpTo(new PartitionPosition.Place(
                         numbers.get(1), numbers.get(0), numbers.subList(2, numbers.size())));
             } else {
-                stores(lane, words.get(0)).put(words.get(LANE_END), store(numbers(words, LANE_END + 1)));
+                stores(generation, words.get(0)).put(words.get(LANE_END), store(numbers(words, LANE_END + 1)));
             }
         }
         return position;
@@ -108,19 +108,20 @@ final class PositionFormat {
         return position;
     }
 
-    /** Records with one timestamp come lane by lane, so earlier lanes have had all of theirs, and later ones none. */
+    /** Records with one timestamp come generation by generation, so earlier generations have had all of theirs, and later ones none. */
     private static void sortedUpTo(ReplayPosition position, PartitionCopies.Name last, long offset, long timestamp) {
-        position.lanes().forEach((name, lane) -> {
-            if (!lane.sorting().isEmpty()) {
+        position.generations().forEach((name, generation) -> {
+            if (!generation.sorting().isEmpty()) {
                 long others = name.compareTo(last) < 0 ? Long.MAX_VALUE : -1;
-                lane.sortedUpTo(new PartitionPosition.Place(timestamp, name.equals(last) ? offset : others, List.of()));
+                generation.sortedUpTo(
+                        new PartitionPosition.Place(timestamp, name.equals(last) ? offset : others, List.of()));
             }
         });
     }
 
-    private static Map<String, StorePosition> stores(PartitionPosition lane, String kind) {
+    private static Map<String, StorePosition> stores(PartitionPosition generation, String kind) {
         require(kind.equals("done") || kind.equals("sorting"));
-        return kind.equals("done") ? lane.done() : lane.sorting();
+        return kind.equals("done") ? generation.done() : generation.sorting();
     }
 
     private static PartitionCopies.Name name(List<String> words) {

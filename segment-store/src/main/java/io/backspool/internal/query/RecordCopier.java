@@ -17,8 +17,8 @@ final class RecordCopier {
     private final IdentityHashMap<LogDirectory, Integer> origins = new IdentityHashMap<>();
     private final List<StoredRecord> views = new ArrayList<>();
 
-    RecordCopier(ReadContext reading) {
-        decoder = reading.newDecoder();
+    RecordCopier(ReadContext context) {
+        decoder = context.newDecoder();
     }
 
     BufferedRecord hold(StoredRecord record, SortKey key) {

@@ -1,8 +1,8 @@
 package io.backspool.internal.query;
 
+import io.backspool.internal.log.ArchiveSource.ReusableSnapshot;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.log.StoreLogSnapshot;
-import io.backspool.internal.log.StoreSource;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.ArchivedRecord;
@@ -27,7 +27,7 @@ public final class RecordLookups {
     private record Key(String topic, int partition) {}
 
     private final ReplayPlanner stores;
-    private final Map<Key, StoreSource.Prefix> seen = new ConcurrentHashMap<>();
+    private final Map<Key, ReusableSnapshot> seen = new ConcurrentHashMap<>();
 
     /** Lookups in an archive's stores. */
     public RecordLookups(ReplayPlanner stores) {
@@ -53,13 +53,13 @@ public final class RecordLookups {
     }
 
     private <T> Optional<T> first(Key key, ReadBounds bounds, Function<ReplayedRecord, T> result) throws IOException {
-        StoreSource.Prefix known = seen.get(key);
-        StoreLogSnapshot searched = known != null && known.holds() ? known.snapshot() : null;
+        ReusableSnapshot known = seen.get(key);
+        LogSnapshot searched = known != null && known.onlyAppended().getAsBoolean() ? known.snapshot() : null;
         Optional<T> found = searched == null ? Optional.empty() : first(searched::cursor, bounds, result);
         if (found.isPresent()) {
             return found;
         }
-        StoreSource.Prefix fresh = stores.prefix(key.topic(), key.partition()).orElse(null);
+        ReusableSnapshot fresh = stores.reusable(key.topic(), key.partition()).orElse(null);
         if (fresh != null) {
             seen.put(key, fresh);
             return fresh.snapshot().equals(searched) ? found : first(fresh.snapshot()::cursor, bounds, result);
@@ -69,11 +69,12 @@ public final class RecordLookups {
             draft.partitions = Set.of(key.partition());
             draft.toOffset = bounds.toOffset();
         });
-        List<PartitionCopies> lanes = stores.lanes(query, true);
-        return lanes.isEmpty()
+        List<PartitionCopies> generations = stores.generations(query, true);
+        return generations.isEmpty()
                 ? found
                 : first(
-                        (reading, wanted) -> lanes.get(lanes.size() - 1).cursor(reading, query, wanted),
+                        (context, wanted) ->
+                                generations.get(generations.size() - 1).cursor(context, query, wanted),
                         bounds,
                         result);
     }
@@ -83,8 +84,8 @@ public final class RecordLookups {
             ReadBounds bounds,
             Function<ReplayedRecord, T> result)
             throws IOException {
-        try (ReadContext reading = stores.newReading(false);
-                RecordCursor records = source.apply(reading, bounds)) {
+        try (ReadContext context = stores.newContext(false);
+                RecordCursor records = source.apply(context, bounds)) {
             return records.next() ? Optional.of(result.apply(records.record())) : Optional.empty();
         }
     }

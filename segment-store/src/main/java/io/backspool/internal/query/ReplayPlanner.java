@@ -33,7 +33,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** The stores that an archive reads, and the files that it has open in them. Thread-safe. */
+/** Finds the partitions that a query selects in an archive's stores, and builds the cursors that read them. It owns the archive's open files. Thread-safe. */
 public final class ReplayPlanner implements Closeable {
     /** What one sort may hold before it spills, if others leave it that much. A replay has at most three. */
     private static final long SORT_BYTES =
@@ -94,8 +94,8 @@ public final class ReplayPlanner implements Closeable {
         List<PartitionSummary> summaries = new ArrayList<>();
         for (TopicPartition partition : partitions) {
             List<PartitionSummary> all = new ArrayList<>();
-            for (PartitionCopies lane : lanes(partition, isolation)) {
-                for (LogSnapshot copy : lane.copies()) {
+            for (PartitionCopies generation : generations(partition, isolation)) {
+                for (LogSnapshot copy : generation.copies()) {
                     copy.warnings(ReadBounds.offsets(0, 0)).forEach(warnings);
                     all.add(copy.summary());
                 }
@@ -125,69 +125,73 @@ public final class ReplayPlanner implements Closeable {
     }
 
     /** The state for one replay. */
-    public ReadContext newReading(Criteria query) {
-        return newReading(query.skipsDamaged());
+    public ReadContext newContext(Criteria query) {
+        return newContext(query.skipsDamaged());
     }
 
-    ReadContext newReading(boolean skipsDamaged) {
+    ReadContext newContext(boolean skipsDamaged) {
         return new ReadContext(cache, warnings, skipsDamaged);
     }
 
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
-    public RecordCursor cursor(Criteria query, ReadContext reading) throws IOException {
-        return query.isLastPerKey() ? new RestartingCursor(() -> start(query, reading)) : start(query, reading);
+    public RecordCursor cursor(Criteria query, ReadContext context) throws IOException {
+        return query.isLastPerKey() ? new RestartingCursor(() -> start(query, context)) : start(query, context);
     }
 
-    private RecordCursor start(Criteria query, ReadContext reading) throws IOException {
+    private RecordCursor start(Criteria query, ReadContext context) throws IOException {
         ReadBounds bounds = QuerySelection.bounds(query);
-        CursorPipeline pipeline = pipeline(query, reading);
-        for (PartitionCopies lane : checkedLanes(query, reading)) {
-            pipeline.add(lane.name(), lane.cursor(reading, query, bounds));
+        CursorPipeline pipeline = pipeline(query, context);
+        for (PartitionCopies generation : checkedGenerations(query, context)) {
+            pipeline.add(generation.name(), generation.cursor(context, query, bounds));
         }
         return pipeline.build();
     }
 
-    /** A partition's {@link StoreSource#prefix}, if there is just one store, and it is Backspool's own and has it. */
-    Optional<StoreSource.Prefix> prefix(String topic, int partition) throws IOException {
+    /** A partition's {@link ArchiveSource#reusable} snapshot, if there is just one source. */
+    Optional<ArchiveSource.ReusableSnapshot> reusable(String topic, int partition) throws IOException {
         checkOpen();
-        if (sources.size() == 1 && sources.get(0) instanceof StoreSource store) {
+        if (sources.size() == 1) {
+            ArchiveSource store = sources.get(0);
             for (TopicPartition name : store.partitions()) {
                 if (name.partition() == partition && name.topic().equals(topic)) {
-                    return store.prefix(name);
+                    return store.reusable(name);
                 }
             }
         }
         return Optional.empty();
     }
 
-    CursorPipeline pipeline(Criteria query, ReadContext reading) {
-        return new CursorPipeline(query, reading, sortBytes);
+    CursorPipeline pipeline(Criteria query, ReadContext context) {
+        return new CursorPipeline(query, context, sortBytes);
     }
 
-    /** The lanes that a query selects, after a warning of any that hold the same records. */
-    List<PartitionCopies> checkedLanes(Criteria query, ReadContext reading) throws IOException {
-        List<PartitionCopies> lanes = lanes(query, true);
-        new GenerationOverlapCheck(reading, QuerySelection.bounds(query)).check(lanes);
-        return lanes;
+    /** The generations that a query selects, after a warning of any that hold the same records. */
+    List<PartitionCopies> checkedGenerations(Criteria query, ReadContext context) throws IOException {
+        List<PartitionCopies> generations = generations(query, true);
+        new GenerationOverlapCheck(context, QuerySelection.bounds(query)).check(generations);
+        return generations;
     }
 
-    /** The lanes that a query selects, sorted. If {@code strict}, it is an error to name what is not there. */
-    List<PartitionCopies> lanes(Criteria query, boolean strict) throws IOException {
-        List<PartitionCopies> lanes = new ArrayList<>();
+    /** The generations that a query selects, sorted. If {@code strict}, it is an error to name what is not there. */
+    List<PartitionCopies> generations(Criteria query, boolean strict) throws IOException {
+        List<PartitionCopies> generations = new ArrayList<>();
         for (TopicPartition partition : QuerySelection.partitions(query, partitions(), strict)) {
-            lanes.addAll(lanes(partition, query.isolation()));
+            generations.addAll(generations(partition, query.isolation()));
         }
         query.generation().ifPresent(wanted -> {
             if (strict) {
                 QuerySelection.refuseUnknown(
-                        "generation", Set.of(wanted), lanes, lane -> lane.name().generation());
+                        "generation",
+                        Set.of(wanted),
+                        generations,
+                        generation -> generation.name().generation());
             }
-            lanes.removeIf(lane -> lane.name().generation() != wanted);
+            generations.removeIf(generation -> generation.name().generation() != wanted);
         });
-        return lanes;
+        return generations;
     }
 
-    private List<PartitionCopies> lanes(TopicPartition partition, Isolation isolation) throws IOException {
+    private List<PartitionCopies> generations(TopicPartition partition, Isolation isolation) throws IOException {
         Map<PartitionCopies.Name, PartitionCopies> generations = new TreeMap<>();
         for (ArchiveSource source : sources) {
             for (LogSnapshot copy : source.look(partition, isolation)) {
@@ -225,7 +229,7 @@ public final class ReplayPlanner implements Closeable {
         return cache;
     }
 
-    Disk disk() {
+    public Disk disk() {
         return disk;
     }
 

@@ -4,17 +4,17 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** How far a replay has got in each lane, and which stores it read. */
-final class ReplayPosition {
-    private final SortedMap<PartitionCopies.Name, PartitionPosition> lanes = new TreeMap<>();
+/** How far a replay has got in each generation, and which stores it read. */
+public final class ReplayPosition {
+    private final SortedMap<PartitionCopies.Name, PartitionPosition> generations = new TreeMap<>();
     private List<String> stores = List.of();
 
-    SortedMap<PartitionCopies.Name, PartitionPosition> lanes() {
-        return lanes;
+    SortedMap<PartitionCopies.Name, PartitionPosition> generations() {
+        return generations;
     }
 
-    PartitionPosition of(PartitionCopies.Name lane) {
-        return lanes.computeIfAbsent(lane, name -> new PartitionPosition());
+    PartitionPosition of(PartitionCopies.Name generation) {
+        return generations.computeIfAbsent(generation, name -> new PartitionPosition());
     }
 
     /** The IDs of the stores that were read last, in the order in which they were named. */
@@ -27,18 +27,18 @@ final class ReplayPosition {
         List<String> gone = stores.stream().filter(id -> !ids.contains(id)).toList();
         List<String> added = ids.stream()
                 .filter(id -> !stores.contains(id))
-                .filter(id ->
-                        lanes.values().stream().noneMatch(lane -> lane.done().containsKey(id)))
+                .filter(id -> generations.values().stream()
+                        .noneMatch(generation -> generation.done().containsKey(id)))
                 .toList();
         for (int i = 0; gone.size() == added.size() && i < gone.size(); i++) {
-            for (PartitionPosition lane : lanes.values()) {
-                lane.renameStore(gone.get(i), added.get(i));
+            for (PartitionPosition generation : generations.values()) {
+                generation.renameStore(gone.get(i), added.get(i));
             }
         }
         stores = ids;
     }
 
     boolean hasMoved() {
-        return lanes.values().stream().anyMatch(PartitionPosition::hasMoved);
+        return generations.values().stream().anyMatch(PartitionPosition::hasMoved);
     }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Where a replay waits: for a record's moment, or for new records. Any thread may end the waiting for good. */
-class ReplayWaiter {
+public class ReplayWaiter {
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -18,7 +18,7 @@ class ReplayWaiter {
     private IoRunnable idle = () -> {};
 
     /** Sets what to do before each wait, and again every slice of it. */
-    void whenIdle(IoRunnable step) {
+    public void whenIdle(IoRunnable step) {
         idle = step;
     }
 
@@ -42,12 +42,12 @@ class ReplayWaiter {
         return !isStopped();
     }
 
-    void stop() {
+    public void stop() {
         over = true;
         stopped.countDown();
     }
 
-    boolean isStopped() {
+    public boolean isStopped() {
         return over;
     }
 }

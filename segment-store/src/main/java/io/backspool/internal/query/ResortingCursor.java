@@ -10,8 +10,8 @@ import java.io.IOException;
 final class ResortingCursor extends SortingCursor {
     private final boolean merged;
 
-    ResortingCursor(ReadContext reading, RecordCursor input, boolean merged, long memoryBytes) {
-        super(reading, input, memoryBytes);
+    ResortingCursor(ReadContext context, RecordCursor input, boolean merged, long memoryBytes) {
+        super(context, input, memoryBytes);
         this.merged = merged;
     }
 

@@ -23,18 +23,18 @@ import java.util.concurrent.TimeUnit;
  * Replays from a position to where the archive ends, and, if it follows, again and again. Each round looks at the
  * stores anew, and so needs no special care for rolls, compaction, or new partitions and generations.
  */
-final class ResumableCursor implements RecordCursor {
+public final class ResumableCursor implements RecordCursor {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final ReplayPlanner stores;
     private final Criteria query;
-    private final ReadContext reading;
+    private final ReadContext context;
     private final ReplayPosition position;
-    private final ReplayWaiter waiting;
-    private final GenerationOverlapCheck generations;
+    private final ReplayWaiter waiter;
+    private final GenerationOverlapCheck overlaps;
 
-    /** The lanes of the current round, until it has finished. */
-    private final List<PartitionPass> lanes = new ArrayList<>();
+    /** The generations of the current round, until it has finished. */
+    private final List<PartitionPass> generations = new ArrayList<>();
 
     private final IdentityHashMap<LogDirectory, PartitionPass> byDirectory = new IdentityHashMap<>();
 
@@ -47,26 +47,27 @@ final class ResumableCursor implements RecordCursor {
     private boolean resumesSorting;
     private long lookNanos;
 
-    ResumableCursor(
-            ReplayPlanner stores, Criteria query, ReadContext reading, ReplayPosition position, ReplayWaiter waiting)
+    public ResumableCursor(
+            ReplayPlanner stores, Criteria query, ReadContext context, ReplayPosition position, ReplayWaiter waiter)
             throws IOException {
         this.stores = stores;
         this.query = query;
-        this.reading = reading;
+        this.context = context;
         this.position = position;
-        this.waiting = waiting;
-        generations = new GenerationOverlapCheck(reading, QuerySelection.bounds(query));
+        this.waiter = waiter;
+        overlaps = new GenerationOverlapCheck(context, QuerySelection.bounds(query));
         position.useStores(stores.ids());
-        round = begin(stores.lanes(query, true));
+        round = begin(stores.generations(query, true));
     }
 
     /** A store that has been filled anew from a recreated topic has other records at the offsets that were passed. */
-    private void restartIfReplaced(LogSnapshot copy, PartitionPosition lane) throws IOException {
+    private void restartIfReplaced(LogSnapshot copy, PartitionPosition generation) throws IOException {
         if (Long.valueOf(copy.firstSegmentId()).equals(checked.get(copy.directory()))) {
             return;
         }
         String id = stores.idOf(copy);
-        StorePosition known = lane.sorting().getOrDefault(id, lane.done().get(id));
+        StorePosition known =
+                generation.sorting().getOrDefault(id, generation.done().get(id));
         RecordFingerprint mark = known == null ? null : known.mark();
         if (mark != null && mark.offset() >= copy.endOffset()) {
             // It can be told once the store has grown that far.
@@ -76,36 +77,36 @@ final class ResumableCursor implements RecordCursor {
         if (mark == null || mark.equals(copy.lastSynced())) {
             return;
         }
-        try (OffsetProbe probe = new OffsetProbe(copy, reading, ReadBounds.offsets(mark.offset(), mark.offset() + 1))) {
+        try (OffsetProbe probe = new OffsetProbe(copy, context, ReadBounds.offsets(mark.offset(), mark.offset() + 1))) {
             StoredRecord held = probe.at(mark.offset());
             if (held != null && !held.fingerprint().equals(mark)) {
-                reading.warnInexact(
+                context.warnInexact(
                         "replaced " + copy.directory().path(),
                         copy.directory() + " in " + copy.directory().store() + " has other records than when it"
                                 + " was last read, so it is read from its start, and may repeat some.");
-                lane.done().remove(id);
-                lane.endSorting();
+                generation.done().remove(id);
+                generation.endSorting();
             }
         }
     }
 
     private RecordCursor begin(List<PartitionCopies> found) throws IOException {
-        for (PartitionCopies lane : found) {
-            for (LogSnapshot copy : lane.copies()) {
-                restartIfReplaced(copy, position.of(lane.name()));
+        for (PartitionCopies generation : found) {
+            for (LogSnapshot copy : generation.copies()) {
+                restartIfReplaced(copy, position.of(generation.name()));
             }
         }
-        generations.check(found);
-        resumesSorting =
-                found.stream().anyMatch(lane -> position.of(lane.name()).last() != null);
-        CursorPipeline pipeline = stores.pipeline(query, reading);
-        for (PartitionCopies lane : found) {
-            PartitionPass planned =
-                    new PartitionPass(reading, query, lane, position.of(lane.name()), stores::idOf, resumesSorting);
-            lanes.add(planned);
+        overlaps.check(found);
+        resumesSorting = found.stream()
+                .anyMatch(generation -> position.of(generation.name()).last() != null);
+        CursorPipeline pipeline = stores.pipeline(query, context);
+        for (PartitionCopies generation : found) {
+            PartitionPass planned = new PartitionPass(
+                    context, query, generation, position.of(generation.name()), stores::idOf, resumesSorting);
+            generations.add(planned);
             planned.open(deleted).ifPresent(records -> {
-                pipeline.add(lane.name(), records);
-                lane.copies().forEach(copy -> byDirectory.put(copy.directory(), planned));
+                pipeline.add(generation.name(), records);
+                generation.copies().forEach(copy -> byDirectory.put(copy.directory(), planned));
             });
         }
         return pipeline.build();
@@ -115,34 +116,36 @@ final class ResumableCursor implements RecordCursor {
     public boolean next() throws IOException {
         while (!round.next()) {
             endAtTears();
-            lanes.forEach(PartitionPass::finish);
-            lanes.clear();
+            generations.forEach(PartitionPass::finish);
+            generations.clear();
             byDirectory.clear();
             // Looking at thousands of partitions takes a while, and should not keep a core busy.
             if (!resumesSorting
-                    && !(query.follows() && waiting.until(waiting.nanoTime() + Math.max(POLL_NANOS, 4 * lookNanos)))) {
+                    && !(query.follows() && waiter.until(waiter.nanoTime() + Math.max(POLL_NANOS, 4 * lookNanos)))) {
                 return false;
             }
             round.close();
-            long before = waiting.nanoTime();
-            round = begin(stores.lanes(query, false));
-            lookNanos = waiting.nanoTime() - before;
+            long before = waiter.nanoTime();
+            round = begin(stores.generations(query, false));
+            lookNanos = waiter.nanoTime() - before;
         }
         return true;
     }
 
     private void endAtTears() {
-        reading.takeTears().forEach((directory, offset) -> lanes.forEach(lane -> lane.endAtTear(directory, offset)));
+        context.takeTears()
+                .forEach((directory, offset) ->
+                        generations.forEach(generation -> generation.endAtTear(directory, offset)));
     }
 
     /** Moves the position past a record that the user now has. */
-    void delivered(StoredRecord record) {
+    public void delivered(StoredRecord record) {
         requireNonNull(byDirectory.get(record.directory())).delivered(record);
     }
 
-    ReplayPosition position() {
+    public ReplayPosition position() {
         endAtTears();
-        lanes.forEach(PartitionPass::savePosition);
+        generations.forEach(PartitionPass::savePosition);
         return position;
     }
 

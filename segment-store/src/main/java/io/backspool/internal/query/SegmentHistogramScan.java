@@ -1,10 +1,10 @@
 package io.backspool.internal.query;
 
-import io.backspool.internal.log.LogCursor;
-import io.backspool.internal.log.LogReader;
-import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.SegmentChange;
 import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.segment.LiveSegments;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -19,16 +19,15 @@ import java.util.List;
  * whole. The offsets in between are replayed, and so is whatever is in doubt, which leaves damage and files that change
  * to the cursor.
  */
-public final class SegmentHistogramScan {
+final class SegmentHistogramScan {
     /** Finding a run's ends costs about as much as decoding this many zones. */
     private static final int SHORTEST_RUN = 3;
 
     /** Decoding pauses this often, because the buckets may have grown enough to hold the zones that follow. */
     private static final int ZONES_PER_PAUSE = 64;
 
-    private final ReadContext reading;
-    private final LogReader log;
-    private final LogView view;
+    private final ReadContext context;
+    private final LogSnapshot log;
     private final ReadBounds bounds;
     private final TimestampHistogram histogram;
     private final SegmentChange.Listener changes;
@@ -36,42 +35,29 @@ public final class SegmentHistogramScan {
     /** All that is below this offset has been counted. */
     private long next;
 
-    private SegmentHistogramScan(
-            ReadContext reading,
-            LogReader log,
-            LogView view,
+    SegmentHistogramScan(
+            ReadContext context,
+            LogSnapshot log,
             ReadBounds bounds,
             TimestampHistogram histogram,
             SegmentChange.Listener changes) {
         this.changes = changes;
-        this.reading = reading;
+        this.context = context;
         this.log = log;
-        this.view = view;
         this.bounds = bounds;
         this.histogram = histogram;
         next = bounds.fromOffset();
     }
 
-    /** Adds the records of a view that lie within the bounds. */
-    public static void add(
-            ReadContext reading,
-            LogReader log,
-            LogView view,
-            ReadBounds bounds,
-            TimestampHistogram histogram,
-            SegmentChange.Listener changes)
-            throws IOException {
-        SegmentHistogramScan count = new SegmentHistogramScan(reading, log, view, bounds, histogram, changes);
-        // A view with warnings was pieced together without a sound manifest.
-        if (view.warnings().isEmpty()) {
-            for (Segment segment : view.contents().segments()) {
-                count.takeShortcuts(segment);
-            }
+    /** Adds the records that lie within the bounds. */
+    void count(LogSnapshot.CountedSegments counted) throws IOException {
+        for (Segment segment : counted.segments()) {
+            takeShortcuts(segment, counted.files());
         }
-        count.decodeUpTo(Long.MAX_VALUE);
+        decodeUpTo(Long.MAX_VALUE);
     }
 
-    private void takeShortcuts(Segment segment) throws IOException {
+    private void takeShortcuts(Segment segment, LiveSegments files) throws IOException {
         RecordSpan extent = segment.extent();
         if (!extent.allTimed()
                 || segment.lastOffset() < next
@@ -80,29 +66,29 @@ public final class SegmentHistogramScan {
             return;
         }
         decodeUpTo(segment.baseOffset());
-        SegmentRecordCounter outline = new SegmentRecordCounter(reading, log, segment);
+        SegmentRecordCounter counter = new SegmentRecordCounter(context, files, segment);
         try {
             Zone whole = new Zone(0, segment.logBytes(), extent.minTimestamp(), extent.maxTimestamp());
-            if (outline.isComplete() && !(isInOneBucket(whole) && countWhole(outline, whole))) {
-                countZones(outline);
+            if (counter.isComplete() && !(isInOneBucket(whole) && countWhole(counter, whole))) {
+                countZones(counter);
             }
         } catch (StaleSegmentException e) {
             decodeUpTo(segment.lastOffset() + 1);
         }
     }
 
-    private void countZones(SegmentRecordCounter outline) throws IOException {
-        List<Zone> zones = outline.zones();
+    private void countZones(SegmentRecordCounter counter) throws IOException {
+        List<Zone> zones = counter.zones();
         int waiting = 0;
         for (int first = 0, end; first < zones.size() && next < bounds.toOffset(); first = end) {
             Zone run = zones.get(first);
             for (end = first + 1; end < zones.size() && continues(run, zones.get(end)); end++) {
                 run = run.through(zones.get(end));
             }
-            if (end - first >= SHORTEST_RUN && countWhole(outline, run)) {
+            if (end - first >= SHORTEST_RUN && countWhole(counter, run)) {
                 waiting = 0;
             } else if (bounds.overlaps(run.minTimestamp(), run.maxTimestamp()) && ++waiting == ZONES_PER_PAUSE) {
-                decodeUpTo(outline.offsetAt(run.end()));
+                decodeUpTo(counter.offsetAt(run.end()));
                 waiting = 0;
             }
         }
@@ -120,13 +106,13 @@ public final class SegmentHistogramScan {
     }
 
     /** Counts a run without decoding it, if it lies within the wanted offsets and its headers check out. */
-    private boolean countWhole(SegmentRecordCounter outline, Zone run) throws IOException {
-        long first = outline.offsetAt(run.start());
-        long end = outline.offsetAt(run.end());
+    private boolean countWhole(SegmentRecordCounter counter, Zone run) throws IOException {
+        long first = counter.offsetAt(run.start());
+        long end = counter.offsetAt(run.end());
         if (first < next || end <= first || end > bounds.toOffset()) {
             return false;
         }
-        long records = outline.records(run, first, end);
+        long records = counter.records(run, first, end);
         if (records == SegmentRecordCounter.UNKNOWN) {
             return false;
         }
@@ -142,7 +128,7 @@ public final class SegmentHistogramScan {
             return;
         }
         ReadBounds part = new ReadBounds(next, end, bounds.minTimestamp(), bounds.maxTimestamp());
-        try (LogCursor cursor = new LogCursor(reading, log, view, part, changes)) {
+        try (RecordCursor cursor = log.cursor(context, part, changes)) {
             while (cursor.next()) {
                 histogram.add(cursor.record().timestamp(), 1);
             }

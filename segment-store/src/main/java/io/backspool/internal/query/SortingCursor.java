@@ -16,9 +16,9 @@ abstract class SortingCursor implements RecordCursor {
     private boolean started;
     private @Nullable StoredRecord current;
 
-    SortingCursor(ReadContext reading, RecordCursor input, long memoryBytes) {
+    SortingCursor(ReadContext context, RecordCursor input, long memoryBytes) {
         this.input = input;
-        shelf = new RecordCopier(reading);
+        shelf = new RecordCopier(context);
         output = new ExternalSorter(memoryBytes);
     }
 

@@ -13,14 +13,14 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts lanes by timestamp, lane and offset. It always reads on in the lane whose unread records may be earliest, and
+ * Sorts generations by timestamp, generation and offset. It always reads on in the generation whose unread records may be earliest, and
  * gives out a record once no unread one can precede it. So it holds only as much as the timestamps are disordered.
  */
 final class TimeOrderCursor implements RecordCursor {
     private static final int RECORDS_PER_TURN = 128;
 
-    private final ReadContext reading;
-    private final List<RecordCursor> lanes;
+    private final ReadContext context;
+    private final List<RecordCursor> generations;
     private final Queue<Feed> feeds = new PriorityQueue<>(Comparator.comparingLong(feed -> feed.floor));
     private final RecordCopier shelf;
     private final ExternalSorter sorter;
@@ -28,17 +28,17 @@ final class TimeOrderCursor implements RecordCursor {
     private @Nullable StoredRecord current;
     private long lastTimestamp = Long.MIN_VALUE;
 
-    TimeOrderCursor(ReadContext reading, List<RecordCursor> lanes, long memoryBytes) {
-        this.reading = reading;
-        this.lanes = lanes;
-        shelf = new RecordCopier(reading);
+    TimeOrderCursor(ReadContext context, List<RecordCursor> generations, long memoryBytes) {
+        this.context = context;
+        this.generations = generations;
+        shelf = new RecordCopier(context);
         sorter = new ExternalSorter(memoryBytes);
     }
 
     @Override
     public boolean next() throws IOException {
-        for (int rank = 0; !started && rank < lanes.size(); rank++) {
-            new Feed(lanes.get(rank), rank).queue();
+        for (int rank = 0; !started && rank < generations.size(); rank++) {
+            new Feed(generations.get(rank), rank).queue();
         }
         started = true;
         while (!feeds.isEmpty() && (sorter.isEmpty() || sorter.lowest().major() >= feeds.element().floor)) {
@@ -49,7 +49,7 @@ final class TimeOrderCursor implements RecordCursor {
         }
         current = shelf.show(sorter.take());
         if (current.timestamp() < lastTimestamp) {
-            reading.warnOnce(
+            context.warnOnce(
                     "order of " + current.directory(),
                     "Records of " + current.directory() + " come out of time order, because its index has wrong time"
                             + " bounds. Run `backspool verify`.");
@@ -67,38 +67,38 @@ final class TimeOrderCursor implements RecordCursor {
     public void close() {
         started = true;
         feeds.clear();
-        lanes.forEach(RecordCursor::close);
+        generations.forEach(RecordCursor::close);
         sorter.close();
     }
 
     private final class Feed {
-        private final RecordCursor lane;
+        private final RecordCursor generation;
         private final int rank;
         private long floor;
 
-        /** Whether the lane is on a record that has not been taken yet. */
+        /** Whether the generation is on a record that has not been taken yet. */
         private boolean pending;
 
-        Feed(RecordCursor lane, int rank) {
-            this.lane = lane;
+        Feed(RecordCursor generation, int rank) {
+            this.generation = generation;
             this.rank = rank;
         }
 
         void takeTurn() throws IOException {
-            pending = pending || lane.next();
+            pending = pending || generation.next();
             for (int count = 0; pending && count < RECORDS_PER_TURN; count++) {
-                StoredRecord record = lane.record();
+                StoredRecord record = generation.record();
                 sorter.add(shelf.hold(record, new SortKey(record.timestamp(), rank, record.offset())));
-                pending = lane.next();
+                pending = generation.next();
             }
             if (pending) {
                 queue();
-                pending = !lane.park();
+                pending = !generation.park();
             }
         }
 
         void queue() throws IOException {
-            floor = lane.floor();
+            floor = generation.floor();
             feeds.add(this);
         }
     }

@@ -1,13 +1,14 @@
 package io.backspool.internal.query;
 
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.log.StoreLogSnapshot;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Order;
 import io.backspool.model.Timeline;
 import java.io.IOException;
+import java.util.Optional;
 
 /** Makes a query's timeline, by shortcuts where nothing but times and offsets decides whether a record counts. */
 public final class TimelineQuery {
@@ -20,32 +21,36 @@ public final class TimelineQuery {
             throw new BadInputException("A timeline cannot follow, keep a pace or use a cursor.");
         }
         boolean limited = query.limit() < Long.MAX_VALUE;
-        try (ReadContext reading = stores.newReading(query)) {
+        try (ReadContext context = stores.newContext(query)) {
             if (limited
                     || query.isLastPerKey()
                     || !query.selectedKeys().isEmpty()
                     || !query.selectedHeaders().isEmpty()) {
                 // Order matters only to a limit, and offset order is the cheapest.
                 Criteria ordered = limited ? query : query.with(draft -> draft.order = Order.OFFSET);
-                scan(stores.cursor(ordered, reading), query.limit(), histogram);
+                scan(stores.cursor(ordered, context), query.limit(), histogram);
             } else {
-                for (PartitionCopies lane : stores.checkedLanes(query, reading)) {
-                    count(lane, reading, query, histogram);
+                for (PartitionCopies generation : stores.checkedGenerations(query, context)) {
+                    count(generation, context, query, histogram);
                 }
             }
-            return histogram.timeline(query.from(), query.to(), reading.isExact());
+            return histogram.timeline(query.from(), query.to(), context.isExact());
         }
     }
 
-    private static void count(PartitionCopies lane, ReadContext reading, Criteria query, TimestampHistogram histogram)
+    private static void count(
+            PartitionCopies generation, ReadContext context, Criteria query, TimestampHistogram histogram)
             throws IOException {
         ReadBounds bounds = QuerySelection.bounds(query);
-        if (lane.copies().size() == 1 && lane.copies().get(0) instanceof StoreLogSnapshot copy) {
-            copy.warnings(bounds).forEach(warning -> reading.warnOnce(warning, warning));
-            SegmentHistogramScan.add(
-                    reading, copy.log(), copy.view(), bounds, histogram, new ExpiryLossCheck(reading, lane, query));
+        LogSnapshot copy = generation.copies().get(0);
+        Optional<LogSnapshot.CountedSegments> counted =
+                generation.copies().size() == 1 ? copy.countedSegments() : Optional.empty();
+        if (counted.isPresent()) {
+            copy.warnings(bounds).forEach(warning -> context.warnOnce(warning, warning));
+            new SegmentHistogramScan(context, copy, bounds, histogram, new ExpiryLossCheck(context, generation, query))
+                    .count(counted.get());
         } else {
-            scan(lane.cursor(reading, query, bounds), Long.MAX_VALUE, histogram);
+            scan(generation.cursor(context, query, bounds), Long.MAX_VALUE, histogram);
         }
     }
 

@@ -17,12 +17,12 @@ final class UndeliveredCursor implements RecordCursor {
      */
     record Delivered(StorePosition position, @Nullable OffsetProbe probe) {}
 
-    private final ReadContext reading;
+    private final ReadContext context;
     private final RecordCursor records;
     private final List<Delivered> stores;
 
-    UndeliveredCursor(ReadContext reading, RecordCursor records, List<Delivered> stores) {
-        this.reading = reading;
+    UndeliveredCursor(ReadContext context, RecordCursor records, List<Delivered> stores) {
+        this.context = context;
         this.records = records;
         this.stores = stores;
     }
@@ -46,7 +46,7 @@ final class UndeliveredCursor implements RecordCursor {
             OffsetProbe probe = stores.get(i).probe();
             if (position.covers(offset)) {
                 StoredRecord held = probe == null ? null : probe.at(offset);
-                if (held == null ? position.isDenseAt(offset) : DeduplicatingCursor.repeats(reading, held, record)) {
+                if (held == null ? position.isDenseAt(offset) : DeduplicatingCursor.repeats(context, held, record)) {
                     return false;
                 }
                 doubtful |= held == null && (probe == null || probe.mayHaveLost(offset));
@@ -59,7 +59,7 @@ final class UndeliveredCursor implements RecordCursor {
     }
 
     private void warnOfRepeats(StoredRecord record) {
-        reading.warnInexact(
+        context.warnInexact(
                 "repeats in " + record.directory().path(),
                 String.format(
                         Locale.ROOT,

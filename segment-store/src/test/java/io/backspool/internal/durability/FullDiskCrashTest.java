@@ -161,7 +161,7 @@ class FullDiskCrashTest {
         List<Long> offsets = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         try (ReplayPlanner stores = ReplayPlanner.open(disk, List.of(STORE), warnings::add);
-                ReadContext reading = stores.newReading(Queries.criteria(Query.allTopics()));
+                ReadContext reading = stores.newContext(Queries.criteria(Query.allTopics()));
                 RecordCursor cursor = stores.cursor(Queries.criteria(Query.allTopics()), reading)) {
             while (cursor.next()) {
                 offsets.add(cursor.record().offset());

@@ -97,7 +97,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
 
     static List<ArchivedRecord> replay(ReplayPlanner stores, Query query) throws IOException {
         List<ArchivedRecord> records = new ArrayList<>();
-        try (ReadContext reading = stores.newReading(Queries.criteria(query));
+        try (ReadContext reading = stores.newContext(Queries.criteria(query));
                 RecordCursor cursor = stores.cursor(Queries.criteria(query), reading)) {
             while (cursor.next()) {
                 records.add(ArchivedRecord.copyOf(cursor.record()));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.backspool.ArchiveWriter;
 import io.backspool.Queries;
 import io.backspool.Query;
+import io.backspool.Replay;
 import io.backspool.internal.io.Disk;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Header;
@@ -78,13 +79,10 @@ class OrderingPropertyTest {
         List<String> warnings = new ArrayList<>();
         try (ReplayPlanner stores =
                         new ReplayPlanner(Disk.local(), List.of(temp.resolve("store")), warnings::add, sortBytes);
-                Playback playback = new Playback(stores, Queries.criteria(query))) {
-            while (playback.next()) {
-                records.add(ArchivedRecord.copyOf(playback.record()));
-                playback.delivered();
-            }
+                Replay replay = Queries.replay(stores, query)) {
+            replay.forEach(records::add);
             if (query.cursor().isPresent()) {
-                playback.commit();
+                replay.commit();
             }
         }
         assertThat(warnings).isEmpty();
