@@ -13,7 +13,9 @@ public interface Finding {
         INDEX,
         /** A manifest. Replays are slower, and still exact. */
         MANIFEST,
-        /** A generation's whole directory, which was deleted. A repair cannot bring it back; {@code Drop} gives it up. */
+        /**
+         * A generation's whole directory, which was deleted. A repair cannot bring it back; {@code Drop} gives it up.
+         */
         DIRECTORY
     }
 

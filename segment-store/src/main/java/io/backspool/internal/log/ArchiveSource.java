@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** A directory that can be replayed. Thread-safe. */
+/** What the query planner reads partitions from: a store, or a broker's log directory. Thread-safe. */
 public interface ArchiveSource {
     /** The directory. */
     Path path();

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Something that was worked out from a directory's names, and holds until they change. Thread-safe. */
+/** Caches a value that is derived from a directory's listing, until the directory changes. Thread-safe. */
 final class DirectoryCache<T> {
     private record Stamped<T>(long stamp, T value) {}
 

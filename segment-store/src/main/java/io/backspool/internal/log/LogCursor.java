@@ -45,7 +45,9 @@ public final class LogCursor implements RecordCursor {
     /** For each of the view's segments, a lower bound on the wanted timestamps from there on. */
     private long @Nullable [] floors;
 
-    /** A cursor before the first record, which warns of records that expire first. It holds no buffer until it moves. */
+    /**
+     * A cursor before the first record, which warns of records that expire first. It holds no buffer until it moves.
+     */
     public LogCursor(ReadContext context, LogReader log, LogView view, ReadBounds wanted) {
         this(
                 context,

@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings a directory to a state in which all is durable and listed, whatever stopped its last writer. It may itself be
- * stopped anywhere: until its commit, it destroys only bytes that follow the last valid batch.
+ * Recovers a log for its next writer: afterwards all is durable and listed, whatever stopped the last one. It may
+ * itself be stopped anywhere: until its commit, it destroys only bytes that follow the last valid batch.
  */
 public final class LogRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);

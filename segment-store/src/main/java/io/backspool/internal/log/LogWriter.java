@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one generation of a partition: appends batches, rolls, syncs, and commits changes to sealed segments. It is
- * thread-safe, so that maintenance can run beside the appends. After an I/O failure it is closed, and the next one recovers.
+ * thread-safe, so that maintenance can run beside the appends. After an I/O failure it is closed, and the next one
+ * recovers.
  */
 public final class LogWriter implements Closeable {
     /** Readers scan what has not been published, so this bounds their work. */

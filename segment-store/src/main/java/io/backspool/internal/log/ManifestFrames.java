@@ -8,7 +8,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The envelope of the manifest's entries. All is big-endian.
+ * The length and checksums around each of the manifest's entries. All is big-endian.
  *
  * <pre>
  * manifest := "BSPM" nonce(8) frame*

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What one generation of a partition holds.
+ * The segments, recovery point and notes that one generation's manifest describes.
  *
  * @param segments oldest first; only the last may be unsealed
  * @param nextBase the name of the segment after them, which is how readers find one that is not listed yet

@@ -2,7 +2,7 @@ package io.backspool.internal.log;
 
 import java.io.IOException;
 
-/** A run of records, each shown in place. One thread uses it at a time. */
+/** An iterator over stored records that decodes each in place, with no copy. One thread uses it at a time. */
 public interface RecordCursor extends AutoCloseable {
     /** Moves to the next record, if there is one. A cursor that ends has closed itself, and one that throws is done. */
     boolean next() throws IOException;

@@ -4,7 +4,7 @@ import io.backspool.internal.record.RecordFingerprint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All up to an offset has been fsynced.
+ * The offset up to which a log is fsynced, with what the sink knows of its source there.
  *
  * @param lastOffset that offset, or -1
  * @param last the record there, unless damage took it

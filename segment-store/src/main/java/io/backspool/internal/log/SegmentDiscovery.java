@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out what a directory holds beyond what its manifest vouches for. It changes nothing. */
+/** Finds the batches and segments that a manifest does not list yet, for readers and recovery. It changes nothing. */
 public final class SegmentDiscovery {
     private final LogDirectory directory;
     private final long nowMillis;

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a query asks for, as the store reads it. Immutable. */
+/** The values of a public {@code Query}, for the planner and the cursors. Immutable. */
 public final class Criteria {
     /** Every record of every topic but Kafka's internal ones. */
     public static final Criteria DEFAULT = new Criteria(new Draft());

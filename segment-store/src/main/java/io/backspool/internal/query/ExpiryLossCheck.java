@@ -11,8 +11,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Judges whether what retention and compaction take from one generation under a replay is missing from its answer, and says
- * so. Offsets that another store is sure to supply are no loss.
+ * Judges whether what retention and compaction take from one generation under a replay is missing from its answer, and
+ * says so. Offsets that another store is sure to supply are no loss.
  */
 final class ExpiryLossCheck implements SegmentChange.Listener {
     private final ReadContext context;

@@ -33,10 +33,10 @@ final class LastPerKeyCursor extends SortingCursor {
     }
 
     @Override
-    void fill(RecordCursor input, RecordCopier shelf, ExternalSorter output) throws IOException {
+    void fill(RecordCursor input, RecordCopier copier, ExternalSorter output) throws IOException {
         try (ExternalSorter byKey = new ExternalSorter(memoryBytes)) {
             try (MemoryBudget.Share share = MemoryBudget.SORTING.newShare(memoryBytes)) {
-                collect(input, shelf, byKey, share);
+                collect(input, copier, byKey, share);
             }
             Set<ByteBuffer> seen = new HashSet<>();
             SortKey group = null;
@@ -48,7 +48,7 @@ final class LastPerKeyCursor extends SortingCursor {
                     seen.clear();
                 }
                 group = held.key();
-                StoredRecord record = shelf.show(held);
+                StoredRecord record = copier.view(held);
                 if (seen.add(ByteBuffer.wrap(requireNonNull(record.key()).toArray())) && record.value() != null) {
                     output.add(held.at(new SortKey(0, 0, -group.minor())));
                 }
@@ -57,7 +57,7 @@ final class LastPerKeyCursor extends SortingCursor {
     }
 
     /** Sorts by partition, by the key's hash, and newest first. */
-    private void collect(RecordCursor input, RecordCopier shelf, ExternalSorter byKey, MemoryBudget.Share share)
+    private void collect(RecordCursor input, RecordCopier copier, ExternalSorter byKey, MemoryBudget.Share share)
             throws IOException {
         Map<ByteBuffer, BufferedRecord> latest = new HashMap<>();
         LogDirectory previous = null;
@@ -76,7 +76,7 @@ final class LastPerKeyCursor extends SortingCursor {
             Bytes stored = record.key();
             if (stored != null) {
                 ByteBuffer key = ByteBuffer.wrap(stored.toArray());
-                BufferedRecord held = shelf.hold(record, new SortKey(partition, hash(key), -sequence));
+                BufferedRecord held = copier.copy(record, new SortKey(partition, hash(key), -sequence));
                 BufferedRecord older = latest.put(key, held);
                 bytes += held.weight() + (older == null ? ENTRY_BYTES + stored.length() : -older.weight());
             }

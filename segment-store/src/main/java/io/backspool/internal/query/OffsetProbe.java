@@ -9,7 +9,9 @@ import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Looks up ascending offsets in one store's copy of a generation, to compare them with another's. It warns of nothing. */
+/**
+ * Looks up ascending offsets in one store's copy of a generation, to compare them with another's. It warns of nothing.
+ */
 final class OffsetProbe implements AutoCloseable {
     private final LogSnapshot copy;
     private final ReadContext context;

@@ -8,7 +8,10 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
-/** Gives out each record at its moment. Every moment is counted from the first record's, so delays never add up. */
+/**
+ * Delays each record so that a replay keeps the pace of the timestamps, or a multiple of it. Every moment is counted
+ * from the first record's, so delays never add up.
+ */
 public final class PacedCursor implements RecordCursor {
     private static final double NANOS_PER_MILLI = 1e6;
     private static final long LONG_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);

@@ -21,7 +21,10 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One generation in one round of a {@link ResumableCursor}: what each store has that is new, and how much of it the user has had. */
+/**
+ * One generation in one round of a {@link ResumableCursor}: what each store has that is new, and how much of it the
+ * user has had.
+ */
 final class PartitionPass {
     private final ReadContext context;
     private final Criteria query;

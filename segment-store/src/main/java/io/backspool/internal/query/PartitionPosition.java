@@ -10,9 +10,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a replay has got in one generation, store by store, because a store that lags may yet gain offsets that another has
- * passed. Time order goes in rounds of sorting, and late records wait for the next one. An unfinished round is kept as
- * where it ends in each store, and the last record that it gave out.
+ * How far a replay has got in one generation, store by store, because a store that lags may yet gain offsets that
+ * another has passed. Time order goes in rounds of sorting, and late records wait for the next one. An unfinished round
+ * is kept as where it ends in each store, and the last record that it gave out.
  */
 final class PartitionPosition {
     /** Stands for every store in a position from a version 1 file, until the generation is next read. */

@@ -108,7 +108,10 @@ final class PositionFormat {
         return position;
     }
 
-    /** Records with one timestamp come generation by generation, so earlier generations have had all of theirs, and later ones none. */
+    /**
+     * Records with one timestamp come generation by generation, so earlier generations have had all of theirs, and
+     * later ones none.
+     */
     private static void sortedUpTo(ReplayPosition position, PartitionCopies.Name last, long offset, long timestamp) {
         position.generations().forEach((name, generation) -> {
             if (!generation.sorting().isEmpty()) {

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 
-/** Copies records out of their batches, and shows them again later. */
+/** Copies records out of their batches for a sort, and decodes the copies again. */
 final class RecordCopier {
     private final RecordDecoder decoder;
     private final IdentityHashMap<LogDirectory, Integer> origins = new IdentityHashMap<>();
@@ -21,7 +21,7 @@ final class RecordCopier {
         decoder = context.newDecoder();
     }
 
-    BufferedRecord hold(StoredRecord record, SortKey key) {
+    BufferedRecord copy(StoredRecord record, SortKey key) {
         int origin = origins.computeIfAbsent(record.directory(), directory -> {
             views.add(new StoredRecord(directory, decoder));
             return views.size() - 1;
@@ -31,7 +31,7 @@ final class RecordCopier {
     }
 
     /** A view that is valid until the next call. */
-    StoredRecord show(BufferedRecord held) throws IOException {
+    StoredRecord view(BufferedRecord held) throws IOException {
         try {
             decoder.show(held.offset(), held.timestamp(), held.logAppendTime(), held.content());
         } catch (CorruptBatchException e) {

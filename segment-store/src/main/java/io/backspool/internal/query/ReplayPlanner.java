@@ -33,7 +33,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** Finds the partitions that a query selects in an archive's stores, and builds the cursors that read them. It owns the archive's open files. Thread-safe. */
+/**
+ * Finds the partitions that a query selects in an archive's stores, and builds the cursors that read them. It owns the
+ * archive's open files. Thread-safe.
+ */
 public final class ReplayPlanner implements Closeable {
     /** What one sort may hold before it spills, if others leave it that much. A replay has at most three. */
     private static final long SORT_BYTES =

@@ -6,7 +6,7 @@ import java.io.InterruptedIOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Where a replay waits: for a record's moment, or for new records. Any thread may end the waiting for good. */
+/** The sleeps of a paced or following replay, which any thread may end for good. */
 public class ReplayWaiter {
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 

@@ -19,7 +19,7 @@ final class ResortingCursor extends SortingCursor {
      * Always taking the partition whose next record is earliest is the same as sorting by each one's running maximum.
      */
     @Override
-    void fill(RecordCursor input, RecordCopier shelf, ExternalSorter output) throws IOException {
+    void fill(RecordCursor input, RecordCopier copier, ExternalSorter output) throws IOException {
         LogDirectory previous = null;
         long time = 0;
         for (long sequence = 0; input.next(); sequence++) {
@@ -27,7 +27,7 @@ final class ResortingCursor extends SortingCursor {
             boolean carriesOn = merged && previous != null && previous.isOfSamePartition(record.directory());
             time = carriesOn ? Math.max(time, record.timestamp()) : record.timestamp();
             previous = record.directory();
-            output.add(shelf.hold(record, new SortKey(time, 0, sequence)));
+            output.add(copier.copy(record, new SortKey(time, 0, sequence)));
         }
     }
 }

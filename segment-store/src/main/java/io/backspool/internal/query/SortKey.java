@@ -1,6 +1,6 @@
 package io.backspool.internal.query;
 
-/** A place in some order. */
+/** The key by which an {@link ExternalSorter} orders records: three numbers, compared in turn. */
 record SortKey(long major, long middle, long minor) implements Comparable<SortKey> {
     @Override
     public int compareTo(SortKey other) {

@@ -11,27 +11,27 @@ import org.jspecify.annotations.Nullable;
 /** A cursor that has to read all of its input before it can give out a record. */
 abstract class SortingCursor implements RecordCursor {
     private final RecordCursor input;
-    private final RecordCopier shelf;
+    private final RecordCopier copier;
     private final ExternalSorter output;
     private boolean started;
     private @Nullable StoredRecord current;
 
     SortingCursor(ReadContext context, RecordCursor input, long memoryBytes) {
         this.input = input;
-        shelf = new RecordCopier(context);
+        copier = new RecordCopier(context);
         output = new ExternalSorter(memoryBytes);
     }
 
     /** Reads the input, and adds the records to give out. */
-    abstract void fill(RecordCursor input, RecordCopier shelf, ExternalSorter output) throws IOException;
+    abstract void fill(RecordCursor input, RecordCopier copier, ExternalSorter output) throws IOException;
 
     @Override
     public final boolean next() throws IOException {
         if (!started) {
             started = true;
-            fill(input, shelf, output);
+            fill(input, copier, output);
         }
-        current = output.isEmpty() ? null : shelf.show(output.take());
+        current = output.isEmpty() ? null : copier.view(output.take());
         return current != null;
     }
 

@@ -9,8 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a replay has got in one store's copy of a generation. A store only appends, so all that it will ever hold between
- * the two offsets has been given out, or was not wanted.
+ * How far a replay has got in one store's copy of a generation. A store only appends, so all that it will ever hold
+ * between the two offsets has been given out, or was not wanted.
  *
  * @param first where the store began when the replay first met it
  * @param end exclusive

@@ -13,8 +13,9 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts generations by timestamp, generation and offset. It always reads on in the generation whose unread records may be earliest, and
- * gives out a record once no unread one can precede it. So it holds only as much as the timestamps are disordered.
+ * Sorts generations by timestamp, generation and offset. It always reads on in the generation whose unread records may
+ * be earliest, and gives out a record once no unread one can precede it. So it holds only as much as the timestamps are
+ * disordered.
  */
 final class TimeOrderCursor implements RecordCursor {
     private static final int RECORDS_PER_TURN = 128;
@@ -22,7 +23,7 @@ final class TimeOrderCursor implements RecordCursor {
     private final ReadContext context;
     private final List<RecordCursor> generations;
     private final Queue<Feed> feeds = new PriorityQueue<>(Comparator.comparingLong(feed -> feed.floor));
-    private final RecordCopier shelf;
+    private final RecordCopier copier;
     private final ExternalSorter sorter;
     private boolean started;
     private @Nullable StoredRecord current;
@@ -31,7 +32,7 @@ final class TimeOrderCursor implements RecordCursor {
     TimeOrderCursor(ReadContext context, List<RecordCursor> generations, long memoryBytes) {
         this.context = context;
         this.generations = generations;
-        shelf = new RecordCopier(context);
+        copier = new RecordCopier(context);
         sorter = new ExternalSorter(memoryBytes);
     }
 
@@ -47,7 +48,7 @@ final class TimeOrderCursor implements RecordCursor {
         if (sorter.isEmpty()) {
             return false;
         }
-        current = shelf.show(sorter.take());
+        current = copier.view(sorter.take());
         if (current.timestamp() < lastTimestamp) {
             context.warnOnce(
                     "order of " + current.directory(),
@@ -88,7 +89,7 @@ final class TimeOrderCursor implements RecordCursor {
             pending = pending || generation.next();
             for (int count = 0; pending && count < RECORDS_PER_TURN; count++) {
                 StoredRecord record = generation.record();
-                sorter.add(shelf.hold(record, new SortKey(record.timestamp(), rank, record.offset())));
+                sorter.add(copier.copy(record, new SortKey(record.timestamp(), rank, record.offset())));
                 pending = generation.next();
             }
             if (pending) {

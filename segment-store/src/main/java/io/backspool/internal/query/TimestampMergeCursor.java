@@ -10,7 +10,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps each cursor's own order, and always takes from the one whose next record is earliest. */
+/** Merges partitions by timestamp. Each keeps its own order, and the one whose next record is earliest goes first. */
 final class TimestampMergeCursor implements RecordCursor {
     private final List<RecordCursor> cursors;
     private final Queue<Head> waiting = new PriorityQueue<>();
