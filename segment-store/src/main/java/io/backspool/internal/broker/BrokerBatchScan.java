@@ -14,9 +14,12 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The sound batches of a broker's partition, in order. It may start a little before the first that is wanted. */
+/**
+ * Reads the valid batches of a broker's partition in order, across segments, for cursors and transaction lookups. It
+ * may start a little before the first that is wanted.
+ */
 final class BrokerBatchScan {
-    /** Hears of what the scan passes over. */
+    /** A listener for what the scan passes over. */
     interface Losses {
         /** Offsets that are missing or cannot be read, and whether a transaction's marker may be among them. */
         void damage(Damage damage, boolean mayHideMarker);
@@ -28,7 +31,7 @@ final class BrokerBatchScan {
         default void gap(long firstOffset, long lastOffset) {}
     }
 
-    private final ReadContext reading;
+    private final ReadContext context;
     private final BrokerLog log;
     private final ReadBounds bounds;
     private final Losses losses;
@@ -44,8 +47,8 @@ final class BrokerBatchScan {
     /** The same, before the current batch. */
     private long floor;
 
-    BrokerBatchScan(ReadContext reading, BrokerLog log, ReadBounds bounds, Losses losses) {
-        this.reading = reading;
+    BrokerBatchScan(ReadContext context, BrokerLog log, ReadBounds bounds, Losses losses) {
+        this.context = context;
         this.log = log;
         this.bounds = bounds;
         this.losses = losses;
@@ -79,8 +82,8 @@ final class BrokerBatchScan {
         nextOffset = base;
         nextPosition = 0;
         if (bounds.minTimestamp() > 0) {
-            var peak = BrokerIndexes.peakBelow(log.directory(), base, bounds.minTimestamp());
-            if (peak.isPresent() && peak.get().offset() >= bounds.fromOffset() && passes(peak.get())) {
+            var timeEntry = BrokerIndexes.timeEntryBelow(log.directory(), base, bounds.minTimestamp());
+            if (timeEntry.isPresent() && timeEntry.get().offset() >= bounds.fromOffset() && passes(timeEntry.get())) {
                 return;
             }
             nextOffset = base;
@@ -100,17 +103,17 @@ final class BrokerBatchScan {
         nextOffset = agrees ? baseOffset() : floor;
     }
 
-    /** Moves past the batch of a peak, and tells whether it is what the time index says. */
-    private boolean passes(BrokerIndexes.Peak peak) throws IOException {
-        jump(peak.offset());
+    /** Moves past the batch of a time index entry, and tells whether it is what the time index says. */
+    private boolean passes(BrokerIndexes.TimeEntry timeEntry) throws IOException {
+        jump(timeEntry.offset());
         while (nextPosition < file().length()) {
             position = nextPosition;
             floor = nextOffset;
-            if (!reads() || BatchHeader.maxTimestamp(buffer(), at()) > peak.timestamp()) {
+            if (!reads() || BatchHeader.maxTimestamp(buffer(), at()) > timeEntry.timestamp()) {
                 return false;
             }
-            if (nextOffset > peak.offset()) {
-                return BatchHeader.maxTimestamp(buffer(), at()) == peak.timestamp();
+            if (nextOffset > timeEntry.offset()) {
+                return BatchHeader.maxTimestamp(buffer(), at()) == timeEntry.timestamp();
             }
         }
         return false;
@@ -121,7 +124,7 @@ final class BrokerBatchScan {
         long end = isLast() ? log.leastEnd(nextOffset) : limit();
         boolean certain = isLast() || log.lacksLogIn(nextOffset, end);
         if (first < end && (certain || end > log.checkpoints().cleanedOffset())) {
-            if (!certain && (log.hasHoles(reading, index) || log.hasHoles(reading, index + 1))) {
+            if (!certain && (log.hasHoles(context, index) || log.hasHoles(context, index + 1))) {
                 losses.gap(first, end - 1);
             } else {
                 nextOffset = end;
@@ -207,9 +210,9 @@ final class BrokerBatchScan {
 
     /** Finds the next batch that may follow the bad one, and returns the offset at which the log goes on. */
     private long resume(long zeros, long knownEnd) throws IOException {
-        for (long next = batches().soundAfter(position, zeros);
+        for (long next = batches().nextValidPosition(position, zeros);
                 next < file().length();
-                next = batches().soundAfter(next, zeros)) {
+                next = batches().nextValidPosition(next, zeros)) {
             if (baseOffset() >= floor && lastOffset() < limit()) {
                 nextPosition = next;
                 return baseOffset();
@@ -218,14 +221,14 @@ final class BrokerBatchScan {
         return isLast() ? Math.max(knownEnd, log.checkpoints().recoveryPoint()) : limit();
     }
 
-    /** Lets go of the current batch, which {@link #next} then reads again. */
+    /** Releases the current batch, which {@link #next} then reads again. */
     void rewind() {
         nextPosition = position;
         nextOffset = floor;
         release();
     }
 
-    /** Lets go of the current batch, and of its buffer. */
+    /** Releases the current batch, and of its buffer. */
     void release() {
         batches = null;
     }
@@ -276,7 +279,7 @@ final class BrokerBatchScan {
 
     private PositionalBatchReader batches() {
         if (batches == null) {
-            batches = new PositionalBatchReader(reading, log.directory().disk(), log.path(file()), file().length());
+            batches = new PositionalBatchReader(context, log.directory().disk(), log.path(file()), file().length());
         }
         return batches;
     }

@@ -17,10 +17,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * What a check of every batch, record and index of a broker's partition found.
+ * The result of verifying every batch, record and index of a broker's partition.
  *
  * @param indexProblems the first problem of each index, by the log that it belongs to
- * @param records the sound records, committed or not
+ * @param records the valid records, committed or not
  */
 public record BrokerCheck(
         LogDirectory directory,
@@ -41,18 +41,18 @@ public record BrokerCheck(
             throws IOException {
         BrokerLog log = uncommitted.log();
         Disk disk = log.directory().disk();
-        List<String> said = new ArrayList<>(uncommitted.warnings(ReadBounds.ALL));
+        List<String> messages = new ArrayList<>(uncommitted.warnings(ReadBounds.ALL));
         List<Damage> damage;
         long records = 0;
-        try (ReadContext reading = new ReadContext(cache, said::add, true);
-                RecordCursor cursor = uncommitted.cursor(reading, ReadBounds.ALL)) {
+        try (ReadContext context = new ReadContext(cache, messages::add, true);
+                RecordCursor cursor = uncommitted.cursor(context, ReadBounds.ALL)) {
             while (cursor.next()) {
                 records++;
             }
-            damage = reading.damage();
+            damage = context.damage();
         }
-        damage.forEach(found -> said.remove(found.toString()));
-        said.stream().distinct().forEach(warnings);
+        damage.forEach(found -> messages.remove(found.toString()));
+        messages.stream().distinct().forEach(warnings);
         List<Map.Entry<Path, String>> indexProblems = new ArrayList<>();
         for (LogFile file : log.logs()) {
             for (String suffix : BrokerIndexes.SUFFIXES) {

@@ -12,7 +12,7 @@ import io.backspool.model.Isolation;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The records of a broker's partition that a consumer would get, within some bounds. */
+/** The replay cursor over a broker's partition, which returns the records that a consumer would get. */
 final class BrokerCursor implements RecordCursor {
 
     private final BatchMemoryShare held;
@@ -23,22 +23,22 @@ final class BrokerCursor implements RecordCursor {
     private final StoredRecord record;
 
     /** Absent if transactions do not matter. */
-    private @Nullable TransactionResolver outcomes;
+    private @Nullable TransactionResolver transactions;
 
     private TransactionResolver.Outcome outcome = TransactionResolver.Outcome.COMMITTED;
     private long nextOffset;
 
     private boolean closed;
 
-    BrokerCursor(ReadContext reading, BrokerLog log, ReadBounds bounds, Isolation isolation) {
-        held = new BatchMemoryShare(reading);
+    BrokerCursor(ReadContext context, BrokerLog log, ReadBounds bounds, Isolation isolation) {
+        held = new BatchMemoryShare(context);
         this.bounds = bounds;
-        omissions = new OmissionReporter(reading, log.directory(), bounds);
-        scan = new BrokerBatchScan(reading, log, bounds, omissions);
-        records = reading.newDecoder();
+        omissions = new OmissionReporter(context, log.directory(), bounds);
+        scan = new BrokerBatchScan(context, log, bounds, omissions);
+        records = context.newDecoder();
         record = new StoredRecord(log.directory(), records);
-        outcomes =
-                isolation == Isolation.READ_COMMITTED ? new TransactionResolver(reading, log, omissions::report) : null;
+        transactions =
+                isolation == Isolation.READ_COMMITTED ? new TransactionResolver(context, log, omissions::report) : null;
         nextOffset = bounds.fromOffset();
         closed = bounds.fromOffset() >= bounds.toOffset();
     }
@@ -90,8 +90,8 @@ final class BrokerCursor implements RecordCursor {
                     && scan.lastOffset() >= nextOffset
                     && scan.baseOffset() < bounds.toOffset()
                     && BatchHeader.maxTimestamp(scan.buffer(), scan.at()) >= bounds.minTimestamp()) {
-                outcome = outcomes != null && scan.isTransactional()
-                        ? outcomes.of(scan)
+                outcome = transactions != null && scan.isTransactional()
+                        ? transactions.of(scan)
                         : TransactionResolver.Outcome.COMMITTED;
                 records.open(scan.buffer(), scan.at());
                 held.set((long) scan.buffer().capacity() + records.ownBytes());
@@ -117,8 +117,8 @@ final class BrokerCursor implements RecordCursor {
     }
 
     private void release() {
-        if (outcomes != null) {
-            outcomes.release();
+        if (transactions != null) {
+            transactions.release();
         }
         scan.rewind();
         records.release();
@@ -129,7 +129,7 @@ final class BrokerCursor implements RecordCursor {
     public void close() {
         if (!closed) {
             closed = true;
-            outcomes = null;
+            transactions = null;
             release();
             omissions.sumUp();
         }

@@ -19,7 +19,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** A broker's log directory, stopped or copied. Nothing in it is locked, mapped or written. Thread-safe. */
+/**
+ * A stopped or copied broker's log directory, opened as a source for replays. Nothing in it is locked, mapped or
+ * written. Thread-safe.
+ */
 public final class BrokerDirectory implements ArchiveSource {
     private static final int MAX_LISTED = 50;
 
@@ -98,8 +101,8 @@ public final class BrokerDirectory implements ArchiveSource {
                         recoveryPoints.of(partition).orElse(0),
                         highWatermarks.of(partition).orElse(0),
                         cleaned.of(partition).orElse(0)));
-        try (ReadContext reading = new ReadContext(cache, warnings, true)) {
-            LogEndOffset end = LogEndOffset.of(reading, log);
+        try (ReadContext context = new ReadContext(cache, warnings, true)) {
+            LogEndOffset end = LogEndOffset.of(context, log);
             if (isolation == Isolation.READ_UNCOMMITTED) {
                 return Optional.of(
                         new BrokerLogSnapshot(this, log, end, LastStableOffset.none(end.offset()), isolation));
@@ -107,7 +110,7 @@ public final class BrokerDirectory implements ArchiveSource {
             BrokerLogSnapshot known = committed.get(partition);
             if (known == null || !known.log().equals(log) || !known.end().equals(end)) {
                 known = new BrokerLogSnapshot(
-                        this, log, end, LastStableOffset.of(reading, log, end.offset()), isolation);
+                        this, log, end, LastStableOffset.of(context, log, end.offset()), isolation);
                 committed.put(partition, known);
             }
             return Optional.of(known);

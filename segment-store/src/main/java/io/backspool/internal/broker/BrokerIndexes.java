@@ -10,8 +10,9 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 
 /**
- * Searches a broker's offset and time indexes. They are read and not mapped, because a broker shrinks them. They have
- * no checksum and may be padded, empty or missing, so an answer is a hint that the caller checks against the log.
+ * Searches a broker's offset and time indexes for {@link BrokerBatchScan}. They are read and not mapped, because a
+ * broker shrinks them. They have no checksum and may be padded, empty or missing, so an answer is a hint that the
+ * caller checks against the log.
  */
 final class BrokerIndexes {
     private static final String OFFSETS = ".index";
@@ -23,8 +24,11 @@ final class BrokerIndexes {
 
     private BrokerIndexes() {}
 
-    /** The batch that holds this offset has this as its highest timestamp, and no earlier batch has a higher one. */
-    record Peak(long timestamp, long offset) {}
+    /**
+     * A time index entry: the batch at this offset has this as its highest timestamp, and no earlier batch has a higher
+     * one.
+     */
+    record TimeEntry(long timestamp, long offset) {}
 
     /** The position of a batch that starts at or before an offset, or 0. */
     static long position(LogDirectory directory, long baseOffset, long offset) throws IOException {
@@ -33,10 +37,10 @@ final class BrokerIndexes {
                 .orElse(0);
     }
 
-    /** The last peak that is lower than a timestamp. */
-    static Optional<Peak> peakBelow(LogDirectory directory, long baseOffset, long timestamp) throws IOException {
+    /** The last time index entry below a timestamp. */
+    static Optional<TimeEntry> timeEntryBelow(LogDirectory directory, long baseOffset, long timestamp) throws IOException {
         return floor(directory, baseOffset, TIMES, TIME_ENTRY_BYTES, entry -> entry.getLong(0), timestamp - 1)
-                .map(entry -> new Peak(entry.getLong(0), baseOffset + entry.getInt(Long.BYTES)));
+                .map(entry -> new TimeEntry(entry.getLong(0), baseOffset + entry.getInt(Long.BYTES)));
     }
 
     private static Optional<ByteBuffer> floor(

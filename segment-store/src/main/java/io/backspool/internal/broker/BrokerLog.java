@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * The files of one partition of a broker, and what the broker's checkpoints say of it.
+ * The segment files and checkpointed offsets of one partition in a {@link BrokerDirectory}.
  *
  * @param logs by base offset. If the first is missing, an empty one stands in for it, so that a scan meets the gap.
  * @param missingLogs the base offsets of logs that should be there, such as those whose indexes are
@@ -121,9 +121,9 @@ record BrokerLog(
      * Whether one of the logs lacks offsets within itself, as only compaction leaves them. A follower copies such logs
      * from its leader, and has no checkpoint to explain them until its own cleaner has run.
      */
-    boolean hasHoles(ReadContext reading, int index) throws IOException {
+    boolean hasHoles(ReadContext context, int index) throws IOException {
         LogFile log = logs.get(index);
-        PositionalBatchReader batches = new PositionalBatchReader(reading, directory.disk(), path(log), log.length());
+        PositionalBatchReader batches = new PositionalBatchReader(context, directory.disk(), path(log), log.length());
         long next = log.baseOffset();
         for (long position = 0; position < log.length(); ) {
             try {
@@ -154,9 +154,9 @@ record BrokerLog(
     }
 
     /** Reports each unfinished compaction. The segments that it replaces may be gone, so it counts as damage. */
-    void reportSwaps(ReadContext reading, long endOffset) {
+    void reportSwaps(ReadContext context, long endOffset) {
         for (SegmentFileNames.Parsed swap : swaps) {
-            reading.report(
+            context.report(
                     new DamagedRange(
                             directory.path().resolve(swap.name() + SWAP),
                             0,

@@ -12,9 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** A broker's partition as it was at one look, at one isolation level. */
+/** A point-in-time view of a broker's partition at one isolation level, from which a query opens cursors. */
 record BrokerLogSnapshot(
-        BrokerDirectory broker, BrokerLog log, LogEndOffset end, LastStableOffset unstable, Isolation isolation)
+        BrokerDirectory broker, BrokerLog log, LogEndOffset end, LastStableOffset lastStable, Isolation isolation)
         implements LogSnapshot {
     @Override
     public LogDirectory directory() {
@@ -28,7 +28,7 @@ record BrokerLogSnapshot(
 
     @Override
     public long endOffset() {
-        return unstable.firstOffset();
+        return lastStable.firstOffset();
     }
 
     @Override
@@ -49,10 +49,10 @@ record BrokerLogSnapshot(
                     earliest,
                     firstOffset() - 1));
         }
-        if (unstable.mayHide(bounds)) {
+        if (lastStable.mayHide(bounds)) {
             String why =
                     String.format(Locale.ROOT, "from offset %,d on, where a transaction is still open", endOffset());
-            warnings.add(OmissionReporter.hidden(directory(), unstable.records(), why));
+            warnings.add(OmissionReporter.hidden(directory(), lastStable.records(), why));
         }
         if (bounds.toOffset() > end.offset()) {
             warnings.addAll(end.warnings());
@@ -61,16 +61,16 @@ record BrokerLogSnapshot(
     }
 
     @Override
-    public RecordCursor cursor(ReadContext reading, ReadBounds wanted) {
-        log.reportSwaps(reading, end.offset());
+    public RecordCursor cursor(ReadContext context, ReadBounds wanted) {
+        log.reportSwaps(context, end.offset());
         if (wanted.toOffset() > end.offset() && end.offset() < log.checkpoints().highWatermark()) {
-            end.warnings().forEach(warning -> reading.warnInexact(warning, warning));
+            end.warnings().forEach(warning -> context.warnInexact(warning, warning));
         }
         ReadBounds bounds = new ReadBounds(
                 Math.max(wanted.fromOffset(), firstOffset()),
                 Math.min(wanted.toOffset(), endOffset()),
                 wanted.minTimestamp(),
                 wanted.maxTimestamp());
-        return new BrokerCursor(reading, log, bounds, isolation);
+        return new BrokerCursor(context, log, bounds, isolation);
     }
 }

@@ -18,8 +18,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a broker's partition holds. A broker keeps neither a count of records nor a lowest timestamp, so the first
- * question about those reads the whole partition. Thread-safe.
+ * The offsets, size and timestamps of a broker's partition, as {@code ls} shows them. A broker keeps neither a count of
+ * records nor a lowest timestamp, so the first question about those reads the whole partition. Thread-safe.
  */
 final class BrokerPartitionSummary implements PartitionSummary {
     private final BrokerLogSnapshot snapshot;
@@ -45,15 +45,15 @@ final class BrokerPartitionSummary implements PartitionSummary {
         LongSummaryStatistics times = new LongSummaryStatistics();
         // A cache of its own, because a summary outlives its archive.
         try (SegmentCache cache = new SegmentCache();
-                ReadContext reading = new ReadContext(cache, snapshot.broker().warnings(), true);
-                RecordCursor cursor = snapshot.cursor(reading, ReadBounds.ALL)) {
-            snapshot.warnings(ReadBounds.ALL).forEach(warning -> reading.warnOnce(warning, warning));
+                ReadContext context = new ReadContext(cache, snapshot.broker().warnings(), true);
+                RecordCursor cursor = snapshot.cursor(context, ReadBounds.ALL)) {
+            snapshot.warnings(ReadBounds.ALL).forEach(warning -> context.warnOnce(warning, warning));
             for (; cursor.next(); records++) {
                 if (cursor.record().timestamp() >= 0) {
                     times.accept(cursor.record().timestamp());
                 }
             }
-            count = new Count(records, times, reading.damage());
+            count = new Count(records, times, context.damage());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

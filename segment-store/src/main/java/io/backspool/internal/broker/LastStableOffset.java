@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The end of a log from its first open transaction on, none of which a {@code read_committed} consumer sees.
+ * A broker partition's last stable offset and the records from there on, which a {@code read_committed} replay omits.
  *
  * @param firstOffset the last stable offset, which is the log's end if no transaction is open
  * @param records how many records lie there
@@ -24,14 +24,14 @@ record LastStableOffset(long firstOffset, long records, long maxTimestamp) {
         return new LastStableOffset(endOffset, 0, ArchivedRecord.NO_TIMESTAMP);
     }
 
-    static LastStableOffset of(ReadContext reading, BrokerLog log, long endOffset) throws IOException {
-        long first = Math.max(log.startOffset(), firstOpen(reading, log, endOffset));
+    static LastStableOffset of(ReadContext context, BrokerLog log, long endOffset) throws IOException {
+        long first = Math.max(log.startOffset(), firstOpen(context, log, endOffset));
         if (first >= endOffset) {
             return none(endOffset);
         }
         long records = 0;
         long maxTimestamp = ArchivedRecord.NO_TIMESTAMP;
-        BrokerBatchScan scan = new BrokerBatchScan(reading, log, ReadBounds.offsets(first, endOffset), UNHEARD);
+        BrokerBatchScan scan = new BrokerBatchScan(context, log, ReadBounds.offsets(first, endOffset), UNHEARD);
         while (scan.next()) {
             if (scan.lastOffset() >= first && scan.records() > 0) {
                 records += Math.min(scan.records(), scan.lastOffset() - first + 1);
@@ -42,13 +42,13 @@ record LastStableOffset(long firstOffset, long records, long maxTimestamp) {
     }
 
     /** Goes on from the newest producer snapshot, as a broker does when it starts. */
-    private static long firstOpen(ReadContext reading, BrokerLog log, long endOffset) throws IOException {
+    private static long firstOpen(ReadContext context, BrokerLog log, long endOffset) throws IOException {
         ProducerSnapshot snapshot = ProducerSnapshot.newest(log, endOffset);
         Map<Long, Long> open = new HashMap<>(snapshot.open());
-        RecordDecoder records = reading.newDecoder();
+        RecordDecoder records = context.newDecoder();
         // Damage may have ended any transaction. The cursor then finds those without a marker, and says why.
         BrokerBatchScan scan =
-                new BrokerBatchScan(reading, log, ReadBounds.offsets(snapshot.offset(), endOffset), (damage, hides) -> {
+                new BrokerBatchScan(context, log, ReadBounds.offsets(snapshot.offset(), endOffset), (damage, hides) -> {
                     if (hides && damage.lastOffset() >= snapshot.offset()) {
                         open.clear();
                     }

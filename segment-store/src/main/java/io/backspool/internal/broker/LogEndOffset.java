@@ -10,17 +10,18 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Where a broker's log ends. The high watermark on disk is stale, so it is only compared with the end.
+ * The log end offset of a broker's partition, found by reading its last segment. The high watermark on disk is stale,
+ * so it is only compared with the end.
  *
- * @param offset the offset after the last batch, sound or damaged
- * @param warnings what is amiss at the end
+ * @param offset the offset after the last batch, valid or damaged
+ * @param warnings what is wrong at the end
  */
 record LogEndOffset(long offset, List<String> warnings) {
     /** Reads the last log from its last index entry on. */
-    static LogEndOffset of(ReadContext reading, BrokerLog log) throws IOException {
+    static LogEndOffset of(ReadContext context, BrokerLog log) throws IOException {
         List<String> warnings = new ArrayList<>();
         ReadBounds last = ReadBounds.offsets(Long.MAX_VALUE - 1, Long.MAX_VALUE);
-        BrokerBatchScan scan = new BrokerBatchScan(reading, log, last, new BrokerBatchScan.Losses() {
+        BrokerBatchScan scan = new BrokerBatchScan(context, log, last, new BrokerBatchScan.Losses() {
             @Override
             public void damage(Damage damage, boolean mayHideMarker) {
                 // The cursor that reaches it reports it.

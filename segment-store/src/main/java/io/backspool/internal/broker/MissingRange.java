@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 
 /**
- * Offsets that a broker had written, and that are in none of its logs.
+ * The damage that {@link BrokerBatchScan} reports for offsets that a broker wrote and that none of its logs holds.
  *
  * @param file the log whose end they should follow, which may itself be missing
  */

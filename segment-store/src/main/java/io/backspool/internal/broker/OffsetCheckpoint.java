@@ -16,7 +16,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A file in which a broker keeps one offset for each partition.
+ * Parses a broker's offset checkpoint file, such as {@code recovery-point-offset-checkpoint}, for
+ * {@link BrokerDirectory}.
  *
  * <pre>
  * file  := "0" LF count LF entry*

@@ -8,9 +8,9 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 
-/** Tells the user what one cursor leaves out or changes. */
+/** Warns of the records that a {@link BrokerCursor} leaves out or changes. */
 final class OmissionReporter implements BrokerBatchScan.Losses {
-    private final ReadContext reading;
+    private final ReadContext context;
     private final LogDirectory directory;
     private final ReadBounds bounds;
 
@@ -21,8 +21,8 @@ final class OmissionReporter implements BrokerBatchScan.Losses {
     private long undecided;
     private boolean warnedOfHeaderName;
 
-    OmissionReporter(ReadContext reading, LogDirectory directory, ReadBounds bounds) {
-        this.reading = reading;
+    OmissionReporter(ReadContext context, LogDirectory directory, ReadBounds bounds) {
+        this.context = context;
         this.directory = directory;
         this.bounds = bounds;
     }
@@ -48,7 +48,7 @@ final class OmissionReporter implements BrokerBatchScan.Losses {
     @Override
     public void gap(long firstOffset, long lastOffset) {
         if (isWanted(firstOffset, lastOffset)) {
-            reading.warn(String.format(
+            context.warn(String.format(
                     Locale.ROOT,
                     "%s has no offsets %,d to %,d between two compacted segments. cleaner-offset-checkpoint does not"
                             + " cover them, so a log may be missing.",
@@ -64,7 +64,7 @@ final class OmissionReporter implements BrokerBatchScan.Losses {
 
     void report(Damage damage) {
         if (reported.add(damage)) {
-            reading.report(
+            context.report(
                     damage,
                     damage instanceof UnsupportedRange
                             ? "For the other records, replay with --skip-damaged."
@@ -75,7 +75,7 @@ final class OmissionReporter implements BrokerBatchScan.Losses {
     void changedHeaderName(long offset) {
         if (!warnedOfHeaderName) {
             warnedOfHeaderName = true;
-            reading.warn(String.format(
+            context.warn(String.format(
                     Locale.ROOT,
                     "%s: the record at offset %,d has a header name that is not UTF-8, and later ones may. Such a name"
                             + " is shown with U+FFFD for its bad bytes, as in Kafka's Java client.",
@@ -95,11 +95,11 @@ final class OmissionReporter implements BrokerBatchScan.Losses {
 
     void sumUp() {
         if (aborted > 0) {
-            reading.warn(hidden(directory, aborted, "of aborted transactions"));
+            context.warn(hidden(directory, aborted, "of aborted transactions"));
         }
         if (undecided > 0) {
             String warning = hidden(directory, undecided, "of transactions whose outcome is lost");
-            reading.warnInexact(warning, warning);
+            context.warnInexact(warning, warning);
         }
     }
 }

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.zip.CRC32C;
 
 /**
- * The state of a partition's producers at an offset, which a broker saves when it rolls a segment or shuts down.
+ * A broker's producer state snapshot, from which {@link LastStableOffset} learns the open transactions.
  *
  * <pre>
  * .snapshot = version = 1 (2), CRC-32C of the rest (4), count (4), entry*             big-endian
@@ -29,14 +29,14 @@ record ProducerSnapshot(long offset, Map<Long, Long> open) {
     private static final int FIRST_OFFSET = 38;
     private static final int MAX_BYTES = 64 << 20;
 
-    /** The newest sound snapshot that the log reaches, or else the state before the first record. */
+    /** The newest valid snapshot that the log reaches, or else the state before the first record. */
     static ProducerSnapshot newest(BrokerLog log, long endOffset) throws IOException {
         LogDirectory directory = log.directory();
         for (int i = log.snapshots().size() - 1; i >= 0; i--) {
             long offset = log.snapshots().get(i);
             if (offset <= endOffset) {
                 byte[] bytes = SmallFiles.read(directory.disk(), directory.file(offset, SUFFIX), MAX_BYTES);
-                if (isSound(ByteBuffer.wrap(bytes))) {
+                if (isValid(ByteBuffer.wrap(bytes))) {
                     return parse(offset, ByteBuffer.wrap(bytes));
                 }
             }
@@ -44,7 +44,7 @@ record ProducerSnapshot(long offset, Map<Long, Long> open) {
         return new ProducerSnapshot(0, Map.of());
     }
 
-    private static boolean isSound(ByteBuffer bytes) {
+    private static boolean isValid(ByteBuffer bytes) {
         if (bytes.limit() < ENTRIES
                 || bytes.getShort(0) != 1
                 || bytes.limit() != ENTRIES + (long) ENTRY_BYTES * bytes.getInt(COUNT)) {

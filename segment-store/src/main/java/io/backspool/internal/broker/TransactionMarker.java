@@ -8,7 +8,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The end of a transaction. It belongs to a producer whatever its epoch, which may be one higher than the data's.
+ * The commit or abort marker in a control batch. It belongs to a producer whatever its epoch, which may be one higher
+ * than the data's.
  *
  * <pre>
  * key = version (2), type (2)       0 aborts, 1 commits

@@ -13,13 +13,14 @@ import java.util.Queue;
 import java.util.function.Consumer;
 
 /**
- * Learns how transactions ended by reading ahead of a cursor to their markers. A broker's {@code .txnindex} would save
- * that, but it has no checksum, and a copy that lacks it would show aborted records as committed.
+ * Finds whether transactions committed or aborted, by reading ahead of a {@link BrokerCursor} to their markers. A
+ * broker's {@code .txnindex} would save that, but it has no checksum, and a copy that lacks it would show aborted
+ * records as committed.
  */
 final class TransactionResolver {
     private final BrokerBatchScan ahead;
     private final RecordDecoder records;
-    private final Consumer<Damage> doubts;
+    private final Consumer<Damage> damageListener;
 
     /** The markers between the cursor and the scan, in order, and the same by producer. */
     private final Queue<TransactionMarker> markers = new ArrayDeque<>();
@@ -35,11 +36,11 @@ final class TransactionResolver {
         UNKNOWN
     }
 
-    /** Outcomes in a log, with a listener that is told of the damage that leaves one unknown. */
-    TransactionResolver(ReadContext reading, BrokerLog log, Consumer<Damage> doubts) {
-        this.doubts = doubts;
-        records = reading.newDecoder();
-        ahead = new BrokerBatchScan(reading, log, ReadBounds.ALL, (found, mayHideMarker) -> {
+    /** A resolver for a log, with a listener that is told of the damage that leaves one unknown. */
+    TransactionResolver(ReadContext context, BrokerLog log, Consumer<Damage> damageListener) {
+        this.damageListener = damageListener;
+        records = context.newDecoder();
+        ahead = new BrokerBatchScan(context, log, ReadBounds.ALL, (found, mayHideMarker) -> {
             if (mayHideMarker) {
                 damage.add(found);
             }
@@ -69,12 +70,12 @@ final class TransactionResolver {
             return own.element().commits() ? Outcome.COMMITTED : Outcome.ABORTED;
         }
         if (!damage.isEmpty()) {
-            doubts.accept(damage.element());
+            damageListener.accept(damage.element());
         }
         return Outcome.UNKNOWN;
     }
 
-    /** Lets go of the batch that was last read ahead. */
+    /** Releases the batch that was last read ahead. */
     void release() {
         ahead.release();
         records.release();

@@ -4,7 +4,9 @@ import io.backspool.model.Damage;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** Offsets of a broker's log that are intact, but in a format that Backspool does not read. */
+/**
+ * The damage that is reported for intact offsets of a broker's log in a message format that Backspool does not read.
+ */
 record UnsupportedRange(Path file, long position, String reason, long firstOffset, long lastOffset) implements Damage {
     @Override
     public String toString() {

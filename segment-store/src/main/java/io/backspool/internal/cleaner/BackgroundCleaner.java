@@ -19,7 +19,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Looks after open partitions on a background thread: it mends their indexes, and applies their retention policies. */
+/**
+ * The writer's log cleaner thread, which applies the retention policies of open partitions and rebuilds bad indexes.
+ */
 public final class BackgroundCleaner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundCleaner.class);
     private static final long CLOSE_WAIT_SECONDS = 3;
@@ -151,7 +153,7 @@ public final class BackgroundCleaner implements AutoCloseable {
                 failure);
     }
 
-    /** How often looking after a partition has failed. */
+    /** How often a partition's maintenance has failed. */
     public long errors() {
         return errors.get();
     }

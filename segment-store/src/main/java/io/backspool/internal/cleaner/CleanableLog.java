@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** One generation that policies are applied to: for real, or only to see what they would do. */
+/** The log that {@link RetentionEnforcer} applies retention plans to, for real or as a dry run. */
 interface CleanableLog {
     LogDirectory directory();
 

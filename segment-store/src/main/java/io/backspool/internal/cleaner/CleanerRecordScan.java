@@ -16,7 +16,10 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads a generation for upkeep. Damage always stops it: what cannot be read must not be judged. */
+/**
+ * Reads a log's records for retention policies and compaction. Damage always stops it: what cannot be read must not be
+ * judged.
+ */
 final class CleanerRecordScan {
     private static final Logger LOG = LoggerFactory.getLogger(CleanerRecordScan.class);
     private static final int RECORDS_PER_CHECK = 1024;
@@ -25,7 +28,7 @@ final class CleanerRecordScan {
     private final SegmentCache cache;
     private final BooleanSupplier cancelled;
 
-    /** Sees records until it returns false. */
+    /** Receives records until it returns false. */
     interface Visitor {
         boolean visit(StoredRecord record) throws IOException;
     }
@@ -41,8 +44,8 @@ final class CleanerRecordScan {
     }
 
     void read(LogView view, long fromOffset, long toOffset, Visitor visitor) throws IOException {
-        try (ReadContext reading = new ReadContext(cache, LOG::warn, false);
-                RecordCursor records = new LogCursor(reading, log, view, ReadBounds.offsets(fromOffset, toOffset))) {
+        try (ReadContext context = new ReadContext(cache, LOG::warn, false);
+                RecordCursor records = new LogCursor(context, log, view, ReadBounds.offsets(fromOffset, toOffset))) {
             for (long count = 0; records.next() && visitor.visit(records.record()); count++) {
                 if (count % RECORDS_PER_CHECK == 0 && cancelled.getAsBoolean()) {
                     throw new InterruptedIOException("The writer of " + log.directory() + " has closed.");

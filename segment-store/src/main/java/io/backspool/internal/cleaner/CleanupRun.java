@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Cleans partitions once, on demand. Where the disk fails a writer, it deletes what it can without one, and tries again
- * after the other partitions, which may have made room.
+ * Applies retention to partitions once, for the {@code clean} command. Where the disk fails a writer, it deletes what
+ * it can without one, and tries again after the other partitions, which may have made room.
  */
 public final class CleanupRun implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(CleanupRun.class);

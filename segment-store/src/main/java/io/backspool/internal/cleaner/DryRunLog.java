@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Works out what a plan would remove. It takes no lock and writes nothing. */
+/**
+ * The {@link CleanableLog} of a dry run, which works out what a plan would remove. It takes no lock and writes nothing.
+ */
 final class DryRunLog implements CleanableLog {
     private final LogDirectory directory;
     private final CleanerRecordScan scan;

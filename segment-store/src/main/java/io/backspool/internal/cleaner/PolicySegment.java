@@ -5,7 +5,7 @@ import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.SegmentInfo;
 
-/** A segment as a policy sees it. */
+/** The read-only view of a segment that is passed to retention policies. */
 final class PolicySegment extends SpanAccumulator implements SegmentInfo {
     private final LogDirectory directory;
     private final Segment segment;

@@ -5,7 +5,7 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.model.Removal;
 import java.util.List;
 
-/** A {@link Removal}. */
+/** One deletion or rewrite of segments, as {@link RetentionEnforcer} reports it to its listener. */
 record RemovalStep(
         String topic,
         int partition,

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A partition's retention policies. It asks each in turn, and carries out the plan. One thread uses it at a time. */
+/**
+ * Runs a partition's retention policies for the background cleaner and for {@code clean}. It asks each for a plan in
+ * turn, and carries that out. One thread uses it at a time.
+ */
 public final class RetentionEnforcer {
     /** A policy that asks for passes without end must leave the thread to other partitions at some point. */
     private static final int MAX_PASSES = 1000;
@@ -101,12 +104,12 @@ public final class RetentionEnforcer {
         List<Segment> segments = target.segments().stream()
                 .map(segment -> reachesActive ? segment.asSealed() : segment)
                 .toList();
-        RetentionInput question = new RetentionInput(target, name, segments, clock.millis());
-        RetentionPlan plan = ask(policy, question);
+        RetentionInput input = new RetentionInput(target, name, segments, clock.millis());
+        RetentionPlan plan = ask(policy, input);
         boolean changed = false;
         // Rewrites go first: they still run the policy's code, and if that fails, its deletions are not to be trusted.
         for (RetentionPlan.Filtering rewrite : plan.rewrites()) {
-            long dropped = target.rewrite(rewrite.segments(), blaming(name, rewrite.keep()));
+            long dropped = target.rewrite(rewrite.segments(), attributeFailures(name, rewrite.keep()));
             if (dropped > 0) {
                 changed = true;
                 listener.accept(RemovalStep.rewrite(target.directory(), name, rewrite.segments(), dropped));
@@ -117,7 +120,7 @@ public final class RetentionEnforcer {
             changed = true;
             listener.accept(RemovalStep.deletion(target.directory(), name, deleted));
         }
-        boolean seals = plan.sealsActive() && question.active().isPresent();
+        boolean seals = plan.sealsActive() && input.active().isPresent();
         if (seals) {
             target.sealActive();
         }
@@ -128,20 +131,20 @@ public final class RetentionEnforcer {
         return seals || (changed && plan.passesAgain());
     }
 
-    private static RetentionPlan ask(RetentionPolicy policy, RetentionInput question) throws IOException {
-        RetentionPlan plan = new RetentionPlan(question.sealed());
+    private static RetentionPlan ask(RetentionPolicy policy, RetentionInput input) throws IOException {
+        RetentionPlan plan = new RetentionPlan(input.sealed());
         try {
-            policy.plan(question, plan);
+            policy.plan(input, plan);
             plan.check();
         } catch (Throwable e) {
-            question.checkScans();
+            input.checkScans();
             throw failure(policy.name(), e);
         }
-        question.checkScans();
+        input.checkScans();
         return plan;
     }
 
-    private static RetentionPolicy.RecordFilter blaming(String policy, RetentionPolicy.RecordFilter filter) {
+    private static RetentionPolicy.RecordFilter attributeFailures(String policy, RetentionPolicy.RecordFilter filter) {
         return record -> {
             try {
                 return filter.test(record);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What one policy is shown of a generation in one pass. */
+/** The read-only view of a partition that is passed to {@code RetentionPolicy.plan}. */
 final class RetentionInput implements RetentionPolicy.Partition {
     private final CleanableLog target;
     private final String policy;

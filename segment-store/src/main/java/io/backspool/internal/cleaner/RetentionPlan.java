@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A policy's plan, checked as it is made. None of it is carried out unless all of it makes sense. */
+/**
+ * The deletions and rewrites that a policy requests in {@code RetentionPolicy.plan}, validated as they are added. None
+ * of it is carried out unless all of it is valid.
+ */
 final class RetentionPlan implements RetentionPolicy.Plan {
     private static final int MAX_MEMO_LENGTH = 8192;
 
@@ -26,7 +29,7 @@ final class RetentionPlan implements RetentionPolicy.Plan {
     private boolean sealsActive;
     private boolean passesAgain;
     private @Nullable String memo;
-    private @Nullable IllegalArgumentException nonsense;
+    private @Nullable IllegalArgumentException invalid;
 
     RetentionPlan(List<SegmentInfo> sealed) {
         this.sealed = sealed;
@@ -83,15 +86,15 @@ final class RetentionPlan implements RetentionPolicy.Plan {
 
     private void require(boolean holds, String otherwise) {
         if (!holds) {
-            nonsense = new IllegalArgumentException(otherwise);
-            throw nonsense;
+            invalid = new IllegalArgumentException(otherwise);
+            throw invalid;
         }
     }
 
     /** Throws the plan's mistake again, in case the policy has caught it. */
     void check() {
-        if (nonsense != null) {
-            throw nonsense;
+        if (invalid != null) {
+            throw invalid;
         }
     }
 

@@ -21,7 +21,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes records into new segments under staged names. Those that have not been handed over are deleted at close. */
+/**
+ * Writes the replacement segments of a compaction or a repair under staged file names. Those that have not been handed
+ * over are deleted at close.
+ */
 public final class StagedSegmentWriter implements Closeable {
     private final AppendFiles files;
     private final LogDirectory directory;

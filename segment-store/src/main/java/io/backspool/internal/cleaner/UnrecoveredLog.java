@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Deletes segments of a generation that cannot be recovered, as on a full disk. It only renames and deletes files. */
+/**
+ * The {@link CleanableLog} that deletes segments of a log that cannot be recovered, as on a full disk. It only renames
+ * and deletes files.
+ */
 final class UnrecoveredLog implements CleanableLog {
     private final LockedPartition partition;
     private final LogDirectory directory;

@@ -13,7 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Changes a generation through its writer, which is held up only while a change is committed. */
+/**
+ * The {@link CleanableLog} that changes a log through its writer, which is blocked only while a change is committed.
+ */
 final class WritableLog implements CleanableLog, Closeable {
     private final LockedPartition partition;
     private final LogWriter log;

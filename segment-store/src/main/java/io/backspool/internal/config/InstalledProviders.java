@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The providers that are installed beside the SPI. They are looked for once. */
+/**
+ * The index formats, roll policies and retention policies on the SPI's class path, which settings choose by name. They
+ * are looked for once.
+ */
 public final class InstalledProviders {
     private static final Logger LOG = LoggerFactory.getLogger(InstalledProviders.class);
 

@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Finds the name that someone probably meant to type. */
+/** Finds the closest known name to a mistyped setting, topic or option, for error messages. */
 public final class NameSuggestions {
     private static final int MAX_EDITS = 2;
     private static final int MIN_PREFIX = 4;

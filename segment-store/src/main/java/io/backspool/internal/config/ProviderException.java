@@ -2,7 +2,7 @@ package io.backspool.internal.config;
 
 import io.backspool.model.BackspoolException;
 
-/** A provider threw, or answered something that makes no sense. */
+/** An index format, roll policy or retention policy threw an exception or returned an invalid result. */
 public final class ProviderException extends BackspoolException {
     /** An error that names the provider, and the setting that chooses it. */
     public ProviderException(String setting, String provider, Throwable cause) {

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Says what an unknown setting's name was probably meant to be. */
+/** Words the error for an unknown setting for {@link StoreSettings}, and suggests the name that was probably meant. */
 final class SettingSuggestions {
     /** Names, less any "log." in front, that differ from Kafka's topic-level name by more than that prefix. */
     private static final Map<String, String> ALIASES = Map.ofEntries(
@@ -40,7 +40,7 @@ final class SettingSuggestions {
     }
 
     /** Whether an unknown name, among the settings of some other program, looks meant for the store. */
-    boolean looksOurs(String name) {
+    boolean looksLikeStoreSetting(String name) {
         String plain = plain(name);
         return meant(name).isPresent() || (ABOUT_A_LOG.matcher(plain).matches() && !isNested(plain));
     }
@@ -50,7 +50,7 @@ final class SettingSuggestions {
                 .anyMatch(name::startsWith);
     }
 
-    /** The refusal of an unknown name. */
+    /** The error message for an unknown name. */
     String refusal(String name) {
         String refusal = name + " is not a setting. ";
         String list = "The settings are " + String.join(", ", known) + ".";

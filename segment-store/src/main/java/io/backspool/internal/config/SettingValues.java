@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Settings as text, read as numbers on demand. */
+/** The SPI's view of the configuration, passed to providers, which parses numbers on demand. */
 final class SettingValues implements Settings {
     private final Map<String, String> text;
     private final BiConsumer<String, String> onProblem;

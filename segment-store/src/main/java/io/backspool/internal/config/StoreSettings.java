@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** A writer's settings, all validated. Immutable. */
+/** The validated configuration of a store's writer, with its per-topic overrides. Immutable. */
 public final class StoreSettings {
     private final TopicSettings defaults;
     private final List<TopicOverride> overrides;
@@ -18,19 +18,19 @@ public final class StoreSettings {
 
     private StoreSettings(
             Map<String, String> given, InstalledProviders providers, Set<String> hostNames, boolean embedded) {
-        NavigableSet<String> ours = providers.settingNames();
-        NavigableSet<String> known = new TreeSet<>(ours);
+        NavigableSet<String> storeNames = providers.settingNames();
+        NavigableSet<String> known = new TreeSet<>(storeNames);
         known.addAll(hostNames);
-        SettingSuggestions spelling = new SettingSuggestions(known);
+        SettingSuggestions suggestions = new SettingSuggestions(known);
         Map<String, String> text = new HashMap<>();
         TopicOverride.Parser overriding = new TopicOverride.Parser(providers, problems);
         given.forEach((name, value) -> {
-            if (ours.contains(name)) {
+            if (storeNames.contains(name)) {
                 text.put(name, value);
             } else if (name.startsWith(TopicOverride.PREFIX)) {
                 overriding.add(name, value);
-            } else if (!known.contains(name) && (!embedded || spelling.looksOurs(name))) {
-                problems.put(name, spelling.refusal(name));
+            } else if (!known.contains(name) && (!embedded || suggestions.looksLikeStoreSetting(name))) {
+                problems.put(name, suggestions.refusal(name));
             }
         });
         defaults = new TopicSettings(text, providers, problems);

@@ -14,7 +14,9 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
-/** Other settings for the topics whose whole name matches a pattern. */
+/**
+ * One {@code override.<alias>.*} group of {@link StoreSettings}, for the topics whose whole name matches its pattern.
+ */
 record TopicOverride(Pattern topics, TopicSettings settings) {
     static final String PREFIX = "override.";
 
@@ -23,7 +25,7 @@ record TopicOverride(Pattern topics, TopicSettings settings) {
     private static final Set<String> POLICY_NAMES =
             Set.of(Setting.RETENTION_POLICY.key(), Setting.CLEANUP_POLICY.key());
 
-    /** Collects the {@code override.<alias>.*} lines, and turns them into overrides. */
+    /** Collects the {@code override.<alias>.*} properties, and turns them into overrides. */
     static final class Parser {
         private final InstalledProviders providers;
         private final Map<String, String> problems;

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The validated settings in force for one topic. Immutable. */
+/** The validated configuration of one topic, as its writer and the cleaner use it. Immutable. */
 public final class TopicSettings implements Settings {
     private static final int MIN_SEGMENT_BYTES = 1024;
 

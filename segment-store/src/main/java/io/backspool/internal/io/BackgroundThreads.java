@@ -6,7 +6,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Makes the store's threads, none of which keeps the JVM from ending. */
+/** Creates the daemon threads of the writer, the cleaner and the readers. */
 public final class BackgroundThreads {
     private BackgroundThreads() {}
 

@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collection;
 
-/** Closes several things without letting one failure leak the rest. */
+/** Closes several resources for their owner, so that one failure does not leak the rest. */
 public final class Closeables {
     private Closeables() {}
 

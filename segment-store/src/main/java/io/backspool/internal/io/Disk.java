@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The file system, as the store sees it.
+ * The file system interface through which the store does its I/O, and which tests replace to inject faults.
  *
  * <p>Nothing is durable until it is synced: a file's contents by {@link DiskFile#sync}, and its creation, renaming or
  * deletion by {@link #syncDirectory}. No call is disturbed by an interrupt.

@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** An open file. Reads and writes name their position, so threads may share it. */
+/** A file opened through a {@link Disk}. Reads and writes name their position, so threads may share it. */
 public interface DiskFile extends Closeable {
     /** Reads some bytes, and returns how many, or -1 at the end of the file. */
     int read(ByteBuffer target, long position) throws IOException;

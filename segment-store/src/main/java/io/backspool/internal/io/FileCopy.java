@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
-/** Copies bytes of a file, however many, through a small buffer. */
+/** Copies a range of a file through a small buffer, for recovery, repair and checkpoints. */
 public final class FileCopy {
     private static final int BUFFER_BYTES = 256 << 10;
 

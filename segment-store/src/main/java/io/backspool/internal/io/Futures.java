@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 
-/** Waits for I/O that must not be abandoned half done. */
+/**
+ * Waits uninterruptibly for a future, for {@link IoTask} and {@link LocalFile}, whose I/O must not be left half done.
+ */
 public final class Futures {
     private Futures() {}
 

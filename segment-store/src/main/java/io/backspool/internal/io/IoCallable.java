@@ -2,7 +2,9 @@ package io.backspool.internal.io;
 
 import java.io.IOException;
 
-/** A piece of work that does I/O, and has a result. */
+/**
+ * A {@code Callable} that throws only {@code IOException}, such as the one that opens a file for {@link HandleCache}.
+ */
 @FunctionalInterface
 public interface IoCallable<T> {
     /** Does the work. */

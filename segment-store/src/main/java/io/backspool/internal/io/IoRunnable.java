@@ -3,7 +3,7 @@ package io.backspool.internal.io;
 import java.io.IOException;
 import java.util.List;
 
-/** A piece of work that does I/O. */
+/** A {@code Runnable} that may throw {@code IOException}, such as one step of closing a writer. */
 @FunctionalInterface
 public interface IoRunnable {
     /** Does the work. */

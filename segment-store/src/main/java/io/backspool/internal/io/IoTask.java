@@ -5,7 +5,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 
-/** A step that an executor may take. If none has begun it when it is needed, the thread that needs it does it. */
+/**
+ * Background I/O, such as a write or a read-ahead, that is submitted to an executor. If no thread has started it when
+ * its result is needed, the caller runs it.
+ */
 public final class IoTask<T> {
     private final FutureTask<T> task;
 
@@ -13,7 +16,7 @@ public final class IoTask<T> {
         task = new FutureTask<>(step);
     }
 
-    /** Offers a step to an executor. */
+    /** Submits a task to an executor. */
     public static IoTask<?> start(Executor executor, IoRunnable step) {
         return fetch(executor, () -> {
             step.run();
@@ -21,11 +24,11 @@ public final class IoTask<T> {
         });
     }
 
-    /** Offers a step that has a result. */
+    /** Submits a task that has a result. */
     public static <T> IoTask<T> fetch(Executor executor, Callable<T> step) {
-        IoTask<T> errand = new IoTask<>(step);
-        executor.execute(errand.task);
-        return errand;
+        IoTask<T> submitted = new IoTask<>(step);
+        executor.execute(submitted.task);
+        return submitted;
     }
 
     /** Whether {@link #finish} has nothing to wait for. */
@@ -33,23 +36,23 @@ public final class IoTask<T> {
         return task.isDone();
     }
 
-    /** Takes the step now, unless it has been begun. */
+    /** Runs the task now, unless it has started. */
     public void run() {
         task.run();
     }
 
-    /** Waits until the step has been taken, and returns its result or throws what it threw. */
+    /** Waits until the task has run, and returns its result or throws what it threw. */
     public T finish() throws IOException {
         run();
         return Futures.await(task);
     }
 
-    /** Returns once the step has been taken, and drops its failure, for a caller that has no use for its outcome. */
+    /** Returns once the task has run, and drops its failure, for a caller that has no use for its outcome. */
     public void abandon() {
         try {
             finish();
         } catch (IOException | RuntimeException | Error ignored) {
-            // Nothing rests on the step.
+            // Nothing depends on the task.
         }
     }
 }

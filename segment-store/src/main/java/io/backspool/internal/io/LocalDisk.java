@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** The machine's own file system. */
+/** The {@link Disk} that is used outside tests: the local file system. */
 final class LocalDisk implements Disk {
     static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
     static final LocalDisk INSTANCE = new LocalDisk();

@@ -14,7 +14,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A file that survives interrupts.
+ * The {@link DiskFile} of {@link LocalDisk}, which an interrupt does not close.
  *
  * <p>An interrupt closes a {@link FileChannel} for every thread that shares it. An {@link AsynchronousFileChannel} has
  * no such flaw, and with an executor that runs tasks on the caller's thread it makes the same system calls.

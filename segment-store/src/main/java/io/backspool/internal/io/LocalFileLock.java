@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock on a file, against other processes and this one.
+ * The exclusive file lock of {@link LocalDisk}, which holds against other processes and other threads of this one.
  *
  * <p>Closing any descriptor of a file drops the process's POSIX lock on it, so a second caller must be turned away
  * before it opens the file. The registry of held locks is the system properties, because they are the one table that

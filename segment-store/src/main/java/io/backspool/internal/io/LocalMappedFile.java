@@ -14,7 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A mapping that is released when it is closed, not when the garbage collector gets round to it.
+ * The {@link MappedFile} of {@link LocalDisk}, which is unmapped on close and not by the garbage collector.
  *
  * <p>Java 22 and later offer an {@code Arena} for that, and warn of {@code Unsafe}; earlier releases have only {@code
  * Unsafe.invokeCleaner}. Both are reached by reflection, so that one build runs on all.

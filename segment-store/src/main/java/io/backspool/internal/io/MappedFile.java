@@ -3,7 +3,7 @@ package io.backspool.internal.io;
 import java.io.Closeable;
 import java.nio.ByteBuffer;
 
-/** The start of a file, in memory. */
+/** A read-only memory mapping of the start of a file, through which indexes are read. */
 public interface MappedFile extends Closeable {
     /** The bytes. Touching them after {@link #close} crashes the JVM, so they never leave the store. */
     ByteBuffer bytes();

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Reads and writes files that fit in memory, each in one go. */
+/** Reads and writes whole files that fit in memory, such as a broker's checkpoint files. */
 public final class SmallFiles {
     private SmallFiles() {}
 

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 
-/** A private file outside any store, which is gone once it is closed or the process ends, however it ends. */
+/** A temporary file to which sorts and imports spill, and which is deleted on close or when the process dies. */
 public final class TempFile implements Closeable {
     /** A channel copies a heap buffer through a direct one of the same size, and keeps that. */
     private static final int SLICE_BYTES = 1 << 20;

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 /**
  * The {@code compact} policy: keeps the last record of each key, and every record that has no key.
  *
- * <p>A pass reads keys from the clean offset until its table is full, and removes what they supersede. A tombstone
+ * <p>A pass reads keys from the clean offset until its offset map is full, and removes what they supersede. A tombstone
  * goes only once the memo shows that an earlier pass over it succeeded. By then no older value of its key is left, so a
  * rewrite that a crash leaves half done cannot bring one back.
  */
@@ -32,7 +32,7 @@ public final class CompactRetentionPolicy implements RetentionPolicy {
     private double minDirtyRatio = DEFAULT_DIRTY_RATIO;
     private long minLagMillis;
 
-    /** A policy whose table of keys takes up to 64 MiB during a pass. */
+    /** A policy whose offset map takes up to 64 MiB during a pass. */
     public CompactRetentionPolicy() {
         this(KEY_BUDGET_BYTES);
     }

@@ -9,7 +9,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * How far compaction has got. As text: {@code cleanOffset goalOffset (firstOffset lastOffset compactedMillis)*}.
+ * The cleaner checkpoint that {@link CompactRetentionPolicy} keeps between passes. As text: {@code cleanOffset
+ * goalOffset (firstOffset lastOffset compactedMillis)*}.
  *
  * @param cleanOffset no key occurs twice below this offset
  * @param goalOffset where the latest pass was to end; work is unfinished while the clean offset is lower
@@ -21,7 +22,7 @@ record CompactionMemo(long cleanOffset, long goalOffset, List<TombstoneRange> to
     // With numbers of any length, this many fit into the 8,192 characters of a memo.
     private static final int MAX_RANGES = 128;
 
-    /** Reads a memo. One that makes no sense counts as none: starting again costs time, but never a record. */
+    /** Reads a memo. A malformed one counts as none: starting again costs time, but never a record. */
     static CompactionMemo parse(String text) {
         long[] numbers;
         try {

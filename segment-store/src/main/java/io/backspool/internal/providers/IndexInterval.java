@@ -2,7 +2,7 @@ package io.backspool.internal.providers;
 
 import io.backspool.spi.Settings;
 
-/** The setting that both formats share: how much log lies between two index entries, at least. */
+/** The {@code index.interval.bytes} setting of both built-in index formats: the least log between two index entries. */
 final class IndexInterval {
     static final String SETTING = "index.interval.bytes";
     static final int DEFAULT_BYTES = 4096;

@@ -3,7 +3,7 @@ package io.backspool.internal.providers;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;
 
-/** Looks offsets and times up in Kafka's two indexes. */
+/** Looks up offsets and timestamps in Kafka's offset and time indexes, for both built-in index formats. */
 final class KafkaIndexReader implements IndexFormat.Reader {
     private final long baseOffset;
     private final OffsetIndex offsets;

@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * The latest offset of each key, within a memory budget. Keys are compared whole, so two never pass for one.
+ * The offset map of {@link CompactRetentionPolicy}: the latest offset of each key, within a memory budget. Keys are
+ * compared whole, so a hash collision loses no record.
  *
  * <p>Entries ({@code offset:int64 length:int32 key}) fill pages, which are never copied. An open-addressed array finds
  * them: each slot holds a key's hash in its upper half, and its entry's page and position in the lower.
@@ -73,7 +74,7 @@ final class KeyOffsetMap {
             return true;
         }
         int bytes = Math.max(pageBytes, entryBytes);
-        if (size > 0 && !affords(bytes)) {
+        if (size > 0 && !fitsBudget(bytes)) {
             return false;
         }
         pages.add(ByteBuffer.allocate(bytes));
@@ -85,7 +86,7 @@ final class KeyOffsetMap {
         if (size < slots.length / 4 * 3) {
             return true;
         }
-        if (!affords(2L * slots.length * Long.BYTES)) {
+        if (!fitsBudget(2L * slots.length * Long.BYTES)) {
             return false;
         }
         long[] larger = new long[2 * slots.length];
@@ -103,7 +104,7 @@ final class KeyOffsetMap {
         return true;
     }
 
-    private boolean affords(long moreBytes) {
+    private boolean fitsBudget(long moreBytes) {
         return bytesInPages + (long) slots.length * Long.BYTES + moreBytes <= budgetBytes;
     }
 

@@ -5,7 +5,7 @@ import io.backspool.spi.RecordView;
 import io.backspool.spi.RetentionPolicy;
 import java.util.Optional;
 
-/** Fills a table with the keys of the records below a limit, until it is full. */
+/** Fills a compaction pass's {@link KeyOffsetMap} from the records below an offset, until the map is full. */
 final class KeyOffsetScan implements RetentionPolicy.RecordFilter {
     private final KeyOffsetMap keys;
     private long endOffset;
@@ -38,7 +38,7 @@ final class KeyOffsetScan implements RetentionPolicy.RecordFilter {
         return true;
     }
 
-    /** The first offset that the table does not cover. */
+    /** The first offset that the map does not cover. */
     long endOffset() {
         return endOffset;
     }

@@ -2,7 +2,7 @@ package io.backspool.internal.providers;
 
 import io.backspool.spi.SegmentInfo;
 
-/** How old a segment is, for retention and for compaction's lag. */
+/** Computes a segment's age for {@code retention.ms} and for the compaction lag. */
 final class SegmentAge {
     private SegmentAge() {}
 

@@ -3,7 +3,7 @@ package io.backspool.internal.providers;
 import io.backspool.spi.Bytes;
 import java.io.IOException;
 
-/** An index file of fixed-size entries whose keys ascend. */
+/** The base of the built-in index files: fixed-size entries with ascending keys, and a binary search over them. */
 abstract class SortedIndexEntries {
     private static final int WARM_BYTES = 8192;
 

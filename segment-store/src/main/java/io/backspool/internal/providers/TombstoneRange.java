@@ -2,7 +2,7 @@ package io.backspool.internal.providers;
 
 import io.backspool.spi.SegmentInfo;
 
-/** A range of offsets, both ends included, that holds tombstones, and when compaction first passed over it. */
+/** An entry of a {@link CompactionMemo}: an inclusive offset range with tombstones, and when it was first compacted. */
 record TombstoneRange(long firstOffset, long lastOffset, long compactedMillis) {
     /** One range for this and a later one. It takes the later time, because a tombstone may go late but never early. */
     TombstoneRange through(TombstoneRange later) {

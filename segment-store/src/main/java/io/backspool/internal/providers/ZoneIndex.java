@@ -5,7 +5,7 @@ import io.backspool.spi.IndexFormat;
 import java.io.IOException;
 
 /**
- * The time bounds of each zone of a log.
+ * The index that {@link ZonedIndexFormat} adds to Kafka's: the timestamp range of each zone, or byte range, of a log.
  *
  * <pre>
  * .zoneindex = entry*                                                   big-endian

@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * The batches of one write. They are laid out uncompressed and without headers, and {@link #pack} finishes them in
- * place, so that another thread can do that part. One thread uses a buffer at a time.
+ * The buffer in which {@link BatchEncoder} collects the record batches of one write. They are laid out uncompressed and
+ * without headers, and {@link #compressAll} finishes them in place, so that another thread can do that part. One thread
+ * uses a buffer at a time.
  */
 final class BatchBuffer implements AutoCloseable {
     private static final int BYTES = 512 << 10;
@@ -21,7 +22,7 @@ final class BatchBuffer implements AutoCloseable {
     private final ByteBuffer compressed = ByteBuffer.allocate(2 * BatchEncoder.BATCH_BYTES);
     private final BatchCompressor codecs = new BatchCompressor();
     private final CRC32C crc = new CRC32C();
-    private final List<BatchStats> tallies = new ArrayList<>();
+    private final List<BatchStats> statsPool = new ArrayList<>();
     private final List<BatchStats> batches = new ArrayList<>();
     private final long[] baseTimestamps = new long[MAX_BATCHES];
     private final boolean[] logAppendTimes = new boolean[MAX_BATCHES];
@@ -29,7 +30,7 @@ final class BatchBuffer implements AutoCloseable {
     private ByteBuffer bytes = reused;
     private Compression compression = Compression.NONE;
     private int end;
-    private boolean packed;
+    private boolean finished;
 
     /** Drops all batches. */
     void reset(Compression compression) {
@@ -37,7 +38,7 @@ final class BatchBuffer implements AutoCloseable {
         batches.clear();
         bytes = reused.clear();
         end = 0;
-        packed = false;
+        finished = false;
     }
 
     private boolean isEmpty() {
@@ -55,13 +56,13 @@ final class BatchBuffer implements AutoCloseable {
             bytes = ByteBuffer.allocate(batchBytes + slack());
         }
         int index = batches.size();
-        if (index == tallies.size()) {
-            tallies.add(new BatchStats());
+        if (index == statsPool.size()) {
+            statsPool.add(new BatchStats());
         }
         baseTimestamps[index] = baseTimestamp;
         logAppendTimes[index] = logAppendTime;
-        batches.add(tallies.get(index));
-        return tallies.get(index);
+        batches.add(statsPool.get(index));
+        return statsPool.get(index);
     }
 
     /** Says where the last batch's records end. */
@@ -79,14 +80,14 @@ final class BatchBuffer implements AutoCloseable {
         return end;
     }
 
-    /** The room that is left after each batch, so that packing it never overwrites the next. */
+    /** The room that is left after each batch, so that compressing it never overwrites the next. */
     private int slack() {
         return compression == Compression.NONE ? 0 : MAX_GROWTH_BYTES;
     }
 
     /** Compresses the batches, closes the gaps between them and writes their headers, unless that has been done. */
-    void pack() throws IOException {
-        if (packed) {
+    void compressAll() throws IOException {
+        if (finished) {
             return;
         }
         int from = 0;
@@ -99,7 +100,7 @@ final class BatchBuffer implements AutoCloseable {
             end += (int) batch.sizeBytes();
             from = next;
         }
-        packed = true;
+        finished = true;
     }
 
     private Compression compress(BatchStats batch, int from, int to) throws IOException {
@@ -117,10 +118,10 @@ final class BatchBuffer implements AutoCloseable {
         return compression;
     }
 
-    /** Packs the batches and hands them over. */
+    /** Compresses the batches and hands them over. */
     void writeTo(BatchEncoder.Sink sink) throws IOException {
         if (!isEmpty()) {
-            pack();
+            compressAll();
             sink.write(bytes.position(0).limit(end), batches);
         }
         reset(compression);

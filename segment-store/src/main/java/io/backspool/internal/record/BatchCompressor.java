@@ -35,13 +35,13 @@ final class BatchCompressor implements AutoCloseable {
     /** Fails if the source is malformed or expands to more than {@code maxBytes}, and never allocates more for it. */
     ByteBuffer decompress(Compression compression, ByteBuffer source, ByteBuffer target, int maxBytes)
             throws DataFormatException {
-        DecompressionBuffer expansion = new DecompressionBuffer(target, maxBytes);
+        DecompressionBuffer output = new DecompressionBuffer(target, maxBytes);
         try {
-            codecs.computeIfAbsent(compression, BatchCompressor::create).decompress(onHeap(source), expansion);
+            codecs.computeIfAbsent(compression, BatchCompressor::create).decompress(onHeap(source), output);
         } catch (BufferUnderflowException e) {
             throw new DataFormatException("the " + compression.name().toLowerCase(Locale.ROOT) + " data ends early");
         }
-        return expansion.result();
+        return output.result();
     }
 
     @Override

@@ -127,7 +127,7 @@ public final class BatchEncoder implements AutoCloseable {
     public void flush() throws IOException {
         finishBatch();
         guarded(() -> {
-            filling.pack();
+            filling.compressAll();
             finishWrite();
             filling.writeTo(sink);
         });
@@ -205,7 +205,7 @@ public final class BatchEncoder implements AutoCloseable {
         BatchBuffer full = filling;
         if (writing != null && !writing.isDone()) {
             // Rather than wait, this thread takes a share of the work. Compression so runs on two cores.
-            full.pack();
+            full.compressAll();
         }
         finishWrite();
         if (!buffer.isDirect()) {

@@ -3,7 +3,9 @@ package io.backspool.internal.record;
 import io.backspool.spi.BatchInfo;
 import java.nio.ByteBuffer;
 
-/** A reusable description of one batch. */
+/**
+ * The position, offsets, size and timestamps of one record batch, as a reusable object that is passed to index writers.
+ */
 public final class BatchStats extends SpanAccumulator implements BatchInfo {
     private long position;
 
@@ -20,15 +22,15 @@ public final class BatchStats extends SpanAccumulator implements BatchInfo {
 
     /** Describes a stored batch, and leaves the decoder on its last record. */
     public void read(RecordDecoder records, ByteBuffer source, int at) throws CorruptBatchException {
-        walk(records, source, at, false);
+        scan(records, source, at, false);
     }
 
     /** Like {@link #read}, but also checks every record's content. Returns the first record's offset. */
     public long check(RecordDecoder records, ByteBuffer source, int at) throws CorruptBatchException {
-        return walk(records, source, at, true);
+        return scan(records, source, at, true);
     }
 
-    private long walk(RecordDecoder records, ByteBuffer source, int at, boolean checksContent)
+    private long scan(RecordDecoder records, ByteBuffer source, int at, boolean checksContent)
             throws CorruptBatchException {
         records.open(source, at);
         reset(BatchHeader.baseOffset(source, at));

@@ -4,7 +4,10 @@ import io.backspool.spi.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 
-/** A movable window on a buffer. It is all that providers and visitors ever see of the store's memory. */
+/**
+ * The SPI's read-only view of a range of a buffer, which can be moved without allocating. It is all that providers and
+ * visitors ever see of the store's memory.
+ */
 public final class BufferBytes implements Bytes {
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
@@ -24,7 +27,7 @@ public final class BufferBytes implements Bytes {
         return this;
     }
 
-    /** Lets go of the buffer, so that a view kept for too long throws instead of reading freed memory. */
+    /** Releases the buffer, so that a view kept for too long throws instead of reading freed memory. */
     public void clear() {
         show(NOTHING, 0, 0);
     }

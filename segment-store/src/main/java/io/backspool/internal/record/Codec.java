@@ -5,7 +5,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.zip.DataFormatException;
 
-/** One compression algorithm, in the framing that Kafka puts around it. All buffers are backed by arrays. */
+/** One compression codec of {@link BatchCompressor}, in Kafka's framing. All buffers are backed by arrays. */
 interface Codec {
     /** The most that {@link #compress} writes for so many bytes. */
     int maxCompressedBytes(int bytes);

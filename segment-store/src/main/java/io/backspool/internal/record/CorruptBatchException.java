@@ -1,6 +1,6 @@
 package io.backspool.internal.record;
 
-/** The bytes at some position are not the batch that belongs there. The caller knows whether that is damage. */
+/** A record batch is malformed, fails its CRC or has the wrong offsets. The caller knows whether that is damage. */
 public final class CorruptBatchException extends Exception {
     private final String reason;
 

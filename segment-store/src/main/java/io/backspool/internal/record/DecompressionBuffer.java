@@ -3,7 +3,7 @@ package io.backspool.internal.record;
 import java.nio.ByteBuffer;
 import java.util.zip.DataFormatException;
 
-/** The output of one decompression: a heap buffer that is replaced by a larger one as needed, up to a limit. */
+/** The heap buffer that a {@link Codec} decompresses into, which grows as needed up to a limit. */
 final class DecompressionBuffer {
     private static final int MIN_GROWN_BYTES = BatchEncoder.BATCH_BYTES;
 

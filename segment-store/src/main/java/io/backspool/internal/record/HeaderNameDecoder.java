@@ -6,7 +6,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Decodes header names. A topic uses the same few again and again, so they are remembered instead of allocated. */
+/**
+ * Decodes header names for {@link RecordDecoder}. A topic uses the same few again and again, so they are remembered
+ * instead of allocated.
+ */
 final class HeaderNameDecoder {
     private static final int SLOTS = 32;
     private static final int MAX_REMEMBERED_BYTES = 128;

@@ -5,7 +5,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a header's value in place. {@link Header#value} copies it, and an append must not allocate. */
+/**
+ * Gives the append path a header's value without a copy. {@link Header#value} copies it, and an append must not
+ * allocate.
+ */
 public final class HeaderValues {
     private static final VarHandle VALUE = find();
 

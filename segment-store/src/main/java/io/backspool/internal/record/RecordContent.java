@@ -8,7 +8,8 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a record that does not depend on its batch. Every number is a varint, and a length of -1 means null.
+ * Encodes a record's key, value and headers, which do not depend on its batch, for {@link BatchEncoder}. Every number
+ * is a varint, and a length of -1 means null.
  *
  * <pre>
  * content := keyLength key valueLength value headerCount header*

@@ -10,8 +10,9 @@ import java.util.zip.DataFormatException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks the records of a batch in place, and is the view of the current one. This is the scan path: it allocates
- * nothing per record. It trusts no length or count, even under a good checksum. {@link BatchEncoder} has the grammar.
+ * Iterates over the records of a batch in place, for every reader, and is itself the view of the current record. This
+ * is the scan path: it allocates nothing per record. It trusts no length or count, even under a good checksum.
+ * {@link BatchEncoder} has the grammar.
  */
 public final class RecordDecoder implements RecordView, AutoCloseable {
     private static final int NULL = -1;
@@ -23,7 +24,7 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
     private final BufferBytes value = new BufferBytes();
     private final BufferBytes headerValue = new BufferBytes();
     private final HeaderNameDecoder headerNames = new HeaderNameDecoder();
-    private ByteBuffer unpacked = NOTHING;
+    private ByteBuffer decompressed = NOTHING;
 
     private ByteBuffer buffer = NOTHING;
     private int position;
@@ -73,7 +74,7 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
             recordEnd = start;
             batchEnd = end;
         } else {
-            buffer = unpack(compression, source, start, end);
+            buffer = decompress(compression, source, start, end);
             recordEnd = 0;
             batchEnd = buffer.limit();
         }
@@ -85,13 +86,13 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         offset = baseOffset - 1;
     }
 
-    private ByteBuffer unpack(Compression compression, ByteBuffer source, int start, int end)
+    private ByteBuffer decompress(Compression compression, ByteBuffer source, int start, int end)
             throws CorruptBatchException {
         int limit = source.limit();
         try {
-            unpacked = codecs.decompress(
-                    compression, source.limit(end).position(start), unpacked.clear(), RecordLimits.MAX_BATCH_BYTES);
-            return unpacked;
+            decompressed = codecs.decompress(
+                    compression, source.limit(end).position(start), decompressed.clear(), RecordLimits.MAX_BATCH_BYTES);
+            return decompressed;
         } catch (DataFormatException e) {
             throw new CorruptBatchException("cannot decompress: " + e.getMessage());
         } finally {
@@ -99,27 +100,27 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         }
     }
 
-    /** Leaves the batch, and lets go of any large buffer. */
+    /** Leaves the batch, and releases any large buffer. */
     public void clear() {
         remaining = 0;
         buffer = NOTHING;
         key.clear();
         value.clear();
         headerValue.clear();
-        if (unpacked.capacity() > MAX_KEPT_BYTES) {
-            unpacked = NOTHING;
+        if (decompressed.capacity() > MAX_KEPT_BYTES) {
+            decompressed = NOTHING;
         }
     }
 
-    /** Leaves the batch, and lets go of its buffer whatever the size. */
+    /** Leaves the batch, and releases its buffer whatever the size. */
     public void release() {
         clear();
-        unpacked = NOTHING;
+        decompressed = NOTHING;
     }
 
-    /** The size of the buffer that this decoder unpacks into. */
+    /** The size of the buffer that this decoder decompresses into. */
     public int ownBytes() {
-        return unpacked.capacity();
+        return decompressed.capacity();
     }
 
     /** Moves to the next record, if there is one, and reads only its offset and timestamp. */

@@ -4,7 +4,7 @@ import io.backspool.model.Header;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Enough of a record to know it again. */
+/** Identifies a record without holding its content, so that the sink can compare a stored record with the topic's. */
 public record RecordFingerprint(long offset, long timestamp, long hash) {
     /** The fingerprint that these fields will have once they are stored. */
     public static RecordFingerprint of(

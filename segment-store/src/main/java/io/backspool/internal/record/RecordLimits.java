@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The records that a store accepts. */
+/** The limits on record size, offset and generation that appends and imports enforce. */
 public final class RecordLimits {
     /** The most that a record's key, value and headers may hold together. */
     static final int MAX_RECORD_BYTES = 128 << 20;
@@ -17,14 +17,14 @@ public final class RecordLimits {
     /** The most that a record's content may take once its lengths are added. */
     private static final int MAX_CONTENT_BYTES = MAX_RECORD_BYTES + (1 << 19);
 
-    /** The most that a batch may take, packed or unpacked. */
+    /** The most that a batch may take, compressed or not. */
     static final int MAX_BATCH_BYTES = MAX_RECORD_BYTES + (1 << 20);
 
     private static final int MAX_GENERATION = 999_999_999;
 
     private RecordLimits() {}
 
-    /** Refuses, with a {@link BadInputException}, a generation that no directory can be named after. */
+    /** Rejects, with a {@link BadInputException}, a generation that no directory can be named after. */
     public static void checkGeneration(int generation) {
         if (generation < 0) {
             throw new BadInputException("The generation cannot be negative: " + generation + ".");
@@ -35,7 +35,7 @@ public final class RecordLimits {
         }
     }
 
-    /** Refuses, with a {@link BadInputException}, an offset that no record can have. */
+    /** Rejects, with a {@link BadInputException}, an offset that no record can have. */
     public static void checkOffset(long offset) {
         if (offset < 0 || offset > MAX_OFFSET) {
             throw new BadInputException("The offset must be from 0 to " + MAX_OFFSET + ", not " + offset + ".");
@@ -48,7 +48,7 @@ public final class RecordLimits {
     }
 
     /**
-     * Refuses what a store could not hold.
+     * Rejects what a store could not hold.
      *
      * @return the size of the key, value and headers once they are encoded
      * @throws BadInputException that names the limit

@@ -4,7 +4,7 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.spi.Span;
 
 /**
- * The offsets, size and time bounds of a run of records.
+ * The offset range, record count, size and timestamp range of a batch or a segment.
  *
  * @param allTimed whether every record is known to have a timestamp, and so to lie within the time bounds
  */
@@ -35,12 +35,12 @@ public record RecordSpan(
                 span.allTimed());
     }
 
-    /** This extent with another end. */
+    /** This span with another end. */
     public RecordSpan reaching(long lastOffset, long sizeBytes) {
         return new RecordSpan(baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, allTimed);
     }
 
-    /** Whether all that this extent claims is true of one that was counted from the records. */
+    /** Whether all that this span claims is true of one that was counted from the records. */
     public boolean describes(RecordSpan found) {
         return (found.allTimed || !allTimed)
                 && found.equals(new RecordSpan(

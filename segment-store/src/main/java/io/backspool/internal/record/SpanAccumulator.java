@@ -3,7 +3,7 @@ package io.backspool.internal.record;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.spi.Span;
 
-/** A span that grows in place, so that keeping count allocates nothing. */
+/** A mutable {@link RecordSpan}, with which writers and scans add up batches without allocating. */
 public class SpanAccumulator implements Span {
     private long baseOffset;
     private long lastOffset;
@@ -13,7 +13,7 @@ public class SpanAccumulator implements Span {
     private long maxTimestamp;
     private boolean allTimed;
 
-    /** A tally that goes on from a span. */
+    /** An accumulator that continues from a span. */
     public SpanAccumulator(RecordSpan start) {
         reset(start.baseOffset());
         add(start);

@@ -2,7 +2,7 @@ package io.backspool.internal.record;
 
 import java.nio.ByteBuffer;
 
-/** Writes the bytes that {@link String#getBytes} gives for UTF-8, without the array that it allocates. */
+/** Encodes header names for {@link RecordContent} as {@link String#getBytes} does for UTF-8, but without allocating. */
 final class Utf8Encoder {
     private Utf8Encoder() {}
 

@@ -5,23 +5,23 @@ public final class BatchMemoryShare {
     /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
     private static final int LARGE_BYTES = 64 << 10;
 
-    private final ReadContext reading;
+    private final ReadContext context;
     private long largeBytes;
 
-    /** A share of nothing. */
-    public BatchMemoryShare(ReadContext reading) {
-        this.reading = reading;
+    /** An empty share. */
+    public BatchMemoryShare(ReadContext context) {
+        this.context = context;
     }
 
     /** Says how large the cursor's own buffers are now. */
     public void set(long bytes) {
         long large = bytes > LARGE_BYTES ? bytes : 0;
-        reading.hold(large - largeBytes);
+        context.hold(large - largeBytes);
         largeBytes = large;
     }
 
-    /** Whether the cursor should let go of its buffers while it waits. */
+    /** Whether the cursor should release its buffers while it waits. */
     public boolean isWanted() {
-        return largeBytes > 0 && reading.isShortOfMemory();
+        return largeBytes > 0 && context.isShortOfMemory();
     }
 }

@@ -8,7 +8,10 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a log's batches through a sliding window, and checks each one. It allocates nothing per batch. */
+/**
+ * Reads a log file's record batches through a sliding buffer and validates each, for all the scans of stores and
+ * brokers. It allocates nothing per batch.
+ */
 public final class BatchReader {
     /** A base offset that is not known. */
     public static final long UNKNOWN = -1;
@@ -51,7 +54,7 @@ public final class BatchReader {
         window = preferred.limit(0);
     }
 
-    /** Turns to the first {@code length} bytes of another log. */
+    /** Switches to the first {@code length} bytes of another log. */
     void open(Source source, long length) {
         this.source = source;
         this.length = length;
@@ -70,7 +73,7 @@ public final class BatchReader {
         readAhead = FIRST_READ_BYTES;
     }
 
-    /** Moves to just before the current batch, and lets go of any buffer of its own. */
+    /** Moves to just before the current batch, and releases any buffer of its own. */
     void rewind() {
         seek(position, end, baseOffset());
         window = preferred.limit(0);

@@ -1,6 +1,6 @@
 package io.backspool.internal.segment;
 
-/** An index cannot be used. That costs a scan or a rebuild, never a record. */
+/** A segment's index is missing, corrupt or unreadable. That costs a scan or a rebuild, never a record. */
 public final class CorruptIndexException extends Exception {
     CorruptIndexException(String reason) {
         super(reason, null, false, false);

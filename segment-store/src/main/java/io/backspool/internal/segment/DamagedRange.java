@@ -4,10 +4,10 @@ import io.backspool.model.Damage;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** The bytes of a log that cannot be read, and the offsets that they held. */
+/** A corrupt byte range of a log file and the offsets that it held, as replay and verify report it. */
 public record DamagedRange(Path file, long position, String reason, long firstOffset, long lastOffset)
         implements Damage {
-    /** The damage in words. */
+    /** The message for the user. */
     @Override
     public String toString() {
         return String.format(

@@ -3,7 +3,10 @@ package io.backspool.internal.segment;
 import io.backspool.model.Damage;
 import java.nio.file.Path;
 
-/** The damage of a generation whose files were all deleted. Nothing is left to tell which offsets it held. */
+/**
+ * The damage that is reported when a partition generation's whole directory has been deleted. Nothing is left to tell
+ * which offsets it held.
+ */
 public record DeletedDirectoryDamage(LogDirectory directory) implements Damage {
     /** The last offset that may be lost. */
     public static final long LAST_OFFSET = Long.MAX_VALUE - 1;
@@ -40,7 +43,7 @@ public record DeletedDirectoryDamage(LogDirectory directory) implements Damage {
                 + directory.generation() + "`.";
     }
 
-    /** The damage in words. */
+    /** The message for the user. */
     @Override
     public String toString() {
         return directory + " is missing: the files in " + directory.path() + " were deleted.";

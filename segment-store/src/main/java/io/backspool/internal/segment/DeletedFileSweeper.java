@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Frees the space of deleted files that an archive still has open, even if no one reads it again. */
+/** Periodically closes the deleted files that a {@link SegmentCache} has open, so that their disk space is freed. */
 public final class DeletedFileSweeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DeletedFileSweeper.class);
     private static final long PERIOD_SECONDS = 2;

@@ -7,14 +7,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An entry of a dump, built field by field. */
+/** One line of the output of {@code dump}, built field by field. */
 public record DumpLine(String kind, Map<String, String> fields, Optional<String> problem) implements DumpEntry {
     /** Copies the fields. */
     public DumpLine {
         fields = Collections.unmodifiableMap(new LinkedHashMap<>(fields));
     }
 
-    /** A sound entry with no fields. */
+    /** A valid entry with no fields. */
     public static DumpLine of(String kind) {
         return new DumpLine(kind, Map.of(), Optional.empty());
     }

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
-/** The end of one index file. A provider's calls only fill a buffer, so whatever they throw is the provider's fault. */
+/**
+ * The buffered appender of one index file, which {@link IndexWriter} passes to an index format. A provider's calls only
+ * fill a buffer, so whatever they throw is the provider's fault.
+ */
 final class IndexAppender implements IndexFormat.Appender {
     private static final int MAX_BUFFERED_BYTES = 64 << 20;
 

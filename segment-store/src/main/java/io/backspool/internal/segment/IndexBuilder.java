@@ -8,7 +8,7 @@ import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;
 
-/** Checks a segment's indexes, and builds new ones from its log. */
+/** Validates a segment's indexes and rebuilds them from its log, for recovery, repair and background maintenance. */
 public final class IndexBuilder {
     private IndexBuilder() {}
 
@@ -54,7 +54,7 @@ public final class IndexBuilder {
                 throw e;
             }
         };
-        try (IndexWriter writer = IndexWriter.open(format, soundPrefix(directory, segment, format), copy)) {
+        try (IndexWriter writer = IndexWriter.open(format, validPrefix(directory, segment, format), copy)) {
             writer.catchUp(directory, segment);
             if (segment.sealed()) {
                 writer.seal();
@@ -74,7 +74,7 @@ public final class IndexBuilder {
         }
     }
 
-    private static MappedIndexes soundPrefix(LogDirectory directory, Segment segment, IndexFormat format)
+    private static MappedIndexes validPrefix(LogDirectory directory, Segment segment, IndexFormat format)
             throws IOException {
         MappedIndexes none = MappedIndexes.empty(segment.baseOffset(), IndexWriter.suffixes(format));
         if (segment.indexes().sealed() || !segment.indexes().format().equals(format.name())) {

@@ -6,7 +6,10 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 
-/** Holds an index's answers against each batch of its log. It throws at the first one that could cost a record. */
+/**
+ * Checks an index's lookups against each batch of its log, for {@link SegmentCheck}. It throws at the first one that
+ * could cost a record.
+ */
 final class IndexCheck {
     private record Zone(long start, long end, long minTimestamp, long maxTimestamp) {}
 

@@ -20,8 +20,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds a segment's batches to an index provider. If the provider fails, the indexes stay as they were last flushed,
- * and {@link #failure} says why: the log goes on without them.
+ * Writes a segment's indexes by passing its batches to the index provider, on append and on rebuild. If the provider
+ * fails, the indexes stay as they were last flushed, and {@link #failure} says why: the log goes on without them.
  */
 final class IndexWriter implements Closeable {
     private static final int FLUSH_BYTES = 8 << 10;
@@ -70,7 +70,7 @@ final class IndexWriter implements Closeable {
         }
     }
 
-    /** The endings of a format's files, sorted, once they are known to be fit for file names. */
+    /** The suffixes of a format's files, sorted, once they are known to be fit for file names. */
     static Set<String> suffixes(IndexFormat format) {
         try {
             Set<String> suffixes = new TreeSet<>(format.suffixes());
@@ -102,11 +102,11 @@ final class IndexWriter implements Closeable {
     /** Shows the provider the batches that the log has and the index lacks. */
     void catchUp(LogDirectory directory, Segment segment) throws IOException, CorruptBatchException {
         long base = logBytes == 0 ? segment.baseOffset() : BatchReader.UNKNOWN;
-        try (UnindexedLogScan walk = new UnindexedLogScan(directory, segment, logBytes, segment.logBytes(), base)) {
-            while (failure == null && walk.next()) {
-                append(walk.batch());
+        try (UnindexedLogScan scan = new UnindexedLogScan(directory, segment, logBytes, segment.logBytes(), base)) {
+            while (failure == null && scan.next()) {
+                append(scan.batch());
             }
-            if (failure == null && walk.batch().sizeBytes() > 0 && walk.batch().lastOffset() != segment.lastOffset()) {
+            if (failure == null && scan.batch().sizeBytes() > 0 && scan.batch().lastOffset() != segment.lastOffset()) {
                 throw new CorruptBatchException("wrong base offset");
             }
         } catch (NoSuchFileException e) {

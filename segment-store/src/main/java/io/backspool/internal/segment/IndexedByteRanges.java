@@ -4,8 +4,8 @@ import io.backspool.spi.IndexFormat;
 import java.util.Arrays;
 
 /**
- * The byte ranges of a log that an index says to read, with neighbours joined. It asks for a page at a time, small at
- * first, so that a replay that wants one record does not list every zone.
+ * The byte ranges of a log that its index selects for a {@link SegmentScan}, with adjacent ones merged. It asks for a
+ * page at a time, small at first, so that a replay that wants one record does not list every zone.
  */
 final class IndexedByteRanges {
     private static final int MAX_RANGES = 512;
@@ -43,7 +43,7 @@ final class IndexedByteRanges {
         return taken == count && !complete;
     }
 
-    /** Fills the next page with ranges from a position on. Throws if the provider's answer makes no sense. */
+    /** Fills the next page with ranges from a position on. Throws if the provider's answer is invalid. */
     IndexedByteRanges load(
             IndexFormat.Reader index, Segment segment, ReadBounds bounds, long fromOffset, long position) {
         count = 0;

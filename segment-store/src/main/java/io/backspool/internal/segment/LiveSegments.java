@@ -2,7 +2,7 @@ package io.backspool.internal.segment;
 
 import java.io.IOException;
 
-/** The segments of one directory, as its manifest has them now. */
+/** Tells a reader whether a segment is still in its partition's manifest, or has been deleted or replaced. */
 public interface LiveSegments {
     /** The directory. */
     LogDirectory directory();

@@ -8,7 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The directory that holds the segments of one generation of one partition. */
+/** The directory of one generation of a partition, through which readers and writers name and open segment files. */
 public record LogDirectory(Disk disk, Path store, Path path, String topic, int partition, int generation) {
     /** A file under its own name. */
     public Path file(long baseOffset, String suffix) {

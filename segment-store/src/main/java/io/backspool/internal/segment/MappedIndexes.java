@@ -16,7 +16,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.zip.CRC32C;
 
-/** A segment's index files, mapped at the lengths that the manifest names, and checked against its checksums. */
+/**
+ * A segment's index files as an index provider reads them: mapped at the manifest's lengths, with checksums verified.
+ */
 final class MappedIndexes implements IndexFormat.Input, Closeable {
     private final long baseOffset;
     private final SegmentIndexes indexes;

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 
-/** For each part of a log, a lower bound on the wanted timestamps from there to its end. */
+/** For each position in a log, a lower bound on the selected timestamps from there on, for replay in time order. */
 final class MinTimestampTable {
     private static final int MAX_PARTS = 512;
 
@@ -23,11 +23,11 @@ final class MinTimestampTable {
     }
 
     /** Asks the index, and reads what that does not cover. Where neither helps, the segment's own bound stands. */
-    static MinTimestampTable of(ReadContext reading, LiveSegments listing, Segment segment, ReadBounds bounds)
+    static MinTimestampTable of(ReadContext context, LiveSegments liveSegments, Segment segment, ReadBounds bounds)
             throws IOException {
         MinTimestampTable floors = new MinTimestampTable(segment);
         long lowest = bounds.floorOf(segment.extent());
-        if (lowest < 0 || segment.indexes().isNone() || !floors.measure(reading, listing, segment, bounds)) {
+        if (lowest < 0 || segment.indexes().isNone() || !floors.measure(context, liveSegments, segment, bounds)) {
             Arrays.fill(floors.floors, lowest);
         }
         long floor = Long.MAX_VALUE;
@@ -38,9 +38,9 @@ final class MinTimestampTable {
         return floors;
     }
 
-    private boolean measure(ReadContext reading, LiveSegments listing, Segment segment, ReadBounds bounds)
+    private boolean measure(ReadContext context, LiveSegments liveSegments, Segment segment, ReadBounds bounds)
             throws IOException {
-        try (var index = reading.cache().index(listing, segment)) {
+        try (var index = context.cache().index(liveSegments, segment)) {
             long indexed = index.get().lookUp(reader -> {
                 reader.zones(
                         Math.max(0, bounds.minTimestamp()),
@@ -50,22 +50,22 @@ final class MinTimestampTable {
             });
             long tail = segment.logBytes() - indexed;
             return tail == 0
-                    || (indexed >= 0 && tail > 0 && tail <= MAX_TAIL_BYTES && measureTail(listing, segment, indexed));
+                    || (indexed >= 0 && tail > 0 && tail <= MAX_TAIL_BYTES && measureTail(liveSegments, segment, indexed));
         } catch (CorruptIndexException | CorruptBatchException | StaleSegmentException | NoSuchFileException e) {
             // The scan meets the same trouble, and deals with it.
             return false;
         }
     }
 
-    private boolean measureTail(LiveSegments listing, Segment segment, long start)
+    private boolean measureTail(LiveSegments liveSegments, Segment segment, long start)
             throws IOException, CorruptBatchException {
-        try (UnindexedLogScan walk =
-                new UnindexedLogScan(listing.directory(), segment, start, segment.logBytes(), BatchReader.UNKNOWN)) {
-            while (walk.next()) {
-                add(walk.batch().position(), walk.batch().minTimestamp());
+        try (UnindexedLogScan scan =
+                new UnindexedLogScan(liveSegments.directory(), segment, start, segment.logBytes(), BatchReader.UNKNOWN)) {
+            while (scan.next()) {
+                add(scan.batch().position(), scan.batch().minTimestamp());
             }
         }
-        return listing.lists(segment);
+        return liveSegments.lists(segment);
     }
 
     private boolean add(long position, long timestamp) {

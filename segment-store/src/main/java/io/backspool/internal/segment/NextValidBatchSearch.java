@@ -4,11 +4,11 @@ import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import java.io.IOException;
 
-/** Finds where a log goes on after damage. */
+/** Finds the next valid batch after a corrupt one, for the scans that skip damage. */
 final class NextValidBatchSearch {
     /** Judges the batch that a reader has peeked at, whose header is well formed. */
     @FunctionalInterface
-    interface Soundness {
+    interface BatchValidator {
         boolean holds() throws IOException, CorruptBatchException;
     }
 
@@ -39,26 +39,26 @@ final class NextValidBatchSearch {
         return batches.next() && batches.agreesWithNext(lastOffset);
     }
 
-    /** Moves the reader to the first sound batch after a bad one. Returns false if none starts before a limit. */
-    static boolean search(BatchReader batches, long bad, long limit, Soundness sound) throws IOException {
+    /** Moves the reader to the first valid batch after a bad one. Returns false if none starts before a limit. */
+    static boolean search(BatchReader batches, long bad, long limit, BatchValidator validator) throws IOException {
         // The bad batch's own length goes first, because a value inside it may be a copy of some other log's batch.
         if (batches.peek(bad)) {
             long after = bad + BatchHeader.sizeBytes(batches.buffer(), batches.at());
-            if (after > bad && batches.peek(after) && isSound(batches, sound)) {
+            if (after > bad && batches.peek(after) && isValid(batches, validator)) {
                 return true;
             }
         }
         for (long position = bad + 1; position < limit && batches.peek(position); position++) {
-            if (isSound(batches, sound)) {
+            if (isValid(batches, validator)) {
                 return true;
             }
         }
         return false;
     }
 
-    private static boolean isSound(BatchReader batches, Soundness sound) throws IOException {
+    private static boolean isValid(BatchReader batches, BatchValidator validator) throws IOException {
         try {
-            return BatchHeader.defect(batches.buffer(), batches.at()) == null && sound.holds();
+            return BatchHeader.defect(batches.buffer(), batches.at()) == null && validator.holds();
         } catch (CorruptBatchException e) {
             return false;
         }

@@ -11,7 +11,7 @@ import java.nio.file.AccessDeniedException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A provider's reader on a segment's mapped indexes, or the reason why there is none. */
+/** An index provider's open reader for one segment, or why it failed to open, as {@link SegmentCache} caches it. */
 final class OpenIndexReader implements Closeable {
     private final String format;
     private @Nullable MappedIndexes files;
@@ -43,13 +43,13 @@ final class OpenIndexReader implements Closeable {
         return reader != null;
     }
 
-    /** Puts a question to the provider. The caller holds a lease, so the files stay mapped until it returns. */
-    <T> T lookUp(Function<IndexFormat.Reader, T> question) throws CorruptIndexException {
+    /** Runs a lookup in the provider. The caller holds a lease, so the files stay mapped until it returns. */
+    <T> T lookUp(Function<IndexFormat.Reader, T> lookup) throws CorruptIndexException {
         IndexFormat.Reader usable = reader;
         if (usable == null) {
             throw new CorruptIndexException(problem);
         }
-        return ask(() -> question.apply(usable));
+        return ask(() -> lookup.apply(usable));
     }
 
     private <T> T ask(IoCallable<T> provider) throws CorruptIndexException {

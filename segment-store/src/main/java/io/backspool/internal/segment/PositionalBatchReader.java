@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
-/** Reads batches wherever they lie in a file, and asks nothing of how their offsets follow one another. */
+/**
+ * Reads the batch at any position of a file without checking that offsets are contiguous, for broker logs and dumps.
+ */
 public final class PositionalBatchReader {
     private static final int BUFFER_BYTES = 256 << 10;
 
@@ -24,12 +26,12 @@ public final class PositionalBatchReader {
     }
 
     /** A reader for a replay. It borrows the open file from the replay's cache for each read. */
-    public PositionalBatchReader(ReadContext reading, Disk disk, Path file, long length) {
+    public PositionalBatchReader(ReadContext context, Disk disk, Path file, long length) {
         batches = new BatchReader(ByteBuffer.allocate(REPLAY_BUFFER_BYTES));
         batches.open(
                 (target, position) -> {
                     ReadContext.checkInterrupt();
-                    reading.fill(reading.cache().log(disk, file, length), target, position);
+                    context.fill(context.cache().log(disk, file, length), target, position);
                 },
                 length);
     }
@@ -60,9 +62,9 @@ public final class PositionalBatchReader {
         return batches.at();
     }
 
-    /** Where the first sound batch after a bad one starts, or the length of the file if none does before a limit. */
-    public long soundAfter(long bad, long limit) throws IOException {
-        NextValidBatchSearch.Soundness reads = () -> {
+    /** Where the first valid batch after a bad one starts, or the length of the file if none does before a limit. */
+    public long nextValidPosition(long bad, long limit) throws IOException {
+        NextValidBatchSearch.BatchValidator reads = () -> {
             read(batches.position());
             return true;
         };

@@ -7,8 +7,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the next stretch of a log on another thread while a long scan works through the present one. It is only a
- * shortcut: where anything goes wrong it declines, and the scan's own read then meets the trouble and reports it.
+ * Prefetches the next part of a log on another thread for a {@link BatchReader} on a long scan. It is only a shortcut:
+ * where anything goes wrong it declines, and the scan's own read then meets the trouble and reports it.
  */
 final class ReadAhead {
     /** Large enough that waking a thread costs little beside the read. */

@@ -3,7 +3,7 @@ package io.backspool.internal.segment;
 import io.backspool.internal.record.RecordSpan;
 
 /**
- * The records that a read wants.
+ * The offset range and timestamp range that a cursor reads.
  *
  * @param fromOffset inclusive
  * @param toOffset exclusive
@@ -31,11 +31,11 @@ public record ReadBounds(long fromOffset, long toOffset, long minTimestamp, long
     }
 
     /** A lower bound on the timestamps that are wanted of a run of records. Its bounds ignore negative ones. */
-    public long floorOf(RecordSpan extent) {
-        if (extent.baseOffset() >= toOffset || !overlaps(extent.minTimestamp(), extent.maxTimestamp())) {
+    public long floorOf(RecordSpan span) {
+        if (span.baseOffset() >= toOffset || !overlaps(span.minTimestamp(), span.maxTimestamp())) {
             return Long.MAX_VALUE;
         }
-        return isTimed() || extent.allTimed() ? Math.max(minTimestamp, extent.minTimestamp()) : Long.MIN_VALUE;
+        return isTimed() || span.allTimed() ? Math.max(minTimestamp, span.minTimestamp()) : Long.MIN_VALUE;
     }
 
     /** Whether a record between these times, both inclusive, may be wanted. */

@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What the cursors of one replay share: buffers, decompressors, and its findings. One thread uses it at a time. */
+/**
+ * The state that the cursors of one replay share: buffers, decompressors, warnings and skipped damage. One thread uses
+ * it at a time.
+ */
 public final class ReadContext implements AutoCloseable {
     private final SegmentCache cache;
     private final Consumer<String> warnings;
@@ -35,14 +38,14 @@ public final class ReadContext implements AutoCloseable {
     private @Nullable ReadContext quiet;
     private boolean inexact;
 
-    /** A reading that fails at damage, or else warns of it and goes on. */
+    /** A context that fails at damage, or else warns of it and goes on. */
     public ReadContext(SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged) {
         this.cache = cache;
         this.warnings = warnings;
         this.skipsDamaged = skipsDamaged;
     }
 
-    /** A reading for looks on the side, which skips damage and warns of nothing. It is closed with this one. */
+    /** A context for auxiliary lookups, which skips damage and warns of nothing. It is closed with this one. */
     public ReadContext quiet() {
         quiet = quiet == null ? new ReadContext(cache, warning -> {}, true) : quiet;
         return quiet;
@@ -53,12 +56,12 @@ public final class ReadContext implements AutoCloseable {
         return decoder.sibling();
     }
 
-    /** Tells the user something. */
+    /** Warns the user. */
     public void warn(String message) {
         warnings.accept(message);
     }
 
-    /** Tells the user something, unless this reading has already spoken of the subject. */
+    /** Warns the user, unless this context has already warned of the subject. */
     public void warnOnce(String subject, String message) {
         if (warnedOf.add(subject)) {
             warn(message);
@@ -88,7 +91,7 @@ public final class ReadContext implements AutoCloseable {
                 where));
     }
 
-    /** Takes note that a cursor has ended early, at a write that is torn from this offset on. */
+    /** Records that a cursor has ended early, at a write that is torn from this offset on. */
     public void noteTear(LogDirectory directory, long offset) {
         tears.put(directory, offset);
     }
@@ -101,9 +104,9 @@ public final class ReadContext implements AutoCloseable {
     }
 
     /**
-     * Takes note of damage.
+     * Records damage.
      *
-     * @throws DamageException unless this reading skips it
+     * @throws DamageException unless this context skips it
      */
     public void report(LogDirectory directory, Damage found) {
         report(found, directory.advice());
@@ -136,7 +139,7 @@ public final class ReadContext implements AutoCloseable {
         }
     }
 
-    /** Whether cursors that wait should let go of large batches. */
+    /** Whether cursors that wait should release large batches. */
     boolean isShortOfMemory() {
         batches = batches == null ? MemoryBudget.BATCHES.newShare(Long.MAX_VALUE) : batches;
         return !batches.allows(heldBytes);

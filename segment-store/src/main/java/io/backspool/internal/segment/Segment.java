@@ -6,7 +6,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /**
- * What the manifest knows of a segment.
+ * A segment's metadata, as the manifest stores it and readers and writers pass it around.
  *
  * @param id changes whenever one of the files is replaced, so that a reader can tell that it opened the right ones
  * @param extent the part of the log that counts; the base offset is also the segment's name
@@ -51,7 +51,7 @@ public record Segment(
                         .sum();
     }
 
-    /** The endings of the segment's files, indexes first. */
+    /** The suffixes of the segment's files, indexes first. */
     public List<String> suffixes() {
         return Stream.concat(indexes.files().stream().map(SegmentIndexes.Part::suffix), Stream.of(SegmentFileNames.LOG))
                 .toList();

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The open logs, mapped indexes and read buffers that an archive's readers share. All are bounded. Thread-safe. */
 public final class SegmentCache implements Closeable {
-    /** How many large buffers one reading may use, and how many are kept between readings. */
+    /** How many large buffers one replay may use, and how many are kept between replays. */
     static final int BUFFERS = 16;
 
     /** The same, for cursors that read ahead. */
@@ -31,8 +31,8 @@ public final class SegmentCache implements Closeable {
     private static final int OPEN_LOGS = 128;
     private static final int MAPPED_SEGMENTS = 256;
 
-    /** How many readings may have their full number of buffers at once. Further ones read less at a time. */
-    private static final int FULL_READINGS = 3;
+    /** How many replays may have their full number of buffers at once. Further ones read less at a time. */
+    private static final int FULLY_BUFFERED_REPLAYS = 3;
 
     /** A copy of a store has the same IDs, and a live segment's indexes are mapped anew as they grow. */
     private record Key(Path directory, long id, long version) {}
@@ -41,22 +41,22 @@ public final class SegmentCache implements Closeable {
     private final HandleCache<Key, OpenIndexReader> indexes = new HandleCache<>(MAPPED_SEGMENTS);
     private final Queue<ByteBuffer> buffers = new ArrayBlockingQueue<>(BUFFERS);
     private final Queue<ReadAhead> readAheads = new ArrayBlockingQueue<>(READ_AHEADS);
-    private final Semaphore spareBuffers = new Semaphore(FULL_READINGS * BUFFERS);
-    private final Semaphore spareReadAheads = new Semaphore(FULL_READINGS * READ_AHEADS);
+    private final Semaphore spareBuffers = new Semaphore(FULLY_BUFFERED_REPLAYS * BUFFERS);
+    private final Semaphore spareReadAheads = new Semaphore(FULLY_BUFFERED_REPLAYS * READ_AHEADS);
     private final Executor background = BackgroundThreads.pool("backspool-read", READ_AHEADS);
 
     /** The log. A {@link NoSuchFileException} means that it is listed, and lost. */
-    HandleCache<?, DiskFile>.Lease log(LiveSegments listing, Segment segment) throws IOException {
-        LogDirectory directory = listing.directory();
-        return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> listing.lists(segment), () -> {
+    HandleCache<?, DiskFile>.Lease log(LiveSegments liveSegments, Segment segment) throws IOException {
+        LogDirectory directory = liveSegments.directory();
+        return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> liveSegments.lists(segment), () -> {
             DiskFile file;
             try {
                 file = directory.openLog(segment);
             } catch (NoSuchFileException e) {
-                requireListed(listing, segment);
+                requireListed(liveSegments, segment);
                 throw e;
             }
-            return ifListed(listing, segment, file);
+            return ifListed(liveSegments, segment, file);
         });
     }
 
@@ -65,23 +65,23 @@ public final class SegmentCache implements Closeable {
         return logs.acquire(new Key(file, 0, length), () -> disk.size(file) == length, () -> disk.openToRead(file));
     }
 
-    HandleCache<?, OpenIndexReader>.Lease index(LiveSegments listing, Segment segment) throws IOException {
-        LogDirectory directory = listing.directory();
+    HandleCache<?, OpenIndexReader>.Lease index(LiveSegments liveSegments, Segment segment) throws IOException {
+        LogDirectory directory = liveSegments.directory();
         return indexes.acquire(
                 new Key(directory.path(), segment.id(), segment.indexes().logBytes()),
-                () -> listing.lists(segment),
+                () -> liveSegments.lists(segment),
                 () -> {
                     OpenIndexReader index = OpenIndexReader.open(directory, segment);
                     // Files that match their checksums are the right ones, whatever has become of the segment.
-                    return index.isUsable() ? index : ifListed(listing, segment, index);
+                    return index.isUsable() ? index : ifListed(liveSegments, segment, index);
                 });
     }
 
     /** Files are opened by name, so they are the segment's own only if it is still listed afterwards. */
-    private static <T extends Closeable> T ifListed(LiveSegments listing, Segment segment, T opened)
+    private static <T extends Closeable> T ifListed(LiveSegments liveSegments, Segment segment, T opened)
             throws IOException {
         try {
-            requireListed(listing, segment);
+            requireListed(liveSegments, segment);
             return opened;
         } catch (IOException | RuntimeException e) {
             Closeables.closeAfter(e, opened);
@@ -89,20 +89,20 @@ public final class SegmentCache implements Closeable {
         }
     }
 
-    private static void requireListed(LiveSegments listing, Segment segment) throws IOException {
-        if (!listing.lists(segment)) {
-            throw new StaleSegmentException(listing.directory().log(segment));
+    private static void requireListed(LiveSegments liveSegments, Segment segment) throws IOException {
+        if (!liveSegments.lists(segment)) {
+            throw new StaleSegmentException(liveSegments.directory().log(segment));
         }
     }
 
-    /** Lets go of a directory's other segments, so that the space of deleted files is freed. */
+    /** Releases a directory's other segments, so that the space of deleted files is freed. */
     public void retain(LogDirectory directory, Set<Long> ids) throws IOException {
         Predicate<Key> gone = key -> key.directory().equals(directory.path()) && !ids.contains(key.id());
         indexes.evictIf(gone);
         logs.evictIf(gone);
     }
 
-    /** Lets go of the files that have not been read since the last call, if they have been deleted or replaced. */
+    /** Releases the files that have not been read since the last call, if they have been deleted or replaced. */
     public void releaseDeleted() throws IOException {
         indexes.evictStale();
         logs.evictStale();

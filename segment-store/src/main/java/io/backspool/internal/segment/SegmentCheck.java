@@ -14,26 +14,26 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads all of a segment: every batch, every record, and the indexes. It changes nothing. */
+/** Validates every batch, record and index of a segment, for verify and repair. It changes nothing. */
 public final class SegmentCheck {
-    private final ReadContext reading;
-    private final LiveSegments listing;
+    private final ReadContext context;
+    private final LiveSegments liveSegments;
     private final Segment segment;
     private final SpanAccumulator found;
     private final List<Damage> damage = new ArrayList<>();
     private @Nullable String indexProblem;
     private long extraBytes;
 
-    /** Is shown each sound batch. */
+    /** Receives each valid batch. */
     @FunctionalInterface
     public interface Batches {
         /** Takes a batch that fills the buffer. Both are valid during the call only. */
         void accept(ByteBuffer bytes, BatchStats batch) throws IOException;
     }
 
-    private SegmentCheck(ReadContext reading, LiveSegments listing, Segment segment) {
-        this.reading = reading;
-        this.listing = listing;
+    private SegmentCheck(ReadContext context, LiveSegments liveSegments, Segment segment) {
+        this.context = context;
+        this.liveSegments = liveSegments;
         this.segment = segment;
         found = new SpanAccumulator(RecordSpan.empty(segment.baseOffset()));
     }
@@ -43,17 +43,17 @@ public final class SegmentCheck {
      *
      * @throws StaleSegmentException if it expires or is replaced meanwhile
      */
-    public static SegmentCheck of(ReadContext reading, LiveSegments listing, Segment segment, Batches sound)
+    public static SegmentCheck of(ReadContext context, LiveSegments liveSegments, Segment segment, Batches validBatches)
             throws IOException {
-        SegmentCheck check = new SegmentCheck(reading, listing, segment);
-        LogDirectory directory = listing.directory();
+        SegmentCheck check = new SegmentCheck(context, liveSegments, segment);
+        LogDirectory directory = liveSegments.directory();
         try (OpenIndexReader index = OpenIndexReader.open(directory, segment)) {
-            check.read(index, check.openIndex(index), sound);
+            check.read(index, check.openIndex(index), validBatches);
         }
         if (segment.sealed()) {
             check.extraBytes = Math.max(0, directory.size(segment, SegmentFileNames.LOG) - segment.logBytes());
         }
-        if (!check.isSound() && !listing.lists(segment)) {
+        if (!check.isValid() && !liveSegments.lists(segment)) {
             throw new StaleSegmentException(directory.log(segment));
         }
         return check;
@@ -61,7 +61,7 @@ public final class SegmentCheck {
 
     private @Nullable IndexCheck openIndex(OpenIndexReader index) throws IOException {
         SegmentIndexes indexes = segment.indexes();
-        LogDirectory directory = listing.directory();
+        LogDirectory directory = liveSegments.directory();
         if (indexes.isNone()) {
             return null;
         }
@@ -75,7 +75,7 @@ public final class SegmentCheck {
             if (InstalledProviders.indexFormat(indexes.format()).isPresent()) {
                 return index.lookUp(IndexCheck::new);
             }
-            reading.warnOnce(
+            context.warnOnce(
                     indexes.format(),
                     "The index format '" + indexes.format() + "' is not installed. Only its checksums are checked.");
             MappedIndexes.open(directory, segment).close();
@@ -85,10 +85,10 @@ public final class SegmentCheck {
         return null;
     }
 
-    private void read(OpenIndexReader index, @Nullable IndexCheck answers, Batches sound) throws IOException {
-        RecordDecoder records = reading.newDecoder();
+    private void read(OpenIndexReader index, @Nullable IndexCheck answers, Batches validBatches) throws IOException {
+        RecordDecoder records = context.newDecoder();
         BatchStats batch = new BatchStats();
-        try (SegmentScan scan = new SegmentScan(reading, listing, ReadBounds.ALL)) {
+        try (SegmentScan scan = new SegmentScan(context, liveSegments, ReadBounds.ALL)) {
             scan.open(segment, 0);
             for (boolean more = true; more; ) {
                 try {
@@ -100,7 +100,7 @@ public final class SegmentCheck {
                         if (answers != null && indexProblem == null && damage.isEmpty()) {
                             checkAnswers(index, answers, batch, firstOffset);
                         }
-                        sound.accept(reader.buffer().slice(reader.at(), (int) batch.sizeBytes()), batch);
+                        validBatches.accept(reader.buffer().slice(reader.at(), (int) batch.sizeBytes()), batch);
                     }
                 } catch (CorruptBatchException e) {
                     damage.add(scan.skipDamage(e));
@@ -113,12 +113,12 @@ public final class SegmentCheck {
         try {
             index.lookUp(reader -> answers.check(batch, firstOffset));
         } catch (CorruptIndexException e) {
-            indexProblem = "The index of " + listing.directory().log(segment) + " is wrong. " + e.getMessage();
+            indexProblem = "The index of " + liveSegments.directory().log(segment) + " is wrong. " + e.getMessage();
         }
     }
 
     /** Whether nothing at all is wrong. */
-    public boolean isSound() {
+    public boolean isValid() {
         return indexProblem == null && !needsSalvage();
     }
 
@@ -127,7 +127,7 @@ public final class SegmentCheck {
         return extraBytes > 0 || !damage.isEmpty() || !segment.extent().describes(found());
     }
 
-    /** What the sound batches hold. */
+    /** What the valid batches hold. */
     public RecordSpan found() {
         return RecordSpan.of(found);
     }

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The names of a segment's files.
+ * Formats and parses the names of a segment's log and index files.
  *
  * <pre>
  * name   := baseOffset suffix     (twenty digits, as Kafka has them)
@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  * <p>A file that will replace another is written under its staged name, and renamed once the manifest lists its ID.
  */
 public final class SegmentFileNames {
-    /** The ending of a log. */
+    /** The suffix of a log. */
     public static final String LOG = ".log";
 
     private static final int DIGITS = 20;
@@ -45,7 +45,7 @@ public final class SegmentFileNames {
         return of(segment.baseOffset(), suffix) + "." + HexFormat.of().toHexDigits(segment.id());
     }
 
-    /** Whether an index file may have this ending. */
+    /** Whether an index file may have this suffix. */
     public static boolean isIndexSuffix(String suffix) {
         return SUFFIX.matcher(suffix).matches() && !suffix.equals(LOG);
     }

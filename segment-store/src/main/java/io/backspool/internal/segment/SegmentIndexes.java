@@ -3,7 +3,8 @@ package io.backspool.internal.segment;
 import java.util.List;
 
 /**
- * A segment's index files at one moment. They only grow, so this stays true of their first bytes.
+ * The lengths and checksums of a segment's index files, as the manifest stores them. They only grow, so this stays true
+ * of their first bytes.
  *
  * @param format the name of the provider that wrote them
  * @param logBytes how much of the log the provider had been shown

@@ -5,21 +5,21 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
-/** The log of one listed segment after another, as a scan reads it: through the cache, and counted. */
+/** The bytes of the log that a {@link SegmentScan} is on, read through the {@link SegmentCache} and counted. */
 final class SegmentInput implements BatchReader.Source, AutoCloseable {
-    private final ReadContext reading;
-    private final LiveSegments listing;
+    private final ReadContext context;
+    private final LiveSegments liveSegments;
     private Segment segment = Segment.empty(0, 0);
     private boolean missing;
     private long countedEnd;
     private @Nullable ReadAhead ahead;
 
-    SegmentInput(ReadContext reading, LiveSegments listing) {
-        this.reading = reading;
-        this.listing = listing;
+    SegmentInput(ReadContext context, LiveSegments liveSegments) {
+        this.context = context;
+        this.liveSegments = liveSegments;
     }
 
-    /** Turns to a segment. */
+    /** Switches to a segment. */
     void open(Segment segment) {
         if (ahead != null) {
             ahead.forget();
@@ -43,12 +43,12 @@ final class SegmentInput implements BatchReader.Source, AutoCloseable {
         } catch (NoSuchFileException e) {
             missing = true;
         }
-        reading.count(target.position() - before);
+        context.count(target.position() - before);
         countedEnd = position + target.position() - before;
     }
 
     private void read(ByteBuffer target, long position) throws IOException {
-        try (var log = reading.cache().log(listing, segment)) {
+        try (var log = context.cache().log(liveSegments, segment)) {
             log.get().fill(target, position);
         }
     }
@@ -56,13 +56,13 @@ final class SegmentInput implements BatchReader.Source, AutoCloseable {
     @Override
     public @Nullable ReadAhead ahead(long position, int bytes, long end) {
         if (ahead == null && end - position > 2L * ReadAhead.BYTES) {
-            ahead = reading.takeReadAhead();
+            ahead = context.takeReadAhead();
         }
         if (ahead == null || Thread.currentThread().isInterrupted() || !ahead.load(this::read, position, bytes, end)) {
             return null;
         }
         long windowEnd = ahead.windowStart() + ahead.window().limit();
-        reading.count(Math.max(0, windowEnd - Math.max(position, countedEnd)));
+        context.count(Math.max(0, windowEnd - Math.max(position, countedEnd)));
         countedEnd = windowEnd;
         return ahead;
     }
@@ -70,7 +70,7 @@ final class SegmentInput implements BatchReader.Source, AutoCloseable {
     @Override
     public void close() {
         if (ahead != null) {
-            reading.giveBack(ahead);
+            context.giveBack(ahead);
             ahead = null;
         }
     }

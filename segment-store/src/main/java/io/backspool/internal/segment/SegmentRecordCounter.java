@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a segment's index and batch headers tell without decoding a record. It reports no problem: where something does
- * not check out it has no answer, and a {@link SegmentScan} finds out why.
+ * Counts a segment's records for a timeline from its index and batch headers, without decoding any. It reports no
+ * problem: where something does not check out it has no answer, and a {@link SegmentScan} finds out why.
  */
 public final class SegmentRecordCounter {
     /** No answer. */
@@ -27,22 +27,22 @@ public final class SegmentRecordCounter {
         }
     }
 
-    private final ReadContext reading;
-    private final LiveSegments listing;
+    private final ReadContext context;
+    private final LiveSegments liveSegments;
     private final Segment segment;
     private final BatchReader batches = new BatchReader(ByteBuffer.allocate(0));
 
-    /** An outline that has read nothing yet. */
-    public SegmentRecordCounter(ReadContext reading, LiveSegments listing, Segment segment) {
-        this.reading = reading;
-        this.listing = listing;
+    /** A counter that has read nothing yet. */
+    public SegmentRecordCounter(ReadContext context, LiveSegments liveSegments, Segment segment) {
+        this.context = context;
+        this.liveSegments = liveSegments;
         this.segment = segment;
         batches.open(this::fill, segment.logBytes());
     }
 
     /** Whether the log is there, and as long as the manifest says. */
     public boolean isComplete() throws IOException {
-        return listing.directory().size(segment, SegmentFileNames.LOG) >= segment.logBytes();
+        return liveSegments.directory().size(segment, SegmentFileNames.LOG) >= segment.logBytes();
     }
 
     /** The zones that the index knows, in ascending order. */
@@ -50,7 +50,7 @@ public final class SegmentRecordCounter {
         if (segment.indexes().isNone()) {
             return List.of();
         }
-        try (var index = reading.cache().index(listing, segment)) {
+        try (var index = context.cache().index(liveSegments, segment)) {
             return index.get().lookUp(reader -> {
                 List<Zone> zones = new ArrayList<>();
                 reader.zones(0, Long.MAX_VALUE, (start, end, min, max) -> zones.add(new Zone(start, end, min, max)));
@@ -61,7 +61,7 @@ public final class SegmentRecordCounter {
         }
     }
 
-    /** The lowest offset from a position on, or {@link #UNKNOWN} if no sound batch starts there. */
+    /** The lowest offset from a position on, or {@link #UNKNOWN} if no valid batch starts there. */
     public long offsetAt(long position) throws IOException {
         if (position == 0 || position == segment.logBytes()) {
             return position == 0 ? segment.baseOffset() : segment.lastOffset() + 1;
@@ -105,6 +105,6 @@ public final class SegmentRecordCounter {
     }
 
     private void fill(ByteBuffer target, long position) throws IOException {
-        reading.fill(reading.cache().log(listing, segment), target, position);
+        context.fill(context.cache().log(liveSegments, segment), target, position);
     }
 }

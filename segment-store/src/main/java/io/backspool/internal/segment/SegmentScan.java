@@ -8,14 +8,14 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the batches of a segment that may hold wanted records. It follows the index for as long as the log agrees with
- * it, and otherwise reads every batch from the last one that it was sure of.
+ * Reads the batches of a segment that may hold records within a cursor's {@link ReadBounds}. It follows the index for
+ * as long as the log agrees with it, and otherwise reads every batch from the last one that it was sure of.
  */
 public final class SegmentScan implements AutoCloseable {
     private static final long NONE = -1;
 
-    private final ReadContext reading;
-    private final LiveSegments listing;
+    private final ReadContext context;
+    private final LiveSegments liveSegments;
     private final ReadBounds bounds;
     private final ByteBuffer buffer;
     private final SegmentInput log;
@@ -24,7 +24,7 @@ public final class SegmentScan implements AutoCloseable {
 
     private Segment segment = Segment.empty(0, 0);
     private long fromOffset;
-    private @Nullable MinTimestampTable floors;
+    private @Nullable MinTimestampTable minTimestamps;
 
     /** The end of the last batch that was returned, and the base offset of the one that starts there. */
     private long surePosition;
@@ -32,32 +32,32 @@ public final class SegmentScan implements AutoCloseable {
     private long sureBase;
 
     /** A position that the index gave and that did not check out. It is either damaged or the index's mistake. */
-    private long doubted;
+    private long suspectPosition;
 
     /** A scan that has no batches until it is opened. */
-    public SegmentScan(ReadContext reading, LiveSegments listing, ReadBounds bounds) {
-        this.reading = reading;
-        this.listing = listing;
+    public SegmentScan(ReadContext context, LiveSegments liveSegments, ReadBounds bounds) {
+        this.context = context;
+        this.liveSegments = liveSegments;
         this.bounds = bounds;
-        buffer = reading.takeBuffer();
-        log = new SegmentInput(reading, listing);
+        buffer = context.takeBuffer();
+        log = new SegmentInput(context, liveSegments);
         batches = new BatchReader(buffer);
         open(segment, 0);
     }
 
-    /** Turns to a segment, of which nothing below an offset is wanted. */
+    /** Switches to a segment, of which nothing below an offset is wanted. */
     public void open(Segment segment, long fromOffset) {
         this.segment = segment;
         this.fromOffset = fromOffset;
-        floors = null;
-        doubted = NONE;
+        minTimestamps = null;
+        suspectPosition = NONE;
         log.open(segment);
         batches.open(log, segment.logBytes());
         goOnFrom(0, segment.baseOffset());
-        RecordSpan extent = segment.extent();
+        RecordSpan span = segment.extent();
         boolean wantsAll = fromOffset <= segment.baseOffset()
-                && bounds.includes(extent.minTimestamp())
-                && bounds.includes(extent.maxTimestamp());
+                && bounds.includes(span.minTimestamp())
+                && bounds.includes(span.maxTimestamp());
         if (!wantsAll && !segment.indexes().isNone()) {
             ranges.reset();
         }
@@ -89,7 +89,7 @@ public final class SegmentScan implements AutoCloseable {
                 break;
             }
         }
-        if (doubted != NONE && (batches.nextPosition() > doubted || isWantedBelowTheFloor())) {
+        if (suspectPosition != NONE && (batches.nextPosition() > suspectPosition || isWantedBelowTheFloor())) {
             blameIndexIfWrong();
         }
         surePosition = batches.nextPosition();
@@ -101,7 +101,7 @@ public final class SegmentScan implements AutoCloseable {
     }
 
     private void loadPage() throws IOException {
-        try (var index = reading.cache().index(listing, segment)) {
+        try (var index = context.cache().index(liveSegments, segment)) {
             index.get().lookUp(reader -> ranges.load(reader, segment, bounds, fromOffset, surePosition));
         } catch (CorruptIndexException e) {
             warnOfIndex(String.valueOf(e.getMessage()));
@@ -112,17 +112,17 @@ public final class SegmentScan implements AutoCloseable {
     /** Reads the batch at a position that only the index vouches for. */
     private boolean jump(long start, long end) throws IOException {
         batches.seek(start, end, BatchReader.UNKNOWN);
-        boolean sound;
+        boolean valid;
         try {
-            sound = batches.next() && batches.agreesWithNext(segment.lastOffset()) && !skipsWantedOffsets();
+            valid = batches.next() && batches.agreesWithNext(segment.lastOffset()) && !skipsWantedOffsets();
         } catch (CorruptBatchException e) {
-            sound = false;
+            valid = false;
         }
-        if (!sound) {
-            doubted = start;
+        if (!valid) {
+            suspectPosition = start;
             goOnFrom(surePosition, sureBase);
         }
-        return sound;
+        return valid;
     }
 
     private boolean skipsWantedOffsets() {
@@ -134,20 +134,20 @@ public final class SegmentScan implements AutoCloseable {
     }
 
     private void blameIndexIfWrong() {
-        if (batches.position() < doubted || skipsWantedOffsets()) {
-            warnOfIndex("The index provider '" + segment.indexes().format() + "' gave a wrong position (" + doubted
-                    + ") in " + listing.directory().log(segment));
+        if (batches.position() < suspectPosition || skipsWantedOffsets()) {
+            warnOfIndex("The index provider '" + segment.indexes().format() + "' gave a wrong position (" + suspectPosition
+                    + ") in " + liveSegments.directory().log(segment));
         }
-        doubted = NONE;
+        suspectPosition = NONE;
     }
 
     private void warnOfIndex(String problem) {
-        reading.warnOnce(
-                "index of " + listing.directory().path(),
+        context.warnOnce(
+                "index of " + liveSegments.directory().path(),
                 problem + ". The log is scanned instead, which is slower and just as exact.");
     }
 
-    /** Lets go of the current batch, which {@link #next} then reads again. */
+    /** Releases the current batch, which {@link #next} then reads again. */
     public void rewind() {
         surePosition = batches.position();
         sureBase = batches.baseOffset();
@@ -156,10 +156,10 @@ public final class SegmentScan implements AutoCloseable {
 
     /** A lower bound on the wanted timestamps from the current batch to the end of the segment. */
     public long floor() throws IOException {
-        if (floors == null) {
-            floors = MinTimestampTable.of(reading, listing, segment, bounds);
+        if (minTimestamps == null) {
+            minTimestamps = MinTimestampTable.of(context, liveSegments, segment, bounds);
         }
-        return floors.from(batches.position());
+        return minTimestamps.from(batches.position());
     }
 
     /** The current batch. */
@@ -176,16 +176,16 @@ public final class SegmentScan implements AutoCloseable {
         } else {
             goOnFrom(segment.logBytes(), segment.lastOffset() + 1);
         }
-        if (doubted < surePosition) {
-            doubted = NONE;
+        if (suspectPosition < surePosition) {
+            suspectPosition = NONE;
         }
         String reason = log.isMissing() ? "the file is missing" : cause.reason();
-        return new DamagedRange(listing.directory().log(segment), position, reason, first, sureBase - 1);
+        return new DamagedRange(liveSegments.directory().log(segment), position, reason, first, sureBase - 1);
     }
 
     @Override
     public void close() {
         log.close();
-        reading.giveBack(buffer);
+        context.giveBack(buffer);
     }
 }

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The active segment: it takes batches, and keeps their indexes and their tally. */
+/** Appends batches to one segment's log and indexes, for a partition's writer and for the cleaner. */
 public final class SegmentWriter extends SpanAccumulator implements SegmentInfo, Closeable {
     private final LogDirectory directory;
     private final Segment start;
@@ -113,10 +113,10 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
 
     /** Reads back the last record that this writer has written. */
     public RecordFingerprint lastRecord() throws IOException {
-        try (UnindexedLogScan walk =
+        try (UnindexedLogScan scan =
                 new UnindexedLogScan(directory, start, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)) {
-            walk.next();
-            return walk.lastRecord();
+            scan.next();
+            return scan.lastRecord();
         } catch (CorruptBatchException e) {
             throw new IOException(directory.log(start) + " does not hold what was just written: " + e.reason(), e);
         }

@@ -10,12 +10,12 @@ import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a log holds beyond what is known of it.
+ * The result of scanning a log past its last known end, as recovery does after a crash.
  *
- * @param segment the segment, grown by the sound batches that were found
+ * @param segment the segment, grown by the valid batches that were found
  * @param last the last record that was found
  * @param fileBytes the length of the file, or {@link Disk#ABSENT}
- * @param damaged whether damage lies between sound batches
+ * @param damaged whether damage lies between valid batches
  */
 public record TailScan(Segment segment, @Nullable RecordFingerprint last, long fileBytes, boolean damaged) {
     /** Reads from the segment's known end up to the first bad batch. */
@@ -28,7 +28,7 @@ public record TailScan(Segment segment, @Nullable RecordFingerprint last, long f
         return of(directory, known, nowMillis, true);
     }
 
-    private static TailScan of(LogDirectory directory, Segment known, long nowMillis, boolean salvage)
+    private static TailScan of(LogDirectory directory, Segment known, long nowMillis, boolean skipsDamage)
             throws IOException {
         long fileBytes = directory.disk().size(directory.log(known));
         if (fileBytes <= known.logBytes()) {
@@ -37,12 +37,12 @@ public record TailScan(Segment segment, @Nullable RecordFingerprint last, long f
         SpanAccumulator found = new SpanAccumulator(known.extent());
         long end = known.logBytes();
         RecordFingerprint last = null;
-        try (UnindexedLogScan walk = new UnindexedLogScan(
+        try (UnindexedLogScan scan = new UnindexedLogScan(
                 directory, known, end, Math.min(fileBytes, Integer.MAX_VALUE), known.lastOffset() + 1)) {
-            while (advance(walk, salvage) && walk.batch().lastOffset() - known.baseOffset() <= Integer.MAX_VALUE) {
-                found.add(walk.batch());
-                end = walk.batch().position() + walk.batch().sizeBytes();
-                last = walk.lastRecord();
+            while (advance(scan, skipsDamage) && scan.batch().lastOffset() - known.baseOffset() <= Integer.MAX_VALUE) {
+                found.add(scan.batch());
+                end = scan.batch().position() + scan.batch().sizeBytes();
+                last = scan.lastRecord();
             }
         } catch (NoSuchFileException e) {
             return new TailScan(known, null, Disk.ABSENT, false);
@@ -52,19 +52,19 @@ public record TailScan(Segment segment, @Nullable RecordFingerprint last, long f
         return new TailScan(grown, last, fileBytes, end > found.sizeBytes());
     }
 
-    private static boolean advance(UnindexedLogScan walk, boolean salvage) throws IOException {
+    private static boolean advance(UnindexedLogScan scan, boolean skipsDamage) throws IOException {
         while (true) {
             try {
-                return walk.next();
+                return scan.next();
             } catch (CorruptBatchException e) {
-                if (!salvage || !walk.skipDamage()) {
+                if (!skipsDamage || !scan.skipDamage()) {
                     return false;
                 }
             }
         }
     }
 
-    /** Whether bytes that make no batch follow the last sound one. */
+    /** Whether bytes that make no batch follow the last valid one. */
     public boolean endsBadly() {
         return fileBytes > segment.logBytes();
     }

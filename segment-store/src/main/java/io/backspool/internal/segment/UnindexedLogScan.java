@@ -9,7 +9,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Goes through a log with no index, and describes each batch. Recovery and index building rest on it. */
+/**
+ * Reads a log's batches in order without an index, for recovery and index building. Recovery and index building rest on
+ * it.
+ */
 final class UnindexedLogScan implements Closeable {
     private static final int BUFFER_BYTES = 256 << 10;
 
@@ -19,7 +22,7 @@ final class UnindexedLogScan implements Closeable {
     private final BatchStats batch = new BatchStats();
 
     /**
-     * A walk over the bytes from {@code start} up to {@code end}.
+     * A scan of the bytes from {@code start} up to {@code end}.
      *
      * @param baseOffset the base offset of the first batch, or {@link BatchReader#UNKNOWN}
      */
@@ -43,7 +46,7 @@ final class UnindexedLogScan implements Closeable {
         return true;
     }
 
-    /** After a bad batch, moves to just before the next sound one. Returns false if there is none. */
+    /** After a bad batch, moves to just before the next valid one. Returns false if there is none. */
     boolean skipDamage() throws IOException {
         return NextValidBatchSearch.skip(batches, BatchReader.UNKNOWN);
     }

@@ -3,7 +3,7 @@ package io.backspool.internal.tools;
 import io.backspool.model.CheckpointSummary;
 import java.util.List;
 
-/** What has been copied of a generation, or of a whole store. */
+/** The counts that {@link LogCopier} and {@link StoreCopier} return for what a checkpoint has copied. */
 record CheckpointTotals(
         int partitions, long segments, long records, long linkedBytes, long copiedBytes, List<String> problems)
         implements CheckpointSummary {

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Tells from a file's name and place what it is, and has it described. */
+/** The entry point of {@code dump}: picks the log, index or manifest dump from a file's name and directory. */
 public final class FileDump {
     /** The tail is that of a staged or stray file, or of one that a broker is cleaning or deleting. */
     private static final Pattern NAME = Pattern.compile("(.*)(\\.(?:log|index|timeindex|zoneindex))(\\.[\\w-]+)?");
@@ -44,15 +44,15 @@ public final class FileDump {
         long baseOffset = SegmentFileNames.parse(logName)
                 .map(SegmentFileNames.Parsed::baseOffset)
                 .orElse(BatchReader.UNKNOWN);
-        boolean ours = disk.size(directory.manifest()) != Disk.ABSENT;
+        boolean isStore = disk.size(directory.manifest()) != Disk.ABSENT;
         if (parts.group(2).equals(SegmentFileNames.LOG)) {
-            new LogDump(baseOffset, ours).read(disk, file, out, batch -> {});
+            new LogDump(baseOffset, isStore).read(disk, file, out, batch -> {});
         } else if (baseOffset == BatchReader.UNKNOWN) {
             throw new BadInputException(file + " has lost its name, the twenty digits that its offsets count from.");
         } else {
             Path twin = file.resolveSibling(logName + Objects.toString(parts.group(3), ""));
             Path log = disk.size(twin) == Disk.ABSENT ? file.resolveSibling(logName) : twin;
-            new IndexDump(parts.group(2), baseOffset, ours).read(disk, file, log, out, out);
+            new IndexDump(parts.group(2), baseOffset, isStore).read(disk, file, log, out, out);
         }
     }
 }

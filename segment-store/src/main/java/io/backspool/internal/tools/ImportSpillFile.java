@@ -14,19 +14,19 @@ import java.util.List;
 import java.util.function.IntConsumer;
 
 /**
- * The temporary file of an import. Records are compressed into finished batches on their way in, so that a commit only
- * copies them. A log's chunks are linked in the file, so memory does not grow with the input. One thread uses it at a
- * time.
+ * The temporary file to which an {@link ImportStagingArea} spills records. Records are compressed into finished batches
+ * on their way in, so that a commit only copies them. A log's chunks are linked in the file, so memory does not grow
+ * with the input. One thread uses it at a time.
  *
  * <pre>
- * chunk  = next:int64 (the position of the log's next chunk, or -1) length:int32 count:int32 body extent{count}
+ * chunk  = next:int64 (the position of the log's next chunk, or -1) length:int32 count:int32 body span{count}
  * body   = batch{count}, or {@link StagedRecordFormat} if count is 0
- * extent = base:int64 last:int64 records:int64 size:int64 minTimestamp:int64 maxTimestamp:int64 allTimed:int8
+ * span   = base:int64 last:int64 records:int64 size:int64 minTimestamp:int64 maxTimestamp:int64 allTimed:int8
  * </pre>
  */
 final class ImportSpillFile implements Closeable {
     private static final int HEADER_BYTES = Long.BYTES + 2 * Integer.BYTES;
-    private static final int EXTENT_BYTES = 6 * Long.BYTES + 1;
+    private static final int SPAN_BYTES = 6 * Long.BYTES + 1;
     private static final long NO_CHUNK = -1;
 
     /** The last batch of each addition is short, so fewer are left for the commit, which fills its batches. */
@@ -68,13 +68,13 @@ final class ImportSpillFile implements Closeable {
             file.read(header.clear(), at);
             int bodyBytes = header.getInt(Long.BYTES);
             int count = header.getInt(Long.BYTES + Integer.BYTES);
-            ByteBuffer chunk = ByteBuffer.allocate(bodyBytes + count * EXTENT_BYTES);
+            ByteBuffer chunk = ByteBuffer.allocate(bodyBytes + count * SPAN_BYTES);
             file.read(chunk, at + HEADER_BYTES);
             ByteBuffer body = chunk.slice(0, bodyBytes);
             if (count == 0) {
                 recordsWritten.accept(StagedRecordFormat.append(body, target::append));
             } else {
-                List<BatchStats> batches = getExtents(chunk.position(bodyBytes));
+                List<BatchStats> batches = getSpans(chunk.position(bodyBytes));
                 target.appendBatches(body, batches);
                 batches.forEach(batch -> recordsWritten.accept((int) batch.recordCount()));
             }
@@ -96,7 +96,7 @@ final class ImportSpillFile implements Closeable {
                 .putInt(batches.size())
                 .flip());
         append(body);
-        append(putExtents(batches));
+        append(putSpans(batches));
         if (chain.lastChunk == NO_CHUNK) {
             chain.firstChunk = at;
         } else {
@@ -111,8 +111,8 @@ final class ImportSpillFile implements Closeable {
         length += size;
     }
 
-    private static ByteBuffer putExtents(List<BatchStats> batches) {
-        ByteBuffer target = ByteBuffer.allocate(batches.size() * EXTENT_BYTES);
+    private static ByteBuffer putSpans(List<BatchStats> batches) {
+        ByteBuffer target = ByteBuffer.allocate(batches.size() * SPAN_BYTES);
         for (BatchStats batch : batches) {
             target.putLong(batch.baseOffset())
                     .putLong(batch.lastOffset())
@@ -125,10 +125,10 @@ final class ImportSpillFile implements Closeable {
         return target.flip();
     }
 
-    private static List<BatchStats> getExtents(ByteBuffer source) {
+    private static List<BatchStats> getSpans(ByteBuffer source) {
         List<BatchStats> batches = new ArrayList<>();
         while (source.hasRemaining()) {
-            RecordSpan extent = new RecordSpan(
+            RecordSpan span = new RecordSpan(
                     source.getLong(),
                     source.getLong(),
                     source.getLong(),
@@ -137,8 +137,8 @@ final class ImportSpillFile implements Closeable {
                     source.getLong(),
                     source.get() != 0);
             BatchStats batch = new BatchStats();
-            batch.reset(extent.baseOffset());
-            batch.add(extent);
+            batch.reset(span.baseOffset());
+            batch.add(span);
             batches.add(batch);
         }
         return batches;

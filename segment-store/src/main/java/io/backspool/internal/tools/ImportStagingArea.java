@@ -17,8 +17,9 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds many runs of records that grow in turn, and gives each back in order. When their buffers pass a budget, another
- * thread moves all of them to a {@link ImportSpillFile}, while new buffers fill. So memory holds about twice the budget.
+ * Buffers an import's records, in one run for each log, until the commit appends them in order. When their buffers pass
+ * a budget, another thread moves all of them to a {@link ImportSpillFile}, while new buffers fill. So memory holds
+ * about twice the budget.
  */
 public final class ImportStagingArea implements Closeable {
     private static final int BUDGET_BYTES = 16 << 20;

@@ -19,26 +19,26 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Describes the entries of one index, each checked against the log. It shares no code with the index formats, so that
- * it can show their mistakes too.
+ * Lists the entries of one index file and checks each against the log, for {@code dump} and for verifying a broker. It
+ * shares no code with the index formats, so that it can show their mistakes too.
  */
 final class IndexDump {
     private static final int ENTRIES_PER_READ = 4096;
 
     private final String suffix;
     private final long baseOffset;
-    private final boolean ours;
+    private final boolean isStore;
     private final List<IndexedBatch> batches = new ArrayList<>();
 
-    /** The index in {@link #batches} of the one that the last sound entry named. */
+    /** The index in {@link #batches} of the one that the last valid entry named. */
     private int previous = -1;
 
     private boolean zoneStartKnown = true;
 
-    IndexDump(String suffix, long baseOffset, boolean ours) {
+    IndexDump(String suffix, long baseOffset, boolean isStore) {
         this.suffix = suffix;
         this.baseOffset = baseOffset;
-        this.ours = ours;
+        this.isStore = isStore;
     }
 
     /** What is wrong with the first bad entry of a broker's index. An index cannot be blamed for a corrupt log. */
@@ -61,7 +61,7 @@ final class IndexDump {
         try (DiskFile file = disk.openToRead(index)) {
             // Both are measured before the log is read, because a writer may be adding to the two files.
             long length = file.size();
-            long zeros = ours ? length : ZeroPadding.start(file, length);
+            long zeros = isStore ? length : ZeroPadding.start(file, length);
             if (disk.size(log) == Disk.ABSENT) {
                 logProblems.accept(DumpLine.of("log").with("file", log).withProblem("missing, so no entry is checked"));
                 readEntries(file, length, zeros, out, false);
@@ -78,7 +78,7 @@ final class IndexDump {
                 out.accept(new DumpLine("log", entry.fields(), entry.problem()));
             }
         };
-        new LogDump(baseOffset, ours).read(disk, log, problems, batches::add);
+        new LogDump(baseOffset, isStore).read(disk, log, problems, batches::add);
     }
 
     private void readEntries(DiskFile file, long length, long zeros, Consumer<DumpEntry> out, boolean checked)
@@ -149,7 +149,7 @@ final class IndexDump {
         long last = batches.get(at).lastOffset();
         // A broker that appends several batches at once may pair the first one's position with the last one's offset.
         // The cleaner of Kafka 3.8 names the last record that it keeps, which need not end its batch.
-        if (last != offset && (ours || holding(offset) < at)) {
+        if (last != offset && (isStore || holding(offset) < at)) {
             return "the batch there ends at offset " + last;
         }
         return advanceTo(at);
@@ -165,7 +165,7 @@ final class IndexDump {
     private @Nullable String checkTime(long timestamp, long offset) {
         int exact = find(IndexedBatch::lastOffset, offset);
         // Some brokers name the record with the highest timestamp, and not the end of its batch.
-        int at = exact >= 0 || ours ? exact : -exact - 1;
+        int at = exact >= 0 || isStore ? exact : -exact - 1;
         if (at < 0 || at == batches.size()) {
             return "no sound batch ends at that offset";
         }

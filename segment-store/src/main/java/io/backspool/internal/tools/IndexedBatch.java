@@ -1,7 +1,7 @@
 package io.backspool.internal.tools;
 
 /**
- * What an index may say of a batch.
+ * The position, offsets and timestamps of a batch, against which {@link IndexDump} checks index entries.
  *
  * @param minTimestamp {@link Long#MAX_VALUE} if no record has a timestamp
  * @param maxBefore the highest timestamp of the batches before it

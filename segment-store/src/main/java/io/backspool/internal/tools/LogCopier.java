@@ -34,8 +34,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies one generation of a partition as a reader sees it at one moment. If the cleaner takes a segment away first, it
- * turns to a newer view, and keeps what the two have in common.
+ * Copies a point-in-time view of one generation of a partition, for {@link StoreCopier}. If the cleaner takes a segment
+ * away first, it turns to a newer view, and keeps what the two have in common.
  */
 final class LogCopier {
     private static final int MAX_VIEWS = 1000;
@@ -164,14 +164,14 @@ final class LogCopier {
                         .filter(active -> active.id() == segment.id() && active.logBytes() < segment.logBytes())
                         .map(Segment::extent)
                         .orElse(RecordSpan.empty(segment.baseOffset()));
-                TailScan survey = TailScan.ofTail(target, segment.grownTo(known, 0), 0);
-                RecordFingerprint record = survey.last();
+                TailScan tail = TailScan.ofTail(target, segment.grownTo(known, 0), 0);
+                RecordFingerprint record = tail.last();
                 boolean whole = record != null && record.offset() == segment.lastOffset();
-                if (!whole && survey.fileBytes() == segment.logBytes()) {
+                if (!whole && tail.fileBytes() == segment.logBytes()) {
                     requireNonNull(taken.get(segment))
                             .damage
                             .add(source.log(segment) + " is damaged at byte "
-                                    + survey.segment().logBytes() + ", and so is its copy.");
+                                    + tail.segment().logBytes() + ", and so is its copy.");
                 }
                 point = point.at(segment.lastOffset(), whole ? record : null);
             }

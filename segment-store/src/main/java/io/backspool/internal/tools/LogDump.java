@@ -20,9 +20,9 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Describes every byte of one log: as a batch, as padding, or as unreadable. */
+/** Lists every byte range of one log file for {@code dump}: as a batch, as padding, or as unreadable. */
 final class LogDump {
-    private final boolean ours;
+    private final boolean isStore;
 
     /** The offset after the last batch. */
     private long nextOffset;
@@ -33,10 +33,10 @@ final class LogDump {
     private long maxTimestamp = ArchivedRecord.NO_TIMESTAMP;
 
     /** A dump of a store's log, or else of a broker's. The base offset may be unknown. */
-    LogDump(long baseOffset, boolean ours) {
-        this.ours = ours;
+    LogDump(long baseOffset, boolean isStore) {
+        this.isStore = isStore;
         nextOffset = baseOffset;
-        chained = ours && baseOffset != BatchReader.UNKNOWN;
+        chained = isStore && baseOffset != BatchReader.UNKNOWN;
     }
 
     void read(Disk disk, Path log, Consumer<DumpEntry> out, Consumer<IndexedBatch> found) throws IOException {
@@ -47,7 +47,7 @@ final class LogDump {
             PositionalBatchReader batches = new PositionalBatchReader(file, length);
             for (long position = 0; position < length; ) {
                 if (position >= zeros) {
-                    out.accept(ZeroPadding.entry(position, length).withProblem(ours ? "a store pads no log" : null));
+                    out.accept(ZeroPadding.entry(position, length).withProblem(isStore ? "a store pads no log" : null));
                     return;
                 }
                 try {
@@ -56,7 +56,7 @@ final class LogDump {
                     position += BatchHeader.sizeBytes(batches.buffer(), batches.at());
                 } catch (CorruptBatchException e) {
                     LegacyMessages old = LegacyMessages.at(file, position, length);
-                    long next = old == null ? batches.soundAfter(position, zeros) : old.end();
+                    long next = old == null ? batches.nextValidPosition(position, zeros) : old.end();
                     out.accept(DumpLine.of("unreadable")
                             .with("position", position)
                             .with("bytes", next - position)
@@ -105,7 +105,7 @@ final class LogDump {
             return base == expected ? null : "the base offset should be " + expected;
         }
         nextOffset = last + 1;
-        chained = ours && base >= expected;
+        chained = isStore && base >= expected;
         return base >= expected ? null : "the base offset should be at least " + expected;
     }
 }

@@ -44,17 +44,17 @@ public final class LogRepair {
         reader = new LogReader(directory, partition.facilities().cache());
     }
 
-    /** Checks again, now under the lock, the segments that are suspect or have no index, and mends what is wrong. */
+    /** Checks again, now under the lock, the segments that are suspect or have no index, and fixes what is wrong. */
     public void run(Set<Path> suspectLogs) throws IOException {
-        try (ReadContext reading = new ReadContext(partition.facilities().cache(), warning -> {}, true);
+        try (ReadContext context = new ReadContext(partition.facilities().cache(), warning -> {}, true);
                 PendingReplacements indexes = new PendingReplacements(log)) {
             for (Segment listed : log.contents().segments()) {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
-                    SegmentCheck check = SegmentCheck.of(reading, reader, listed, (bytes, batch) -> {});
+                    SegmentCheck check = SegmentCheck.of(context, reader, listed, (bytes, batch) -> {});
                     if (check.needsSalvage()) {
-                        salvage(reading, sealed(listed));
-                    } else if (!check.isSound() || listed.indexes().isNone()) {
+                        salvage(context, sealed(listed));
+                    } else if (!check.isValid() || listed.indexes().isNone()) {
                         reindex(sealed(listed), indexes);
                     }
                 }
@@ -93,14 +93,14 @@ public final class LogRepair {
         }
     }
 
-    /** Copies the sound batches as they are. Each run of them becomes a segment, because offsets chain within one. */
-    private void salvage(ReadContext reading, Segment segment) throws IOException {
+    /** Copies the valid batches as they are. Each run of them becomes a segment, because offsets chain within one. */
+    private void salvage(ReadContext context, Segment segment) throws IOException {
         SegmentCheck check;
         Optional<Path> aside;
         List<Segment> staged;
         try (StagedSegmentWriter output = new StagedSegmentWriter(partition, directory)) {
             output.takeFrom(segment);
-            check = SegmentCheck.of(reading, reader, segment, (bytes, batch) -> output.write(bytes, List.of(batch)));
+            check = SegmentCheck.of(context, reader, segment, (bytes, batch) -> output.write(bytes, List.of(batch)));
             aside = setAside(segment);
             staged = output.finish();
         }

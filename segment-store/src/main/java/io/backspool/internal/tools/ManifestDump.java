@@ -13,7 +13,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.function.Consumer;
 
-/** Describes what a manifest says. It looks at no other file. */
+/** Lists the contents of a manifest for {@code dump}. It looks at no other file. */
 final class ManifestDump {
     private ManifestDump() {}
 
@@ -50,14 +50,14 @@ final class ManifestDump {
     }
 
     private static DumpLine describe(String kind, Segment segment) {
-        RecordSpan extent = segment.extent();
+        RecordSpan span = segment.extent();
         return DumpLine.of(kind)
-                .with("base_offset", extent.baseOffset())
-                .with("last_offset", extent.lastOffset())
-                .with("records", extent.recordCount())
-                .with("bytes", extent.sizeBytes())
-                .with("min_ts", Math.min(extent.minTimestamp(), extent.maxTimestamp()))
-                .with("max_ts", extent.maxTimestamp())
+                .with("base_offset", span.baseOffset())
+                .with("last_offset", span.lastOffset())
+                .with("records", span.recordCount())
+                .with("bytes", span.sizeBytes())
+                .with("min_ts", Math.min(span.minTimestamp(), span.maxTimestamp()))
+                .with("max_ts", span.maxTimestamp())
                 .with("sealed", segment.sealed())
                 .with(
                         "index",

@@ -25,7 +25,10 @@ import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's share of an import. It refuses beforehand whatever the partition's writer would. */
+/**
+ * Validates, stages and writes the records that an import adds to one partition. It refuses beforehand whatever the
+ * partition's writer would.
+ */
 public final class PartitionImport {
     private final TopicPartition name;
     private final TopicSettings settings;

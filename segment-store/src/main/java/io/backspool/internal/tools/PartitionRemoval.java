@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Deletes generations on purpose, and has the store forget them. */
+/** Deletes generations of partitions on a user's request, and removes them from the store's partition registry. */
 public final class PartitionRemoval {
     private final StoreDirectory store;
     private final Disk disk;

@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The form in which records wait for a commit. It never outlives the process.
+ * The encoding of the records that an {@link ImportStagingArea} holds until the commit. It never outlives the process.
  *
  * <pre>
  * record = offset:int64 timestamp:int64 type:int8 key:bytes value:bytes count:int32 (name:bytes value:bytes)*

@@ -18,14 +18,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Copies a live store, one generation of one partition at a time. */
+/** Copies a live store for {@code checkpoint}, one generation of one partition at a time. */
 public final class StoreCopier {
     private StoreCopier() {}
 
     /** Makes the copy, in a directory that is empty or missing and lies outside the store. */
     public static CheckpointSummary make(StoreDirectory store, Path destination, Progress progress) throws IOException {
         Path target = resolve(store.disk(), destination.toAbsolutePath());
-        refuseUnfit(store, destination, target);
+        validateTarget(store, destination, target);
         StoreDirectory.createDurably(store.disk(), target);
         try {
             return fill(store, new StoreDirectory(store.disk(), target), progress);
@@ -51,7 +51,7 @@ public final class StoreCopier {
         return resolved;
     }
 
-    private static void refuseUnfit(StoreDirectory store, Path destination, Path target) throws IOException {
+    private static void validateTarget(StoreDirectory store, Path destination, Path target) throws IOException {
         Disk disk = store.disk();
         if (target.startsWith(disk.realPath(store.path()))) {
             throw new BadInputException(

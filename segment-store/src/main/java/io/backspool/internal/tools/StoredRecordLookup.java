@@ -4,7 +4,10 @@ import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Finds stored records. It is cheap when a partition's offsets ascend. */
+/**
+ * Looks up stored records by offset, so that {@link PartitionImport} can skip duplicates. It is cheap when a
+ * partition's offsets ascend.
+ */
 public interface StoredRecordLookup {
     /** The stored record that has this one's topic, partition, generation and offset. */
     Optional<ArchivedRecord> atOffsetOf(ArchivedRecord record) throws IOException;

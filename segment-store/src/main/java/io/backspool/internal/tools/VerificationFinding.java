@@ -13,7 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** A {@link Finding}. */
+/** One problem that {@link Verifier} reports. */
 record VerificationFinding(
         LogDirectory directory, Finding.Kind kind, Path file, String message, Optional<Damage> damage)
         implements Finding {

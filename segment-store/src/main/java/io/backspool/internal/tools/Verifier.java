@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Checks every file of some stores. Like any reader it takes no lock and writes nothing. */
+/** Checks every file of some stores, for {@code verify}. Like any reader it takes no lock and writes nothing. */
 public final class Verifier implements Verification {
     private final Consumer<String> warnings;
     private final Progress progress;
@@ -43,7 +43,7 @@ public final class Verifier implements Verification {
         Verifier verifier = new Verifier(warnings, progress);
         // A cache of its own, because a file that is still open or mapped would hide that it has been deleted.
         try (SegmentCache cache = new SegmentCache();
-                ReadContext reading = new ReadContext(cache, warnings, true)) {
+                ReadContext context = new ReadContext(cache, warnings, true)) {
             List<LogReader> logs = new ArrayList<>();
             for (StoreDirectory store : stores) {
                 if (StoreDirectory.isBrokers(store.disk(), store.path())) {
@@ -63,13 +63,13 @@ public final class Verifier implements Verification {
                         .sum();
             }
             for (LogReader log : logs) {
-                verifier.check(reading, log);
+                verifier.check(context, log);
             }
         }
         return verifier;
     }
 
-    private void check(ReadContext reading, LogReader log) throws IOException {
+    private void check(ReadContext context, LogReader log) throws IOException {
         LogDirectory directory = log.directory();
         LogView view = log.view();
         if (view.contents().isDeleted()) {
@@ -85,7 +85,7 @@ public final class Verifier implements Verification {
             Segment segment = view.contents().segments().get(view.indexOf(offset));
             try {
                 SegmentCheck check =
-                        SegmentCheck.of(reading, log, segment, (buffer, batch) -> advance(batch.sizeBytes()));
+                        SegmentCheck.of(context, log, segment, (buffer, batch) -> advance(batch.sizeBytes()));
                 findings.addAll(VerificationFinding.ofSegment(
                         directory, segment, check, view.contents().point().lastOffset()));
                 segments++;
