@@ -1,5 +1,6 @@
 package io.backspool.internal.broker;
 
+import java.util.Locale;
 import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchHeader;
@@ -297,5 +298,23 @@ final class BrokerBatchScan {
         return isLast()
                 ? file().baseOffset() + Math.min(1L << 31, Long.MAX_VALUE - file().baseOffset())
                 : log.logs().get(index + 1).baseOffset();
+    }
+
+    /**
+     * Offsets that a broker wrote and that none of its logs holds.
+     *
+     * @param file the log whose end they should follow, which may itself be missing
+     */
+    private record MissingRange(Path file, long position, long firstOffset, long lastOffset) implements Damage {
+        @Override
+        public String reason() {
+            return "a log is missing or cut short";
+        }
+
+        @Override
+        public String toString() {
+            return String.format(
+                    Locale.ROOT, "%s lacks offsets %,d to %,d: %s.", file.getParent(), firstOffset, lastOffset, reason());
+        }
     }
 }

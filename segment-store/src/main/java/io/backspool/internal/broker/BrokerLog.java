@@ -1,5 +1,9 @@
 package io.backspool.internal.broker;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import io.backspool.internal.io.SmallFiles;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.DamagedRange;
@@ -35,6 +39,8 @@ record BrokerLog(
         OptionalLong earliestOffset,
         Checkpoints checkpoints) {
     private static final String SWAP = ".swap";
+    private static final int MAX_EPOCH_FILE_BYTES = 16 << 20;
+    private static final Pattern FIRST_EPOCH = Pattern.compile("0\\R\\d+\\R\\d+ (\\d{1,18})\\R");
 
     /** A segment's log, and its length when it was listed. */
     record LogFile(long baseOffset, long length) {}
@@ -77,7 +83,7 @@ record BrokerLog(
         logs.forEach(log -> missing.remove(log.baseOffset()));
         // A broker checkpoints the start of a tiered partition, but of another only if it lies inside a log.
         OptionalLong earliest =
-                checkpoints.logStart().isPresent() ? checkpoints.logStart() : LeaderEpochs.firstOffset(directory);
+                checkpoints.logStart().isPresent() ? checkpoints.logStart() : firstEpochOffset(directory);
         long start = earliest.orElse(0);
         if (logs.isEmpty() && missing.isEmpty() && checkpoints.recoveryPoint() > start) {
             missing.add(start);
@@ -177,5 +183,20 @@ record BrokerLog(
             }
         }
         return bytes;
+    }
+
+    /**
+     * The first offset in {@code leader-epoch-checkpoint}, if the file is there and lists one. A broker moves that entry
+     * along with the log's start, also where that lies in tiered storage.
+     *
+     * <pre>
+     * file := "0" LF count LF (epoch SP firstOffset LF)*
+     * </pre>
+     */
+    private static OptionalLong firstEpochOffset(LogDirectory directory) throws IOException {
+        Path file = directory.path().resolve("leader-epoch-checkpoint");
+        byte[] bytes = SmallFiles.read(directory.disk(), file, MAX_EPOCH_FILE_BYTES);
+        Matcher first = FIRST_EPOCH.matcher(new String(bytes, UTF_8));
+        return first.lookingAt() ? OptionalLong.of(Long.parseLong(first.group(1))) : OptionalLong.empty();
     }
 }

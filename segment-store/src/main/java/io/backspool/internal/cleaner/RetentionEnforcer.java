@@ -157,4 +157,44 @@ public final class RetentionEnforcer {
     private static ProviderException failure(String policy, Throwable cause) {
         return new ProviderException("retention.policy", policy, cause);
     }
+
+    /** One deletion or rewrite of segments, as the listener is told of it. */
+    private record RemovalStep(
+            String topic,
+            int partition,
+            int generation,
+            String policy,
+            boolean deletesSegments,
+            long firstOffset,
+            long lastOffset,
+            int segments,
+            long bytes,
+            long records)
+            implements Removal {
+        static RemovalStep deletion(LogDirectory directory, String policy, List<Segment> segments) {
+            long records = segments.stream()
+                    .mapToLong(segment -> segment.extent().recordCount())
+                    .sum();
+            return of(directory, policy, true, segments, records);
+        }
+
+        static RemovalStep rewrite(LogDirectory directory, String policy, List<Segment> segments, long records) {
+            return of(directory, policy, false, segments, records);
+        }
+
+        private static RemovalStep of(
+                LogDirectory directory, String policy, boolean deletes, List<Segment> segments, long records) {
+            return new RemovalStep(
+                    directory.topic(),
+                    directory.partition(),
+                    directory.generation(),
+                    policy,
+                    deletes,
+                    segments.get(0).baseOffset(),
+                    segments.get(segments.size() - 1).lastOffset(),
+                    segments.size(),
+                    segments.stream().mapToLong(Segment::storedBytes).sum(),
+                    records);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 package io.backspool.internal.providers;
 
+import io.backspool.spi.BatchInfo;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.Settings;
 import java.io.IOException;
@@ -44,5 +45,80 @@ public final class ZonedIndexFormat implements IndexFormat {
         // Zones that are out of step with the offset index must be rebuilt, not extended.
         ZoneIndex.open(files, kafka);
         return new ZonedIndexWriter(new KafkaIndexWriter(files, kafka, intervalBytes), files.append(ZoneIndex.SUFFIX));
+    }
+
+    /** Finds a window's first zone through Kafka's indexes, and the others in the {@link ZoneIndex}. */
+    private record ZonedIndexReader(KafkaIndexReader kafka, ZoneIndex index) implements IndexFormat.Reader {
+        @Override
+        public long indexedBytes() {
+            return kafka.indexedBytes();
+        }
+
+        @Override
+        public long floorPosition(long offset) {
+            return kafka.floorPosition(offset);
+        }
+
+        @Override
+        public void zones(long min, long max, IndexFormat.Zones out) {
+            if (min > max || min > kafka.maxTimestamp()) {
+                return;
+            }
+            // Any zone may hold records without a timestamp, because its bounds ignore them.
+            boolean everyZone = min <= TimeIndex.NO_TIMESTAMP;
+            for (int slot = kafka.slotBefore(min) + 1; slot < index.count(); slot++) {
+                long lowest = index.minTimestamp(slot);
+                if (lowest > max && !everyZone) {
+                    continue;
+                }
+                long highest = index.maxTimestamp(slot);
+                if (highest >= min && !out.add(index.end(slot - 1), index.end(slot), lowest, highest)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    /** Writes Kafka's indexes, and closes a zone before each batch that gets an offset entry. */
+    private static final class ZonedIndexWriter implements IndexFormat.Writer {
+        private final KafkaIndexWriter kafka;
+        private final IndexFormat.Appender zoneFile;
+
+        // The open zone. It needs no restoring, because a resumed writer is given all of its batches again.
+        private int end;
+        private long minTimestamp = Long.MAX_VALUE;
+        private long maxTimestamp = TimeIndex.NO_TIMESTAMP;
+
+        ZonedIndexWriter(KafkaIndexWriter kafka, IndexFormat.Appender zoneFile) {
+            this.kafka = kafka;
+            this.zoneFile = zoneFile;
+        }
+
+        @Override
+        public void append(BatchInfo batch) throws IOException {
+            if (kafka.isEntryDue(batch)) {
+                closeZone();
+            }
+            kafka.append(batch);
+            end = Math.toIntExact(batch.position() + batch.sizeBytes());
+            if (batch.maxTimestamp() > TimeIndex.NO_TIMESTAMP) {
+                minTimestamp = Math.min(minTimestamp, batch.minTimestamp());
+                maxTimestamp = Math.max(maxTimestamp, batch.maxTimestamp());
+            }
+        }
+
+        @Override
+        public void seal() throws IOException {
+            if (end > 0) {
+                closeZone();
+            }
+            kafka.seal();
+        }
+
+        private void closeZone() throws IOException {
+            ZoneIndex.write(zoneFile, end, Math.min(minTimestamp, maxTimestamp), maxTimestamp);
+            minTimestamp = Long.MAX_VALUE;
+            maxTimestamp = TimeIndex.NO_TIMESTAMP;
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.backspool.internal.tools;
 
+import io.backspool.internal.tools.LogDump.IndexedBatch;
 import io.backspool.internal.broker.ZeroPadding;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
