@@ -1,6 +1,5 @@
 package io.backspool.internal.broker;
 
-import java.util.Locale;
 import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchHeader;
@@ -13,6 +12,7 @@ import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -314,7 +314,12 @@ final class BrokerBatchScan {
         @Override
         public String toString() {
             return String.format(
-                    Locale.ROOT, "%s lacks offsets %,d to %,d: %s.", file.getParent(), firstOffset, lastOffset, reason());
+                    Locale.ROOT,
+                    "%s lacks offsets %,d to %,d: %s.",
+                    file.getParent(),
+                    firstOffset,
+                    lastOffset,
+                    reason());
         }
     }
 }

@@ -38,7 +38,8 @@ final class BrokerIndexes {
     }
 
     /** The last time index entry below a timestamp. */
-    static Optional<TimeEntry> timeEntryBelow(LogDirectory directory, long baseOffset, long timestamp) throws IOException {
+    static Optional<TimeEntry> timeEntryBelow(LogDirectory directory, long baseOffset, long timestamp)
+            throws IOException {
         return floor(directory, baseOffset, TIMES, TIME_ENTRY_BYTES, entry -> entry.getLong(0), timestamp - 1)
                 .map(entry -> new TimeEntry(entry.getLong(0), baseOffset + entry.getInt(Long.BYTES)));
     }

@@ -1,9 +1,8 @@
 package io.backspool.internal.broker;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import io.backspool.internal.io.SmallFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.DamagedRange;
@@ -20,6 +19,8 @@ import java.util.NavigableSet;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The segment files and checkpointed offsets of one partition in a {@link BrokerDirectory}.

@@ -50,7 +50,10 @@ final class MinTimestampTable {
             });
             long tail = segment.logBytes() - indexed;
             return tail == 0
-                    || (indexed >= 0 && tail > 0 && tail <= MAX_TAIL_BYTES && measureTail(liveSegments, segment, indexed));
+                    || (indexed >= 0
+                            && tail > 0
+                            && tail <= MAX_TAIL_BYTES
+                            && measureTail(liveSegments, segment, indexed));
         } catch (CorruptIndexException | CorruptBatchException | StaleSegmentException | NoSuchFileException e) {
             // The scan meets the same trouble, and deals with it.
             return false;
@@ -59,8 +62,8 @@ final class MinTimestampTable {
 
     private boolean measureTail(LiveSegments liveSegments, Segment segment, long start)
             throws IOException, CorruptBatchException {
-        try (UnindexedLogScan scan =
-                new UnindexedLogScan(liveSegments.directory(), segment, start, segment.logBytes(), BatchReader.UNKNOWN)) {
+        try (UnindexedLogScan scan = new UnindexedLogScan(
+                liveSegments.directory(), segment, start, segment.logBytes(), BatchReader.UNKNOWN)) {
             while (scan.next()) {
                 add(scan.batch().position(), scan.batch().minTimestamp());
             }

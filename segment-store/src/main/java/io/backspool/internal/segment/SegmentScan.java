@@ -135,8 +135,8 @@ public final class SegmentScan implements AutoCloseable {
 
     private void blameIndexIfWrong() {
         if (batches.position() < suspectPosition || skipsWantedOffsets()) {
-            warnOfIndex("The index provider '" + segment.indexes().format() + "' gave a wrong position (" + suspectPosition
-                    + ") in " + liveSegments.directory().log(segment));
+            warnOfIndex("The index provider '" + segment.indexes().format() + "' gave a wrong position ("
+                    + suspectPosition + ") in " + liveSegments.directory().log(segment));
         }
         suspectPosition = NONE;
     }

@@ -1,10 +1,10 @@
 package io.backspool.internal.tools;
 
-import io.backspool.internal.tools.LogDump.IndexedBatch;
 import io.backspool.internal.broker.ZeroPadding;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.segment.DumpLine;
+import io.backspool.internal.tools.LogDump.IndexedBatch;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DumpEntry;
 import java.io.IOException;
