@@ -15,10 +15,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the valid batches of a broker's partition in order, across segments, for cursors and transaction lookups. It
- * may start a little before the first that is wanted.
- */
+/** Reads a broker partition's valid batches in order, for cursors. It may start a little before the first wanted. */
 final class BrokerBatchScan {
     /** A listener for what the scan passes over. */
     interface Losses {

@@ -19,10 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/**
- * A stopped or copied broker's log directory, opened as a source for replays. Nothing in it is locked, mapped or
- * written. Thread-safe.
- */
+/** A stopped or copied broker's log directory, for replays. Nothing is locked, mapped or written. Thread-safe. */
 public final class BrokerDirectory implements ArchiveSource {
     private static final int MAX_LISTED = 50;
 

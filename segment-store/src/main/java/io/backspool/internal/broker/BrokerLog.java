@@ -187,8 +187,8 @@ record BrokerLog(
     }
 
     /**
-     * The first offset in {@code leader-epoch-checkpoint}, if the file is there and lists one. A broker moves that entry
-     * along with the log's start, also where that lies in tiered storage.
+     * The first offset in {@code leader-epoch-checkpoint}, if the file is there and lists one. A broker moves that
+     * entry along with the log's start, also where that lies in tiered storage.
      *
      * <pre>
      * file := "0" LF count LF (epoch SP firstOffset LF)*

@@ -16,8 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Parses a broker's offset checkpoint file, such as {@code recovery-point-offset-checkpoint}, for
- * {@link BrokerDirectory}.
+ * Parses a broker's offset checkpoint file, such as {@code recovery-point-offset-checkpoint}.
  *
  * <pre>
  * file  := "0" LF count LF entry*

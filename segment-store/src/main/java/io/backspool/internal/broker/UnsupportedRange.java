@@ -4,9 +4,7 @@ import io.backspool.model.Damage;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/**
- * The damage that is reported for intact offsets of a broker's log in a message format that Backspool does not read.
- */
+/** The damage reported for intact offsets of a broker's log in a message format that Backspool does not read. */
 record UnsupportedRange(Path file, long position, String reason, long firstOffset, long lastOffset) implements Damage {
     @Override
     public String toString() {

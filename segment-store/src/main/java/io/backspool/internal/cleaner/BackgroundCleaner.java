@@ -19,9 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The writer's log cleaner thread, which applies the retention policies of open partitions and rebuilds bad indexes.
- */
+/** The writer's log cleaner thread: it applies open partitions' retention policies, and rebuilds bad indexes. */
 public final class BackgroundCleaner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundCleaner.class);
     private static final long CLOSE_WAIT_SECONDS = 3;

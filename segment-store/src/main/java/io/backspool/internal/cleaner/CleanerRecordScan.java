@@ -16,10 +16,7 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Reads a log's records for retention policies and compaction. Damage always stops it: what cannot be read must not be
- * judged.
- */
+/** Reads a log's records for retention and compaction. Damage stops it: what cannot be read must not be judged. */
 final class CleanerRecordScan {
     private static final Logger LOG = LoggerFactory.getLogger(CleanerRecordScan.class);
     private static final int RECORDS_PER_CHECK = 1024;

@@ -12,9 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * The {@link CleanableLog} of a dry run, which works out what a plan would remove. It takes no lock and writes nothing.
- */
+/** The {@link CleanableLog} of a dry run: finds what a plan would remove, with no lock and no write. */
 final class DryRunLog implements CleanableLog {
     private final LogDirectory directory;
     private final CleanerRecordScan scan;

@@ -16,10 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/**
- * Runs a partition's retention policies for the background cleaner and for {@code clean}. It asks each for a plan in
- * turn, and carries that out. One thread uses it at a time.
- */
+/** Runs a partition's retention policies in turn for the cleaner, and carries out their plans. Not thread-safe. */
 public final class RetentionEnforcer {
     /** A policy that asks for passes without end must leave the thread to other partitions at some point. */
     private static final int MAX_PASSES = 1000;

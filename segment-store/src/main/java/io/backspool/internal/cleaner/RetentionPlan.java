@@ -12,10 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The deletions and rewrites that a policy requests in {@code RetentionPolicy.plan}, validated as they are added. None
- * of it is carried out unless all of it is valid.
- */
+/** The deletions and rewrites that a retention policy requests. None is carried out unless all are valid. */
 final class RetentionPlan implements RetentionPolicy.Plan {
     private static final int MAX_MEMO_LENGTH = 8192;
 

@@ -21,10 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes the replacement segments of a compaction or a repair under staged file names. Those that have not been handed
- * over are deleted at close.
- */
+/** Writes new segments under staged names for compaction and repair. Closing deletes those not handed over. */
 public final class StagedSegmentWriter implements Closeable {
     private final AppendFiles files;
     private final LogDirectory directory;

@@ -16,10 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * The {@link CleanableLog} that deletes segments of a log that cannot be recovered, as on a full disk. It only renames
- * and deletes files.
- */
+/** The {@link CleanableLog} for a log that cannot be recovered, as on a full disk. It only renames and deletes. */
 final class UnrecoveredLog implements CleanableLog {
     private final LockedPartition partition;
     private final LogDirectory directory;

@@ -13,9 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/**
- * The {@link CleanableLog} that changes a log through its writer, which is blocked only while a change is committed.
- */
+/** The {@link CleanableLog} that changes a log through its writer, which is blocked only during a commit. */
 final class WritableLog implements CleanableLog, Closeable {
     private final LockedPartition partition;
     private final LogWriter log;

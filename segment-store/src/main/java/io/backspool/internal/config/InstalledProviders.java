@@ -12,10 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The index formats, roll policies and retention policies on the SPI's class path, which settings choose by name. They
- * are looked for once.
- */
+/** The providers installed beside the SPI, which settings choose by name. They are loaded once. */
 public final class InstalledProviders {
     private static final Logger LOG = LoggerFactory.getLogger(InstalledProviders.class);
 

@@ -17,10 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The providers of one extension point, by name, as {@link InstalledProviders} loads them with a {@code ServiceLoader}.
- * Immutable.
- */
+/** The providers of one extension point by name, as {@link InstalledProviders} loads them. Immutable. */
 final class ProviderCatalog<P extends Provider> {
     private static final Pattern LEGAL_NAME = Pattern.compile("[a-z0-9-]+");
 

@@ -14,9 +14,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One {@code override.<alias>.*} group of {@link StoreSettings}, for the topics whose whole name matches its pattern.
- */
+/** One {@code override.<alias>.*} group of settings, for the topics whose whole name matches its pattern. */
 record TopicOverride(Pattern topics, TopicSettings settings) {
     static final String PREFIX = "override.";
 

@@ -12,9 +12,8 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The log and index files that a store's writer appends to, with a bounded number of open file descriptors. However
- * many there are, only a few have a descriptor at any time. Threads may use different files at once: a descriptor that
- * loses its place stays open until its user is done.
+ * The log and index files that a store's writer appends to, with a bounded number of open file descriptors. Threads may
+ * use different files at once: an evicted descriptor stays open until its user is done.
  *
  * <p>An fsync vouches only for what its own descriptor wrote, because Linux may forget a write error once no descriptor
  * that saw it is open. So a sync reads back the bytes whose descriptor has closed, writes them again, and compares them

@@ -4,9 +4,7 @@ import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 
-/**
- * Waits uninterruptibly for a future, for {@link IoTask} and {@link LocalFile}, whose I/O must not be left half done.
- */
+/** Waits uninterruptibly for a future, for callers whose I/O must not be left half done. */
 public final class Futures {
     private Futures() {}
 

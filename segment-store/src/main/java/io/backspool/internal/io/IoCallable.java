@@ -2,9 +2,7 @@ package io.backspool.internal.io;
 
 import java.io.IOException;
 
-/**
- * A {@code Callable} that throws only {@code IOException}, such as the one that opens a file for {@link HandleCache}.
- */
+/** A {@code Callable} that throws only {@code IOException}, such as {@link HandleCache}'s opener of a file. */
 @FunctionalInterface
 public interface IoCallable<T> {
     /** Does the work. */

@@ -5,10 +5,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 
-/**
- * Background I/O, such as a write or a read-ahead, that is submitted to an executor. If no thread has started it when
- * its result is needed, the caller runs it.
- */
+/** A background write, fsync or read-ahead. If it has not started when its result is needed, the caller runs it. */
 public final class IoTask<T> {
     private final FutureTask<T> task;
 

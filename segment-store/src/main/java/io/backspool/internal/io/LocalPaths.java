@@ -5,10 +5,7 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Rejects a URL that a user gives to the API, the CLI or the sink in place of a local path. Java takes
- * {@code s3://bucket} for a directory {@code s3:} and its child.
- */
+/** Rejects a URL that a user gives as a path. Java takes {@code s3://bucket} for a directory and its child. */
 public final class LocalPaths {
     /** A path keeps one of a URL's two slashes. A single letter is a drive, and {@code host:/dir} is caught too. */
     private static final Pattern URL = Pattern.compile("\\s*([^/\\\\]{2,}):(?:/.*)?", Pattern.DOTALL);

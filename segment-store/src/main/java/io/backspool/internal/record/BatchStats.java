@@ -3,9 +3,7 @@ package io.backspool.internal.record;
 import io.backspool.spi.BatchInfo;
 import java.nio.ByteBuffer;
 
-/**
- * The position, offsets, size and timestamps of one record batch, as a reusable object that is passed to index writers.
- */
+/** The position, offsets, size and timestamps of one record batch, as passed to index writers. It is reused. */
 public final class BatchStats extends SpanAccumulator implements BatchInfo {
     private long position;
 

@@ -4,10 +4,7 @@ import io.backspool.spi.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 
-/**
- * The SPI's read-only view of a range of a buffer, which can be moved without allocating. It is all that providers and
- * visitors ever see of the store's memory.
- */
+/** A movable, read-only view of a buffer. It is all that providers and visitors see of the store's memory. */
 public final class BufferBytes implements Bytes {
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 

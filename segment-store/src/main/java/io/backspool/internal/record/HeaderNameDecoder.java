@@ -6,10 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Decodes header names for {@link RecordDecoder}. A topic uses the same few again and again, so they are remembered
- * instead of allocated.
- */
+/** Decodes header names for {@link RecordDecoder}, and caches them because a topic repeats the same few. */
 final class HeaderNameDecoder {
     private static final int SLOTS = 32;
     private static final int MAX_REMEMBERED_BYTES = 128;

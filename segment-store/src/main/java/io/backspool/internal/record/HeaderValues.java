@@ -5,10 +5,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives the append path a header's value without a copy. {@link Header#value} copies it, and an append must not
- * allocate.
- */
+/** Reads a header's value in place for appends, which must not allocate. {@link Header#value} copies it. */
 public final class HeaderValues {
     private static final VarHandle VALUE = find();
 

@@ -15,9 +15,7 @@ final class ZstdCodec implements Codec {
     /** Kafka's default. */
     private static final int LEVEL = 3;
 
-    /**
-     * What zstd takes for a stream, as Kafka's batches are. For a small input it takes 4, which compresses JSON worse.
-     */
+    /** What zstd takes for a stream, as Kafka's batches are. For a small input it takes 4, which is worse for JSON. */
     private static final int MIN_MATCH = 5;
 
     private @Nullable ZstdCompressCtx compressor;

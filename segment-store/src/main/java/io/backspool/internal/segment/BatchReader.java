@@ -8,10 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a log file's record batches through a sliding buffer and validates each, for all the scans of stores and
- * brokers. It allocates nothing per batch.
- */
+/** Reads and validates a log's record batches through a sliding buffer, for scans. It allocates nothing per batch. */
 public final class BatchReader {
     /** A base offset that is not known. */
     public static final long UNKNOWN = -1;

@@ -3,10 +3,7 @@ package io.backspool.internal.segment;
 import io.backspool.model.Damage;
 import java.nio.file.Path;
 
-/**
- * The damage that is reported when a partition generation's whole directory has been deleted. Nothing is left to tell
- * which offsets it held.
- */
+/** The damage reported when a generation's directory is deleted. Nothing is left to tell which offsets it held. */
 public record DeletedDirectoryDamage(LogDirectory directory) implements Damage {
     /** The last offset that may be lost. */
     public static final long LAST_OFFSET = Long.MAX_VALUE - 1;

@@ -6,10 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
-/**
- * The buffered appender of one index file, which {@link IndexWriter} passes to an index format. A provider's calls only
- * fill a buffer, so whatever they throw is the provider's fault.
- */
+/** Appends to an index file for a provider. Its calls only fill a buffer, so what they throw is its own fault. */
 final class IndexAppender implements IndexFormat.Appender {
     private static final int MAX_BUFFERED_BYTES = 64 << 20;
 

@@ -6,10 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 
-/**
- * Checks an index's lookups against each batch of its log, for {@link SegmentCheck}. It throws at the first one that
- * could cost a record.
- */
+/** Checks index lookups against each batch for {@link SegmentCheck}, and throws if one could skip a record. */
 final class IndexCheck {
     private record Zone(long start, long end, long minTimestamp, long maxTimestamp) {}
 

@@ -16,9 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.zip.CRC32C;
 
-/**
- * A segment's index files as an index provider reads them: mapped at the manifest's lengths, with checksums verified.
- */
+/** A segment's index files for a provider to read: mapped at the manifest's lengths, with checksums verified. */
 final class MappedIndexes implements IndexFormat.Input, Closeable {
     private final long baseOffset;
     private final SegmentIndexes indexes;

@@ -8,9 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
-/**
- * Reads the batch at any position of a file without checking that offsets are contiguous, for broker logs and dumps.
- */
+/** Reads the batch at any file position, for broker logs and dumps. It does not check that offsets are contiguous. */
 public final class PositionalBatchReader {
     private static final int BUFFER_BYTES = 256 << 10;
 

@@ -18,10 +18,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The state that the cursors of one replay share: buffers, decompressors, warnings and skipped damage. One thread uses
- * it at a time.
- */
+/** The buffers, decompressors, warnings and skipped damage that one replay's cursors share. Not thread-safe. */
 public final class ReadContext implements AutoCloseable {
     private final SegmentCache cache;
     private final Consumer<String> warnings;

@@ -9,10 +9,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/**
- * Reads a log's batches in order without an index, for recovery and index building. Recovery and index building rest on
- * it.
- */
+/** Reads a log's batches in order without an index, for recovery and index building. */
 final class UnindexedLogScan implements Closeable {
     private static final int BUFFER_BYTES = 256 << 10;
 

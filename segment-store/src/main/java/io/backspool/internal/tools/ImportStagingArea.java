@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Buffers an import's records, in one run for each log, until the commit appends them in order. When their buffers pass
- * a budget, another thread moves all of them to a {@link ImportSpillFile}, while new buffers fill. So memory holds
+ * a budget, another thread moves all of them to an {@link ImportSpillFile}, while new buffers fill. So memory holds
  * about twice the budget.
  */
 public final class ImportStagingArea implements Closeable {

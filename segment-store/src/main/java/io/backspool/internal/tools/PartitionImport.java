@@ -25,10 +25,7 @@ import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Validates, stages and writes the records that an import adds to one partition. It refuses beforehand whatever the
- * partition's writer would.
- */
+/** One partition's part of an import. It rejects beforehand any record that the partition's writer would. */
 public final class PartitionImport {
     private final TopicPartition name;
     private final TopicSettings settings;

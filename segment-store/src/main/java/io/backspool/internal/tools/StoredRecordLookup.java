@@ -4,10 +4,7 @@ import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.util.Optional;
 
-/**
- * Looks up stored records by offset, so that {@link PartitionImport} can skip duplicates. It is cheap when a
- * partition's offsets ascend.
- */
+/** Finds stored records so that an import can skip duplicates. It is cheap when a partition's offsets ascend. */
 public interface StoredRecordLookup {
     /** The stored record that has this one's topic, partition, generation and offset. */
     Optional<ArchivedRecord> atOffsetOf(ArchivedRecord record) throws IOException;
