@@ -17,7 +17,7 @@ class LayersTest {
 
     /** From the top down. A package may use only those on later lines. */
     private static final List<List<String>> LAYERS = List.of(
-            List.of(""),
+            List.of("", ".internal.ingest"),
             List.of(".internal.tools"),
             List.of(".internal.query"),
             List.of(".internal.cleaner", ".internal.broker"),

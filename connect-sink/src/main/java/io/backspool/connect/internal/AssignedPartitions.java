@@ -1,10 +1,7 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.cleaner.BackgroundCleaner;
-import io.backspool.internal.io.Closeables;
-import io.backspool.internal.log.PartitionWriter;
-import io.backspool.internal.log.StoreDirectory;
-import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.ingest.IngestStore;
+import io.backspool.internal.ingest.StoreBackedPartition;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.LockedException;
 import java.io.IOException;
@@ -39,15 +36,13 @@ final class AssignedPartitions {
 
     private static final Logger LOG = LoggerFactory.getLogger(AssignedPartitions.class);
 
-    private final StoreWriter store;
-    private final StoreDirectory directory;
+    private final IngestStore store;
     private final SinkTaskContext context;
     private final InstantSource clock;
     private final TrackerRules rules;
     private final IntervalTimer tick;
     private final IntervalTimer sourceCheck;
     private final RetrySchedule retries;
-    private final BackgroundCleaner cleaner;
     private final Map<TopicPartition, OpenPartition> open = new HashMap<>();
     private final TaskMetrics metrics;
 
@@ -66,22 +61,15 @@ final class AssignedPartitions {
     private boolean commitWithheld;
 
     AssignedPartitions(
-            StoreWriter store,
-            StoreDirectory directory,
-            SinkConfig config,
-            TrackerRules rules,
-            SinkTaskContext context,
-            InstantSource clock) {
-        this.directory = directory;
+            IngestStore store, SinkConfig config, TrackerRules rules, SinkTaskContext context, InstantSource clock) {
         this.rules = rules;
         this.store = store;
         this.context = context;
         this.clock = clock;
-        cleaner = new BackgroundCleaner(clock);
         tick = new IntervalTimer(clock.millis(), TICK_MILLIS);
         sourceCheck = new IntervalTimer(clock.millis(), config.sourceCheckIntervalMillis());
         retries = new RetrySchedule(context);
-        metrics = TaskMetrics.publish(config, clock, cleaner::errors);
+        metrics = TaskMetrics.publish(config, clock, store::cleanerErrors);
     }
 
     void add(Collection<TopicPartition> ids) {
@@ -107,7 +95,7 @@ final class AssignedPartitions {
         List<TopicPartition> started = new ArrayList<>();
         for (TopicPartition id : ids) {
             try {
-                store.startOpen(inStore(id));
+                store.startOpen(id.topic(), id.partition());
                 started.add(id);
             } catch (IOException | LockedException e) {
                 suspend(id, e);
@@ -118,28 +106,25 @@ final class AssignedPartitions {
         started.forEach(this::finishOpen);
     }
 
-    private static io.backspool.internal.log.TopicPartition inStore(TopicPartition id) {
-        return new io.backspool.internal.log.TopicPartition(id.topic(), id.partition());
-    }
-
     private void finishOpen(TopicPartition id) {
         try {
-            PartitionWriter writer = store.open(inStore(id));
-            OpenPartition partition = track(id, writer);
+            StoreBackedPartition archive = store.open(id.topic(), id.partition(), metrics.of(id)::appended);
+            OpenPartition partition = track(id, archive);
             Long groupOffset = owed.get(id);
             // The runtime shows no group offset for a partition that it has not announced.
             if (!rules.fromGroup()
-                    || (unannounced.contains(id) && (writer.lastOffset() >= 0 || writer.generation() > 0))) {
+                    || (unannounced.contains(id) && (archive.lastOffset() >= 0 || archive.generation() > 0))) {
                 partition.resume();
             } else if (groupOffset != null && unannounced.contains(id)) {
                 partition.followIfUnplaced(groupOffset);
             } else if (groupOffset != null) {
                 partition.follow(groupOffset);
             }
-            metrics.of(id).opened(writer);
+            metrics.of(id).opened(archive);
             retries.opened(id);
-            cleaner.add(writer);
-            LOG.info("{} is open in generation {}, with last offset {}", id, writer.generation(), writer.lastOffset());
+            store.startCleaning(archive);
+            LOG.info(
+                    "{} is open in generation {}, with last offset {}", id, archive.generation(), archive.lastOffset());
         } catch (IOException e) {
             suspend(id, e);
         } catch (BackspoolException e) {
@@ -147,15 +132,17 @@ final class AssignedPartitions {
         }
     }
 
-    private OpenPartition track(TopicPartition id, PartitionWriter writer) throws IOException {
+    private OpenPartition track(TopicPartition id, StoreBackedPartition archive) throws IOException {
         try {
-            OpenPartition partition = new OpenPartition(id, writer, directory, context, rules, metrics.of(id));
+            OpenPartition partition = new OpenPartition(id, archive, context, rules, metrics.of(id));
             open.put(id, partition);
             busy.add(partition);
             return partition;
         } catch (IOException e) {
-            Closeables.closeAfter(e, writer);
-            throw e;
+            // A failure to close is added to the first as suppressed.
+            try (archive) {
+                throw e;
+            }
         }
     }
 
@@ -323,7 +310,6 @@ final class AssignedPartitions {
     void close() {
         remove(List.copyOf(open.keySet()));
         metrics.close();
-        cleaner.close();
         try {
             store.close();
         } catch (IOException e) {
@@ -352,7 +338,7 @@ final class AssignedPartitions {
         release(id);
         if (cause instanceof IOException) {
             // A paused partition has no writer to clean through, and a full disk needs the room.
-            cleaner.cleanPaused(store, inStore(id));
+            store.cleanPaused(id.topic(), id.partition());
         }
         metrics.of(id).paused();
         long delay = retries.schedule(id, clock.millis());

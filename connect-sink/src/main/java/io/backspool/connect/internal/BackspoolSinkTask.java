@@ -2,9 +2,7 @@ package io.backspool.connect.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.io.Disk;
-import io.backspool.internal.log.StoreDirectory;
-import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.ingest.IngestStore;
 import io.backspool.model.BackspoolException;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Fits an {@link AssignedPartitions} to the runtime's calls, which all come from one thread. */
+/** The sink task: opens the store, and passes Connect's calls, all from one thread, to {@link AssignedPartitions}. */
 public final class BackspoolSinkTask extends SinkTask {
     /** The release, from the jar's manifest. */
     public static final String VERSION =
@@ -31,24 +29,24 @@ public final class BackspoolSinkTask extends SinkTask {
     /** How many offsets a check reads on either side of a mark that is gone. */
     private static final int CHECK_WINDOW = 1_000;
 
-    private final Disk disk;
+    private final IngestStore.Opener stores;
     private final InstantSource clock;
     private final int checkWindow;
-    private @Nullable AssignedPartitions assignment;
+    private @Nullable AssignedPartitions assigned;
     private @Nullable RuntimeException commitFailure;
 
     /** Called by the worker. */
     public BackspoolSinkTask() {
-        this(Disk.local(), InstantSource.system());
+        this(IngestStore.LOCAL, InstantSource.system());
     }
 
-    BackspoolSinkTask(Disk disk, InstantSource clock) {
-        this(disk, clock, CHECK_WINDOW);
+    BackspoolSinkTask(IngestStore.Opener stores, InstantSource clock) {
+        this(stores, clock, CHECK_WINDOW);
     }
 
-    BackspoolSinkTask(Disk disk, InstantSource clock, int checkWindow) {
+    BackspoolSinkTask(IngestStore.Opener stores, InstantSource clock, int checkWindow) {
         this.checkWindow = checkWindow;
-        this.disk = disk;
+        this.stores = stores;
         this.clock = clock;
     }
 
@@ -62,9 +60,8 @@ public final class BackspoolSinkTask extends SinkTask {
         RiskySettings.warnings(settings).forEach(LOG::warn);
         try {
             SinkConfig config = new SinkConfig(settings);
-            StoreWriter store = StoreWriter.open(disk, clock, config.storeDir(), config.storeSettings());
-            StoreDirectory directory = StoreDirectory.open(disk, config.storeDir());
-            assignment = new AssignedPartitions(store, directory, config, config.rules(checkWindow), context, clock);
+            IngestStore store = stores.open(clock, config.storeDir(), config.storeConfig());
+            assigned = new AssignedPartitions(store, config, config.rules(checkWindow), context, clock);
         } catch (BackspoolException e) {
             throw new ConnectException(e.getMessage(), e);
         } catch (IOException e) {
@@ -75,7 +72,7 @@ public final class BackspoolSinkTask extends SinkTask {
 
     @Override
     public void open(Collection<TopicPartition> partitions) {
-        requireNonNull(assignment).add(partitions);
+        requireNonNull(assigned).add(partitions);
     }
 
     @Override
@@ -85,15 +82,15 @@ public final class BackspoolSinkTask extends SinkTask {
         }
         // This bounds the next poll only, and the runtime calls put after every poll.
         context.timeout(AssignedPartitions.TICK_MILLIS);
-        requireNonNull(assignment).put(records);
+        requireNonNull(assigned).put(records);
     }
 
     /** Never throws: the runtime would carry on, and move the consumer without telling the task. */
     @Override
     public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
-        if (assignment != null && commitFailure == null) {
+        if (assigned != null && commitFailure == null) {
             try {
-                return assignment.commit(delivered);
+                return assigned.commit(delivered);
             } catch (RuntimeException e) {
                 commitFailure = e;
             }
@@ -103,16 +100,16 @@ public final class BackspoolSinkTask extends SinkTask {
 
     @Override
     public void close(Collection<TopicPartition> partitions) {
-        if (assignment != null) {
-            assignment.remove(partitions);
+        if (assigned != null) {
+            assigned.remove(partitions);
         }
     }
 
     @Override
     public void stop() {
-        if (assignment != null) {
-            assignment.close();
-            assignment = null;
+        if (assigned != null) {
+            assigned.close();
+            assigned = null;
         }
     }
 }

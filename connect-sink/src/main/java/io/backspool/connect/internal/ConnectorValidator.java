@@ -1,10 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.config.StoreSettings;
-import io.backspool.internal.io.Disk;
-import io.backspool.internal.io.LocalPaths;
-import io.backspool.internal.log.StoreDirectory;
-import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.ingest.IngestStore;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +16,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.sink.SinkConnector;
 
-/** Finds all that is wrong with a connector's settings, one message for each, and writes nothing. */
+/** Validates a connector's configuration for Connect, with one error for each bad setting. It writes nothing. */
 public final class ConnectorValidator {
     private static final String GROUP_PROTOCOL = "consumer.override.group.protocol";
 
@@ -39,8 +35,8 @@ public final class ConnectorValidator {
     }
 
     private Config run() {
-        StoreSettings.problemsAmong(settings, definition.names()).forEach(this::refuse);
-        checkRequiredLines();
+        IngestStore.Config.problems(settings, definition.names()).forEach(this::refuse);
+        checkRequiredSettings();
         checkGroupProtocol();
         checkAutoCommit();
         checkTopics();
@@ -48,10 +44,11 @@ public final class ConnectorValidator {
         return new Config(List.copyOf(results.values()));
     }
 
-    private void checkRequiredLines() {
+    private void checkRequiredSettings() {
         boolean strict = !text(SinkConfig.STRICT_VALIDATION).equalsIgnoreCase("false");
-        for (RequiredSetting line : RequiredSetting.values()) {
-            line.problem(settings.get(line.key()), strict).ifPresent(problem -> refuse(line.key(), problem));
+        for (RequiredSetting required : RequiredSetting.values()) {
+            required.problem(settings.get(required.key()), strict)
+                    .ifPresent(problem -> refuse(required.key(), problem));
         }
     }
 
@@ -77,7 +74,7 @@ public final class ConnectorValidator {
         for (String topic : text(SinkConnector.TOPICS_CONFIG).split(",", -1)) {
             try {
                 if (!topic.isBlank()) {
-                    TopicPartition.checkTopic(topic.strip());
+                    IngestStore.Config.checkTopic(topic.strip());
                 }
             } catch (BadInputException e) {
                 refuse(SinkConnector.TOPICS_CONFIG, String.valueOf(e.getMessage()));
@@ -92,8 +89,8 @@ public final class ConnectorValidator {
             return;
         }
         try {
-            Path dir = LocalPaths.parse(text(name)).toAbsolutePath();
-            boolean exists = StoreDirectory.exists(Disk.local(), dir);
+            Path dir = IngestStore.Config.directory(text(name));
+            boolean exists = IngestStore.exists(dir);
             Path nearest = dir;
             while (!Files.exists(nearest) && nearest.getParent() != null) {
                 nearest = nearest.getParent();

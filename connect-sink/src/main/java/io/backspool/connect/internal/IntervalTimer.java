@@ -1,6 +1,6 @@
 package io.backspool.connect.internal;
 
-/** A span of time that repeats. A clock that is set back ends it, so that no wait outlasts its length. */
+/** A timer for periodic work and backoff. It also fires if the clock is set back, so no wait outlasts its interval. */
 final class IntervalTimer {
     private final long lengthMillis;
     private long startMillis;

@@ -1,7 +1,7 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.log.PartitionWriter;
-import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.StoreBackedPartition;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.OptionalLong;
@@ -10,15 +10,15 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 
-/** A partition whose lock the task holds: its writer, and the tracker that feeds it. */
+/** A partition whose lock the task holds: it passes records to the tracker, and seeks and offsets to Connect. */
 final class OpenPartition implements Closeable {
     private final TopicPartition id;
-    private final PartitionWriter writer;
+    private final StoreBackedPartition archive;
     private final SourceTracker tracker;
 
     private final SinkTaskContext context;
     private final PartitionMetrics metrics;
-    private final RejectedRecords rejects;
+    private final RejectedRecords rejected;
 
     /**
      * A seek takes effect at the next poll, so the rest of the current put is from the old position. One that comes up
@@ -33,21 +33,17 @@ final class OpenPartition implements Closeable {
 
     OpenPartition(
             TopicPartition id,
-            PartitionWriter writer,
-            StoreDirectory store,
+            StoreBackedPartition archive,
             SinkTaskContext context,
             TrackerRules rules,
             PartitionMetrics metrics)
             throws IOException {
         this.id = id;
-        this.writer = writer;
+        this.archive = archive;
         this.context = context;
         this.metrics = metrics;
-        tracker = new SourceTracker(
-                new StoreBackedPartition(id.toString(), writer, store, metrics),
-                offset -> seek = OptionalLong.of(offset),
-                rules);
-        rejects = new RejectedRecords(context, writer, tracker);
+        tracker = new SourceTracker(archive, offset -> seek = OptionalLong.of(offset), rules);
+        rejected = new RejectedRecords(context, archive, tracker);
     }
 
     /** Starts where the store stands. Call it where no records of an earlier poll are still to come. */
@@ -78,7 +74,7 @@ final class OpenPartition implements Closeable {
         tracker.checkSource();
         if (seek.isPresent()) {
             // All partitions are checked at once, and so can wait for the disk together.
-            writer.startSync();
+            archive.startSync();
         }
     }
 
@@ -95,31 +91,31 @@ final class OpenPartition implements Closeable {
         if (seek.isPresent()) {
             return;
         }
-        IncomingRecord arrival;
+        IncomingRecord incoming;
         try {
-            arrival = IncomingRecord.of(record);
+            incoming = SinkRecords.convert(record);
         } catch (DataException e) {
-            rejects.reject(record, e);
+            rejected.reject(record, e);
             return;
         }
-        if (rejects.isHolding()) {
-            rejects.hold(arrival);
+        if (rejected.isHolding()) {
+            rejected.hold(incoming);
         } else {
-            tracker.accept(arrival);
+            tracker.accept(incoming);
         }
     }
 
     /** Ends a put, and shows its records to readers. */
     void endPut() throws IOException {
-        if (rejects.isHolding()) {
-            rejects.release(() -> seek.isPresent());
+        if (rejected.isHolding()) {
+            rejected.release(() -> seek.isPresent());
         }
         tracker.endPoll();
         if (seek.isPresent()) {
             // The runtime commits an offset that is sought, and another worker may then start there.
-            writer.sync();
+            archive.sync();
         } else {
-            writer.flushAndWriteBack();
+            archive.flush();
         }
         requestSeek();
     }
@@ -139,9 +135,9 @@ final class OpenPartition implements Closeable {
     }
 
     void tick() throws IOException {
-        writer.tick();
+        archive.tick();
         tracker.tick();
-        metrics.measure(writer);
+        metrics.measure(archive);
     }
 
     /** Takes the runtime's word on how far it has delivered, and starts to make all before that durable. */
@@ -149,14 +145,14 @@ final class OpenPartition implements Closeable {
         if (!seeking && seek.isEmpty()) {
             tracker.delivered(delivered);
         }
-        writer.startSync();
+        archive.startSync();
     }
 
     /** Makes all records durable, and returns the offset that may be committed, unless the source is being checked. */
     OptionalLong sync() throws IOException {
-        writer.sync();
+        archive.sync();
         metrics.synced();
-        metrics.measure(writer);
+        metrics.measure(archive);
         return tracker.synced();
     }
 
@@ -171,6 +167,6 @@ final class OpenPartition implements Closeable {
 
     @Override
     public void close() throws IOException {
-        writer.close();
+        archive.close();
     }
 }

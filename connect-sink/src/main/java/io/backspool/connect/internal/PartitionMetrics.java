@@ -1,20 +1,17 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.log.ManifestState;
-import io.backspool.internal.log.PartitionWriter;
-import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.Segment;
-import io.backspool.model.Note;
+import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.StoreBackedPartition;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What JMX shows of an assigned partition, open or paused. The task's thread writes and JMX only reads fields, so a
+ * The JMX metrics of an assigned partition, open or paused. The task's thread writes and JMX only reads fields, so a
  * disk that hangs cannot hang the monitoring too.
  */
 final class PartitionMetrics implements AutoCloseable {
@@ -23,12 +20,12 @@ final class PartitionMetrics implements AutoCloseable {
             List.of(
                     gauge("records-total", "Records appended since the assignment", m -> m.records.get()),
                     gauge("bytes-total", "Their keys, values and headers, uncompressed", m -> m.bytes.get()),
-                    gauge("stored-bytes", "The current generation's logs and indexes", m -> m.storedBytes),
-                    gauge("segments", "The current generation's segments", m -> m.segments),
+                    gauge("stored-bytes", "The current generation's logs and indexes", m -> m.stats.storedBytes()),
+                    gauge("segments", "The current generation's segments", m -> m.stats.segments()),
                     gauge("last-offset", "The last record's offset, or -1", m -> m.lastOffset.get()),
                     gauge("last-timestamp", "The last record's timestamp, or -1", m -> m.lastTimestamp.get()),
                     gauge("last-sync-age-ms", "The time since all was last durable", PartitionMetrics::syncAge),
-                    gauge("gaps", "The current generation's gaps", m -> m.gaps),
+                    gauge("gaps", "The current generation's gaps", m -> m.stats.gaps()),
                     gauge("generation", "The generation that takes the appends", m -> m.generation),
                     gauge("paused", "1 while a lock or the disk is in the way, else 0", m -> m.paused ? 1 : 0)));
 
@@ -38,13 +35,10 @@ final class PartitionMetrics implements AutoCloseable {
     private final AtomicLong bytes = new AtomicLong();
     private final AtomicLong lastOffset = new AtomicLong(-1);
     private final AtomicLong lastTimestamp = new AtomicLong(-1);
-    private volatile long storedBytes;
-    private volatile long segments;
-    private volatile long gaps;
+    private volatile StoreBackedPartition.Stats stats = new StoreBackedPartition.Stats(0, 0, 0);
     private volatile long generation;
     private volatile long syncMillis;
     private volatile boolean paused;
-    private @Nullable ManifestState measured;
 
     private PartitionMetrics(String name, InstantSource clock) {
         this.name = name;
@@ -59,15 +53,15 @@ final class PartitionMetrics implements AutoCloseable {
         return metrics;
     }
 
-    private static JmxGauge<List<PartitionMetrics>> gauge(
+    private static SharedMBean.Gauge<List<PartitionMetrics>> gauge(
             String name, String description, ToLongFunction<PartitionMetrics> reading) {
-        return new JmxGauge<>(name, description, owners -> reading.applyAsLong(owners.get(owners.size() - 1)));
+        return new SharedMBean.Gauge<>(name, description, owners -> reading.applyAsLong(owners.get(owners.size() - 1)));
     }
 
-    void opened(PartitionWriter writer) throws IOException {
-        lastOffset.set(writer.lastOffset());
-        lastTimestamp.set(writer.last().map(RecordFingerprint::timestamp).orElse(-1L));
-        measure(writer);
+    void opened(StoreBackedPartition archive) throws IOException {
+        lastOffset.set(archive.lastOffset());
+        lastTimestamp.set(archive.last().map(Fingerprint::timestamp).orElse(-1L));
+        measure(archive);
         paused = false;
     }
 
@@ -79,19 +73,9 @@ final class PartitionMetrics implements AutoCloseable {
         lastTimestamp.setOpaque(record.timestamp());
     }
 
-    @SuppressWarnings("ReferenceEquality") // Contents are immutable, and equals would walk all the segments.
-    void measure(PartitionWriter writer) {
-        ManifestState contents = writer.contents();
-        generation = writer.generation();
-        if (contents != measured) {
-            measured = contents;
-            storedBytes =
-                    contents.segments().stream().mapToLong(Segment::storedBytes).sum();
-            segments = contents.segments().size();
-            gaps = contents.notes().stream()
-                    .filter(note -> note.kind() == Note.Kind.GAP)
-                    .count();
-        }
+    void measure(StoreBackedPartition archive) {
+        generation = archive.generation();
+        stats = archive.stats();
     }
 
     void synced() {

@@ -1,16 +1,19 @@
 package io.backspool.connect.internal;
 
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.OffsetRange;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores the records that the {@link SourceTracker} has found to be new, and accounts for the offsets between them. A
+ * Appends the records that the {@link SourceTracker} has found to be new, and accounts for the offsets between them. A
  * null record is one that cannot be stored: its note is durable before the next record is written.
  */
 final class RecordAppender {
-    private final ArchivedPartition ledger;
+    private final ArchivedPartition archive;
     private final SkippedOffsets jumps;
     private final boolean transformed;
 
@@ -25,8 +28,8 @@ final class RecordAppender {
     /** Whether a crash could leave the store with records and no mark, which is taken for an import. */
     private boolean markUnsynced;
 
-    RecordAppender(ArchivedPartition ledger, SkippedOffsets jumps, boolean transformed) {
-        this.ledger = ledger;
+    RecordAppender(ArchivedPartition archive, SkippedOffsets jumps, boolean transformed) {
+        this.archive = archive;
         this.jumps = jumps;
         this.transformed = transformed;
     }
@@ -56,7 +59,7 @@ final class RecordAppender {
     void takeFirst(long offset, @Nullable IncomingRecord record) throws IOException {
         take(offset, record);
         if (record != null) {
-            ledger.mark(record.fingerprint());
+            archive.mark(record.fingerprint());
             markUnsynced = true;
         }
     }
@@ -65,7 +68,7 @@ final class RecordAppender {
     void takeNext(long offset, @Nullable IncomingRecord record) throws IOException {
         if (!midPoll && offset > jumps.next()) {
             if (markUnsynced) {
-                ledger.sync();
+                archive.sync();
                 markUnsynced = false;
             }
             jumps.add(new OffsetRange(jumps.next(), offset - 1));
@@ -80,16 +83,16 @@ final class RecordAppender {
             jumps.moveTo(Math.max(offset + 1, jumps.next()));
             return;
         }
-        if (transformed && !ledger.transformed()) {
-            ledger.noteTransformed();
+        if (transformed && !archive.transformed()) {
+            archive.noteTransformed();
         }
-        ledger.append(record);
+        archive.append(record);
         jumps.moveTo(offset + 1);
     }
 
     private void noteRejects() throws IOException {
         if (!rejectsNoted) {
-            ledger.note(rejected.stream()
+            archive.note(rejected.stream()
                     .map(offset -> OffsetRange.of(offset).as(Note.Kind.GAP))
                     .toList());
             rejectsNoted = true;

@@ -1,6 +1,7 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.IncomingRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ final class RejectedRecords {
     private static final Logger LOG = LoggerFactory.getLogger(RejectedRecords.class);
 
     private final SinkTaskContext context;
-    private final PartitionWriter writer;
+    private final ArchivedPartition archive;
     private final SourceTracker tracker;
     private final List<Long> offsets = new ArrayList<>();
 
@@ -32,9 +33,9 @@ final class RejectedRecords {
     private int generation;
     private long highestReported = -1;
 
-    RejectedRecords(SinkTaskContext context, PartitionWriter writer, SourceTracker tracker) {
+    RejectedRecords(SinkTaskContext context, ArchivedPartition archive, SourceTracker tracker) {
         this.context = context;
-        this.writer = writer;
+        this.archive = archive;
         this.tracker = tracker;
     }
 
@@ -53,13 +54,13 @@ final class RejectedRecords {
         if (reporter == null) {
             throw reason;
         }
-        if (generation != writer.generation()) {
-            generation = writer.generation();
+        if (generation != archive.generation()) {
+            generation = archive.generation();
             highestReported = -1;
         }
         // A check of the source delivers records again.
         long offset = record.originalKafkaOffset();
-        if (offset > Math.max(writer.lastOffset(), highestReported) || tracker.state() == TrackerState.COMPARE) {
+        if (offset > Math.max(archive.lastOffset(), highestReported) || tracker.state() == TrackerState.COMPARE) {
             // This throws unless errors are tolerated.
             reporter.report(record, reason);
             LOG.warn("A record went to the errant-record reporter, and is not archived. {}", reason.getMessage());

@@ -10,7 +10,7 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 
-/** The partitions that cannot be written for now, or are held. It keeps them paused, and says when to try again. */
+/** Pauses the partitions that cannot be written or await their group offset, and schedules retries with backoff. */
 final class RetrySchedule {
     private static final long FIRST_DELAY_MILLIS = 1_000;
     private static final long LONGEST_DELAY_MILLIS = 30_000;

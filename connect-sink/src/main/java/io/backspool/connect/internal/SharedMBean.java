@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.management.Attribute;
@@ -27,22 +28,22 @@ final class SharedMBean<T> implements DynamicMBean {
     private static final Logger LOG = LoggerFactory.getLogger(SharedMBean.class);
     private static final Pattern PLAIN_VALUE = Pattern.compile("[^,=:\"*?\\n]+");
 
-    private final List<JmxGauge<List<T>>> gauges;
+    private final List<Gauge<List<T>>> gauges;
 
     /** Oldest first. The last member stays, because a read may still be under way when the bean is unregistered. */
     private volatile List<T> members = List.of();
 
-    private SharedMBean(List<JmxGauge<List<T>>> gauges) {
+    private SharedMBean(List<Gauge<List<T>>> gauges) {
         this.gauges = gauges;
     }
 
     /** The beans of one type in this JVM. A failure of JMX is logged, and does not stop the archiving. */
     static final class Family<T> {
         private final String type;
-        private final List<JmxGauge<List<T>>> gauges;
+        private final List<Gauge<List<T>>> gauges;
         private final Map<String, SharedMBean<T>> beans = new HashMap<>();
 
-        Family(String type, List<JmxGauge<List<T>>> gauges) {
+        Family(String type, List<Gauge<List<T>>> gauges) {
             this.type = type;
             this.gauges = gauges;
         }
@@ -130,4 +131,7 @@ final class SharedMBean<T> implements DynamicMBean {
                 .toArray(MBeanAttributeInfo[]::new);
         return new MBeanInfo(SharedMBean.class.getName(), "Backspool's metrics", attributes, null, null, null);
     }
+
+    /** One JMX attribute, and how to read it from its source. */
+    record Gauge<T>(String name, String description, ToLongFunction<T> reading) {}
 }

@@ -1,8 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.config.Setting;
-import io.backspool.internal.config.StoreSettings;
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.ingest.IngestStore;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -25,14 +23,14 @@ public final class SinkConfig {
     private static final String NEW_GENERATION = "new-generation";
     private static final String FAIL = "fail";
 
-    private final StoreSettings storeSettings;
+    private final IngestStore.Config storeConfig;
     private final Map<String, Object> values;
     private final boolean transformed;
     private final String connectorName;
 
     SinkConfig(Map<String, String> settings) {
         ConfigDef definition = definition();
-        storeSettings = StoreSettings.parseAmong(settings, definition.names());
+        storeConfig = new IngestStore.Config(settings, definition.names());
         values = definition.parse(settings);
         connectorName = Objects.requireNonNullElse(settings.get("name"), "unnamed");
         String transforms = settings.get("transforms");
@@ -80,19 +78,12 @@ public final class SinkConfig {
                 null,
                 "Whether the connector itself must set the three converters, the isolation level and the offset reset."
                         + " Turn it off only where the worker sets them.");
-        for (Setting setting : Setting.values()) {
-            ConfigDef.Type type = setting.numeric() ? ConfigDef.Type.LONG : ConfigDef.Type.STRING;
+        IngestStore.Config.define((name, numeric, defaultValue, description) -> {
+            ConfigDef.Type type = numeric ? ConfigDef.Type.LONG : ConfigDef.Type.STRING;
+            int order = definition.names().size();
             definition.define(
-                    setting.key(),
-                    type,
-                    setting.defaultValue(),
-                    Importance.LOW,
-                    setting.description(),
-                    "Store",
-                    definition.names().size(),
-                    Width.MEDIUM,
-                    setting.key());
-        }
+                    name, type, defaultValue, Importance.LOW, description, "Store", order, Width.MEDIUM, name);
+        });
         return definition;
     }
 
@@ -131,11 +122,11 @@ public final class SinkConfig {
     }
 
     Path storeDir() {
-        return LocalPaths.parse(value(STORE_DIR, String.class)).toAbsolutePath();
+        return IngestStore.Config.directory(value(STORE_DIR, String.class));
     }
 
-    StoreSettings storeSettings() {
-        return storeSettings;
+    IngestStore.Config storeConfig() {
+        return storeConfig;
     }
 
     long sourceCheckIntervalMillis() {

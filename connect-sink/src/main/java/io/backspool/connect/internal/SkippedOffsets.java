@@ -1,6 +1,10 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.ingest.NoteMerger;
+import io.backspool.internal.ingest.OffsetRange;
+import io.backspool.internal.ingest.SourcePosition;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,12 +19,11 @@ import java.util.Optional;
  * how one range stands for all the jumps that a kill has made the task forget, or that are too many to list.
  */
 final class SkippedOffsets {
-    static final int MAX_LISTED = 1_000;
 
     /** The runtime does not say whether a commit has succeeded, but it is unlikely that this many fail in a row. */
     private static final int COMMITS_TO_REPLACE_STALE_OFFSET = 3;
 
-    private final ArchivedPartition ledger;
+    private final ArchivedPartition archive;
     private final List<OffsetRange> listed = new ArrayList<>();
     private long firstWide = Long.MAX_VALUE;
     private long next;
@@ -28,13 +31,13 @@ final class SkippedOffsets {
     private int commitsOwed;
 
     /** Restores the saved position, and takes every hole in what was archived after it for a jump. */
-    SkippedOffsets(ArchivedPartition ledger) throws IOException {
-        this.ledger = ledger;
-        long last = ledger.lastOffset();
-        long mark = ledger.mark().map(RecordFingerprint::offset).orElse(last);
-        Optional<SourcePosition> usable = ledger.savedPosition().filter(position -> position.lastOffset() <= last);
+    SkippedOffsets(ArchivedPartition archive) throws IOException {
+        this.archive = archive;
+        long last = archive.lastOffset();
+        long mark = archive.mark().map(Fingerprint::offset).orElse(last);
+        Optional<SourcePosition> usable = archive.savedPosition().filter(position -> position.lastOffset() <= last);
         SourcePosition saved =
-                usable.orElseGet(() -> new SourcePosition(mark, mark + 1, 0, ledger.generation() > 0, List.of()));
+                usable.orElseGet(() -> new SourcePosition(mark, mark + 1, 0, archive.generation() > 0, List.of()));
         stretchStart = saved.stretchStart();
         commitsOwed = saved.groupIsStale() ? COMMITS_TO_REPLACE_STALE_OFFSET : 0;
         saved.jumps().stream().filter(jump -> jump.last() > mark).forEach(this::add);
@@ -59,7 +62,7 @@ final class SkippedOffsets {
         return stretchStart;
     }
 
-    /** Leaves all below an offset to whoever had the partition before. The ledger must have nothing to sync. */
+    /** Leaves all below an offset to whoever had the partition before. The partition must have nothing to sync. */
     void startStretch(long offset) throws IOException {
         clear();
         next = offset;
@@ -76,12 +79,12 @@ final class SkippedOffsets {
         if (jump.last() > jump.first()) {
             firstWide = Math.min(firstWide, jump.first());
         }
-        if (listed.size() < MAX_LISTED) {
+        if (listed.size() < SourcePosition.MAX_JUMPS) {
             listed.add(jump);
         } else {
-            OffsetRange newest = listed.get(MAX_LISTED - 1);
+            OffsetRange newest = listed.get(SourcePosition.MAX_JUMPS - 1);
             listed.set(
-                    MAX_LISTED - 1,
+                    SourcePosition.MAX_JUMPS - 1,
                     new OffsetRange(Math.min(newest.first(), jump.first()), Math.max(newest.last(), jump.last())));
         }
     }
@@ -105,15 +108,15 @@ final class SkippedOffsets {
         List<Note> notes = new ArrayList<>();
         for (OffsetRange jump : listed) {
             if (jump.first() < sourceStart) {
-                ledger.forEachHole(new OffsetRange(jump.first(), Math.min(jump.last(), sourceStart - 1)), hole -> {
-                    if (!ledger.hasGap(hole)) {
+                archive.forEachHole(new OffsetRange(jump.first(), Math.min(jump.last(), sourceStart - 1)), hole -> {
+                    if (!archive.hasGap(hole)) {
                         notes.add(hole.asUnexplained());
                     }
                     NoteMerger.limit(notes);
                 });
             }
         }
-        ledger.note(notes);
+        archive.note(notes);
         clear();
     }
 
@@ -132,8 +135,8 @@ final class SkippedOffsets {
         commitsOwed = Math.max(0, commitsOwed - 1);
     }
 
-    /** Saves the position. The ledger must have nothing to sync. */
+    /** Saves the position. The partition must have nothing to sync. */
     void save() throws IOException {
-        ledger.save(new SourcePosition(ledger.lastOffset(), next, stretchStart, groupIsStale(), List.copyOf(listed)));
+        archive.save(new SourcePosition(archive.lastOffset(), next, stretchStart, groupIsStale(), List.copyOf(listed)));
     }
 }

@@ -1,6 +1,9 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.OffsetRange;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -8,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over a changed source from its start, to find where it parts from the archive. */
+/** Reads a recreated or truncated partition from its log start offset, to find where it diverges from the archive. */
 final class SourceComparison {
     /** What a record of the source shows. */
     enum Verdict {
@@ -23,7 +26,7 @@ final class SourceComparison {
         UNCHANGED
     }
 
-    private final ArchivedPartition ledger;
+    private final ArchivedPartition archive;
     private final SkippedOffsets jumps;
     private final TrackerRules rules;
     private final boolean contradicted;
@@ -49,13 +52,13 @@ final class SourceComparison {
      * @param askedAgain whether the source has failed to deliver the mark a second time
      */
     SourceComparison(
-            ArchivedPartition ledger,
+            ArchivedPartition archive,
             SkippedOffsets jumps,
             TrackerRules rules,
             boolean contradicted,
             boolean askedAgain) {
         this.askedAgain = askedAgain;
-        this.ledger = ledger;
+        this.archive = archive;
         this.jumps = jumps;
         this.rules = rules;
         this.contradicted = contradicted;
@@ -64,22 +67,22 @@ final class SourceComparison {
     /** Takes a record of the source, which is null if it cannot be stored. */
     Verdict see(long offset, @Nullable IncomingRecord record) throws IOException {
         sourceStart = Math.min(sourceStart, offset);
-        long last = ledger.lastOffset();
-        Optional<RecordFingerprint> stored = offset > last ? Optional.empty() : ledger.stored(offset);
-        boolean same = stored.isPresent() && record != null && rules.same(ledger, stored.get(), record);
+        long last = archive.lastOffset();
+        Optional<Fingerprint> stored = offset > last ? Optional.empty() : archive.stored(offset);
+        boolean same = stored.isPresent() && record != null && rules.same(archive, stored.get(), record);
         if (awaitsVoucher) {
             awaitsVoucher = false;
-            if (!same || offset > ledger.markOffset()) {
+            if (!same || offset > archive.markOffset()) {
                 seekOffset = 0;
                 return Verdict.SEEK;
             }
         }
-        if (record == null && offset < last && ledger.hasGap(OffsetRange.of(offset))) {
+        if (record == null && offset < last && archive.hasGap(OffsetRange.of(offset))) {
             rejectsSince = true;
             return Verdict.READ_ON;
         }
         if (!same) {
-            return stored.isPresent() || offset >= ledger.markOffset() ? Verdict.PARTED : lacking(offset);
+            return stored.isPresent() || offset >= archive.markOffset() ? Verdict.PARTED : lacking(offset);
         }
         equalUntil = offset + 1;
         rejectsSince = false;
@@ -89,7 +92,7 @@ final class SourceComparison {
         jumps.settle(sourceStart);
         if (contradicted) {
             // The record that differed has since left the source, and the proof of a change went with it.
-            ledger.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));
+            archive.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));
         }
         return Verdict.UNCHANGED;
     }
@@ -99,10 +102,10 @@ final class SourceComparison {
         if (!contradicted && !askedAgain) {
             return Verdict.UNSURE;
         }
-        long first = ledger.first().map(RecordFingerprint::offset).orElse(0L);
+        long first = archive.first().map(Fingerprint::offset).orElse(0L);
         if (offset < first && !sawPrefix) {
             sawPrefix = true;
-            awaitsVoucher = first < ledger.markOffset();
+            awaitsVoucher = first < archive.markOffset();
             seekOffset = first;
         }
         return awaitsVoucher ? Verdict.SEEK : Verdict.PARTED;
@@ -134,22 +137,23 @@ final class SourceComparison {
         }
         // A source with no record in common says nothing of where the old one started.
         jumps.settle(equalUntil > 0 ? sourceStart : Long.MAX_VALUE);
-        if (ledger.markOffset() < ledger.lastOffset()) {
-            ledger.note(List.of(new OffsetRange(ledger.markOffset() + 1, ledger.lastOffset()).as(Note.Kind.DOUBTFUL)));
+        if (archive.markOffset() < archive.lastOffset()) {
+            archive.note(
+                    List.of(new OffsetRange(archive.markOffset() + 1, archive.lastOffset()).as(Note.Kind.DOUBTFUL)));
         }
         // The source's records from here on may be in an earlier generation, or in this one after a join.
-        boolean mayRepeat = (sawPrefix && equalUntil == 0 && ledger.generation() > 0)
-                || ledger.notes().stream()
+        boolean mayRepeat = (sawPrefix && equalUntil == 0 && archive.generation() > 0)
+                || archive.notes().stream()
                         .anyMatch(note -> note.kind() == Note.Kind.UNVERIFIED_JOIN
                                 && note.firstOffset() <= offset
                                 && offset <= note.lastOffset());
-        ledger.startGeneration();
+        archive.startGeneration();
         if (mayRepeat) {
-            ledger.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));
+            archive.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));
         }
         if (offset > equalUntil && (rejectsSince || jumped)) {
             OffsetRange skipped = new OffsetRange(equalUntil, offset - 1);
-            ledger.note(List.of(rejectsSince ? skipped.as(Note.Kind.GAP) : skipped.asUnexplained()));
+            archive.note(List.of(rejectsSince ? skipped.as(Note.Kind.GAP) : skipped.asUnexplained()));
         }
     }
 }

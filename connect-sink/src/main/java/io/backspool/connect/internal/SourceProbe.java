@@ -1,6 +1,9 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.OffsetRange;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -9,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one check reads in place of a mark that has left the source. The source's first record tells gaps from holes and
+ * Checks a partition against the archive when retention or compaction has removed the mark. The source's first record tells gaps from holes and
  * finds a recreated topic. The records in a window around the mark find a truncation.
  */
 final class SourceProbe {
@@ -22,7 +25,7 @@ final class SourceProbe {
         DONE
     }
 
-    private final ArchivedPartition ledger;
+    private final ArchivedPartition archive;
     private final SkippedOffsets jumps;
     private final TrackerRules rules;
 
@@ -43,8 +46,8 @@ final class SourceProbe {
     /** The first offset where the source has a record that cannot be the one it had when the sink passed. */
     private long firstForeign = Long.MAX_VALUE;
 
-    SourceProbe(ArchivedPartition ledger, SkippedOffsets jumps, TrackerRules rules) {
-        this.ledger = ledger;
+    SourceProbe(ArchivedPartition archive, SkippedOffsets jumps, TrackerRules rules) {
+        this.archive = archive;
         this.jumps = jumps;
         this.rules = rules;
     }
@@ -71,20 +74,20 @@ final class SourceProbe {
     /** Takes a record of the source, which is null if it cannot be stored. */
     Step see(long offset, @Nullable IncomingRecord record) throws IOException {
         learnStart(offset);
-        if (offset > ledger.lastOffset() || (record == null && ledger.hasGap(OffsetRange.of(offset)))) {
+        if (offset > archive.lastOffset() || (record == null && archive.hasGap(OffsetRange.of(offset)))) {
             return after(offset, false);
         }
-        Optional<RecordFingerprint> stored = ledger.stored(offset);
+        Optional<Fingerprint> stored = archive.stored(offset);
         if (stored.isEmpty() || record == null) {
             uncompared |= isOwn(offset);
             if (stored.isPresent()
-                    || ledger.hasGap(OffsetRange.of(offset))
-                    || (offset >= jumps.stretchStart() && ledger.neverHad(offset))) {
+                    || archive.hasGap(OffsetRange.of(offset))
+                    || (offset >= jumps.stretchStart() && archive.neverHad(offset))) {
                 firstForeign = Math.min(firstForeign, offset);
             }
             return after(offset, false);
         }
-        if (!rules.same(ledger, stored.get(), record)) {
+        if (!rules.same(archive, stored.get(), record)) {
             return Step.COMPARE;
         }
         agreed = true;
@@ -117,7 +120,7 @@ final class SourceProbe {
         jumps.settle(sourceStart);
         if (sourceStart > jumps.next()) {
             Note lost = new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained();
-            ledger.note(lost.kind() == Note.Kind.GAP ? List.of(join(sourceStart), lost) : List.of(lost));
+            archive.note(lost.kind() == Note.Kind.GAP ? List.of(join(sourceStart), lost) : List.of(lost));
             jumps.moveTo(sourceStart);
         }
     }
@@ -127,11 +130,11 @@ final class SourceProbe {
             inWindow = true;
             return Step.SEEK_WINDOW;
         }
-        boolean done = offset >= ledger.lastOffset();
+        boolean done = offset >= archive.lastOffset();
         if (!done && (offset <= target || (!compared && offset - target <= rules.window()))) {
             return Step.READ_ON;
         }
-        ledger.note(doubts(offset, done));
+        archive.note(doubts(offset, done));
         return done ? Step.DONE : Step.CHECK_LAST;
     }
 
@@ -141,9 +144,9 @@ final class SourceProbe {
         if (foreign || (filtered && !vouched) || (done && uncompared && !agreed)) {
             // The source may have other records from there on, of which the probe has read only a few.
             long first = vouched ? firstForeign : sourceStart;
-            notes.add(new OffsetRange(first, ledger.lastOffset()).as(Note.Kind.UNVERIFIED_JOIN));
+            notes.add(new OffsetRange(first, archive.lastOffset()).as(Note.Kind.UNVERIFIED_JOIN));
         }
-        if (done && ledger.last().isEmpty()) {
+        if (done && archive.last().isEmpty()) {
             notes.add(join(offset));
         }
         return notes;

@@ -1,6 +1,9 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.OffsetRange;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.List;
@@ -10,7 +13,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state table: decides what becomes of each record that one partition's source delivers.
+ * The state machine of one partition: decides which consumed records are appended, and which offset is committed.
  *
  * <p>Connect never says that a topic was recreated, truncated or trimmed. So the tracker asks again for a record that
  * the store has, the <em>mark</em>, and looks at what comes back. It does no I/O of its own. After it has asked for a
@@ -24,7 +27,7 @@ final class SourceTracker {
 
     private static final long NONE = -1;
 
-    private final ArchivedPartition ledger;
+    private final ArchivedPartition archive;
     private final LongConsumer seek;
     private final TrackerRules rules;
     private final SkippedOffsets jumps;
@@ -60,14 +63,14 @@ final class SourceTracker {
     private boolean askedAgain;
 
     /** Unless it is told where to start, it takes up the partition at the next record that arrives. */
-    SourceTracker(ArchivedPartition ledger, LongConsumer seek, TrackerRules rules) throws IOException {
-        this.ledger = ledger;
+    SourceTracker(ArchivedPartition archive, LongConsumer seek, TrackerRules rules) throws IOException {
+        this.archive = archive;
         this.seek = seek;
         this.rules = rules;
-        jumps = new SkippedOffsets(ledger);
-        appender = new RecordAppender(ledger, jumps, rules.transformed());
-        probe = new SourceProbe(ledger, jumps, rules);
-        comparison = new SourceComparison(ledger, jumps, rules, false, false);
+        jumps = new SkippedOffsets(archive);
+        appender = new RecordAppender(archive, jumps, rules.transformed());
+        probe = new SourceProbe(archive, jumps, rules);
+        comparison = new SourceComparison(archive, jumps, rules, false, false);
     }
 
     TrackerState state() {
@@ -76,8 +79,8 @@ final class SourceTracker {
 
     /** Takes up the partition where the store stands, wherever the consumer group does. */
     void resume() throws IOException {
-        long last = ledger.lastOffset();
-        if (last == NONE && ledger.generation() > 0) {
+        long last = archive.lastOffset();
+        if (last == NONE && archive.generation() > 0) {
             // A crash took the generation's first record, and so this one may repeat records of the one before.
             note(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN));
             startStretch(0);
@@ -85,13 +88,13 @@ final class SourceTracker {
             jumps.startStretch(0);
             seek(TrackerState.APPEND, 0);
         } else {
-            if (ledger.mark().isEmpty() || jumps.stretchStart() > last + 1) {
+            if (archive.mark().isEmpty() || jumps.stretchStart() > last + 1) {
                 jumps.startStretch(last + 1);
             }
             // Records without a mark were imported, or written just before a crash. The first can vouch for them all.
-            Optional<RecordFingerprint> first = ledger.mark().isEmpty() ? ledger.first() : Optional.empty();
+            Optional<Fingerprint> first = archive.mark().isEmpty() ? archive.first() : Optional.empty();
             if (first.isPresent()) {
-                ledger.mark(first.get());
+                archive.mark(first.get());
             }
             check();
         }
@@ -99,7 +102,7 @@ final class SourceTracker {
 
     /** Takes up the partition at the consumer group's offset. The records before it are in this store or another. */
     void follow(long groupOffset) throws IOException {
-        long last = ledger.lastOffset();
+        long last = archive.lastOffset();
         boolean continues = groupOffset <= (last == NONE || jumps.stretchStart() > last ? last + 1 : jumps.next());
         if (continues || jumps.groupIsStale()) {
             refetchFrom = groupOffset;
@@ -126,10 +129,10 @@ final class SourceTracker {
 
     /** Says that the check interval has passed. A quiet partition puts its check off until a record arrives. */
     void checkSource() {
-        if (state != TrackerState.APPEND || ledger.lastOffset() == NONE) {
+        if (state != TrackerState.APPEND || archive.lastOffset() == NONE) {
             return;
         }
-        if (!silent && (ledger.markOffset() < ledger.lastOffset() || !jumps.isEmpty())) {
+        if (!silent && (archive.markOffset() < archive.lastOffset() || !jumps.isEmpty())) {
             check();
         } else {
             checkDue = true;
@@ -200,8 +203,8 @@ final class SourceTracker {
             }
         } else if (state == TrackerState.LOCATE) {
             locate(offset, null);
-        } else if (state == TrackerState.ANCHOR && offset >= ledger.markOffset()) {
-            probeAround(ledger.markOffset());
+        } else if (state == TrackerState.ANCHOR && offset >= archive.markOffset()) {
+            probeAround(archive.markOffset());
         } else if (state == TrackerState.PROBE) {
             probeOn(probe.pass(offset));
             skipFiltered();
@@ -242,7 +245,7 @@ final class SourceTracker {
         return state == TrackerState.PROBE || state == TrackerState.LOCATE;
     }
 
-    /** Saves the position, and returns the offset that may be committed, if any. The ledger must be synced. */
+    /** Saves the position, and returns the offset that may be committed, if any. The partition must be synced. */
     OptionalLong synced() throws IOException {
         appender.synced();
         jumps.save();
@@ -264,7 +267,7 @@ final class SourceTracker {
     }
 
     private void takeOver(long offset, @Nullable IncomingRecord record) throws IOException {
-        if (offset <= ledger.lastOffset() || (placed && offset < jumps.next())) {
+        if (offset <= archive.lastOffset() || (placed && offset < jumps.next())) {
             // Either the group lags behind this store or the topic has changed, and the mark tells which.
             resume();
         } else if (placed && offset > jumps.next() && !appender.isMidPoll() && offset != checkedBefore) {
@@ -280,8 +283,8 @@ final class SourceTracker {
     }
 
     private void locate(long sourceStart, @Nullable IncomingRecord record) throws IOException {
-        Optional<RecordFingerprint> own = ledger.stored(sourceStart);
-        if (record != null && own.isPresent() && !rules.same(ledger, own.get(), record)) {
+        Optional<Fingerprint> own = archive.stored(sourceStart);
+        if (record != null && own.isPresent() && !rules.same(archive, own.get(), record)) {
             startComparing(true);
             return;
         }
@@ -297,7 +300,7 @@ final class SourceTracker {
     }
 
     private void append(long offset, @Nullable IncomingRecord record) throws IOException {
-        long last = ledger.lastOffset();
+        long last = archive.lastOffset();
         if (last == NONE) {
             takeFirst(offset, record);
         } else if (offset <= last || (record != null && offset < jumps.next() && refetchFrom > last + 1)) {
@@ -322,25 +325,26 @@ final class SourceTracker {
     }
 
     private void check() {
-        probe = new SourceProbe(ledger, jumps, rules);
+        probe = new SourceProbe(archive, jumps, rules);
         silent = false;
-        if (ledger.mark().isPresent()) {
-            seek(TrackerState.ANCHOR, ledger.markOffset());
+        if (archive.mark().isPresent()) {
+            seek(TrackerState.ANCHOR, archive.markOffset());
         } else {
-            probeAround(ledger.lastOffset());
+            probeAround(archive.lastOffset());
         }
     }
 
     private void anchor(long offset, @Nullable IncomingRecord record) throws IOException {
-        RecordFingerprint mark = ledger.mark().orElseThrow();
+        Fingerprint mark = archive.mark().orElseThrow();
         if (offset > mark.offset() || (offset == mark.offset() && record == null)) {
             probeAround(mark.offset());
-        } else if (record == null || !rules.same(ledger, mark, record)) {
+        } else if (record == null || !rules.same(archive, mark, record)) {
             startComparing(offset == mark.offset());
         } else {
             probe.markAgreed();
-            if (offset == ledger.lastOffset()) {
-                trust(mark);
+            if (offset == archive.lastOffset()) {
+                archive.mark(mark);
+                endCheck();
                 skipFiltered();
             } else {
                 checkLast();
@@ -350,12 +354,12 @@ final class SourceTracker {
 
     /** The second half of a check, which finds a truncation above the mark. */
     private void checkLast() throws IOException {
-        Optional<RecordFingerprint> last = ledger.last();
+        Optional<Fingerprint> last = archive.last();
         if (last.isPresent()) {
-            ledger.mark(last.get());
-            seek(TrackerState.ANCHOR, ledger.lastOffset());
+            archive.mark(last.get());
+            seek(TrackerState.ANCHOR, archive.lastOffset());
         } else {
-            probeAround(ledger.lastOffset());
+            probeAround(archive.lastOffset());
         }
     }
 
@@ -365,13 +369,13 @@ final class SourceTracker {
 
     private void probe(long offset, @Nullable IncomingRecord record) throws IOException {
         probeOn(probe.see(offset, record));
-        if (state == TrackerState.APPEND && offset > ledger.lastOffset()) {
+        if (state == TrackerState.APPEND && offset > archive.lastOffset()) {
             appender.takeNext(offset, record);
         } else {
             skipFiltered();
         }
         if (state == TrackerState.APPEND && record != null && jumps.isEmpty()) {
-            ledger.mark(ledger.last().orElseGet(record::fingerprint));
+            archive.mark(archive.last().orElseGet(record::fingerprint));
         }
     }
 
@@ -382,9 +386,9 @@ final class SourceTracker {
             case CHECK_LAST -> checkLast();
             case COMPARE -> startComparing(true);
             case DONE -> {
-                Optional<RecordFingerprint> last = ledger.last();
+                Optional<Fingerprint> last = archive.last();
                 if (last.isPresent()) {
-                    ledger.mark(last.get());
+                    archive.mark(last.get());
                 }
                 endCheck();
             }
@@ -400,14 +404,15 @@ final class SourceTracker {
     }
 
     private void startComparing(boolean contradicted) {
-        comparison = new SourceComparison(ledger, jumps, rules, contradicted, askedAgain);
+        comparison = new SourceComparison(archive, jumps, rules, contradicted, askedAgain);
         seek(TrackerState.COMPARE, 0);
     }
 
     private void compare(long offset, @Nullable IncomingRecord record) throws IOException {
         SourceComparison.Verdict verdict = comparison.see(offset, record);
         if (verdict == SourceComparison.Verdict.UNCHANGED) {
-            trust(ledger.stored(offset).orElseThrow());
+            archive.mark(archive.stored(offset).orElseThrow());
+            endCheck();
         } else if (verdict == SourceComparison.Verdict.UNSURE) {
             // Only a source that fails to deliver the mark a second time has lost it.
             askedAgain = true;
@@ -421,17 +426,12 @@ final class SourceTracker {
             placed = true;
             state = TrackerState.FOLLOW;
             takeFirst(offset, record);
-            ledger.sync();
+            archive.sync();
         }
     }
 
     private void note(Note note) throws IOException {
-        ledger.note(List.of(note));
-    }
-
-    private void trust(RecordFingerprint mark) throws IOException {
-        ledger.mark(mark);
-        endCheck();
+        archive.note(List.of(note));
     }
 
     private void endCheck() {

@@ -10,13 +10,13 @@ import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A task's share of the store's metrics, which add up a connector's tasks in one worker, and those of its partitions.
+ * A task's JMX metrics: those of its partitions, and its share of the store's, which sum a connector's tasks in a worker.
  */
 final class TaskMetrics implements AutoCloseable {
     private static final SharedMBean.Family<TaskMetrics> BEANS = new SharedMBean.Family<>(
             "store",
             List.of(
-                    new JmxGauge<>(
+                    new SharedMBean.Gauge<>(
                             "free-bytes",
                             "The space that the worker can still use on the store's disk",
                             tasks -> tasks.get(tasks.size() - 1).store.toFile().getUsableSpace()),
@@ -45,8 +45,9 @@ final class TaskMetrics implements AutoCloseable {
         return metrics;
     }
 
-    private static JmxGauge<List<TaskMetrics>> sum(String name, String description, ToLongFunction<TaskMetrics> share) {
-        return new JmxGauge<>(
+    private static SharedMBean.Gauge<List<TaskMetrics>> sum(
+            String name, String description, ToLongFunction<TaskMetrics> share) {
+        return new SharedMBean.Gauge<>(
                 name, description, tasks -> tasks.stream().mapToLong(share).sum());
     }
 

@@ -1,6 +1,8 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.ingest.IncomingRecord;
 
 /**
  * What the connector's settings mean for a {@link SourceTracker}.
@@ -12,9 +14,9 @@ import io.backspool.internal.record.RecordFingerprint;
  */
 record TrackerRules(boolean transformed, boolean failOnChange, boolean fromGroup, int window) {
     /** Transforms may have changed since the record was stored, or may never give the same bytes twice. */
-    boolean same(ArchivedPartition ledger, RecordFingerprint stored, IncomingRecord record) {
+    boolean same(ArchivedPartition archive, Fingerprint stored, IncomingRecord record) {
         return stored.offset() == record.offset()
                 && stored.timestamp() == record.timestamp()
-                && (transformed || ledger.transformed() || stored.equals(record.fingerprint()));
+                && (transformed || archive.transformed() || stored.equals(record.fingerprint()));
     }
 }

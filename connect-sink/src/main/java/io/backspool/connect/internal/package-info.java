@@ -1,4 +1,4 @@
-/** The sink's task, configuration and state table. Not an API. */
+/** The sink's task, configuration and checks of the source. Not an API. */
 @NullMarked
 package io.backspool.connect.internal;
 

@@ -2,7 +2,11 @@ package io.backspool.connect.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.OffsetRange;
+import io.backspool.internal.ingest.SourcePosition;
 import io.backspool.model.Note;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,8 +25,8 @@ final class InMemoryPartition implements ArchivedPartition {
         final NavigableMap<Long, IncomingRecord> records = new TreeMap<>();
         final Set<Note> notes = new LinkedHashSet<>();
         final Set<Long> damaged = new HashSet<>();
-        Optional<RecordFingerprint> mark = Optional.empty();
-        Optional<RecordFingerprint> syncedMark = Optional.empty();
+        Optional<Fingerprint> mark = Optional.empty();
+        Optional<Fingerprint> syncedMark = Optional.empty();
         Optional<SourcePosition> position = Optional.empty();
         long syncedOffset = -1;
         boolean transformed;
@@ -54,27 +58,27 @@ final class InMemoryPartition implements ArchivedPartition {
     }
 
     @Override
-    public Optional<RecordFingerprint> first() {
+    public Optional<Fingerprint> first() {
         return stored(current().records.firstKey());
     }
 
     @Override
-    public Optional<RecordFingerprint> last() {
+    public Optional<Fingerprint> last() {
         return stored(lastOffset());
     }
 
     @Override
-    public Optional<RecordFingerprint> mark() {
+    public Optional<Fingerprint> mark() {
         return current().mark;
     }
 
     @Override
-    public void mark(RecordFingerprint record) {
+    public void mark(Fingerprint record) {
         current().mark = Optional.of(record);
     }
 
     @Override
-    public Optional<RecordFingerprint> stored(long offset) {
+    public Optional<Fingerprint> stored(long offset) {
         return Optional.ofNullable(current().records.get(offset))
                 .filter(record -> !current().damaged.contains(offset))
                 .map(IncomingRecord::fingerprint);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
 
 import io.backspool.Archive;
+import io.backspool.internal.ingest.IngestStore;
 import io.backspool.internal.io.Disk;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
@@ -75,7 +76,8 @@ class MetricsTest extends TaskFixture {
     @Test
     void tasksOfOneWorkerAddUpAndTheLastToStopWithdrawsTheBeans() throws Exception {
         start(NAMED, P0);
-        BackspoolSinkTask second = new BackspoolSinkTask(Disk.local(), () -> Instant.ofEpochMilli(now.get()));
+        BackspoolSinkTask second =
+                new BackspoolSinkTask(IngestStore.on(Disk.local()), () -> Instant.ofEpochMilli(now.get()));
         second.initialize(mock(SinkTaskContext.class));
         second.start(Map.of("name", "archive", "store.dir", store.toString()));
         try {

@@ -9,6 +9,8 @@ import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
 import io.backspool.Query;
+import io.backspool.internal.ingest.IngestStore;
+import io.backspool.internal.ingest.NoteMerger;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,7 +94,8 @@ class RejectedRecordsTest extends TaskFixture {
     void rejectsOfOnePutCostNoMoreWritesThanOne() {
         when(context.errantRecordReporter()).thenReturn((record, error) -> null);
         FailingDisk disk = new FailingDisk();
-        BackspoolSinkTask counted = new BackspoolSinkTask(disk.disk(), InstantSource.fixed(Instant.EPOCH));
+        BackspoolSinkTask counted =
+                new BackspoolSinkTask(IngestStore.on(disk.disk()), InstantSource.fixed(Instant.EPOCH));
         counted.initialize(context);
         counted.start(Map.of("store.dir", store.toString()));
         counted.open(List.of(P0));

@@ -2,6 +2,7 @@ package io.backspool.connect.internal;
 
 import io.backspool.connect.internal.SimulatedPartition.Entry;
 import io.backspool.connect.internal.SimulatedPartition.Kind;
+import io.backspool.internal.ingest.IngestStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -195,7 +196,7 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     private void start() {
         disk = new FailingDisk();
         killing = false;
-        task = new BackspoolSinkTask(disk.disk(), () -> Instant.ofEpochMilli(now.get()), WINDOW);
+        task = new BackspoolSinkTask(IngestStore.on(disk.disk()), () -> Instant.ofEpochMilli(now.get()), WINDOW);
         worker = new SimulatedWorker(task, random, () -> !(killing && disk.hasFailed()), this);
         task.start(Map.of(
                 "store.dir",

@@ -2,6 +2,7 @@ package io.backspool.connect.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.internal.ingest.IncomingRecord;
 import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -31,9 +32,9 @@ class SourceTrackerModelTest {
     void crashesAloneLeaveAnExactCopyWithNoNotes() throws IOException {
         for (int seed = 0; seed < HISTORIES; seed++) {
             History history = new History(seed).run();
-            assertThat(history.ledger.generations).as("seed %d", seed).hasSize(1);
-            assertThat(history.ledger.current().records).as("seed %d", seed).isEqualTo(history.topic);
-            assertThat(history.ledger.current().notes).as("seed %d", seed).isEmpty();
+            assertThat(history.archive.generations).as("seed %d", seed).hasSize(1);
+            assertThat(history.archive.current().records).as("seed %d", seed).isEqualTo(history.topic);
+            assertThat(history.archive.current().notes).as("seed %d", seed).isEmpty();
         }
     }
 
@@ -41,12 +42,12 @@ class SourceTrackerModelTest {
     void trimmingAndCompactionAreNeverTakenForANewTopic() throws IOException {
         for (int seed = 0; seed < HISTORIES; seed++) {
             History history = new History(seed).run(Event.TRIM, Event.COMPACT);
-            InMemoryPartition.Generation archive = history.ledger.current();
-            assertThat(history.ledger.generations).as("seed %d", seed).hasSize(1);
-            assertThat(archive.records).as("seed %d", seed).containsAllEntriesOf(history.topic);
-            for (Note note : archive.notes) {
+            InMemoryPartition.Generation current = history.archive.current();
+            assertThat(history.archive.generations).as("seed %d", seed).hasSize(1);
+            assertThat(current.records).as("seed %d", seed).containsAllEntriesOf(history.topic);
+            for (Note note : current.notes) {
                 if (note.kind() == Note.Kind.GAP) {
-                    assertThat(archive.records.subMap(note.firstOffset(), note.lastOffset() + 1))
+                    assertThat(current.records.subMap(note.firstOffset(), note.lastOffset() + 1))
                             .as("seed %d", seed)
                             .isEmpty();
                 }
@@ -62,12 +63,12 @@ class SourceTrackerModelTest {
             if (history.evidenceRemoved) {
                 continue;
             }
-            InMemoryPartition.Generation newest = history.ledger.current();
+            InMemoryPartition.Generation newest = history.archive.current();
             if (!hasJoin(newest)) {
                 assertThat(newest.records).as("seed %d", seed).containsAllEntriesOf(history.topic);
-                apart += history.ledger.generations.size() > 1 ? 1 : 0;
+                apart += history.archive.generations.size() > 1 ? 1 : 0;
             }
-            for (InMemoryPartition.Generation generation : history.ledger.generations) {
+            for (InMemoryPartition.Generation generation : history.archive.generations) {
                 assertThat(hasJoin(generation) || livesBeyondDoubt(generation) <= 1)
                         .as("seed %d mixes two topics silently", seed)
                         .isTrue();
@@ -94,7 +95,7 @@ class SourceTrackerModelTest {
 
     /** A topic whose values tell its lives apart, and a consumer that resets to the earliest offset. */
     private static final class History {
-        final InMemoryPartition ledger = new InMemoryPartition();
+        final InMemoryPartition archive = new InMemoryPartition();
         final NavigableMap<Long, IncomingRecord> topic = new TreeMap<>();
 
         /** Whether a new topic has lost all records that differ from archived ones. It then looks like the old one. */
@@ -126,7 +127,7 @@ class SourceTrackerModelTest {
                 tracker.checkSource();
                 do {
                     produce();
-                } while (end <= ledger.lastOffset() + 1);
+                } while (end <= archive.lastOffset() + 1);
                 drain();
             }
             return this;
@@ -137,9 +138,9 @@ class SourceTrackerModelTest {
                 case PRODUCE -> produce();
                 case POLL -> poll();
                 case CHECK -> tracker.checkSource();
-                case SYNC -> ledger.sync();
+                case SYNC -> archive.sync();
                 case CRASH -> {
-                    ledger.crash(random);
+                    archive.crash(random);
                     restart();
                 }
                 case TRIM -> {
@@ -160,7 +161,7 @@ class SourceTrackerModelTest {
 
         private void remove(Predicate<Long> gone) {
             topic.keySet().removeIf(gone);
-            List<IncomingRecord> older = ledger.current().records.values().stream()
+            List<IncomingRecord> older = archive.current().records.values().stream()
                     .filter(record -> record.value()[0] != life)
                     .toList();
             evidenceRemoved |=
@@ -200,7 +201,7 @@ class SourceTrackerModelTest {
 
         private void restart() throws IOException {
             tracker = new SourceTracker(
-                    ledger,
+                    archive,
                     offset -> {
                         position = offset;
                         seeking = true;

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.SourcePosition;
 import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
@@ -21,7 +23,7 @@ class SourceTrackerTest {
     private static final int WINDOW = 10;
     private static final TrackerRules PLAIN = new TrackerRules(false, false, false, WINDOW);
 
-    private final InMemoryPartition ledger = new InMemoryPartition();
+    private final InMemoryPartition archive = new InMemoryPartition();
     private final List<Long> seeks = new ArrayList<>();
     private SourceTracker tracker;
 
@@ -31,7 +33,7 @@ class SourceTrackerTest {
         deliver("a", 7, 8);
         assertThat(seeks).containsExactly(0L);
         assertThat(offsets(0)).containsExactly(7L, 8L);
-        assertThat(ledger.mark()).contains(record("a", 7).fingerprint());
+        assertThat(archive.mark()).contains(record("a", 7).fingerprint());
     }
 
     @Test
@@ -40,7 +42,7 @@ class SourceTrackerTest {
         deliver("a", 0, 2, 3);
         assertThat(seeks).containsExactly(0L, 2L);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 3L);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
@@ -80,7 +82,7 @@ class SourceTrackerTest {
         assertThat(seeks).containsExactly(1L, 0L);
         assertThat(offsets(0)).containsExactly(1L, 2L, 3L);
         assertThat(offsets(1)).containsExactly(0L, 1L);
-        assertThat(ledger.generations.get(0).notes).containsExactly(new OffsetRangeNote(Note.Kind.DOUBTFUL, 2, 3));
+        assertThat(archive.generations.get(0).notes).containsExactly(new OffsetRangeNote(Note.Kind.DOUBTFUL, 2, 3));
     }
 
     @Test
@@ -97,32 +99,32 @@ class SourceTrackerTest {
     void recordOutOfTurnFromAnUnchangedSourceCostsNothing() throws IOException {
         archived(0, 1, 2);
         deliver("a", 0, 1, 0, 1, 2, 3);
-        assertThat(ledger.generations).hasSize(1);
+        assertThat(archive.generations).hasSize(1);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 3L);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
     void recordOutOfTurnIsNoChangeThoughTheStoreHasCleanedOlderOnesAway() throws IOException {
         archived(0, 1, 2, 3);
         deliver("a", 0, 3);
-        ledger.current().records.remove(1L);
+        archive.current().records.remove(1L);
 
         restart(PLAIN);
         deliver("a", 2, 0, 1, 3);
-        assertThat(ledger.generations).hasSize(1);
+        assertThat(archive.generations).hasSize(1);
         assertThat(seeks).containsExactly(3L, 0L, 3L);
 
         deliver("a", 3, 2, 0, 1, 3, 4);
         assertThat(offsets(0)).containsExactly(0L, 2L, 3L, 4L);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
     void shorterTopicStartsAGenerationThoughTheStoreHasNothingLeftToCompare() throws IOException {
         archived(0, 1, 2, 3);
         deliver("a", 0, 3);
-        ledger.current().records.headMap(3L).clear();
+        archive.current().records.headMap(3L).clear();
 
         restart(PLAIN);
         deliver("b", 0, 0, 0, 0, 1);
@@ -135,7 +137,7 @@ class SourceTrackerTest {
         archived(0, 5);
         deliver("b", 0);
         deliver("a", 5);
-        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 4), join(5));
+        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 4), join(5));
     }
 
     @Test
@@ -143,8 +145,8 @@ class SourceTrackerTest {
         archived(0, 1);
         restart(new TrackerRules(false, true, false, WINDOW));
         assertThatThrownBy(() -> deliver("b", 0, 0)).hasMessageContaining("recreated or truncated");
-        assertThat(ledger.generations).hasSize(1);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.generations).hasSize(1);
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
@@ -152,7 +154,7 @@ class SourceTrackerTest {
         archived(0, 1);
         deliver("a", 9, 9, 10);
         assertThat(offsets(0)).containsExactly(0L, 1L, 9L, 10L);
-        assertThat(ledger.current().notes).containsExactly(join(9), new OffsetRangeNote(Note.Kind.GAP, 2, 8));
+        assertThat(archive.current().notes).containsExactly(join(9), new OffsetRangeNote(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -161,7 +163,7 @@ class SourceTrackerTest {
         deliver("a", 0, 1, 9, 10);
         tracker.checkSource();
         deliver("a", 9, 9, 10);
-        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 2, 8));
+        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -169,17 +171,17 @@ class SourceTrackerTest {
         archived(0, 1, 2);
         deliver("a", 0, 5, 0, 5);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 5L);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
     void compactedMarkIsAnUnverifiedJoinIfTheStoreHasNoneOfTheSourcesRecordsLeft() throws IOException {
         archived(0, 1, 2);
         deliver("a", 0, 2);
-        ledger.current().records.headMap(2L).clear();
+        archive.current().records.headMap(2L).clear();
         restart(PLAIN);
         deliver("a", 5, 0, 5);
-        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 0, 2));
+        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 0, 2));
     }
 
     @Test
@@ -203,23 +205,23 @@ class SourceTrackerTest {
         restart(PLAIN);
         deliver("a", 10, 10);
         assertThat(offsets(0)).containsExactly(0L, 9L, 10L);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
     void jumpBeforeTheFirstCommitSurvivesAKill() throws IOException {
         restart(PLAIN);
         deliver("a", 0, 9);
-        ledger.current().mark = ledger.current().syncedMark;
+        archive.current().mark = archive.current().syncedMark;
         restart(PLAIN);
         deliver("a", 9, 9);
-        assertThat(ledger.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 8));
+        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 8));
     }
 
     @Test
     void secondTruncationDoesNotRepeatWhatTheFirstGenerationHas() throws IOException {
-        ledger.startGeneration();
-        LongStream.of(5, 6, 7).forEach(offset -> ledger.append(record("a", offset)));
+        archive.startGeneration();
+        LongStream.of(5, 6, 7).forEach(offset -> archive.append(record("a", offset)));
         restart(PLAIN);
         deliver("a", 5);
         deliver("b", 7);
@@ -227,43 +229,43 @@ class SourceTrackerTest {
         deliver("b", 7);
         assertThat(seeks).containsExactly(5L, 7L, 0L, 5L);
         assertThat(offsets(2)).containsExactly(7L);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
     void generationThatPartsWithinAnUnverifiedJoinStartsWithOne() throws IOException {
         archived(0, 1, 2);
-        ledger.note(List.of(join(1)));
+        archive.note(List.of(join(1)));
         deliver("a", 0);
         deliver("b", 2);
         deliver("a", 0);
         deliver("b", 1);
         assertThat(offsets(1)).containsExactly(1L);
-        assertThat(ledger.current().notes).containsExactly(join(1));
+        assertThat(archive.current().notes).containsExactly(join(1));
     }
 
     @Test
     void generationThatACrashLeftEmptyStartsWithAnUnverifiedJoin() throws IOException {
-        ledger.startGeneration();
+        archive.startGeneration();
         restart(PLAIN);
         deliver("a", 0, 1);
         assertThat(offsets(1)).containsExactly(0L, 1L);
-        assertThat(ledger.current().notes).containsExactly(join(0));
+        assertThat(archive.current().notes).containsExactly(join(0));
     }
 
     @Test
     void everyJumpIsNotedHoweverManyThereAre() throws IOException {
-        long[] offsets = LongStream.range(0, 3L * SkippedOffsets.MAX_LISTED)
+        long[] offsets = LongStream.range(0, 3L * SourcePosition.MAX_JUMPS)
                 .map(i -> 3 * i)
                 .toArray();
         restart(PLAIN);
         deliver("a", offsets);
-        ledger.sync();
+        archive.sync();
         tracker.synced();
         restart(PLAIN);
         long last = offsets[offsets.length - 1];
         deliver("a", last, last);
-        assertThat(ledger.current().notes)
+        assertThat(archive.current().notes)
                 .containsExactlyElementsOf(LongStream.of(offsets)
                         .skip(1)
                         .mapToObj(offset -> new OffsetRangeNote(Note.Kind.GAP, offset - 2, offset - 1))
@@ -293,27 +295,27 @@ class SourceTrackerTest {
 
     @Test
     void importedRecordsAreCheckedFromTheirFirst() throws IOException {
-        LongStream.of(2, 3, 4).forEach(offset -> ledger.append(record("a", offset)));
+        LongStream.of(2, 3, 4).forEach(offset -> archive.append(record("a", offset)));
         restart(PLAIN);
         deliver("a", 2, 4, 5);
         assertThat(seeks).containsExactly(2L, 4L);
         assertThat(offsets(0)).containsExactly(2L, 3L, 4L, 5L);
-        assertThat(ledger.current().notes).isEmpty();
+        assertThat(archive.current().notes).isEmpty();
     }
 
     @Test
     void archivingGoesOnWhenDamageTookTheLastRecord() throws IOException {
         archived(0, 1, 2);
-        ledger.current().damaged.add(2L);
+        archive.current().damaged.add(2L);
         deliver("a", 0, 0, 1, 2, 3);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L, 3L);
-        assertThat(ledger.current().notes).containsExactly(join(2));
+        assertThat(archive.current().notes).containsExactly(join(2));
     }
 
     @Test
     void importedRecordsWhoseFirstIsDamagedAreStillCompared() throws IOException {
-        LongStream.of(0, 1).forEach(offset -> ledger.append(record("a", offset)));
-        ledger.current().damaged.add(0L);
+        LongStream.of(0, 1).forEach(offset -> archive.append(record("a", offset)));
+        archive.current().damaged.add(0L);
         restart(PLAIN);
         deliver("b", 0, 1, 0, 1);
         assertThat(offsets(1)).containsExactly(0L, 1L);
@@ -342,7 +344,7 @@ class SourceTrackerTest {
 
     private void restart(TrackerRules rules) throws IOException {
         seeks.clear();
-        tracker = new SourceTracker(ledger, seeks::add, rules);
+        tracker = new SourceTracker(archive, seeks::add, rules);
         tracker.resume();
     }
 
@@ -354,7 +356,7 @@ class SourceTrackerTest {
     }
 
     private Set<Long> offsets(int generation) {
-        return ledger.generations.get(generation).records.keySet();
+        return archive.generations.get(generation).records.keySet();
     }
 
     private static Note join(long offset) {

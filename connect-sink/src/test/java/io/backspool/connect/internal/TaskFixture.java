@@ -11,6 +11,7 @@ import static org.mockito.Mockito.mock;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
+import io.backspool.internal.ingest.IngestStore;
 import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
@@ -42,7 +43,8 @@ abstract class TaskFixture {
     final Map<TopicPartition, Long> seeks = new HashMap<>();
     final AtomicLong now = new AtomicLong(1_000_000);
     final SmallDisk space = new SmallDisk();
-    final BackspoolSinkTask task = new BackspoolSinkTask(space.disk(), () -> Instant.ofEpochMilli(now.get()));
+    final BackspoolSinkTask task =
+            new BackspoolSinkTask(IngestStore.on(space.disk()), () -> Instant.ofEpochMilli(now.get()));
 
     @BeforeEach
     void recordSeeks() {

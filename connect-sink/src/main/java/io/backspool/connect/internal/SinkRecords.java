@@ -1,7 +1,6 @@
 package io.backspool.connect.internal;
 
-import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.record.RecordLimits;
+import io.backspool.internal.ingest.IncomingRecord;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
@@ -13,28 +12,22 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** A record that the source has delivered, in the store's terms. It shares the arrays of Connect's record. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared or kept, and a copy would cost every record.
-record IncomingRecord(
-        long offset,
-        long timestamp,
-        TimestampType timestampType,
-        byte @Nullable [] key,
-        byte @Nullable [] value,
-        List<Header> headers) {
+/** Converts Connect's records to the store's, without copying their byte arrays. */
+final class SinkRecords {
+    private SinkRecords() {}
 
     /**
      * Takes a record at its original offset, whatever a transform has done to it.
      *
      * @throws DataException if a part of it is not bytes, it is beyond the store's limits, or it is flagged to be skipped
      */
-    static IncomingRecord of(SinkRecord record) {
+    static IncomingRecord convert(SinkRecord record) {
         Long given = record.timestamp();
         if (given == null && InvalidTimestamps.isFlagged(record)) {
             throw new DataException(describe(record) + " has a negative timestamp.");
         }
         long timestamp = given == null ? ArchivedRecord.NO_TIMESTAMP : given;
-        IncomingRecord arrival = new IncomingRecord(
+        IncomingRecord incoming = new IncomingRecord(
                 record.originalKafkaOffset(),
                 timestamp,
                 timestamp == ArchivedRecord.NO_TIMESTAMP ? TimestampType.UNKNOWN : timestampType(record),
@@ -42,11 +35,11 @@ record IncomingRecord(
                 bytes(record.value(), "value", record),
                 headers(record));
         try {
-            RecordLimits.check(arrival.key, arrival.value, arrival.headers);
+            incoming.checkLimits();
         } catch (BadInputException e) {
             throw new DataException(describe(record) + " cannot be archived. " + e.getMessage(), e);
         }
-        return arrival;
+        return incoming;
     }
 
     private static TimestampType timestampType(SinkRecord record) {
@@ -85,15 +78,5 @@ record IncomingRecord(
     private static String describe(SinkRecord record) {
         return "The record at offset " + record.originalKafkaOffset() + " of " + record.originalTopic() + "-"
                 + record.originalKafkaPartition();
-    }
-
-    /** The size of the key, value and headers. */
-    long sizeBytes() {
-        return RecordLimits.size(key, value, headers);
-    }
-
-    /** Hashes the whole record, so it is not for the ordinary append. */
-    RecordFingerprint fingerprint() {
-        return RecordFingerprint.of(offset, timestamp, key, value, headers);
     }
 }

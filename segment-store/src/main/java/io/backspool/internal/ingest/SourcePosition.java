@@ -1,4 +1,4 @@
-package io.backspool.connect.internal;
+package io.backspool.internal.ingest;
 
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
@@ -13,28 +13,37 @@ import java.util.Optional;
 import java.util.zip.CRC32C;
 
 /**
- * Keeps a {@link SourcePosition} in a generation's directory. The file is never fsynced: without it, or with an older
+ * What the sink knew of a partition's source at an offset commit, beyond what the archived records show.
+ *
+ * <p>It is kept in a generation's directory. The file is never fsynced: without it, or with an older
  * one, the sink takes every hole since the mark for a jump, which can cost a needless note but cannot hide a loss.
  *
  * <pre>
  * file := crc(4) version(1) groupIsStale(1) lastOffset(8) next(8) stretchStart(8) (first(8) last(8))*
  * </pre>
+ *
+ * @param lastOffset the store's last record at that time
+ * @param next every offset below it is archived, noted, filtered out, another store's, or in one of the jumps
+ * @param stretchStart the offset since which this store has received all that the consumer did
+ * @param groupIsStale whether the consumer group may still have an offset of the generation before
+ * @param jumps the offsets that the consumer has skipped, and that no check has looked into
  */
-final class SourcePositionFile {
-    static final String NAME = "source-position";
+public record SourcePosition(
+        long lastOffset, long next, long stretchStart, boolean groupIsStale, List<OffsetRange> jumps) {
+    /** The most jumps that the file holds. */
+    public static final int MAX_JUMPS = 1_000;
+
+    /** The name of the file. */
+    public static final String FILE_NAME = "source-position";
 
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = Integer.BYTES + 2 + 3 * Long.BYTES;
     private static final int JUMP_BYTES = 2 * Long.BYTES;
 
-    private SourcePositionFile() {}
-
     /** Empty if the file is missing, corrupt or of a later release. */
     static Optional<SourcePosition> read(LogDirectory directory) throws IOException {
         ByteBuffer bytes = ByteBuffer.wrap(SmallFiles.read(
-                directory.disk(),
-                directory.path().resolve(NAME),
-                HEADER_BYTES + SkippedOffsets.MAX_LISTED * JUMP_BYTES));
+                directory.disk(), directory.path().resolve(FILE_NAME), HEADER_BYTES + MAX_JUMPS * JUMP_BYTES));
         if (bytes.limit() < HEADER_BYTES || bytes.getInt() != checksum(bytes.array()) || bytes.get() != VERSION) {
             return Optional.empty();
         }
@@ -49,20 +58,20 @@ final class SourcePositionFile {
         return Optional.of(new SourcePosition(lastOffset, next, stretchStart, groupIsStale, jumps));
     }
 
-    static void write(LogDirectory directory, SourcePosition position) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + position.jumps().size() * JUMP_BYTES);
-        bytes.putInt(0).put(VERSION).put((byte) (position.groupIsStale() ? 1 : 0));
-        bytes.putLong(position.lastOffset()).putLong(position.next()).putLong(position.stretchStart());
-        position.jumps().forEach(jump -> bytes.putLong(jump.first()).putLong(jump.last()));
+    void write(LogDirectory directory) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + jumps.size() * JUMP_BYTES);
+        bytes.putInt(0).put(VERSION).put((byte) (groupIsStale ? 1 : 0));
+        bytes.putLong(lastOffset).putLong(next).putLong(stretchStart);
+        jumps.forEach(jump -> bytes.putLong(jump.first()).putLong(jump.last()));
         bytes.putInt(0, checksum(bytes.array())).flip();
 
         Disk disk = directory.disk();
-        Path staged = directory.path().resolve(NAME + ".new");
+        Path staged = directory.path().resolve(FILE_NAME + ".new");
         disk.delete(staged);
         try (DiskFile file = disk.create(staged)) {
             file.writeAll(bytes, 0);
         }
-        disk.rename(staged, directory.path().resolve(NAME));
+        disk.rename(staged, directory.path().resolve(FILE_NAME));
     }
 
     private static int checksum(byte[] file) {

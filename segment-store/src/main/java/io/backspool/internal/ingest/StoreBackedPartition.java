@@ -1,4 +1,4 @@
-package io.backspool.connect.internal;
+package io.backspool.internal.ingest;
 
 import io.backspool.internal.log.LogCursor;
 import io.backspool.internal.log.LogReader;
@@ -10,9 +10,11 @@ import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.DamageException;
 import io.backspool.model.Note;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -22,20 +24,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A ledger on a partition's writer. It logs what an operator should hear of. */
-final class StoreBackedPartition implements ArchivedPartition {
+/** A partition that the sink has locked for writing. It logs gaps, damage and new generations for the operator. */
+public final class StoreBackedPartition implements ArchivedPartition, Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(StoreBackedPartition.class);
 
     private final String name;
     private final PartitionWriter writer;
     private final StoreDirectory store;
-    private final PartitionMetrics metrics;
+    private final Consumer<IncomingRecord> onAppend;
     private boolean damageReported;
     private @Nullable SourcePosition saved;
+    private @Nullable ManifestState measured;
+    private Stats stats = new Stats(0, 0, 0);
 
-    StoreBackedPartition(String name, PartitionWriter writer, StoreDirectory store, PartitionMetrics metrics) {
+    StoreBackedPartition(String name, PartitionWriter writer, StoreDirectory store, Consumer<IncomingRecord> onAppend) {
         this.store = store;
-        this.metrics = metrics;
+        this.onAppend = onAppend;
         this.name = name;
         this.writer = writer;
     }
@@ -46,40 +50,40 @@ final class StoreBackedPartition implements ArchivedPartition {
     }
 
     @Override
-    public Optional<RecordFingerprint> first() throws IOException {
+    public Optional<Fingerprint> first() throws IOException {
         try {
-            return writer.first();
+            return writer.first().map(Fingerprint::of);
         } catch (DamageException e) {
             return unreadable(e);
         }
     }
 
     @Override
-    public Optional<RecordFingerprint> last() throws IOException {
-        return writer.last();
+    public Optional<Fingerprint> last() throws IOException {
+        return writer.last().map(Fingerprint::of);
     }
 
     @Override
-    public Optional<RecordFingerprint> mark() {
-        return writer.mark();
+    public Optional<Fingerprint> mark() {
+        return writer.mark().map(Fingerprint::of);
     }
 
     @Override
-    public void mark(RecordFingerprint record) throws IOException {
-        writer.mark(record);
+    public void mark(Fingerprint record) throws IOException {
+        writer.mark(new RecordFingerprint(record.offset(), record.timestamp(), record.hash()));
     }
 
     @Override
-    public Optional<RecordFingerprint> stored(long offset) throws IOException {
+    public Optional<Fingerprint> stored(long offset) throws IOException {
         try {
-            return writer.stored(offset);
+            return writer.stored(offset).map(Fingerprint::of);
         } catch (DamageException e) {
             return unreadable(e);
         }
     }
 
     /** Damage to old records must not keep new ones out of the archive. */
-    private Optional<RecordFingerprint> unreadable(DamageException damage) {
+    private Optional<Fingerprint> unreadable(DamageException damage) {
         if (!damageReported) {
             damageReported = true;
             LOG.error("{} cannot be compared with its source in full: {}", name, damage.getMessage());
@@ -106,7 +110,7 @@ final class StoreBackedPartition implements ArchivedPartition {
                 record.key(),
                 record.value(),
                 record.headers());
-        metrics.appended(record);
+        onAppend.accept(record);
     }
 
     @Override
@@ -141,10 +145,10 @@ final class StoreBackedPartition implements ArchivedPartition {
     @Override
     public boolean neverHad(long offset) throws IOException {
         writer.sync();
-        ManifestState contents = writer.contents();
+        ManifestState manifest = writer.contents();
         // A policy that removes single records, as compaction does, keeps a memo. The store's own start with a #.
-        return contents.memos().keySet().stream().allMatch(owner -> owner.startsWith("#"))
-                && contents.segments().stream()
+        return manifest.memos().keySet().stream().allMatch(owner -> owner.startsWith("#"))
+                && manifest.segments().stream()
                         .anyMatch(segment -> segment.baseOffset() <= offset && offset <= segment.lastOffset())
                 && !hasGap(OffsetRange.of(offset))
                 && stored(offset).isEmpty()
@@ -157,9 +161,9 @@ final class StoreBackedPartition implements ArchivedPartition {
         SegmentCache cache = writer.generations().facilities().cache();
         LogReader log = new LogReader(directory(), cache);
         long next = range.first();
-        try (ReadContext reading = new ReadContext(cache, LOG::warn, true);
+        try (ReadContext context = new ReadContext(cache, LOG::warn, true);
                 RecordCursor records =
-                        new LogCursor(reading, log, log.view(), ReadBounds.offsets(next, range.last() + 1))) {
+                        new LogCursor(context, log, log.view(), ReadBounds.offsets(next, range.last() + 1))) {
             while (records.next()) {
                 long offset = records.record().offset();
                 if (offset > next) {
@@ -180,7 +184,7 @@ final class StoreBackedPartition implements ArchivedPartition {
 
     @Override
     public Optional<SourcePosition> savedPosition() throws IOException {
-        Optional<SourcePosition> found = SourcePositionFile.read(directory());
+        Optional<SourcePosition> found = SourcePosition.read(directory());
         saved = found.orElse(null);
         return found;
     }
@@ -188,7 +192,7 @@ final class StoreBackedPartition implements ArchivedPartition {
     @Override
     public void save(SourcePosition position) throws IOException {
         if (!position.equals(saved)) {
-            SourcePositionFile.write(directory(), position);
+            position.write(directory());
             saved = position;
         }
     }
@@ -211,4 +215,47 @@ final class StoreBackedPartition implements ArchivedPartition {
                 name,
                 writer.generation());
     }
+
+    /** Shows the appended records to readers, and starts to write them to the disk. */
+    public void flush() throws IOException {
+        writer.flushAndWriteBack();
+    }
+
+    /** Starts an fsync in the background, so that several partitions can wait for the disk together. */
+    public void startSync() throws IOException {
+        writer.startSync();
+    }
+
+    /** Does what is due by the clock, such as rolling a segment. */
+    public void tick() throws IOException {
+        writer.tick();
+    }
+
+    /** The figures for the partition's metrics. */
+    @SuppressWarnings("ReferenceEquality") // The state is immutable, and equals would walk all the segments.
+    public Stats stats() {
+        ManifestState manifest = writer.contents();
+        if (manifest != measured) {
+            measured = manifest;
+            stats = new Stats(
+                    manifest.segments().stream().mapToLong(Segment::storedBytes).sum(),
+                    manifest.segments().size(),
+                    manifest.notes().stream()
+                            .filter(note -> note.kind() == Note.Kind.GAP)
+                            .count());
+        }
+        return stats;
+    }
+
+    PartitionWriter writer() {
+        return writer;
+    }
+
+    @Override
+    public void close() throws IOException {
+        writer.close();
+    }
+
+    /** The size of the current generation, and its number of gaps. */
+    public record Stats(long storedBytes, long segments, long gaps) {}
 }

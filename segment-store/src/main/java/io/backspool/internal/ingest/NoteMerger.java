@@ -1,4 +1,4 @@
-package io.backspool.connect.internal;
+package io.backspool.internal.ingest;
 
 import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.Map;
 
 /** Keeps a generation's notes few, since each change rewrites them all. A noted offset always stays noted. */
-final class NoteMerger {
-    static final int MAX_NOTES = 1_000;
+public final class NoteMerger {
+    /** The most notes that a generation keeps. */
+    public static final int MAX_NOTES = 1_000;
 
     private NoteMerger() {}
 
@@ -34,7 +35,7 @@ final class NoteMerger {
     }
 
     /** Bounds the memory of a list that is still being filled. */
-    static void limit(List<Note> notes) {
+    public static void limit(List<Note> notes) {
         if (notes.size() > 10 * MAX_NOTES) {
             List<Note> merged = merge(notes);
             notes.clear();

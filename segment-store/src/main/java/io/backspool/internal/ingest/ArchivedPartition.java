@@ -1,4 +1,4 @@
-package io.backspool.connect.internal;
+package io.backspool.internal.ingest;
 
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.model.Note;
@@ -8,40 +8,44 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** What the state table needs of a partition in the store. All of it concerns the current generation. */
-interface ArchivedPartition {
+/** A partition's current generation, as the sink compares it with the topic and appends to it. */
+public interface ArchivedPartition {
     /** The offset of the last record, or -1 if there has never been one. */
     long lastOffset();
 
     /** The oldest record, unless all have expired or damage took it. */
-    Optional<RecordFingerprint> first() throws IOException;
+    Optional<Fingerprint> first() throws IOException;
 
     /** The last record, unless damage took it. */
-    Optional<RecordFingerprint> last() throws IOException;
+    Optional<Fingerprint> last() throws IOException;
 
     /** The last record that was seen to agree with the source. */
-    Optional<RecordFingerprint> mark();
+    Optional<Fingerprint> mark();
 
     /** The mark's offset, or -1. */
     default long markOffset() {
-        return mark().map(RecordFingerprint::offset).orElse(-1L);
+        return mark().map(Fingerprint::offset).orElse(-1L);
     }
 
-    void mark(RecordFingerprint record) throws IOException;
+    /** Sets the mark, which is durable after the next sync. */
+    void mark(Fingerprint record) throws IOException;
 
     /** The record at an offset, if the store still knows it. */
-    Optional<RecordFingerprint> stored(long offset) throws IOException;
+    Optional<Fingerprint> stored(long offset) throws IOException;
 
     /** Whether any record went through transforms. */
     boolean transformed();
 
+    /** Records, durably, that transformed records follow. */
     void noteTransformed() throws IOException;
 
+    /** Appends a record whose offset is above the last. */
     void append(IncomingRecord record) throws IOException;
 
     /** Records caveats durably and in one step, unless they are there already. */
     void note(List<Note> notes) throws IOException;
 
+    /** The gaps and other caveats that are recorded. */
     Collection<Note> notes();
 
     /** Whether one noted gap includes all of these offsets. */
@@ -62,8 +66,16 @@ interface ArchivedPartition {
     /** Saves a position, but not durably. */
     void save(SourcePosition position) throws IOException;
 
+    /** The number of the generation that takes the appends. */
     int generation();
 
     /** Starts the next generation, which is empty and has no mark. */
     void startGeneration() throws IOException;
+
+    /** Enough of a record to recognise it when it is fetched again. */
+    record Fingerprint(long offset, long timestamp, long hash) {
+        static Fingerprint of(RecordFingerprint stored) {
+            return new Fingerprint(stored.offset(), stored.timestamp(), stored.hash());
+        }
+    }
 }

@@ -1,0 +1,120 @@
+package io.backspool.internal.ingest;
+
+import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.config.Setting;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
+import io.backspool.internal.log.TopicPartition;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** A store as one sink task has it open: it locks partitions for writing, and runs their log cleaner. */
+public final class IngestStore implements Closeable {
+    /** Opens stores on the worker's own file system. */
+    public static final Opener LOCAL = on(Disk.local());
+
+    private final StoreWriter writer;
+    private final StoreDirectory directory;
+    private final BackgroundCleaner cleaner;
+
+    private IngestStore(Disk disk, InstantSource clock, Path path, Config config) throws IOException {
+        writer = StoreWriter.open(disk, clock, path, config.settings);
+        directory = StoreDirectory.open(disk, path);
+        cleaner = new BackgroundCleaner(clock);
+    }
+
+    /** Opens stores on a given disk, such as one that a test makes fail. */
+    public static Opener on(Disk disk) {
+        return (clock, path, config) -> new IngestStore(disk, clock, path, config);
+    }
+
+    /** Whether a local directory holds a store. One that holds something else is refused. */
+    public static boolean exists(Path path) throws IOException {
+        return StoreDirectory.exists(Disk.local(), path);
+    }
+
+    /** Starts to open a partition, so that several can wait for the disk together. */
+    public void startOpen(String topic, int partition) throws IOException {
+        writer.startOpen(new TopicPartition(topic, partition));
+    }
+
+    /** Locks and recovers a partition. The listener is told of each record that is appended to it. */
+    public StoreBackedPartition open(String topic, int partition, Consumer<IncomingRecord> onAppend)
+            throws IOException {
+        return new StoreBackedPartition(
+                topic + "-" + partition, writer.open(new TopicPartition(topic, partition)), directory, onAppend);
+    }
+
+    /** Applies retention to a partition in the background, now and then on its interval until it closes. */
+    public void startCleaning(StoreBackedPartition partition) {
+        cleaner.add(partition.writer());
+    }
+
+    /** Applies retention to a partition that is not open, to make room on a full disk. */
+    public void cleanPaused(String topic, int partition) {
+        cleaner.cleanPaused(writer, new TopicPartition(topic, partition));
+    }
+
+    /** How often cleaning has failed. Any thread may ask. */
+    public long cleanerErrors() {
+        return cleaner.errors();
+    }
+
+    @Override
+    public void close() throws IOException {
+        cleaner.close();
+        writer.close();
+    }
+
+    /** Where a task gets its store from. */
+    public interface Opener {
+        /** Opens a store, and creates it if the directory is missing or empty. */
+        IngestStore open(InstantSource clock, Path path, Config config) throws IOException;
+    }
+
+    /** The store's share of a connector's settings, validated. */
+    public static final class Config {
+        private final StoreSettings settings;
+
+        /** Parses the store's settings among a connector's, which has the given names for its own. */
+        public Config(Map<String, String> all, Set<String> connectorNames) {
+            settings = StoreSettings.parseAmong(all, connectorNames);
+        }
+
+        /** What the constructor would refuse: a message for each setting's name. */
+        public static Map<String, String> problems(Map<String, String> all, Set<String> connectorNames) {
+            return StoreSettings.problemsAmong(all, connectorNames);
+        }
+
+        /** Declares each of the store's settings. */
+        public static void define(Definition definition) {
+            for (Setting setting : Setting.values()) {
+                definition.define(setting.key(), setting.numeric(), setting.defaultValue(), setting.description());
+            }
+        }
+
+        /** The absolute path of a store's directory. A URL is refused. */
+        public static Path directory(String text) {
+            return LocalPaths.parse(text).toAbsolutePath();
+        }
+
+        /** Refuses a topic that no partition's directory can be named after. */
+        public static void checkTopic(String topic) {
+            TopicPartition.checkTopic(topic);
+        }
+    }
+
+    /** The connector's list of settings, to which the store adds its own. */
+    public interface Definition {
+        /** Adds a setting, whose value is a whole number or else text. */
+        void define(String name, boolean numeric, String defaultValue, String description);
+    }
+}
