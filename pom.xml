@@ -15,6 +15,8 @@
     <module>spi</module>
     <module>spi-testkit</module>
     <module>segment-store</module>
+    <module>text</module>
+    <module>restore</module>
     <module>cli</module>
     <module>local-cluster</module>
     <module>local-cluster/kafka-3.9</module>
@@ -51,6 +53,16 @@
       <dependency>
         <groupId>io.backspool</groupId>
         <artifactId>segment-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.backspool</groupId>
+        <artifactId>text</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.backspool</groupId>
+        <artifactId>restore</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,32 +18,17 @@
       <artifactId>segment-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>text</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>restore</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-      <version>2.22.4</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
-    <!-- Kafka's client needs these two for OAUTHBEARER, and does not bring them. -->
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <version>2.22.4</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bitbucket.b_c</groupId>
-      <artifactId>jose4j</artifactId>
-      <version>0.9.6</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>

@@ -2,10 +2,9 @@ package io.backspool.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.backspool.cli.internal.json.ByteEncoding;
-import io.backspool.cli.internal.restore.RestoreOptions;
 import io.backspool.model.Isolation;
 import io.backspool.model.Order;
+import io.backspool.text.internal.json.ByteEncoding;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Checkpoint;
-import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.CheckpointSummary;
+import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

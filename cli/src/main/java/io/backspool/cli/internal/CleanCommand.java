@@ -2,8 +2,8 @@ package io.backspool.cli.internal;
 
 import io.backspool.Archive;
 import io.backspool.Cleanup;
-import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.Removal;
+import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package io.backspool.cli.internal;
 
 import io.backspool.Archive;
 import io.backspool.Drop;
-import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.BadInputException;
 import io.backspool.model.PartitionSummary;
+import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Dump;
-import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.DumpEntry;
+import io.backspool.text.internal.HumanFormat;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;

@@ -3,9 +3,9 @@ package io.backspool.cli.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.Import;
-import io.backspool.cli.internal.format.HumanFormat;
-import io.backspool.cli.internal.json.LineDefaults;
-import io.backspool.cli.internal.time.TimeParser;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.json.LineDefaults;
+import io.backspool.text.internal.time.TimeParser;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;

@@ -1,9 +1,9 @@
 package io.backspool.cli.internal;
 
-import io.backspool.cli.internal.json.JsonLinesReader;
-import io.backspool.cli.internal.json.LineDefaults;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
+import io.backspool.text.internal.json.JsonLinesReader;
+import io.backspool.text.internal.json.LineDefaults;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

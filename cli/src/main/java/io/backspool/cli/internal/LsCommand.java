@@ -3,11 +3,11 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
-import io.backspool.cli.internal.format.HumanFormat;
-import io.backspool.cli.internal.json.PartitionsJson;
-import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.json.PartitionsJson;
+import io.backspool.text.internal.time.TimePrinter;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

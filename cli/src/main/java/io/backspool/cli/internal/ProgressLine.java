@@ -1,7 +1,7 @@
 package io.backspool.cli.internal;
 
-import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.Progress;
+import io.backspool.text.internal.HumanFormat;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;

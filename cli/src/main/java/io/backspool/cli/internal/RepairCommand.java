@@ -1,8 +1,8 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Repair;
-import io.backspool.cli.internal.format.HumanFormat;
 import io.backspool.model.Finding;
+import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

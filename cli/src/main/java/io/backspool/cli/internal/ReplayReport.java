@@ -1,9 +1,9 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Query;
-import io.backspool.cli.internal.format.HumanFormat;
-import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.PartitionSummary;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.time.TimePrinter;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

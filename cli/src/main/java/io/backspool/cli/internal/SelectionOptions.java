@@ -3,9 +3,9 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Query;
-import io.backspool.cli.internal.time.TimeParser;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Isolation;
+import io.backspool.text.internal.time.TimeParser;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.backspool.cli.internal;
 
 import io.backspool.ArchiveWriter;
-import io.backspool.cli.internal.json.LineDefaults;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.text.internal.json.LineDefaults;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

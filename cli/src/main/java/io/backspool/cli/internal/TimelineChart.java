@@ -1,9 +1,9 @@
 package io.backspool.cli.internal;
 
-import io.backspool.cli.internal.format.HumanFormat;
-import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.time.TimePrinter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
 import io.backspool.Query;
-import io.backspool.cli.internal.format.HumanFormat;
-import io.backspool.cli.internal.time.DurationParser;
-import io.backspool.cli.internal.time.TimeParser;
-import io.backspool.cli.internal.time.TimePrinter;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.time.DurationParser;
+import io.backspool.text.internal.time.TimeParser;
+import io.backspool.text.internal.time.TimePrinter;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

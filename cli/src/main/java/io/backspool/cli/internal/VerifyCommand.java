@@ -1,10 +1,10 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
-import io.backspool.cli.internal.format.HumanFormat;
-import io.backspool.cli.internal.json.VerificationJson;
 import io.backspool.model.Finding;
 import io.backspool.model.Verification;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.json.VerificationJson;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

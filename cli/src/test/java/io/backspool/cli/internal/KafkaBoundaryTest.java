@@ -10,37 +10,38 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Only a restore needs Kafka's client, and no other command pays for loading it. */
 class KafkaBoundaryTest {
     @Test
-    void onlyTheRestorePackageUsesKafka() {
+    void theCommandUsesNeitherKafkaNorTheInternalsOfRestore() {
         noClasses()
-                .that()
-                .resideOutsideOfPackage("io.backspool.cli.internal.restore")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("org.apache.kafka..")
+                .resideInAnyPackage("org.apache.kafka..", "io.backspool.restore.internal..")
                 .check(new ClassFileImporter()
                         .withImportOption(new ImportOption.DoNotIncludeTests())
-                        .importPackages("io.backspool.cli"));
+                        .importPackages("io.backspool.cli", "io.backspool.text"));
     }
 
-    @Test
-    void aReplayLoadsNoClassOfKafka(@TempDir Path dir) throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"ls", "replay"})
+    void readingLoadsNoClassOfKafkaOrRestore(String command, @TempDir Path dir) throws Exception {
         Path store = dir.resolve("store");
         Path output = dir.resolve("output");
         Run.importing(store, Run.json("{'topic':'orders'}")).succeeded();
 
-        Process replay = new ProcessBuilder(
-                        Run.forked("-verbose:class", List.of("replay", "--store", store.toString())))
+        Process process = new ProcessBuilder(
+                        Run.forked("-verbose:class", List.of(command, "--store", store.toString())))
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
 
-        assertThat(replay.waitFor()).isZero();
+        assertThat(process.waitFor()).isZero();
         assertThat(Files.readAllLines(output))
                 .anyMatch(line -> line.contains("RestoreCommand"))
-                .noneMatch(line -> line.contains("org.apache.kafka"));
+                .noneMatch(line -> line.contains("org.apache.kafka") || line.contains("io.backspool.restore"));
     }
 }

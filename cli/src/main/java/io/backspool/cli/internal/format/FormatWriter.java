@@ -2,10 +2,10 @@ package io.backspool.cli.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.backspool.cli.internal.json.ByteEncoding;
 import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.spi.Bytes;
+import io.backspool.text.internal.json.ByteEncoding;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.Flushable;

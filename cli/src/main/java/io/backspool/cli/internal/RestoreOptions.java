@@ -1,0 +1,150 @@
+package io.backspool.cli.internal;
+
+import io.backspool.model.BadInputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that say where a restore sends its records, and how. Every command loads it, so it names no library type. */
+final class RestoreOptions {
+    /** How a record's partition is chosen. */
+    enum Partitioning {
+        KEEP,
+        KEY
+    }
+
+    /** Which timestamp a record is sent with. */
+    enum Timestamps {
+        KEEP,
+        NOW,
+        SHIFT
+    }
+
+    @Option(
+            names = {"-b", "--bootstrap-server"},
+            paramLabel = "HOST:PORT",
+            required = true,
+            description = "The cluster to send to.")
+    String bootstrapServers = "";
+
+    @Option(
+            names = "--command-config",
+            paramLabel = "FILE",
+            description = "Properties for Kafka's clients, such as those for SASL and TLS.")
+    @Nullable
+    Path commandConfig;
+
+    @Option(names = "--rename", paramLabel = "OLD=NEW", description = "Send a topic's records to another; repeatable.")
+    Map<String, String> renames = new LinkedHashMap<>();
+
+    @Option(names = "--append", description = "Add to a topic that already holds records.")
+    boolean append;
+
+    @Option(
+            names = "--force",
+            description = "With --append, add to a compacted topic too, where old values then replace newer ones.")
+    boolean force;
+
+    @Option(names = "--resume", description = "Finish a restore that was cut short. Give the same selection again.")
+    boolean resume;
+
+    @Option(
+            names = "--resume-at",
+            paramLabel = "POINTS",
+            split = ",",
+            hideParamSyntax = true,
+            description = "Finish an --append that failed, from the points that it printed.")
+    List<String> resumeAt = new ArrayList<>();
+
+    @Option(
+            names = "--partitioning",
+            paramLabel = "HOW",
+            description =
+                    "keep (default): the archived partition. key: by the key's hash, as Kafka's Java producer does.")
+    Partitioning partitioning = Partitioning.KEEP;
+
+    @Option(
+            names = "--timestamps",
+            paramLabel = "HOW",
+            description = "keep (default). now: the time of sending. shift: the first becomes now, and the rest keep"
+                    + " their distance from it, divided by --speed.")
+    Timestamps timestamps = Timestamps.KEEP;
+
+    @Option(
+            names = "--speed",
+            paramLabel = "FACTOR",
+            description =
+                    "Keep the records' original pace (1), or a multiple of it (3, 0.5). Default: as fast as possible.")
+    @Nullable
+    Double speed;
+
+    @Option(
+            names = "--replication-factor",
+            paramLabel = "N",
+            description = "For the topics that are created. Default: the cluster's.")
+    @Nullable
+    Integer replicationFactor;
+
+    @Option(
+            names = "--topic-config",
+            paramLabel = "NAME=VALUE",
+            description = "A setting for the topics that are created; repeatable.")
+    Map<String, String> topicConfig = new LinkedHashMap<>();
+
+    /** Refuses options that make no sense whatever the cluster. */
+    void check() {
+        if (append && resume) {
+            throw new BadInputException(
+                    "--resume cannot tell its own records from those that were there before, so it"
+                            + " does not go with --append. Give only one, or finish an append with the --resume-at that it printed.");
+        }
+        if (!resumeAt.isEmpty() && !append) {
+            throw new BadInputException("--resume-at finishes an --append. Give both, or use --resume.");
+        }
+        if (force && !append) {
+            throw new BadInputException("--force only lets --append add to a compacted topic. Give both, or neither.");
+        }
+        if (speed != null && !(speed > 0 && Double.isFinite(speed))) {
+            throw new BadInputException("--speed must be above 0.");
+        }
+        if (replicationFactor != null && (replicationFactor < 1 || replicationFactor > Short.MAX_VALUE)) {
+            throw new BadInputException("--replication-factor must be from 1 to the number of brokers.");
+        }
+    }
+
+    /** The properties in {@code --command-config}. */
+    Map<String, String> clientConfig() {
+        Map<String, String> given = new LinkedHashMap<>();
+        Path file = commandConfig;
+        if (file == null) {
+            return given;
+        }
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            throw new BadInputException("Cannot read --command-config " + file + ": "
+                    + (Files.isDirectory(file)
+                            ? "it is a directory."
+                            : Files.exists(file) ? "permission denied." : "no such file."));
+        }
+        Properties properties = new Properties();
+        // Kafka's own tools read these files as ISO 8859-1 too.
+        try (InputStream in = Files.newInputStream(file)) {
+            properties.load(in);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new BadInputException("Cannot read --command-config " + file + ": " + e.getMessage());
+        }
+        properties.stringPropertyNames().forEach(name -> given.put(name, properties.getProperty(name)));
+        if (given.keySet().stream().anyMatch(name -> name.startsWith("\u00EF\u00BB\u00BF") || name.contains("\0"))) {
+            throw new BadInputException("--command-config " + file
+                    + " has a byte order mark or is in UTF-16, so Kafka would miss settings. Save it as plain ASCII.");
+        }
+        return given;
+    }
+}

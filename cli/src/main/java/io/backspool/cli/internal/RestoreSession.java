@@ -1,0 +1,134 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Archive;
+import io.backspool.Query;
+import io.backspool.model.BadInputException;
+import io.backspool.restore.Restore;
+import io.backspool.restore.RestorePlan;
+import io.backspool.restore.RestorePlan.Outcome;
+import io.backspool.restore.RestoreRefusedException;
+import io.backspool.restore.RestoreRequest;
+import io.backspool.restore.RestoreRequest.Mode;
+import io.backspool.restore.RestoreRequest.Partitioning;
+import io.backspool.restore.RestoreRequest.Timestamps;
+import io.backspool.restore.TopicPlan;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.time.TimePrinter;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Set;
+
+/** One run of {@link RestoreCommand}. It is a class apart so that no other command loads the restore library. */
+final class RestoreSession implements AutoCloseable {
+    private final Terminal terminal;
+    private final RestoreOptions options;
+    private final RestoreRequest request;
+    private final Restore restore;
+
+    RestoreSession(Terminal terminal, RestoreOptions options, boolean allGenerations, InstantSource clock)
+            throws IOException {
+        this.terminal = terminal;
+        this.options = options;
+        options.check();
+        Mode append = options.force ? Mode.FORCE_APPEND : Mode.APPEND;
+        request = RestoreRequest.to(options.bootstrapServers)
+                .clientConfig(options.clientConfig())
+                .clientConfigName("--command-config")
+                .renames(options.renames)
+                .mode(options.append ? append : options.resume ? Mode.RESUME : Mode.EMPTY)
+                .resumeAt(options.resumeAt)
+                .allGenerations(allGenerations)
+                .partitioning(Partitioning.valueOf(options.partitioning.name()))
+                .timestamps(Timestamps.valueOf(options.timestamps.name()))
+                .speed(options.speed)
+                .replicationFactor(options.replicationFactor)
+                .topicConfig(options.topicConfig)
+                .clock(clock)
+                .build();
+        if (!Set.of("all", "-1")
+                .contains(request.clientConfig().getOrDefault("acks", "all").strip())) {
+            terminal.warn("A restore always uses acks=all, whatever " + options.commandConfig + " says.");
+        }
+        restore = Restore.connect(request, terminal::warn);
+    }
+
+    int run(Archive archive, Query query, TimePrinter times, boolean executes) throws IOException {
+        ReplayReport report = new ReplayReport(query, times);
+        try (RestorePlan plan = plan(archive, query)) {
+            if (plan.topics().isEmpty()) {
+                report.window().ifPresent(terminal::say);
+                return finish(report.nothing(archive.partitions(query)) + " Nothing was sent.", plan);
+            }
+            terminal.print("Cluster: " + restore.cluster() + ".");
+            terminal.print(report.window().orElse("Window: from the beginning to the end."));
+            new RestorePlanText(options, times).describe(plan).forEach(terminal::print);
+            long done = plan.topics().stream().mapToLong(TopicPlan::done).sum();
+            long left = plan.topics().stream().mapToLong(TopicPlan::records).sum() - done;
+            if (!executes) {
+                return finish(
+                        "Would restore " + HumanFormat.count(left, "record") + ". Nothing was sent: add --execute.",
+                        plan);
+            }
+            return GracefulShutdown.around(() -> execute(plan, done, left), Thread.currentThread()::interrupt);
+        } catch (RestoreRefusedException e) {
+            BadInputException worded = new BadInputException(RefusalText.of(e.refusals(), request, restore.cluster()));
+            worded.initCause(e);
+            throw worded;
+        }
+    }
+
+    private RestorePlan plan(Archive archive, Query query) throws IOException {
+        try (ProgressLine progress = ProgressLine.of(terminal, "Planning", "records")) {
+            return restore.plan(archive, query, progress::step);
+        }
+    }
+
+    private int execute(RestorePlan plan, long done, long left) throws IOException {
+        String earlier = done == 0 ? "" : " An earlier run had restored " + HumanFormat.number(done) + ".";
+        Outcome outcome;
+        try (ProgressLine progress = ProgressLine.of(terminal, "Restoring", "records")) {
+            outcome = plan.execute(sent -> progress.update(sent, left));
+        }
+        if (outcome.failure().isPresent()) {
+            terminal.error(outcome.failure().get() + "\nRestored " + HumanFormat.number(outcome.restored()) + " of "
+                    + HumanFormat.count(left, "record") + "; others that were on their way may have arrived too."
+                    + earlier
+                    + (outcome.resumable() ? " " + wayForward(outcome) : ""));
+            return ExitCode.FAILED;
+        }
+        String newer = outcome.restored() < left
+                ? " The plan also counted " + HumanFormat.number(left - outcome.restored())
+                        + " that reached the store after the restore had begun."
+                : "";
+        return finish(
+                "Restored " + HumanFormat.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer,
+                plan);
+    }
+
+    private int finish(String summary, RestorePlan plan) {
+        if (plan.damagedRanges() > 0) {
+            terminal.error(summary + " Skipped " + HumanFormat.count(plan.damagedRanges(), "damaged range") + ".");
+            return ExitCode.FAILED;
+        }
+        if (!plan.isExact()) {
+            terminal.error(summary + " Records may be missing or repeated: see the warnings above.");
+            return ExitCode.FAILED;
+        }
+        terminal.say(summary);
+        return ExitCode.DONE;
+    }
+
+    private String wayForward(Outcome outcome) {
+        if (!options.append) {
+            return "Once the cause is fixed, run it again with --resume.";
+        }
+        return "Running it again as it is would add those again. Once the cause is fixed, run it with"
+                + (options.resumeAt.isEmpty() ? " this as well:" : " this in place of its --resume-at:")
+                + "\n  --resume-at " + String.join(",", outcome.resumeAt());
+    }
+
+    @Override
+    public void close() {
+        restore.close();
+    }
+}

@@ -1,5 +1,0 @@
-/** Records as JSON Lines, with kcat's field names, and other output in JSON. */
-@NullMarked
-package io.backspool.cli.internal.json;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,51 @@
+package io.backspool.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import io.backspool.Archive;
+import io.backspool.Query;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.restore.Refusal;
+import io.backspool.restore.Refusal.Kind;
+import io.backspool.restore.Restore;
+import io.backspool.restore.RestorePlan;
+import io.backspool.restore.RestorePlan.Outcome;
+import io.backspool.restore.RestoreRefusedException;
+import io.backspool.restore.RestoreRequest;
+import io.backspool.restore.TopicPlan;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+
+/** A restore through the library's public API alone. */
+class RestoreLibraryIT extends RestoreFixture {
+    @Test
+    void plansAndSendsOnceThenRefusesWithFacts() throws Exception {
+        List<ArchivedRecord> records = archive(orders(6, 2, now - HOUR, 1));
+        AtomicLong planned = new AtomicLong();
+        AtomicLong sent = new AtomicLong();
+        try (Archive archive = Archive.open(store());
+                Restore restore = Restore.connect(
+                        RestoreRequest.to(broker.bootstrapServers()).build(), System.err::println)) {
+            try (RestorePlan plan = restore.plan(archive, Query.topics(topic), planned::incrementAndGet)) {
+                assertThat(planned).hasValue(6);
+                assertThat(plan.topics()).map(TopicPlan::partitions).containsExactly(List.of(0, 1));
+                assertThat(exists(topic)).isFalse();
+
+                assertThat(plan.execute(sent::set)).isEqualTo(new Outcome(6, Optional.empty(), false, List.of()));
+                assertThat(sent).hasValue(6);
+                assertThatIllegalStateException().isThrownBy(() -> plan.execute(sent::set));
+            }
+            assertSameRecords(consumed(topic), expected(records));
+
+            assertThatExceptionOfType(RestoreRefusedException.class)
+                    .isThrownBy(() -> restore.plan(archive, Query.topics(topic), () -> {}))
+                    .satisfies(e -> assertThat(e.refusals())
+                            .containsExactly(new Refusal(Kind.NOT_EMPTY, topic, Map.of("held", "6", "source", topic))));
+        }
+    }
+}

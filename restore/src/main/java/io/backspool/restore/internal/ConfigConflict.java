@@ -1,0 +1,106 @@
+package io.backspool.restore.internal;
+
+import io.backspool.restore.Refusal;
+import io.backspool.restore.Refusal.Kind;
+import io.backspool.restore.RestoreRequest;
+import io.backspool.restore.RestoreRequest.Timestamps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * A setting under which a target would reject records, change them or delete them at once.
+ *
+ * @param fit a value that would do
+ * @param amount the age, lead or size that the kind speaks of
+ */
+record ConfigConflict(String setting, String fit, Kind kind, long amount) {
+    static final String BEFORE = "message.timestamp.before.max.ms";
+    static final String AFTER = "message.timestamp.after.max.ms";
+    static final String DIFFERENCE = "message.timestamp.difference.max.ms";
+    static final String NO_LIMIT = Long.toString(Long.MAX_VALUE);
+
+    private static final int MIB = 1 << 20;
+
+    /** How far the timestamps that are sent lie before and after the moment of sending, in milliseconds. */
+    record Reach(long back, long ahead) {
+        static Reach of(TopicStats load, RestoreRequest options, long firstTimestamp, long now) {
+            if (!load.isTimed() || options.timestamps() == Timestamps.NOW) {
+                return new Reach(0, 0);
+            }
+            if (options.timestamps() == Timestamps.KEEP) {
+                return new Reach(now - load.earliest, load.latest - now);
+            }
+            // At a set speed each record waits for its own timestamp.
+            return new Reach(
+                    SendSchedule.scaled(options, firstTimestamp - load.earliest),
+                    options.speed() == null ? load.latest - firstTimestamp : 0);
+        }
+
+        /** The reach once the records have had time to be sent and read: a tenth older, but at most an hour. */
+        Reach soon() {
+            return new Reach(back + Math.min(back / 10, TimeUnit.HOURS.toMillis(1)), ahead);
+        }
+    }
+
+    static List<ConfigConflict> ofTimes(TargetTopic target, TopicStats load, RestoreRequest options, Reach reach) {
+        List<ConfigConflict> conflicts = new ArrayList<>();
+        if (options.timestamps() != Timestamps.NOW
+                && load.isTimed()
+                && "LogAppendTime".equals(target.config().get("message.timestamp.type"))) {
+            conflicts.add(new ConfigConflict("message.timestamp.type", "CreateTime", Kind.TIMESTAMPS_REPLACED, 0));
+        }
+        if (target.cleansBy("delete") && reach.back() > target.limit("retention.ms")) {
+            conflicts.add(new ConfigConflict("retention.ms", "-1", Kind.EXPIRED, reach.back()));
+        }
+        for (String setting : exceeded(target, BEFORE, reach.back())) {
+            conflicts.add(new ConfigConflict(setting, NO_LIMIT, Kind.TOO_OLD, reach.back()));
+        }
+        for (String setting : exceeded(target, AFTER, reach.ahead())) {
+            conflicts.add(new ConfigConflict(setting, NO_LIMIT, Kind.TOO_NEW, reach.ahead()));
+        }
+        return conflicts;
+    }
+
+    /** Before Kafka 4.0, a limit for both directions applies wherever the one for this direction is lifted. */
+    private static List<String> exceeded(TargetTopic target, String direction, long distance) {
+        long limit = target.limit(direction);
+        return limit < Long.MAX_VALUE && distance <= limit
+                ? List.of()
+                : Stream.of(direction, DIFFERENCE)
+                        .filter(setting -> distance > target.limit(setting))
+                        .toList();
+    }
+
+    static List<ConfigConflict> ofSize(TargetTopic target, TopicStats load) {
+        long needed = RecordPayload.sizeAlone(load.largestRecord);
+        return Stream.of("max.message.bytes", "segment.bytes")
+                .filter(setting -> needed > target.limit(setting))
+                .map(setting -> new ConfigConflict(
+                        setting,
+                        // Compression can add a little to a record that does not shrink.
+                        Long.toString((needed + needed / 4) / MIB * MIB + MIB),
+                        Kind.TOO_LARGE,
+                        load.largestRecord))
+                .toList();
+    }
+
+    Refusal refusal(TargetTopic target) {
+        return new Refusal(
+                kind,
+                target.name(),
+                Map.of(
+                        "setting",
+                        setting,
+                        "value",
+                        String.valueOf(target.config().get(setting)),
+                        "fit",
+                        fit,
+                        "exists",
+                        String.valueOf(target.exists()),
+                        "amount",
+                        String.valueOf(amount)));
+    }
+}

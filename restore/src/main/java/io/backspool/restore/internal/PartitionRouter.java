@@ -1,0 +1,33 @@
+package io.backspool.restore.internal;
+
+import io.backspool.model.ReplayedRecord;
+import io.backspool.restore.RestoreRequest;
+import io.backspool.restore.RestoreRequest.Partitioning;
+import io.backspool.spi.Bytes;
+import org.apache.kafka.common.utils.Utils;
+
+/**
+ * Picks the partitions of one target for one pass over the records. Every pass picks the same, so a restore can resume.
+ */
+final class PartitionRouter {
+    private final boolean byKey;
+    private final int partitions;
+    private int turn = -1;
+
+    PartitionRouter(RestoreRequest options, int partitions) {
+        byKey = options.partitioning() == Partitioning.KEY;
+        this.partitions = partitions;
+    }
+
+    int partitionOf(ReplayedRecord record) {
+        if (!byKey) {
+            return record.partition();
+        }
+        Bytes key = record.key();
+        if (key == null) {
+            turn = (turn + 1) % partitions;
+            return turn;
+        }
+        return Utils.toPositive(Utils.murmur2(key.toArray())) % partitions;
+    }
+}

@@ -1,0 +1,133 @@
+package io.backspool.restore.internal;
+
+import io.backspool.Replay;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.ReplayedRecord;
+import io.backspool.restore.RestorePlan.Outcome;
+import io.backspool.restore.RestoreRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.apache.kafka.common.KafkaException;
+
+/** The second pass over a selection: it sends the records, and stops at the first that fails. */
+final class RestoreProducer implements AutoCloseable {
+    private static final String STORE_CHANGED = " The store has changed since the plan was made, as under retention or"
+            + " compaction. Start again from a store that does not change, such as a checkpoint, with an empty topic.";
+
+    private final ClientSettings settings;
+    private final RestoreRequest options;
+    private final SendSchedule schedule;
+    private final SourceCounts counts;
+    private final RecoveringProducer producer;
+    private final SendSchedule.Sleeper sleeper;
+    private final Map<String, Topic> bySource = new HashMap<>();
+    private final List<PartitionProgress> partitions = new ArrayList<>();
+    private long sent;
+
+    /** Only the partitions that the plan has records for are there. */
+    private record Topic(String name, PartitionRouter router, Map<Integer, Partition> partitions) {}
+
+    private static final class Partition {
+        private final PartitionProgress progress;
+        private long toSkip;
+
+        Partition(PartitionProgress progress, long toSkip) {
+            this.progress = progress;
+            this.toSkip = toSkip;
+        }
+    }
+
+    RestoreProducer(
+            TargetCluster cluster,
+            RestoreRequest options,
+            SendSchedule schedule,
+            List<TopicTransfer> transfers,
+            SourceCounts counts) {
+        settings = cluster.settings();
+        this.options = options;
+        this.schedule = schedule;
+        this.counts = counts;
+        for (TopicTransfer transfer : transfers) {
+            TargetTopic target = transfer.target();
+            Topic topic = new Topic(target.name(), new PartitionRouter(options, target.partitions()), new HashMap<>());
+            for (int number : transfer.load().partitions()) {
+                PartitionProgress progress = new PartitionProgress(transfer, number, options);
+                partitions.add(progress);
+                topic.partitions().put(number, new Partition(progress, transfer.done(number)));
+            }
+            transfer.load().sources.keySet().forEach(source -> bySource.put(source, topic));
+        }
+        producer = new RecoveringProducer(cluster, new ProducerSettings(settings, transfers), partitions);
+        sleeper = producer::idle;
+    }
+
+    /** Sends the records, and waits for the answers. */
+    Outcome run(Replay replay, LongConsumer progress) {
+        try {
+            producer.start();
+            replay.scan(record -> {
+                send(record);
+                progress.accept(sent);
+            });
+            producer.finish();
+            Optional<String> difference = counts.difference();
+            if (difference.isPresent()) {
+                throw new UnresumableException(difference.get() + STORE_CHANGED);
+            }
+            return new Outcome(stored(), Optional.empty(), false, List.of());
+        } catch (UnresumableException e) {
+            return failed(String.valueOf(e.getMessage()), false);
+        } catch (IOException | BackspoolException e) {
+            return failed(String.valueOf(e.getMessage()), true);
+        } catch (KafkaException | IllegalStateException e) {
+            return failed(settings.explain(e), true);
+        }
+    }
+
+    private Outcome failed(String reason, boolean resumable) {
+        String failure = Thread.interrupted() ? "The restore was interrupted." : reason;
+        producer.stop();
+        return new Outcome(
+                stored(),
+                Optional.of(failure),
+                resumable,
+                resumable && options.mode().appends()
+                        ? partitions.stream()
+                                .map(partition -> partition.resumePoint().toString())
+                                .toList()
+                        : List.of());
+    }
+
+    private long stored() {
+        return partitions.stream().mapToLong(PartitionProgress::stored).sum();
+    }
+
+    private void send(ReplayedRecord record) throws IOException {
+        counts.read(record);
+        Topic topic = bySource.get(record.topic());
+        int number = topic == null ? -1 : topic.router().partitionOf(record);
+        Partition partition = topic == null ? null : topic.partitions().get(number);
+        if (topic == null || partition == null) {
+            throw new UnresumableException("The plan has no place for a record of " + record.topic() + "-"
+                    + record.partition() + "." + STORE_CHANGED);
+        }
+        if (partition.toSkip > 0) {
+            partition.toSkip--;
+            return;
+        }
+        long timestamp = schedule.await(record.timestamp(), sleeper);
+        RecordPayload payload = RecordPayload.of(record);
+        sent++;
+        producer.send(partition.progress, payload.to(topic.name(), number, timestamp), payload.bytes());
+    }
+
+    @Override
+    public void close() {
+        producer.close();
+    }
+}

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.backspool</groupId>
+    <artifactId>backspool</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>text</artifactId>
+  <description>JSON Lines, times and numbers as text, for the front ends. Internal.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>segment-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.22.4</version>
+    </dependency>
+  </dependencies>
+</project>

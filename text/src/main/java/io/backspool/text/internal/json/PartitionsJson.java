@@ -1,0 +1,66 @@
+package io.backspool.text.internal.json;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.backspool.model.Note;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Writes partitions' summaries as one JSON array. */
+public final class PartitionsJson {
+    private PartitionsJson() {}
+
+    /** Writes the array and a line end, and flushes. */
+    public static void write(List<PartitionSummary> partitions, OutputStream out) throws IOException {
+        try (JsonGenerator json = JsonGenerators.to(out).useDefaultPrettyPrinter()) {
+            json.writeStartArray();
+            for (PartitionSummary partition : partitions) {
+                write(partition, json);
+            }
+            json.writeEndArray();
+            json.writeRaw('\n');
+        }
+    }
+
+    private static void write(PartitionSummary partition, JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("store", partition.store().toString());
+        json.writeStringField("topic", partition.topic());
+        json.writeNumberField("partition", partition.partition());
+        json.writeNumberField("generation", partition.generation());
+        writeOptional("first_offset", partition.firstOffset(), json);
+        writeOptional("last_offset", partition.lastOffset(), json);
+        writeOptional("earliest_ts", millis(partition.earliest()), json);
+        writeOptional("latest_ts", millis(partition.latest()), json);
+        json.writeNumberField("records", partition.records());
+        json.writeNumberField("bytes", partition.bytes());
+        json.writeNumberField("segments", partition.segments());
+        json.writeArrayFieldStart("notes");
+        for (Note note : partition.notes()) {
+            json.writeStartObject();
+            json.writeStringField("kind", note.kind().name().toLowerCase(Locale.ROOT));
+            json.writeNumberField("first_offset", note.firstOffset());
+            json.writeNumberField("last_offset", note.lastOffset());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    private static OptionalLong millis(Optional<Instant> time) {
+        return time.stream().mapToLong(Instant::toEpochMilli).findAny();
+    }
+
+    private static void writeOptional(String name, OptionalLong number, JsonGenerator json) throws IOException {
+        if (number.isPresent()) {
+            json.writeNumberField(name, number.getAsLong());
+        } else {
+            json.writeNullField(name);
+        }
+    }
+}
