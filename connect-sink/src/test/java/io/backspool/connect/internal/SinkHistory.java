@@ -47,6 +47,9 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     final List<Path> stores;
     final Set<Unseen> unseen = new HashSet<>();
 
+    /** Whether a kill may lose the saved position, as a power cut does. */
+    boolean losesPosition = true;
+
     private final Random random;
     private final Set<Hazard> hazards;
     private final String resumeFrom;
@@ -222,7 +225,7 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     private void kill() throws IOException {
         disk.failAfter(0);
         task.stop();
-        if (hazards.contains(Hazard.TRIMMING) && random.nextInt(4) == 0) {
+        if (hazards.contains(Hazard.TRIMMING) && random.nextInt(4) == 0 && losesPosition) {
             for (Path store : stores.stream().filter(Files::exists).toList()) {
                 try (Stream<Path> files = Files.walk(store)) {
                     for (Path file : files.filter(file -> file.endsWith("source-position"))

@@ -48,6 +48,8 @@ class SinkModelTest {
     @TempDir
     Path dir;
 
+    private Predicate<Set<Hazard>> losesPosition = hazards -> true;
+
     /** One generation of a partition in one store, with the ID of the record at each offset. */
     private record Generation(Path store, int number, Map<Long, Long> ids, List<Note> notes) {
         boolean has(Entry entry) {
@@ -111,6 +113,8 @@ class SinkModelTest {
     @ParameterizedTest
     @CsvSource({"store", "group"})
     void truncatedAndRecreatedTopicsAreArchivedWhole(String resumeFrom) throws IOException {
+        // A limit in the manual: such a task takes itself for another store's successor, and can miss a change.
+        losesPosition = hazards -> !(resumeFrom.equals("group") && hazards.contains(FILTER));
         histories(resumeFrom, 1, Set.of(CHANGES), BESIDE_CHANGES, SinkModelTest::assertHasTheSource);
     }
 
@@ -175,6 +179,7 @@ class SinkModelTest {
             BiConsumer<SimulatedPartition, List<Generation>> expectation)
             throws IOException {
         try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(hosts))) {
+            history.losesPosition = losesPosition.test(hazards);
             history.run(STEPS);
             for (SimulatedPartition source : history.partitions) {
                 List<Generation> archive = read(history.stores, source.id.partition());
