@@ -5,7 +5,7 @@ import io.backspool.internal.query.RecordLookups;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.query.TimelineQuery;
 import io.backspool.internal.query.TimestampHistogram;
-import io.backspool.internal.segment.DeletedFileSweeper;
+import io.backspool.internal.segment.StaleHandleCloser;
 import io.backspool.internal.tools.Verifier;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
@@ -46,12 +46,12 @@ public final class Archive implements Closeable {
 
     private final ReplayPlanner stores;
     private final RecordLookups lookups;
-    private final DeletedFileSweeper sweeper;
+    private final StaleHandleCloser sweeper;
 
     Archive(ReplayPlanner stores) {
         this.stores = stores;
         lookups = new RecordLookups(stores);
-        sweeper = new DeletedFileSweeper(stores.cache());
+        sweeper = new StaleHandleCloser(stores.cache());
     }
 
     /**

@@ -14,7 +14,8 @@ import java.util.TreeMap;
  */
 public record Refusal(Kind kind, String topic, Map<String, String> facts) {
     /**
-     * What is wrong. Each names its facts. A conflict also has the {@code setting}, its {@code value}, a value that would {@code fit}, and whether the target {@code exists}.
+     * What is wrong. Each names its facts. A conflict also has the {@code setting}, its {@code value}, a value that
+     * would {@code fit}, and whether the target {@code exists}.
      */
     public enum Kind {
         /** Only Kafka writes to the target of {@code source}. */
@@ -39,7 +40,10 @@ public record Refusal(Kind kind, String topic, Map<String, String> facts) {
         POINT_WITHOUT_TOPIC,
         /** A {@code partition} does not have the selected record number {@code count} just before {@code offset}. */
         POINT_MISMATCH,
-        /** A {@code partition} holds {@code count} of the records, but that is in doubt for a {@code reason}, which is a sentence. */
+        /**
+         * A {@code partition} holds {@code count} of the records, but that is in doubt for a {@code reason}, which is a
+         * sentence.
+         */
         POINT_UNCERTAIN,
         /** The selection has several {@code generations} of the archived topic. */
         SEVERAL_GENERATIONS,
@@ -51,7 +55,10 @@ public record Refusal(Kind kind, String topic, Map<String, String> facts) {
         APPEND_TO_COMPACTED,
         /** The target is compacted, and {@code count} records have no key. */
         KEYLESS_RECORDS,
-        /** The records {@code held} in a {@code partition} from the offset {@code start} are not the first of those {@code selected}. */
+        /**
+         * The records {@code held} in a {@code partition} from the offset {@code start} are not the first of those
+         * {@code selected}.
+         */
         RESUME_MISMATCH,
         /** A conflict: the target would replace the timestamps. */
         TIMESTAMPS_REPLACED,

@@ -13,7 +13,9 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that say where a restore sends its records, and how. Every command loads it, so it names no library type. */
+/**
+ * The flags that say where a restore sends its records, and how. Every command loads it, so it names no library type.
+ */
 final class RestoreOptions {
     /** How a record's partition is chosen. */
     enum Partitioning {

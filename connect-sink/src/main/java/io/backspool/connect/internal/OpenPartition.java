@@ -129,7 +129,9 @@ final class OpenPartition implements Closeable {
         return tracker.isChecking();
     }
 
-    /** Whether a commit of any partition could move this one's offset far back, since it takes along what was sought. */
+    /**
+     * Whether a commit of any partition could move this one's offset far back, since it takes along what was sought.
+     */
     boolean isRewound() {
         return rewound;
     }

@@ -6,7 +6,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The converter and consumer settings without which a worker's defaults would change, add or skip records. A connector cannot set them itself.
+ * The converter and consumer settings without which a worker's defaults would change, add or skip records. A connector
+ * cannot set them itself.
  */
 enum RequiredSetting {
     KEY_CONVERTER("key.converter", "other converters can change a key's bytes"),

@@ -10,7 +10,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkTask;
 
-/** The warnings that a task logs for settings that work, but are rarely meant. Validation has no way to show a warning. */
+/**
+ * The warnings that a task logs for settings that work, but are rarely meant. Validation has no way to show a warning.
+ */
 final class RiskySettings {
     static final String AUTO_COMMIT = "consumer.override.enable.auto.commit";
 

@@ -19,7 +19,8 @@ final class SinkRecords {
     /**
      * Takes a record at its original offset, whatever a transform has done to it.
      *
-     * @throws DataException if a part of it is not bytes, it is beyond the store's limits, or it is flagged to be skipped
+     * @throws DataException if a part of it is not bytes, it is beyond the store's limits, or it is flagged to be
+     *     skipped
      */
     static IncomingRecord convert(SinkRecord record) {
         Long given = record.timestamp();

@@ -12,8 +12,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks a partition against the archive when retention or compaction has removed the mark. The source's first record tells gaps from holes and
- * finds a recreated topic. The records in a window around the mark find a truncation.
+ * Checks a partition against the archive when retention or compaction has removed the mark. The source's first record
+ * tells gaps from holes and finds a recreated topic. The records in a window around the mark find a truncation.
  */
 final class SourceProbe {
     /** What the tracker does next. */

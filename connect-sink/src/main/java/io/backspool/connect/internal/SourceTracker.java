@@ -181,7 +181,9 @@ final class SourceTracker {
         appender.arrived();
     }
 
-    /** Says that the runtime has had the record before this offset, and has passed on all that it did not filter out. */
+    /**
+     * Says that the runtime has had the record before this offset, and has passed on all that it did not filter out.
+     */
     void delivered(long next) throws IOException {
         if (state == TrackerState.APPEND) {
             silent &= next == position;
@@ -260,7 +262,8 @@ final class SourceTracker {
 
     /**
      * Stops short of a jump that no check has settled, so that the partition's next owner meets it too. A single offset
-     * can wait for the regular check if it is most likely a transaction's marker, and the partition stays in this store.
+     * can wait for the regular check if it is most likely a transaction's marker, and the partition stays in this
+     * store.
      */
     private long committable() {
         return rules.fromGroup() || rules.transformed() ? jumps.first() : jumps.firstWide();

@@ -10,7 +10,8 @@ import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A task's JMX metrics: those of its partitions, and its share of the store's, which sum a connector's tasks in a worker.
+ * A task's JMX metrics: those of its partitions, and its share of the store's, which sum a connector's tasks in a
+ * worker.
  */
 final class TaskMetrics implements AutoCloseable {
     private static final SharedMBean.Family<TaskMetrics> BEANS = new SharedMBean.Family<>(

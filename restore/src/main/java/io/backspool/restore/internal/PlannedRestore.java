@@ -47,7 +47,9 @@ final class PlannedRestore implements RestorePlan {
     private boolean exact;
     private boolean executed;
 
-    /** Opens the replay to send. A live store grows, so this comes before the plan, which then checks all that is sent. */
+    /**
+     * Opens the replay to send. A live store grows, so this comes before the plan, which then checks all that is sent.
+     */
     PlannedRestore(TargetCluster cluster, RestoreRequest options, Archive archive, Query query) throws IOException {
         this.cluster = cluster;
         this.options = options;

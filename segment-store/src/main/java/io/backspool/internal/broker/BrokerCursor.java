@@ -5,7 +5,7 @@ import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
-import io.backspool.internal.segment.BatchMemoryShare;
+import io.backspool.internal.segment.CursorMemoryShare;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Isolation;
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** The replay cursor over a broker's partition, which returns the records that a consumer would get. */
 final class BrokerCursor implements RecordCursor {
 
-    private final BatchMemoryShare held;
+    private final CursorMemoryShare held;
     private final ReadBounds bounds;
-    private final OmissionReporter omissions;
+    private final BrokerOmissionReporter omissions;
     private final BrokerBatchScan scan;
     private final RecordDecoder records;
     private final StoredRecord record;
@@ -31,9 +31,9 @@ final class BrokerCursor implements RecordCursor {
     private boolean closed;
 
     BrokerCursor(ReadContext context, BrokerLog log, ReadBounds bounds, Isolation isolation) {
-        held = new BatchMemoryShare(context);
+        held = new CursorMemoryShare(context);
         this.bounds = bounds;
-        omissions = new OmissionReporter(context, log.directory(), bounds);
+        omissions = new BrokerOmissionReporter(context, log.directory(), bounds);
         scan = new BrokerBatchScan(context, log, bounds, omissions);
         records = context.newDecoder();
         record = new StoredRecord(log.directory(), records);

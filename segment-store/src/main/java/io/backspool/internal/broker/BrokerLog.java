@@ -29,7 +29,8 @@ import java.util.regex.Pattern;
  * @param missingLogs the base offsets of logs that should be there, such as those whose indexes are
  * @param snapshots the offsets of the producer snapshots, ascending
  * @param swaps the files of a compaction that did not finish
- * @param earliestOffset where the partition starts for a consumer, if that is known; with tiered storage, below the logs
+ * @param earliestOffset where the partition starts for a consumer, if that is known; with tiered storage, below the
+ *     logs
  */
 record BrokerLog(
         LogDirectory directory,

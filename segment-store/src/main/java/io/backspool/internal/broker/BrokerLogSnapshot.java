@@ -52,7 +52,7 @@ record BrokerLogSnapshot(
         if (lastStable.mayHide(bounds)) {
             String why =
                     String.format(Locale.ROOT, "from offset %,d on, where a transaction is still open", endOffset());
-            warnings.add(OmissionReporter.hidden(directory(), lastStable.records(), why));
+            warnings.add(BrokerOmissionReporter.hidden(directory(), lastStable.records(), why));
         }
         if (bounds.toOffset() > end.offset()) {
             warnings.addAll(end.warnings());

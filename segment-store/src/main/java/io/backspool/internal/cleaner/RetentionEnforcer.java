@@ -54,7 +54,7 @@ public final class RetentionEnforcer {
 
     /** Tells the listener what {@link #apply} would do. Of a rewrite in several passes, only the first is shown. */
     public void plan(LogDirectory directory, SegmentCache cache) throws IOException {
-        apply(new DryRunLog(directory, cache, clock.millis()));
+        apply(new DryRunCleanableLog(directory, cache, clock.millis()));
     }
 
     /**

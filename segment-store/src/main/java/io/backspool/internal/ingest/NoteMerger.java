@@ -16,7 +16,9 @@ public final class NoteMerger {
 
     private NoteMerger() {}
 
-    /** Merges notes of one kind that touch, and then ever more distant ones until at most {@link #MAX_NOTES} are left. */
+    /**
+     * Merges notes of one kind that touch, and then ever more distant ones until at most {@link #MAX_NOTES} are left.
+     */
     static List<Note> merge(List<Note> notes) {
         List<Note> merged = notes.stream()
                 .sorted(Comparator.comparingLong(Note::firstOffset))

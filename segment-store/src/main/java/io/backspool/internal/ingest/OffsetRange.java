@@ -15,7 +15,9 @@ public record OffsetRange(long first, long last) {
         return new OffsetRangeNote(kind, first, last);
     }
 
-    /** The note for these offsets, if the source has lost them unseen. One alone is most likely a transaction's marker. */
+    /**
+     * The note for these offsets, if the source has lost them unseen. One alone is most likely a transaction's marker.
+     */
     public Note asUnexplained() {
         return as(first == last ? Note.Kind.UNVERIFIED_JOIN : Note.Kind.GAP);
     }

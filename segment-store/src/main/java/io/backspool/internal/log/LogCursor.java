@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
-import io.backspool.internal.segment.BatchMemoryShare;
 import io.backspool.internal.segment.BatchReader;
+import io.backspool.internal.segment.CursorMemoryShare;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
 public final class LogCursor implements RecordCursor {
 
     private final ReadContext context;
-    private final BatchMemoryShare held;
+    private final CursorMemoryShare held;
     private final LogReader log;
     private final ReadBounds bounds;
     private final RecordDecoder records;
     private final StoredRecord record;
-    private final SegmentChange.Listener changes;
+    private final ConcurrentSegmentChange.Listener changes;
 
     private LogView view;
     private int nextSegment;
@@ -61,10 +61,14 @@ public final class LogCursor implements RecordCursor {
 
     /** The same, with a listener in place of the warning. */
     public LogCursor(
-            ReadContext context, LogReader log, LogView view, ReadBounds wanted, SegmentChange.Listener changes) {
+            ReadContext context,
+            LogReader log,
+            LogView view,
+            ReadBounds wanted,
+            ConcurrentSegmentChange.Listener changes) {
         this.changes = changes;
         this.context = context;
-        held = new BatchMemoryShare(context);
+        held = new CursorMemoryShare(context);
         this.log = log;
         this.view = view;
         long end = Math.min(wanted.toOffset(), view.contents().lastOffset() + 1);
@@ -179,7 +183,7 @@ public final class LogCursor implements RecordCursor {
         view = log.view();
         floors = null;
         ReadBounds unread = new ReadBounds(nextOffset, bounds.toOffset(), bounds.minTimestamp(), bounds.maxTimestamp());
-        changes.changed(new SegmentChange(before, new StoreLogSnapshot(log, view), unread));
+        changes.changed(new ConcurrentSegmentChange(before, new StoreLogSnapshot(log, view), unread));
         nextSegment = firstSegment();
         closeScan();
     }

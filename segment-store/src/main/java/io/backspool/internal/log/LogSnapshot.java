@@ -33,7 +33,7 @@ public interface LogSnapshot {
     RecordCursor cursor(ReadContext context, ReadBounds bounds);
 
     /** The same, with a listener to judge what is deleted or replaced meanwhile. Only a store tells it. */
-    default RecordCursor cursor(ReadContext context, ReadBounds bounds, SegmentChange.Listener changes) {
+    default RecordCursor cursor(ReadContext context, ReadBounds bounds, ConcurrentSegmentChange.Listener changes) {
         return cursor(context, bounds);
     }
 

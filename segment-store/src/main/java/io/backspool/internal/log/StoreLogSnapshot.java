@@ -47,7 +47,7 @@ public record StoreLogSnapshot(LogReader log, LogView view) implements LogSnapsh
     }
 
     @Override
-    public RecordCursor cursor(ReadContext context, ReadBounds bounds, SegmentChange.Listener changes) {
+    public RecordCursor cursor(ReadContext context, ReadBounds bounds, ConcurrentSegmentChange.Listener changes) {
         return new LogCursor(context, log, view, bounds, changes);
     }
 

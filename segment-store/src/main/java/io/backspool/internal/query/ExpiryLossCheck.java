@@ -1,8 +1,8 @@
 package io.backspool.internal.query;
 
+import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.OffsetRanges;
-import io.backspool.internal.log.SegmentChange;
 import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -14,7 +14,7 @@ import java.util.Map;
  * Judges whether what retention and compaction take from one generation under a replay is missing from its answer, and
  * says so. Offsets that another store is sure to supply are no loss.
  */
-final class ExpiryLossCheck implements SegmentChange.Listener {
+final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     private final ReadContext context;
     private final PartitionCopies generation;
     private final Criteria query;
@@ -54,7 +54,7 @@ final class ExpiryLossCheck implements SegmentChange.Listener {
     }
 
     @Override
-    public void changed(SegmentChange change) throws IOException {
+    public void changed(ConcurrentSegmentChange change) throws IOException {
         LogDirectory directory = change.after().directory();
         change.after().warnings(change.unread()).forEach(warning -> context.warnOnce(warning, warning));
         OffsetRanges expired = unsupplied(directory, change.expired());
@@ -62,7 +62,7 @@ final class ExpiryLossCheck implements SegmentChange.Listener {
                 && !unsupplied(directory, change.thinned(context)).isEmpty();
         // Compaction moves a log's start too, if it leaves nothing of the oldest segments.
         if (query.isLastPerKey() && !query.hasEnd() && (thinned || (!expired.isEmpty() && hasBeenCompacted(change)))) {
-            throw new RestartingCursor.CompactedException(directory);
+            throw new LastPerKeyRetryCursor.CompactedException(directory);
         }
         warnOfExpiry(directory, expired);
         if (thinned) {
@@ -73,7 +73,7 @@ final class ExpiryLossCheck implements SegmentChange.Listener {
         }
     }
 
-    private static boolean hasBeenCompacted(SegmentChange change) {
+    private static boolean hasBeenCompacted(ConcurrentSegmentChange change) {
         return change.after().compactedUpTo() > change.before().compactedUpTo();
     }
 
@@ -81,7 +81,7 @@ final class ExpiryLossCheck implements SegmentChange.Listener {
      * Compaction removes a record only for a newer one. A cursor or a follower gets that later, and a replay to the
      * log's end gets it now unless the log has grown. A window is what compaction has left of it, whenever that runs.
      */
-    private boolean mindsCompaction(SegmentChange change) {
+    private boolean mindsCompaction(ConcurrentSegmentChange change) {
         return query.isLastPerKey()
                 || (!query.hasEnd()
                         && !query.follows()

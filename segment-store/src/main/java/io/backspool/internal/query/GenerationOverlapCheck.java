@@ -63,8 +63,8 @@ final class GenerationOverlapCheck {
 
     private void compare(Pair pair, long from, long to, int records) throws IOException {
         ReadBounds shared = new ReadBounds(from, to, bounds.minTimestamp(), bounds.maxTimestamp());
-        try (OffsetProbe ones = new OffsetProbe(pair.one(), context, shared);
-                OffsetProbe others = new OffsetProbe(pair.other(), context, shared)) {
+        try (CrossStoreLookup ones = new CrossStoreLookup(pair.one(), context, shared);
+                CrossStoreLookup others = new CrossStoreLookup(pair.other(), context, shared)) {
             long offset = from;
             for (int left = records; left > 0; ) {
                 StoredRecord one = ones.atOrAfter(offset);
@@ -94,7 +94,7 @@ final class GenerationOverlapCheck {
             throws IOException {
         for (LogSnapshot copy : generation.copies()) {
             if (isOfSameStore(copy, inStoreOf)) {
-                try (OffsetProbe probe = new OffsetProbe(copy, context, ReadBounds.ALL)) {
+                try (CrossStoreLookup probe = new CrossStoreLookup(copy, context, ReadBounds.ALL)) {
                     StoredRecord held = probe.at(record.offset());
                     return held != null && held.fingerprint().equals(record);
                 }

@@ -138,7 +138,7 @@ public final class ReplayPlanner implements Closeable {
 
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
     public RecordCursor cursor(Criteria query, ReadContext context) throws IOException {
-        return query.isLastPerKey() ? new RestartingCursor(() -> start(query, context)) : start(query, context);
+        return query.isLastPerKey() ? new LastPerKeyRetryCursor(() -> start(query, context)) : start(query, context);
     }
 
     private RecordCursor start(Criteria query, ReadContext context) throws IOException {

@@ -34,9 +34,9 @@ public final class ResumableCursor implements RecordCursor {
     private final GenerationOverlapCheck overlaps;
 
     /** The generations of the current round, until it has finished. */
-    private final List<PartitionPass> generations = new ArrayList<>();
+    private final List<ResumedPartitionRead> generations = new ArrayList<>();
 
-    private final IdentityHashMap<LogDirectory, PartitionPass> byDirectory = new IdentityHashMap<>();
+    private final IdentityHashMap<LogDirectory, ResumedPartitionRead> byDirectory = new IdentityHashMap<>();
 
     private final Set<LogDirectory> deleted = new HashSet<>();
 
@@ -77,7 +77,8 @@ public final class ResumableCursor implements RecordCursor {
         if (mark == null || mark.equals(copy.lastSynced())) {
             return;
         }
-        try (OffsetProbe probe = new OffsetProbe(copy, context, ReadBounds.offsets(mark.offset(), mark.offset() + 1))) {
+        try (CrossStoreLookup probe =
+                new CrossStoreLookup(copy, context, ReadBounds.offsets(mark.offset(), mark.offset() + 1))) {
             StoredRecord held = probe.at(mark.offset());
             if (held != null && !held.fingerprint().equals(mark)) {
                 context.warnInexact(
@@ -101,7 +102,7 @@ public final class ResumableCursor implements RecordCursor {
                 .anyMatch(generation -> position.of(generation.name()).last() != null);
         CursorPipeline pipeline = stores.pipeline(query, context);
         for (PartitionCopies generation : found) {
-            PartitionPass planned = new PartitionPass(
+            ResumedPartitionRead planned = new ResumedPartitionRead(
                     context, query, generation, position.of(generation.name()), stores::idOf, resumesSorting);
             generations.add(planned);
             planned.open(deleted).ifPresent(records -> {
@@ -116,7 +117,7 @@ public final class ResumableCursor implements RecordCursor {
     public boolean next() throws IOException {
         while (!round.next()) {
             endAtTears();
-            generations.forEach(PartitionPass::finish);
+            generations.forEach(ResumedPartitionRead::finish);
             generations.clear();
             byDirectory.clear();
             // Looking at thousands of partitions takes a while, and should not keep a core busy.
@@ -145,7 +146,7 @@ public final class ResumableCursor implements RecordCursor {
 
     public ReplayPosition position() {
         endAtTears();
-        generations.forEach(PartitionPass::savePosition);
+        generations.forEach(ResumedPartitionRead::savePosition);
         return position;
     }
 

@@ -1,8 +1,8 @@
 package io.backspool.internal.query;
 
+import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.log.SegmentChange;
 import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.segment.LiveSegments;
 import io.backspool.internal.segment.ReadBounds;
@@ -30,7 +30,7 @@ final class SegmentHistogramScan {
     private final LogSnapshot log;
     private final ReadBounds bounds;
     private final TimestampHistogram histogram;
-    private final SegmentChange.Listener changes;
+    private final ConcurrentSegmentChange.Listener changes;
 
     /** All that is below this offset has been counted. */
     private long next;
@@ -40,7 +40,7 @@ final class SegmentHistogramScan {
             LogSnapshot log,
             ReadBounds bounds,
             TimestampHistogram histogram,
-            SegmentChange.Listener changes) {
+            ConcurrentSegmentChange.Listener changes) {
         this.changes = changes;
         this.context = context;
         this.log = log;

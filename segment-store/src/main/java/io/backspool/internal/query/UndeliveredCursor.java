@@ -15,7 +15,7 @@ final class UndeliveredCursor implements RecordCursor {
      *
      * @param probe absent if the store is no longer being read
      */
-    record Delivered(StorePosition position, @Nullable OffsetProbe probe) {}
+    record Delivered(StorePosition position, @Nullable CrossStoreLookup probe) {}
 
     private final ReadContext context;
     private final RecordCursor records;
@@ -43,7 +43,7 @@ final class UndeliveredCursor implements RecordCursor {
         boolean doubtful = false;
         for (int i = 0; i < stores.size(); i++) {
             StorePosition position = stores.get(i).position();
-            OffsetProbe probe = stores.get(i).probe();
+            CrossStoreLookup probe = stores.get(i).probe();
             if (position.covers(offset)) {
                 StoredRecord held = probe == null ? null : probe.at(offset);
                 if (held == null ? position.isDenseAt(offset) : DeduplicatingCursor.repeats(context, held, record)) {

@@ -76,7 +76,9 @@ public final class ReadContext implements AutoCloseable {
         return !inexact && damage.isEmpty();
     }
 
-    /** Tells the user of records that retention took first. The sentence ends with {@code where}, which may be empty. */
+    /**
+     * Tells the user of records that retention took first. The sentence ends with {@code where}, which may be empty.
+     */
     public void warnOfExpiry(LogDirectory directory, long firstOffset, long lastOffset, String where) {
         inexact = true;
         warn(String.format(

@@ -31,7 +31,9 @@ public final class ImportStagingArea implements Closeable {
     private @Nullable ImportSpillFile file;
     private @Nullable IoTask<?> spilling;
 
-    /** A buffer with room for this many more bytes of the run's {@link StagedRecordFormat}, valid until the next call. */
+    /**
+     * A buffer with room for this many more bytes of the run's {@link StagedRecordFormat}, valid until the next call.
+     */
     ByteBuffer reserve(Run run, int bytes) throws IOException {
         if (run.buffer != null && run.buffer.remaining() >= bytes) {
             return run.buffer;

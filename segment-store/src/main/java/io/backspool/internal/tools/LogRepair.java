@@ -26,7 +26,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** Repairs the segments of one generation, each within one commit, so that a crash leaves a segment as it was or repaired. */
+/**
+ * Repairs the segments of one generation, each within one commit, so that a crash leaves a segment as it was or
+ * repaired.
+ */
 public final class LogRepair {
 
     private final LockedPartition partition;

@@ -17,7 +17,7 @@ class RestartingCursorTest {
     private final class Overtaken implements RecordCursor {
         @Override
         public boolean next() throws IOException {
-            throw new RestartingCursor.CompactedException(
+            throw new LastPerKeyRetryCursor.CompactedException(
                     new LogDirectory(Disk.local(), Path.of("store"), Path.of("store/orders-0"), "orders", 0, 0));
         }
 
@@ -34,7 +34,7 @@ class RestartingCursorTest {
 
     @Test
     void failsIfCompactionOvertakesEveryAttempt() throws IOException {
-        try (RecordCursor cursor = new RestartingCursor(Overtaken::new)) {
+        try (RecordCursor cursor = new LastPerKeyRetryCursor(Overtaken::new)) {
             assertThatThrownBy(cursor::next)
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll("orders-0 was compacted during each of 5 attempts", "checkpoint");

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Looks up ascending offsets in one store's copy of a generation, to compare them with another's. It warns of nothing.
  */
-final class OffsetProbe implements AutoCloseable {
+final class CrossStoreLookup implements AutoCloseable {
     private final LogSnapshot copy;
     private final ReadContext context;
     private final OffsetRanges removed = new OffsetRanges();
     private final OffsetLookup records;
 
-    OffsetProbe(LogSnapshot copy, ReadContext context, ReadBounds bounds) {
+    CrossStoreLookup(LogSnapshot copy, ReadContext context, ReadBounds bounds) {
         this.copy = copy;
         this.context = context;
         records = new OffsetLookup(from -> copy.cursor(

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The {@link CleanableLog} of a dry run: finds what a plan would remove, with no lock and no write. */
-final class DryRunLog implements CleanableLog {
+final class DryRunCleanableLog implements CleanableLog {
     private final LogDirectory directory;
     private final CleanerRecordScan scan;
     private final LogView view;
@@ -21,7 +21,7 @@ final class DryRunLog implements CleanableLog {
     private final Map<String, String> memos;
     private boolean rewrote;
 
-    DryRunLog(LogDirectory directory, SegmentCache cache, long nowMillis) throws IOException {
+    DryRunCleanableLog(LogDirectory directory, SegmentCache cache, long nowMillis) throws IOException {
         this.directory = directory;
         scan = new CleanerRecordScan(directory, cache, () -> false);
         view = scan.view();

@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Periodically closes the deleted files that a {@link SegmentCache} has open, so that their disk space is freed. */
-public final class DeletedFileSweeper implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(DeletedFileSweeper.class);
+public final class StaleHandleCloser implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(StaleHandleCloser.class);
     private static final long PERIOD_SECONDS = 2;
 
     /** One thread serves all archives, and ends when none is open. */
@@ -30,7 +30,7 @@ public final class DeletedFileSweeper implements AutoCloseable {
     private final Future<?> schedule;
 
     /** Starts to sweep a cache. */
-    public DeletedFileSweeper(SegmentCache cache) {
+    public StaleHandleCloser(SegmentCache cache) {
         this.cache = new WeakReference<>(cache);
         schedule = TIMER.scheduleWithFixedDelay(this::sweep, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
     }

@@ -11,11 +11,11 @@ import java.util.List;
  *
  * @param unread what the cursor still wanted at that moment
  */
-public record SegmentChange(StoreLogSnapshot before, StoreLogSnapshot after, ReadBounds unread) {
+public record ConcurrentSegmentChange(StoreLogSnapshot before, StoreLogSnapshot after, ReadBounds unread) {
     /** Decides what a change means for an answer. The cursor goes on by offset unless this throws. */
     public interface Listener {
         /** Is told of each change before the cursor reads on. */
-        void changed(SegmentChange change) throws IOException;
+        void changed(ConcurrentSegmentChange change) throws IOException;
     }
 
     /** The offsets that may have had wanted records, and now lie before the log's start. */

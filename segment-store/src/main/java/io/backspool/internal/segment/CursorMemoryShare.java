@@ -1,7 +1,7 @@
 package io.backspool.internal.segment;
 
 /** One cursor's share of the memory that a {@link ReadContext} holds for large batches. */
-public final class BatchMemoryShare {
+public final class CursorMemoryShare {
     /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
     private static final int LARGE_BYTES = 64 << 10;
 
@@ -9,7 +9,7 @@ public final class BatchMemoryShare {
     private long largeBytes;
 
     /** An empty share. */
-    public BatchMemoryShare(ReadContext context) {
+    public CursorMemoryShare(ReadContext context) {
         this.context = context;
     }
 

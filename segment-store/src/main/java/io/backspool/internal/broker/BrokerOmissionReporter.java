@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Warns of the records that a {@link BrokerCursor} leaves out or changes. */
-final class OmissionReporter implements BrokerBatchScan.Losses {
+final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
     private final ReadContext context;
     private final LogDirectory directory;
     private final ReadBounds bounds;
@@ -21,7 +21,7 @@ final class OmissionReporter implements BrokerBatchScan.Losses {
     private long undecided;
     private boolean warnedOfHeaderName;
 
-    OmissionReporter(ReadContext context, LogDirectory directory, ReadBounds bounds) {
+    BrokerOmissionReporter(ReadContext context, LogDirectory directory, ReadBounds bounds) {
         this.context = context;
         this.directory = directory;
         this.bounds = bounds;

@@ -10,7 +10,7 @@ import java.io.IOException;
  * Starts a query for last values again, with a new end, if compaction overtakes it. Such a query reads all of its input
  * before its first record, so nothing has been given out by then.
  */
-final class RestartingCursor implements RecordCursor {
+final class LastPerKeyRetryCursor implements RecordCursor {
     static final int ATTEMPTS = 5;
 
     /** Records that an attempt needed have been compacted away. */
@@ -27,7 +27,7 @@ final class RestartingCursor implements RecordCursor {
     private RecordCursor attempt;
     private int attempts = 1;
 
-    RestartingCursor(IoCallable<RecordCursor> start) throws IOException {
+    LastPerKeyRetryCursor(IoCallable<RecordCursor> start) throws IOException {
         this.start = start;
         attempt = start.call();
     }

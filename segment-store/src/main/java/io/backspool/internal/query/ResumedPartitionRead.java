@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * One generation in one round of a {@link ResumableCursor}: what each store has that is new, and how much of it the
  * user has had.
  */
-final class PartitionPass {
+final class ResumedPartitionRead {
     private final ReadContext context;
     private final Criteria query;
     private final ReadBounds wanted;
@@ -47,7 +47,7 @@ final class PartitionPass {
     private List<LogDirectory> differing = List.of();
 
     /** Plans the round. One that resumes a sort takes in just what that did, whatever its own order. */
-    PartitionPass(
+    ResumedPartitionRead(
             ReadContext context,
             Criteria query,
             PartitionCopies generation,
@@ -179,7 +179,7 @@ final class PartitionPass {
                 LogSnapshot copy = copies.get(id);
                 ReadBounds passed = new ReadBounds(lowest, start.end(), wanted.minTimestamp(), wanted.maxTimestamp());
                 ahead.add(new UndeliveredCursor.Delivered(
-                        start, copy == null ? null : new OffsetProbe(copy, context, passed)));
+                        start, copy == null ? null : new CrossStoreLookup(copy, context, passed)));
             }
         });
         return ahead.isEmpty() ? records : new UndeliveredCursor(context, records, ahead);
