@@ -181,9 +181,7 @@ final class SourceTracker {
         appender.arrived();
     }
 
-    /**
-     * Says that the runtime has had the record before this offset, and has passed on all that it did not filter out.
-     */
+    /** Says that the runtime has passed on all records below this offset that it did not filter out. */
     void delivered(long next) throws IOException {
         if (state == TrackerState.APPEND) {
             silent &= next == position;
