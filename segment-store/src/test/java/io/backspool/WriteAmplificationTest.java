@@ -57,7 +57,7 @@ class WriteAmplificationTest {
             deleteIndexes(store);
             try (StoreWriter writer = open(store)) {
                 PartitionWriter orders = writer.open(ORDERS);
-                IndexRebuilder.mend(
+                IndexRebuilder.checkAll(
                         orders.generations(), orders.generations().all().get(0));
             }
             assertThat(files(store, ".index")).hasSize(segments);

@@ -36,7 +36,7 @@ public final class StagedSegmentWriter implements Closeable {
     /** An output with no segments yet. */
     public StagedSegmentWriter(LockedPartition partition, LogDirectory directory) {
         this.directory = directory;
-        files = partition.facilities().files();
+        files = partition.resources().files();
         settings = partition.settings();
         format = settings.newIndexFormat();
     }

@@ -26,12 +26,12 @@ final class UnrecoveredLog implements CleanableLog {
     private boolean hasDeleted;
     private boolean keptNewest;
 
-    private UnrecoveredLog(LockedPartition partition, LogDirectory directory, ManifestState contents) {
+    private UnrecoveredLog(LockedPartition partition, LogDirectory directory, ManifestState state) {
         this.partition = partition;
         this.directory = directory;
-        segments = new ArrayList<>(contents.segments());
-        memos = new HashMap<>(contents.memos());
-        syncedOffset = contents.point().lastOffset();
+        segments = new ArrayList<>(state.segments());
+        memos = new HashMap<>(state.memos());
+        syncedOffset = state.point().lastOffset();
     }
 
     /** Finishes what a crash left, and finds the segments as recovery would. Empty if no manifest lists them. */
@@ -43,7 +43,7 @@ final class UnrecoveredLog implements CleanableLog {
             return Optional.empty();
         }
         ManifestState found =
-                SegmentDiscovery.of(directory, manifest, nowMillis).contents();
+                SegmentDiscovery.of(directory, manifest, nowMillis).state();
         return Optional.of(new UnrecoveredLog(partition, directory, found));
     }
 
@@ -86,7 +86,7 @@ final class UnrecoveredLog implements CleanableLog {
         if (count > 0) {
             long lastOffset = oldest.get(count - 1).lastOffset();
             partition.withoutWriter(directory, () -> {
-                partition.facilities().cache().retain(directory, Set.of());
+                partition.resources().cache().retain(directory, Set.of());
                 ExpiryMarker.create(directory, lastOffset);
                 ExpiryMarker.deleteObsolete(directory);
             });

@@ -22,7 +22,7 @@ final class WritableLog implements CleanableLog, Closeable {
     WritableLog(LockedPartition partition, LogWriter log) {
         this.partition = partition;
         this.log = log;
-        scan = new CleanerRecordScan(log.directory(), partition.facilities().cache(), log::isClosed);
+        scan = new CleanerRecordScan(log.directory(), partition.resources().cache(), log::isClosed);
     }
 
     @Override
@@ -32,12 +32,12 @@ final class WritableLog implements CleanableLog, Closeable {
 
     @Override
     public List<Segment> segments() throws IOException {
-        return log.publishedContents().segments();
+        return log.publishedState().segments();
     }
 
     @Override
     public Optional<String> memo(String policy) {
-        return Optional.ofNullable(log.contents().memos().get(policy));
+        return Optional.ofNullable(log.state().memos().get(policy));
     }
 
     @Override

@@ -145,7 +145,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     @Override
     public boolean neverHad(long offset) throws IOException {
         writer.sync();
-        ManifestState manifest = writer.contents();
+        ManifestState manifest = writer.state();
         // A policy that removes single records, as compaction does, keeps a memo. The store's own start with a #.
         return manifest.memos().keySet().stream().allMatch(owner -> owner.startsWith("#"))
                 && manifest.segments().stream()
@@ -158,7 +158,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     @Override
     public void forEachHole(OffsetRange range, Consumer<OffsetRange> action) throws IOException {
         writer.flush();
-        SegmentCache cache = writer.generations().facilities().cache();
+        SegmentCache cache = writer.generations().resources().cache();
         LogReader log = new LogReader(directory(), cache);
         long next = range.first();
         try (ReadContext context = new ReadContext(cache, LOG::warn, true);
@@ -234,7 +234,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     /** The figures for the partition's metrics. */
     @SuppressWarnings("ReferenceEquality") // The state is immutable, and equals would walk all the segments.
     public Stats stats() {
-        ManifestState manifest = writer.contents();
+        ManifestState manifest = writer.state();
         if (manifest != measured) {
             measured = manifest;
             stats = new Stats(

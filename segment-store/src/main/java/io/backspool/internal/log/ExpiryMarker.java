@@ -60,9 +60,9 @@ public final class ExpiryMarker {
     }
 
     private static long firstBase(Manifest manifest) {
-        List<Segment> segments = manifest.contents().segments();
+        List<Segment> segments = manifest.state().segments();
         return segments.isEmpty()
-                ? manifest.contents().nextBase()
+                ? manifest.state().nextBase()
                 : segments.get(0).baseOffset();
     }
 
@@ -73,14 +73,14 @@ public final class ExpiryMarker {
                 .mapToLong(SegmentFileNames.Parsed::baseOffset)
                 .max()
                 .orElse(-1);
-        ManifestState contents = file.contents();
-        RecoveryPoint point = contents.point();
+        ManifestState state = file.state();
+        RecoveryPoint point = state.point();
         Stream<String> gone =
                 listing.stream().filter(name -> name.baseOffset() <= expired).map(SegmentFileNames.Parsed::name);
-        ManifestState left = contents.withSegments(after(expired, contents.segments()))
-                .withNextBase(Math.max(contents.nextBase(), expired + 1))
+        ManifestState left = state.withSegments(after(expired, state.segments()))
+                .withNextBase(Math.max(state.nextBase(), expired + 1))
                 .withPoint(expired > point.lastOffset() ? point.at(expired, null) : point)
-                .withObsolete(Stream.concat(contents.obsolete().stream(), gone).toList());
+                .withObsolete(Stream.concat(state.obsolete().stream(), gone).toList());
         // Readers take an unchanged nonce as proof that every segment is still there.
         long nonce = file.nonce() + expired + 1;
         return new Manifest(
@@ -88,7 +88,7 @@ public final class ExpiryMarker {
                 file.bootId(),
                 left,
                 after(expired, file.hints()),
-                file.soundBytes(),
+                file.validBytes(),
                 file.fileBytes(),
                 false,
                 search);
@@ -166,10 +166,10 @@ public final class ExpiryMarker {
             shrink(directory, markers.get(markers.size() - 1), listing);
         }
         List<String> kept = markers.stream().map(SegmentFileNames.Parsed::name).toList();
-        ManifestState contents = manifest.contents();
+        ManifestState state = manifest.state();
         PendingFileOperations pendingFiles = new PendingFileOperations(directory);
         pendingFiles.inherit(
-                contents.withObsolete(contents.obsolete().stream()
+                state.withObsolete(state.obsolete().stream()
                         .filter(name -> !kept.contains(name))
                         .toList()),
                 listing.stream().filter(name -> !markers.contains(name)).toList());

@@ -30,9 +30,9 @@ public final class IndexRebuilder {
     private IndexRebuilder(LockedPartition partition, LogWriter log, boolean checksums) {
         this.log = log;
         this.checksums = checksums;
-        files = partition.facilities().files();
+        files = partition.resources().files();
         format = partition.settings().newIndexFormat();
-        unchecked = log.contents().segments().iterator();
+        unchecked = log.state().segments().iterator();
         pending = new PendingReplacements(log);
     }
 
@@ -47,7 +47,7 @@ public final class IndexRebuilder {
     }
 
     /** Reads every index of a generation, and rebuilds those that are bad. */
-    public static void mend(LockedPartition partition, LogWriter log) throws IOException {
+    public static void checkAll(LockedPartition partition, LogWriter log) throws IOException {
         of(partition, log).finish();
     }
 
@@ -78,7 +78,7 @@ public final class IndexRebuilder {
     private void check(Segment segment) throws IOException {
         LogDirectory directory = log.directory();
         if (segment.sealed()
-                && log.isSettled(segment)
+                && log.hasFinalNames(segment)
                 && !(checksums
                         ? IndexBuilder.areSound(directory, segment)
                         : IndexBuilder.areInPlace(directory, segment))
@@ -88,7 +88,7 @@ public final class IndexRebuilder {
     }
 
     private boolean isListed(Segment segment) {
-        List<Segment> segments = log.contents().segments();
+        List<Segment> segments = log.state().segments();
         int index = Collections.binarySearch(segments, segment, Comparator.comparingLong(Segment::baseOffset));
         return index >= 0 && segments.get(index).equals(segment);
     }

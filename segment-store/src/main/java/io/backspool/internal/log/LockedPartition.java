@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** A partition's lock, and the writers of its generations, none of which outlives it. Thread-safe. */
 public final class LockedPartition implements Closeable {
-    private final WriterResources facilities;
+    private final WriterResources resources;
     private final StoreDirectory store;
     private final TopicPartition name;
     private final TopicSettings settings;
@@ -24,12 +24,12 @@ public final class LockedPartition implements Closeable {
     private volatile boolean closed;
 
     private LockedPartition(
-            WriterResources facilities,
+            WriterResources resources,
             StoreDirectory store,
             TopicPartition name,
             TopicSettings settings,
             Closeable lock) {
-        this.facilities = facilities;
+        this.resources = resources;
         this.store = store;
         this.name = name;
         this.settings = settings;
@@ -37,9 +37,9 @@ public final class LockedPartition implements Closeable {
     }
 
     static LockedPartition lock(
-            WriterResources facilities, StoreDirectory store, TopicPartition name, TopicSettings settings)
+            WriterResources resources, StoreDirectory store, TopicPartition name, TopicSettings settings)
             throws IOException {
-        LockedPartition locked = new LockedPartition(facilities, store, name, settings, store.lock(name));
+        LockedPartition locked = new LockedPartition(resources, store, name, settings, store.lock(name));
         try {
             locked.directories.addAll(store.generations(name));
             return locked;
@@ -62,7 +62,7 @@ public final class LockedPartition implements Closeable {
     }
 
     private LogWriter open(LogDirectory directory) throws IOException {
-        LogWriter log = LogWriter.open(facilities, directory, settings);
+        LogWriter log = LogWriter.open(resources, directory, settings);
         open.put(directory.generation(), log);
         return log;
     }
@@ -130,8 +130,8 @@ public final class LockedPartition implements Closeable {
     }
 
     /** What the partition shares with the others of its store. */
-    public WriterResources facilities() {
-        return facilities;
+    public WriterResources resources() {
+        return resources;
     }
 
     /** Whether the lock has been let go. */

@@ -114,9 +114,9 @@ public final class LogReader implements LiveSegments {
         Manifest second = Manifest.read(directory, first);
         return second != null
                         && isSameFile(first, second)
-                        && second.soundBytes() == first.soundBytes()
-                        && first.soundBytes() < first.fileBytes()
-                ? Optional.of(directory.manifest() + " has a torn or damaged entry at byte " + first.soundBytes() + ".")
+                        && second.validBytes() == first.validBytes()
+                        && first.validBytes() < first.fileBytes()
+                ? Optional.of(directory.manifest() + " has a torn or damaged entry at byte " + first.validBytes() + ".")
                 : Optional.empty();
     }
 
@@ -140,7 +140,7 @@ public final class LogReader implements LiveSegments {
                     .filter(scan -> scan.fileBytes() != Disk.ABSENT)
                     .forEach(scan -> growing.put(directory.log(scan.segment()), scan.fileBytes()));
         }
-        ManifestState contents = discovery.contents();
+        ManifestState contents = discovery.state();
         if (discovery.isFromListing()) {
             // Nothing says which records were synced, so a bad batch among them counts as damage.
             contents = contents.withPoint(contents.point().at(contents.lastOffset(), null));
@@ -165,7 +165,7 @@ public final class LogReader implements LiveSegments {
                 trusted.add(hint);
             }
         }
-        return current.contents().advancedBy(trusted);
+        return current.state().advancedBy(trusted);
     }
 
     /** Adds what an earlier look found in the logs, so that it is not read again. */

@@ -55,15 +55,15 @@ public final class LogRecovery {
         Manifest manifest = Manifest.read(directory, null);
         SegmentDiscovery discovery = SegmentDiscovery.of(directory, manifest, nowMillis);
         discovery.warnings().forEach(LOG::warn);
-        if (discovery.contents().isDeleted()) {
+        if (discovery.state().isDeleted()) {
             LOG.warn("{} Offsets below the next record will be noted as a gap", new DeletedDirectoryDamage(directory));
         }
         if (manifest == null) {
             secureDirectory();
         }
         List<SegmentFileNames.Parsed> listing = directory.list();
-        ManifestState found = secureLogs(
-                manifest == null || manifest.outdated() ? ManifestState.EMPTY : manifest.contents(), discovery);
+        ManifestState found =
+                secureLogs(manifest == null || manifest.outdated() ? ManifestState.EMPTY : manifest.state(), discovery);
         PendingFileOperations pendingFiles = new PendingFileOperations(directory);
         pendingFiles.inherit(found, listing);
         if (!discovery.isFromListing()) {
@@ -90,7 +90,7 @@ public final class LogRecovery {
 
     /** Makes the batches past the recovery point durable, and cuts what is torn. */
     private ManifestState secureLogs(ManifestState known, SegmentDiscovery discovery) throws IOException {
-        RecoveryPoint point = discovery.contents().point();
+        RecoveryPoint point = discovery.state().point();
         Optional<Segment> active = known.active();
         for (TailScan scan : discovery.scans()) {
             Segment segment = scan.segment();
@@ -110,9 +110,9 @@ public final class LogRecovery {
             }
         }
         return discovery
-                .contents()
+                .state()
                 .withPoint(point)
-                .withNextBase(Math.max(point.lastOffset(), discovery.contents().lastOffset()) + 1);
+                .withNextBase(Math.max(point.lastOffset(), discovery.state().lastOffset()) + 1);
     }
 
     private void secure(TailScan scan, long durableBytes, boolean torn) throws IOException {

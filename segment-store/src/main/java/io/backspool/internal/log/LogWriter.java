@@ -33,7 +33,7 @@ public final class LogWriter implements Closeable {
 
     private static final int WRITE_BACK_BYTES = 1 << 20;
 
-    private final WriterResources facilities;
+    private final WriterResources resources;
     private final LogDirectory directory;
     private final TopicSettings settings;
     private final IndexFormat format;
@@ -54,46 +54,46 @@ public final class LogWriter implements Closeable {
     private boolean closed;
     private @Nullable Throwable closedBy;
 
-    private LogWriter(WriterResources facilities, LogDirectory directory, TopicSettings settings) throws IOException {
-        this.facilities = facilities;
+    private LogWriter(WriterResources resources, LogDirectory directory, TopicSettings settings) throws IOException {
+        this.resources = resources;
         this.directory = directory;
         this.settings = settings;
         format = settings.newIndexFormat();
         rolling = new RollDecider(settings.newRollPolicies());
-        syncs = new BackgroundSyncs(facilities.background());
+        syncs = new BackgroundSyncs(resources.background());
         manifest = LogRecovery.run(
-                facilities.files(), directory, format, facilities.clock().millis());
-        point = manifest.contents().point();
+                resources.files(), directory, format, resources.clock().millis());
+        point = manifest.state().point();
     }
 
     /** Recovers a directory whose lock the caller holds. */
-    static LogWriter open(WriterResources facilities, LogDirectory directory, TopicSettings settings)
+    static LogWriter open(WriterResources resources, LogDirectory directory, TopicSettings settings)
             throws IOException {
-        LogWriter log = new LogWriter(facilities, directory, settings);
+        LogWriter log = new LogWriter(resources, directory, settings);
         log.guarded(log::resume);
         return log;
     }
 
     private void resume() throws IOException {
-        Segment segment = manifest.contents().active().orElse(null);
+        Segment segment = manifest.state().active().orElse(null);
         if (segment == null) {
             return;
         }
         try {
-            if (manifest.isSettled(segment)) {
-                active = SegmentWriter.resume(facilities.files(), directory, segment, format);
+            if (manifest.hasFinalNames(segment)) {
+                active = SegmentWriter.resume(resources.files(), directory, segment, format);
                 return;
             }
         } catch (CorruptBatchException | CorruptIndexException e) {
             LogRecovery.warnOfDamage(directory, segment, String.valueOf(e.getMessage()));
         }
-        manifest.commit(manifest.contents().advancedBy(List.of(segment.asSealed())));
+        manifest.commit(manifest.state().advancedBy(List.of(segment.asSealed())));
     }
 
     /** Appends batches that lie one after another in a buffer, with one write for each segment that they go to. */
     synchronized void write(ByteBuffer bytes, List<BatchStats> batches) throws IOException {
         guarded(() -> {
-            long now = facilities.clock().millis();
+            long now = resources.clock().millis();
             int end = 0;
             for (int i = 0; i < batches.size(); i++) {
                 BatchStats batch = batches.get(i);
@@ -124,10 +124,10 @@ public final class LogWriter implements Closeable {
     private SegmentWriter begin(long baseOffset, long now) throws IOException {
         if (baseOffset != manifest.nextBase()) {
             // Readers and recovery could not guess this name.
-            commit(contents -> contents.withNextBase(baseOffset));
+            commit(state -> state.withNextBase(baseOffset));
         }
         hasNewNames = true;
-        active = SegmentWriter.create(facilities.files(), directory, Segment.empty(baseOffset, now), format);
+        active = SegmentWriter.create(resources.files(), directory, Segment.empty(baseOffset, now), format);
         return active;
     }
 
@@ -172,11 +172,11 @@ public final class LogWriter implements Closeable {
     /** Rolls an idle segment if a policy says so, and retries what the file system refused. */
     public synchronized void tick() throws IOException {
         guarded(() -> {
-            manifest.settle();
+            manifest.retryFileOperations();
             if (active != null) {
                 BatchStats none = new BatchStats().at(active.sizeBytes());
                 none.reset(active.lastOffset() + 1);
-                if (rolling.isDue(active, none, facilities.clock().millis())) {
+                if (rolling.isDue(active, none, resources.clock().millis())) {
                     roll();
                 }
             }
@@ -232,7 +232,7 @@ public final class LogWriter implements Closeable {
 
     private void commit(UnaryOperator<ManifestState> change) throws IOException {
         syncFiles();
-        manifest.commit(change.apply(manifest.contents().withPoint(point)));
+        manifest.commit(change.apply(manifest.state().withPoint(point)));
         dirty = false;
     }
 
@@ -243,23 +243,23 @@ public final class LogWriter implements Closeable {
      */
     public synchronized boolean replace(List<Segment> old, List<Segment> staged, List<Note> notes) throws IOException {
         checkOpen();
-        if (!new HashSet<>(manifest.contents().segments()).containsAll(old)) {
+        if (!new HashSet<>(manifest.state().segments()).containsAll(old)) {
             return false;
         }
         guarded(() -> {
             hasNewNames |= !staged.isEmpty();
-            commit(contents -> contents.replacing(old, staged).withNotes(notes));
+            commit(state -> state.replacing(old, staged).withNotes(notes));
         });
         return true;
     }
 
     /** Stores a retention policy's memo, durably. */
     public synchronized void remember(String policy, String memo) throws IOException {
-        guarded(() -> commit(contents -> contents.withMemo(policy, memo)));
+        guarded(() -> commit(state -> state.withMemo(policy, memo)));
     }
 
     synchronized void note(Note note) throws IOException {
-        guarded(() -> commit(contents -> contents.withNotes(List.of(note))));
+        guarded(() -> commit(state -> state.withNotes(List.of(note))));
     }
 
     synchronized void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
@@ -292,19 +292,19 @@ public final class LogWriter implements Closeable {
     }
 
     /** What has been published. The active segment may have grown since. */
-    public synchronized ManifestState contents() {
-        return manifest.contents();
+    public synchronized ManifestState state() {
+        return manifest.state();
     }
 
-    /** The contents, up to date with all that was written. */
-    public synchronized ManifestState publishedContents() throws IOException {
+    /** The state, up to date with all that was written. */
+    public synchronized ManifestState publishedState() throws IOException {
         guarded(this::publish);
-        return manifest.contents();
+        return manifest.state();
     }
 
     /** Whether all of a segment's files have their own names. */
-    public synchronized boolean isSettled(Segment segment) {
-        return manifest.isSettled(segment);
+    public synchronized boolean hasFinalNames(Segment segment) {
+        return manifest.hasFinalNames(segment);
     }
 
     /** The directory. */

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * the logs do not, so a journal that is cut short still gives the same answers, and an unchanged nonce proves that
  * every segment is still there.
  *
- * @param contents what is durable
+ * @param state what is durable
  * @param hints the last descriptions of the segments that grew after that
- * @param soundBytes how much of the file consists of valid frames, one after another
+ * @param validBytes how much of the file consists of valid frames, one after another
  * @param fileBytes the length of the file
  * @param outdated whether it is older than the logs beside it, and so says nothing of them
  * @param search set if the first log is absent, so that expiry markers were looked for
@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 public record Manifest(
         long nonce,
         long bootId,
-        ManifestState contents,
+        ManifestState state,
         List<Segment> hints,
-        long soundBytes,
+        long validBytes,
         long fileBytes,
         boolean outdated,
         ExpiryMarker.@Nullable Search search) {
@@ -50,8 +50,8 @@ public record Manifest(
                 return null;
             }
             long size = Math.min(file.size(), MAX_BYTES);
-            if (earlier != null && earlier.nonce == nonce.getAsLong() && earlier.soundBytes <= size) {
-                return earlier.soundBytes == size ? earlier : earlier.followedBy(read(file, earlier.soundBytes, size));
+            if (earlier != null && earlier.nonce == nonce.getAsLong() && earlier.validBytes <= size) {
+                return earlier.validBytes == size ? earlier : earlier.followedBy(read(file, earlier.validBytes, size));
             }
             Manifest manifest = parse(read(file, ManifestFrames.FILE_HEADER_BYTES, size), nonce.getAsLong());
             return manifest == null ? null : manifest.checked(directory);
@@ -67,7 +67,7 @@ public record Manifest(
         }
         try (DiskFile file = directory.disk().openToRead(directory.manifest())) {
             boolean stillThere = ManifestFrames.nonce(file).equals(OptionalLong.of(nonce));
-            return new Manifest(nonce, bootId, contents, hints, soundBytes, fileBytes, stillThere, null);
+            return new Manifest(nonce, bootId, state, hints, validBytes, fileBytes, stillThere, null);
         }
     }
 
@@ -84,21 +84,21 @@ public record Manifest(
         }
         int size = ManifestFrames.HEADER_BYTES + first.length;
         long end = (long) ManifestFrames.FILE_HEADER_BYTES + size;
-        return new Manifest(nonce, snapshot.bootId(), snapshot.contents(), List.of(), end, end, false, null)
+        return new Manifest(nonce, snapshot.bootId(), snapshot.state(), List.of(), end, end, false, null)
                 .followedBy(frames.slice(size, frames.limit() - size));
     }
 
     private Manifest followedBy(ByteBuffer frames) {
         List<Segment> grown = new ArrayList<>(hints);
-        RecoveryPoint point = contents.point();
+        RecoveryPoint point = state.point();
         long lowestBase =
-                hints.isEmpty() ? contents.active().map(Segment::baseOffset).orElse(contents.nextBase()) : 0;
+                hints.isEmpty() ? state.active().map(Segment::baseOffset).orElse(state.nextBase()) : 0;
         int durable = 0;
-        int sound = 0;
+        int valid = 0;
         for (int at = 0; at < frames.limit(); ) {
-            byte[] bytes = ManifestFrames.entry(frames, at, nonce, soundBytes + at);
+            byte[] bytes = ManifestFrames.entry(frames, at, nonce, validBytes + at);
             ManifestEntry entry = bytes == null ? null : ManifestEntryFormat.decode(bytes);
-            boolean inSequence = at == sound;
+            boolean inSequence = at == valid;
             if (entry instanceof ManifestEntry.Synced synced) {
                 // Past a bad frame only these count: they still tell damage in a log from a torn write.
                 point = synced.point();
@@ -109,12 +109,12 @@ public record Manifest(
                 inSequence = false;
             }
             at += bytes == null ? 1 : ManifestFrames.HEADER_BYTES + bytes.length;
-            sound = inSequence ? at : sound;
+            valid = inSequence ? at : valid;
         }
-        ManifestState synced = contents.advancedBy(grown.subList(0, durable)).withPoint(point);
+        ManifestState synced = state.advancedBy(grown.subList(0, durable)).withPoint(point);
         List<Segment> unsynced = List.copyOf(grown.subList(durable, grown.size()));
         return new Manifest(
-                nonce, bootId, synced, unsynced, soundBytes + sound, soundBytes + frames.limit(), outdated, null);
+                nonce, bootId, synced, unsynced, validBytes + valid, validBytes + frames.limit(), outdated, null);
     }
 
     /** Adds a description, in place of an earlier hint on the same segment. Returns false if it is out of order. */

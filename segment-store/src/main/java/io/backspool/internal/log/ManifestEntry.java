@@ -9,7 +9,7 @@ sealed interface ManifestEntry {
      *
      * @param bootId the boot in which the entries after it were written
      */
-    record Snapshot(long bootId, ManifestState contents) implements ManifestEntry {}
+    record Snapshot(long bootId, ManifestState state) implements ManifestEntry {}
 
     /** A segment has grown, or begun. Until a recovery point follows, this is only a hint. */
     record Growth(Segment segment) implements ManifestEntry {}

@@ -53,7 +53,7 @@ final class ManifestEntryFormat {
         if (entry instanceof ManifestEntry.Snapshot snapshot) {
             out.writeByte(SNAPSHOT);
             out.writeLong(snapshot.bootId());
-            write(out, snapshot.contents());
+            write(out, snapshot.state());
         } else if (entry instanceof ManifestEntry.Growth growth) {
             out.writeByte(SEGMENT);
             write(out, growth.segment());
@@ -69,7 +69,7 @@ final class ManifestEntryFormat {
         DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
         try {
             return switch (in.readByte()) {
-                case SNAPSHOT -> new ManifestEntry.Snapshot(in.readLong(), readContents(in));
+                case SNAPSHOT -> new ManifestEntry.Snapshot(in.readLong(), readState(in));
                 case SEGMENT -> new ManifestEntry.Growth(readSegment(in));
                 case POINT -> new ManifestEntry.Synced(readPoint(in));
                 default -> null;
@@ -79,20 +79,20 @@ final class ManifestEntryFormat {
         }
     }
 
-    private static void write(DataOutput out, ManifestState contents) throws IOException {
-        writeAll(out, contents.segments(), segment -> write(out, segment));
-        out.writeLong(contents.nextBase());
-        write(out, contents.point());
-        writeAll(out, contents.notes(), note -> {
+    private static void write(DataOutput out, ManifestState state) throws IOException {
+        writeAll(out, state.segments(), segment -> write(out, segment));
+        out.writeLong(state.nextBase());
+        write(out, state.point());
+        writeAll(out, state.notes(), note -> {
             out.writeUTF(note.kind().name());
             out.writeLong(note.firstOffset());
             out.writeLong(note.lastOffset());
         });
-        writeAll(out, contents.memos().entrySet(), memo -> {
+        writeAll(out, state.memos().entrySet(), memo -> {
             out.writeUTF(memo.getKey());
             out.writeUTF(memo.getValue());
         });
-        writeAll(out, contents.obsolete(), out::writeUTF);
+        writeAll(out, state.obsolete(), out::writeUTF);
     }
 
     private static void write(DataOutput out, Segment segment) throws IOException {
@@ -133,7 +133,7 @@ final class ManifestEntryFormat {
         }
     }
 
-    private static ManifestState readContents(DataInput in) throws IOException {
+    private static ManifestState readState(DataInput in) throws IOException {
         List<Segment> segments = readAll(in, () -> readSegment(in));
         long nextBase = in.readLong();
         long lastOffset = -1;

@@ -31,16 +31,16 @@ final class ManifestRevision {
     private long number;
 
     /** Goes on counting from what an earlier writer left. */
-    ManifestRevision(LogDirectory directory, ManifestState contents) throws IOException {
+    ManifestRevision(LogDirectory directory, ManifestState state) throws IOException {
         this.directory = directory;
         List<String> names = directory.names();
         marked.addAll(marks(names));
-        number = Math.max(of(contents), highest(names));
+        number = Math.max(of(state), highest(names));
     }
 
-    /** The number of the manifest that these contents were read from, or 0 if it has none. */
-    static long of(ManifestState contents) {
-        return parse(contents.memos().getOrDefault(MEMO, "")).orElse(0);
+    /** The number of the manifest that this state was read from, or 0 if it has none. */
+    static long of(ManifestState state) {
+        return parse(state.memos().getOrDefault(MEMO, "")).orElse(0);
     }
 
     /** The highest number that a directory's names show, or 0. */
@@ -60,11 +60,11 @@ final class ManifestRevision {
         return NUMBER.matcher(text).matches() ? OptionalLong.of(Long.parseLong(text)) : OptionalLong.empty();
     }
 
-    /** These contents with the next number. */
-    ManifestState next(ManifestState contents) {
+    /** This state with the next number. */
+    ManifestState next(ManifestState state) {
         number++;
         current = false;
-        return contents.withMemo(MEMO, Long.toString(number));
+        return state.withMemo(MEMO, Long.toString(number));
     }
 
     /** Names the file after the last number, whose manifest is durable. */

@@ -49,7 +49,7 @@ public record ManifestState(
                 : Math.max(point.lastOffset(), segments.get(segments.size() - 1).lastOffset());
     }
 
-    /** These contents with newer descriptions of the last segment, or of segments that follow it. */
+    /** This state with newer descriptions of the last segment, or of segments that follow it. */
     public ManifestState advancedBy(List<Segment> newer) {
         if (newer.isEmpty()) {
             return this;
@@ -79,7 +79,7 @@ public record ManifestState(
         return new ManifestState(segments, nextBase, point, List.copyOf(others), memos, obsolete);
     }
 
-    /** These contents with some segments in the place of others. */
+    /** This state with some segments in the place of others. */
     public ManifestState replacing(List<Segment> old, List<Segment> others) {
         Set<Segment> gone = new HashSet<>(old);
         return withSegments(Stream.concat(segments.stream().filter(segment -> !gone.contains(segment)), others.stream())
@@ -98,17 +98,17 @@ public record ManifestState(
         return new ManifestState(Collections.unmodifiableList(others), nextBase, point, notes, memos, obsolete);
     }
 
-    /** These contents with another name for the next segment. */
+    /** This state with another name for the next segment. */
     public ManifestState withNextBase(long offset) {
         return new ManifestState(segments, offset, point, notes, memos, obsolete);
     }
 
-    /** These contents with another recovery point. */
+    /** This state with another recovery point. */
     public ManifestState withPoint(RecoveryPoint other) {
         return new ManifestState(segments, nextBase, other, notes, memos, obsolete);
     }
 
-    /** These contents with more notes. */
+    /** This state with more notes. */
     public ManifestState withNotes(List<Note> more) {
         return new ManifestState(
                 segments,
@@ -119,7 +119,7 @@ public record ManifestState(
                 obsolete);
     }
 
-    /** These contents with a new memo from one policy. */
+    /** This state with a new memo from one policy. */
     public ManifestState withMemo(String policy, String memo) {
         Map<String, String> all = new TreeMap<>(memos);
         all.put(policy, memo);

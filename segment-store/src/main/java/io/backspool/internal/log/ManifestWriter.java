@@ -27,41 +27,38 @@ public final class ManifestWriter implements Closeable {
     private final LogDirectory directory;
     private final PendingFileOperations pendingFiles;
     private final List<Segment> hints = new ArrayList<>();
-    private ManifestState contents;
+    private ManifestState state;
     private AppendFiles.Tail journal;
     private long nonce;
     private long snapshotBytes;
 
-    /** A writer for a directory that holds these contents. It starts with a {@link #commit}. */
-    ManifestWriter(
-            AppendFiles files, LogDirectory directory, ManifestState contents, PendingFileOperations pendingFiles) {
+    /** A writer for a directory that holds this state. It starts with a {@link #commit}. */
+    ManifestWriter(AppendFiles files, LogDirectory directory, ManifestState state, PendingFileOperations pendingFiles) {
         this.files = files;
         this.directory = directory;
-        this.contents = contents;
+        this.state = state;
         this.pendingFiles = pendingFiles;
         journal = files.resume(directory.manifest(), 0);
     }
 
-    /** Writes the first manifest of a directory in which all that the contents list is durable. */
-    public static void create(AppendFiles files, LogDirectory directory, ManifestState contents) throws IOException {
+    /** Writes the first manifest of a directory in which all that the state lists is durable. */
+    public static void create(AppendFiles files, LogDirectory directory, ManifestState state) throws IOException {
         try (ManifestWriter manifest =
-                new ManifestWriter(files, directory, contents, new PendingFileOperations(directory))) {
-            manifest.commit(contents);
+                new ManifestWriter(files, directory, state, new PendingFileOperations(directory))) {
+            manifest.commit(state);
         }
     }
 
     /** What has been published, durable or not. */
-    public ManifestState contents() {
-        contents = contents.advancedBy(hints);
+    public ManifestState state() {
+        state = state.advancedBy(hints);
         hints.clear();
-        return contents;
+        return state;
     }
 
     /** The name that readers expect the next segment to have. */
     public long nextBase() {
-        return hints.isEmpty()
-                ? contents.nextBase()
-                : hints.get(hints.size() - 1).lastOffset() + 1;
+        return hints.isEmpty() ? state.nextBase() : hints.get(hints.size() - 1).lastOffset() + 1;
     }
 
     /** Tells readers how far a segment has grown. */
@@ -73,11 +70,11 @@ public final class ManifestWriter implements Closeable {
     /** Records, durably, that all that has been published is durable. */
     public void checkpoint(RecoveryPoint point) throws IOException {
         if (journal.length() > 2 * snapshotBytes + MIN_JOURNAL_BYTES) {
-            commit(contents().withPoint(point));
+            commit(state().withPoint(point));
         } else {
             append(new ManifestEntry.Synced(point));
             journal.sync();
-            contents = contents().withPoint(point);
+            state = state().withPoint(point);
         }
     }
 
@@ -86,11 +83,11 @@ public final class ManifestWriter implements Closeable {
     }
 
     /**
-     * Replaces the manifest in one step, and then brings the files into line with it. All that the new contents list
+     * Replaces the manifest in one step, and then brings the files into line with it. All that the new state lists
      * must be durable, under its own name or a staged one.
      */
     public void commit(ManifestState next) throws IOException {
-        pendingFiles.plan(contents().segments(), next.segments());
+        pendingFiles.plan(state().segments(), next.segments());
         Disk disk = files.disk();
         Path manifest = directory.manifest();
         Path draft = manifest.resolveSibling(manifest.getFileName() + ".new");
@@ -113,7 +110,7 @@ public final class ManifestWriter implements Closeable {
         disk.syncDirectory(directory.path());
         // A crash from here on leaves the new one, and recovery finishes the renames and deletions.
         journal = files.resume(manifest, snapshotBytes);
-        contents = next;
+        state = next;
         pendingFiles.attempt();
     }
 
@@ -133,12 +130,12 @@ public final class ManifestWriter implements Closeable {
     }
 
     /** Tries again the renames and deletions that the file system has refused. */
-    public void settle() {
+    public void retryFileOperations() {
         pendingFiles.attempt();
     }
 
     /** Whether all of a segment's files have their own names. */
-    public boolean isSettled(Segment segment) {
+    public boolean hasFinalNames(Segment segment) {
         return !pendingFiles.isStaged(segment);
     }
 

@@ -18,7 +18,7 @@ final class OutdatedManifestCheck {
     static boolean isOutdated(LogDirectory directory, Manifest manifest) throws IOException {
         List<String> names = directory.names();
         long highest = ManifestRevision.highest(names);
-        long own = ManifestRevision.of(manifest.contents());
+        long own = ManifestRevision.of(manifest.state());
         return (highest > 0 || own > 0) ? highest > own : looksCleanedSince(directory, manifest, names);
     }
 
@@ -31,13 +31,13 @@ final class OutdatedManifestCheck {
         Set<String> present = names.stream()
                 .filter(name -> name.endsWith(SegmentFileNames.LOG))
                 .collect(Collectors.toSet());
-        Set<String> listed = manifest.contents().segments().stream()
+        Set<String> listed = manifest.state().segments().stream()
                 .map(OutdatedManifestCheck::logName)
                 .collect(Collectors.toSet());
         Set<String> unlisted = new HashSet<>(present);
         unlisted.removeAll(listed);
         manifest.hints().forEach(hint -> unlisted.remove(logName(hint)));
-        manifest.contents().obsolete().forEach(unlisted::remove);
+        manifest.state().obsolete().forEach(unlisted::remove);
         unlisted.removeIf(name -> SegmentFileNames.parse(name).isEmpty());
         if (unlisted.isEmpty() && present.containsAll(listed)) {
             return false;
@@ -47,7 +47,7 @@ final class OutdatedManifestCheck {
         }
         boolean missing = false;
         boolean changed = false;
-        for (Segment segment : manifest.contents().segments()) {
+        for (Segment segment : manifest.state().segments()) {
             long size = directory.size(segment, SegmentFileNames.LOG);
             missing |= size == Disk.ABSENT;
             changed |=

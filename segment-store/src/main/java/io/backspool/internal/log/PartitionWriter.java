@@ -39,7 +39,7 @@ public final class PartitionWriter implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionWriter.class);
 
     private final LockedPartition generations;
-    private final WriterResources facilities;
+    private final WriterResources resources;
     private final TopicPartition name;
 
     private volatile LogWriter log;
@@ -58,10 +58,10 @@ public final class PartitionWriter implements Closeable {
 
     private PartitionWriter(LockedPartition generations) throws IOException {
         this.generations = generations;
-        facilities = generations.facilities();
+        resources = generations.resources();
         name = generations.name();
         log = generations.openNewest();
-        lastOffset = log.contents().lastOffset();
+        lastOffset = log.state().lastOffset();
     }
 
     /** Takes over a partition's lock. */
@@ -119,7 +119,7 @@ public final class PartitionWriter implements Closeable {
             List<Header> headers)
             throws IOException {
         closeLookup();
-        EncoderPool encoders = facilities.encoders();
+        EncoderPool encoders = resources.encoders();
         if (encoders.areAllLent()) {
             int size = RecordLimits.check(key, value, headers);
             PendingBatch records = held == null
@@ -159,7 +159,7 @@ public final class PartitionWriter implements Closeable {
 
     private BatchEncoder borrowEncoder() throws IOException {
         PendingBatch records = held;
-        BatchEncoder borrowed = facilities.encoders().lend(this);
+        BatchEncoder borrowed = resources.encoders().lend(this);
         TopicSettings settings = generations.settings();
         borrowed.start(
                 log::write,
@@ -209,7 +209,7 @@ public final class PartitionWriter implements Closeable {
         flushThen(() -> {
             LogWriter current = log;
             if (current.isDirty()) {
-                startedSync = IoTask.start(facilities.background(), current::sync);
+                startedSync = IoTask.start(resources.background(), current::sync);
             }
         });
     }
@@ -288,8 +288,8 @@ public final class PartitionWriter implements Closeable {
     private OffsetLookup lookup() throws IOException {
         flush();
         if (lookup == null) {
-            LogReader reader = new LogReader(log.directory(), facilities.cache());
-            ReadContext context = new ReadContext(facilities.cache(), LOG::warn, false);
+            LogReader reader = new LogReader(log.directory(), resources.cache());
+            ReadContext context = new ReadContext(resources.cache(), LOG::warn, false);
             lookupContext = context;
             lookup = new OffsetLookup(
                     from -> new LogCursor(context, reader, reader.view(), ReadBounds.offsets(from, Long.MAX_VALUE)));
@@ -298,13 +298,13 @@ public final class PartitionWriter implements Closeable {
     }
 
     /** What has been published of this generation. The active segment may have grown since. */
-    public ManifestState contents() {
-        return log.contents();
+    public ManifestState state() {
+        return log.state();
     }
 
     /** The notes on this generation. */
     public List<Note> notes() {
-        return log.contents().notes();
+        return log.state().notes();
     }
 
     /** Adds a note, durably. */
@@ -335,7 +335,7 @@ public final class PartitionWriter implements Closeable {
             log.seal();
             log.sync();
             log = generations.start(generation);
-            lastOffset = log.contents().lastOffset();
+            lastOffset = log.state().lastOffset();
         });
     }
 
@@ -399,7 +399,7 @@ public final class PartitionWriter implements Closeable {
     private void returnEncoder() {
         encoder = null;
         held = null;
-        facilities.encoders().takeBack(this);
+        resources.encoders().takeBack(this);
     }
 
     private void closeLookup() {

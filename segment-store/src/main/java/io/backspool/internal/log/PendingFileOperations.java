@@ -39,10 +39,10 @@ final class PendingFileOperations {
     }
 
     /** Takes over what an earlier writer left undone. */
-    void inherit(ManifestState contents, List<SegmentFileNames.Parsed> files) throws IOException {
-        revision = new ManifestRevision(directory, contents);
-        obsolete.addAll(contents.obsolete());
-        Map<Long, Segment> listed = byId(contents.segments());
+    void inherit(ManifestState state, List<SegmentFileNames.Parsed> files) throws IOException {
+        revision = new ManifestRevision(directory, state);
+        obsolete.addAll(state.obsolete());
+        Map<Long, Segment> listed = byId(state.segments());
         for (SegmentFileNames.Parsed file : files) {
             file.stagedId().ifPresent(id -> {
                 Segment owner = listed.get(id);
@@ -116,7 +116,7 @@ final class PendingFileOperations {
         return byId;
     }
 
-    /** What the next manifest says: these contents, with its revision and the files that are still to be deleted. */
+    /** What the next manifest says: this state, with its revision and the files that are still to be deleted. */
     ManifestState describe(ManifestState next) {
         return (revision == null ? next : revision.next(next)).withObsolete(List.copyOf(obsolete));
     }
@@ -129,7 +129,7 @@ final class PendingFileOperations {
     /** Does what is outstanding, as far as the file system allows. */
     void attempt() {
         try {
-            settle(directory.disk());
+            renameAndDelete(directory.disk());
             warned = false;
         } catch (IOException e) {
             if (!warned) {
@@ -143,7 +143,7 @@ final class PendingFileOperations {
     }
 
     /** One file that is refused holds up no other. */
-    private void settle(Disk disk) throws IOException {
+    private void renameAndDelete(Disk disk) throws IOException {
         List<IOException> refusals = new ArrayList<>();
         if (revision != null) {
             succeeds(revision::mark, refusals);

@@ -30,7 +30,7 @@ public final class PendingReplacements implements Closeable {
     /** None yet. */
     public PendingReplacements(LogWriter log) {
         this.log = log;
-        listed = log.contents().segments().size();
+        listed = log.state().segments().size();
     }
 
     /** Takes over segments whose staged files, of this size together, have been synced. */
@@ -52,7 +52,7 @@ public final class PendingReplacements implements Closeable {
 
     /** Deletes the replacements of segments that have expired or been rewritten meanwhile. */
     void discardStale() throws IOException {
-        Set<Segment> current = new HashSet<>(log.contents().segments());
+        Set<Segment> current = new HashSet<>(log.state().segments());
         for (Replacement replacement : List.copyOf(pending)) {
             if (!current.containsAll(replacement.old())) {
                 log.directory().discard(replacement.staged());

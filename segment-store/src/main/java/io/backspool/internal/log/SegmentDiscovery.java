@@ -18,12 +18,12 @@ public final class SegmentDiscovery {
     private final long nowMillis;
     private final List<TailScan> scans = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
-    private ManifestState contents;
+    private ManifestState state;
     private boolean fromListing;
 
     private SegmentDiscovery(LogDirectory directory, ManifestState known, long nowMillis) {
         this.directory = directory;
-        this.contents = known;
+        this.state = known;
         this.nowMillis = nowMillis;
     }
 
@@ -34,17 +34,17 @@ public final class SegmentDiscovery {
             return ofListing(directory, nowMillis);
         }
         return manifest.outdated()
-                ? despite(directory, manifest.contents(), nowMillis)
-                : after(directory, manifest.contents(), nowMillis);
+                ? despite(directory, manifest.state(), nowMillis)
+                : after(directory, manifest.state(), nowMillis);
     }
 
-    /** Follows the logs from where the known contents end: each segment is named after the end of the one before. */
+    /** Follows the logs from where the known state ends: each segment is named after the end of the one before. */
     public static SegmentDiscovery after(LogDirectory directory, ManifestState known, long nowMillis)
             throws IOException {
         SegmentDiscovery discovery = new SegmentDiscovery(directory, known, nowMillis);
         discovery.followChain();
         long durable = known.point().lastOffset();
-        if (discovery.contents.nextBase() > durable) {
+        if (discovery.state.nextBase() > durable) {
             return discovery;
         }
         // Synced records are out of reach, so the manifest's journal is damaged, and a log too.
@@ -52,9 +52,9 @@ public final class SegmentDiscovery {
         if (discovery.readListing()) {
             discovery.warnOfManifest("is missing or damaged");
         }
-        if (discovery.contents.nextBase() <= durable) {
-            Note lost = new OffsetRangeNote(Note.Kind.GAP, discovery.contents.nextBase(), durable);
-            discovery.contents = discovery.contents.withNotes(List.of(lost)).withNextBase(durable + 1);
+        if (discovery.state.nextBase() <= durable) {
+            Note lost = new OffsetRangeNote(Note.Kind.GAP, discovery.state.nextBase(), durable);
+            discovery.state = discovery.state.withNotes(List.of(lost)).withNextBase(durable + 1);
         }
         return discovery;
     }
@@ -66,7 +66,7 @@ public final class SegmentDiscovery {
             discovery.warnOfManifest("is missing or damaged");
         } else if (directory.disk().size(directory.manifest()) == Disk.ABSENT
                 && directory.registry().contains(directory)) {
-            discovery.contents = ManifestState.DELETED;
+            discovery.state = ManifestState.DELETED;
         }
         return discovery;
     }
@@ -80,9 +80,9 @@ public final class SegmentDiscovery {
         discovery.warnOfManifest("is older than the logs beside it, and lacks any later notes");
         if (ManifestRevision.highest(directory.names()) == 0) {
             // Nothing proves that the manifest is older, so what it lists and the logs lack may be lost.
-            discovery.contents = discovery.contents.withNotes(uncovered(old, discovery.contents));
+            discovery.state = discovery.state.withNotes(uncovered(old, discovery.state));
         }
-        discovery.contents = discovery.contents.withNotes(overwritten(old, discovery.contents));
+        discovery.state = discovery.state.withNotes(overwritten(old, discovery.state));
         return discovery;
     }
 
@@ -129,8 +129,8 @@ public final class SegmentDiscovery {
 
     private void followChain() throws IOException {
         List<Segment> found = new ArrayList<>();
-        long next = contents.nextBase();
-        Optional<Segment> active = contents.active();
+        long next = state.nextBase();
+        Optional<Segment> active = state.active();
         if (active.isPresent()) {
             TailScan scan = TailScan.ofTail(directory, active.get(), nowMillis);
             scans.add(scan);
@@ -148,13 +148,13 @@ public final class SegmentDiscovery {
             found.add(scan.segment());
             next = scan.segment().lastOffset() + 1;
         }
-        contents = contents.advancedBy(found);
+        state = state.advancedBy(found);
     }
 
     /** Returns whether there was a log to read. */
     private boolean readListing() throws IOException {
-        Optional<Segment> active = contents.active();
-        long from = active.map(Segment::baseOffset).orElse(contents.nextBase());
+        Optional<Segment> active = state.active();
+        long from = active.map(Segment::baseOffset).orElse(state.nextBase());
         long[] bases = directory.list().stream()
                 .filter(file -> file.isLog() && file.baseOffset() >= from)
                 .mapToLong(SegmentFileNames.Parsed::baseOffset)
@@ -173,7 +173,7 @@ public final class SegmentDiscovery {
                 }
             }
         }
-        contents = contents.advancedBy(found);
+        state = state.advancedBy(found);
         fromListing = true;
         return bases.length > 0;
     }
@@ -194,9 +194,9 @@ public final class SegmentDiscovery {
         return segment;
     }
 
-    /** The known contents, with the segments that were found. The recovery point is unchanged. */
-    public ManifestState contents() {
-        return contents;
+    /** The known state, with the segments that were found. The recovery point is unchanged. */
+    public ManifestState state() {
+        return state;
     }
 
     /** Each log that was looked at, oldest first. */

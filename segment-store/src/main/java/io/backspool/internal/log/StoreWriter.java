@@ -26,15 +26,15 @@ public final class StoreWriter implements Closeable {
 
     private final StoreDirectory directory;
     private final StoreSettings settings;
-    private final WriterResources facilities;
+    private final WriterResources resources;
     private final Map<TopicPartition, PartitionWriter> partitions = new LinkedHashMap<>();
     private final Map<TopicPartition, IoTask<PartitionWriter>> opening = new HashMap<>();
     private boolean closed;
 
-    private StoreWriter(StoreDirectory directory, StoreSettings settings, WriterResources facilities) {
+    private StoreWriter(StoreDirectory directory, StoreSettings settings, WriterResources resources) {
         this.directory = directory;
         this.settings = settings;
-        this.facilities = facilities;
+        this.resources = resources;
     }
 
     /** Opens a store, and creates it if the directory is missing or empty. */
@@ -74,7 +74,7 @@ public final class StoreWriter implements Closeable {
      */
     public void startOpen(TopicPartition partition) throws IOException {
         LockedPartition locked = lock(partition);
-        opening.put(partition, IoTask.fetch(facilities.background(), () -> PartitionWriter.open(locked)));
+        opening.put(partition, IoTask.fetch(resources.background(), () -> PartitionWriter.open(locked)));
     }
 
     /** Whether the store has a directory for a partition. */
@@ -91,7 +91,7 @@ public final class StoreWriter implements Closeable {
         if (closed) {
             throw new IllegalStateException("The writer of " + directory.path() + " is closed.");
         }
-        return LockedPartition.lock(facilities, directory, partition, settings.forTopic(partition.topic()));
+        return LockedPartition.lock(resources, directory, partition, settings.forTopic(partition.topic()));
     }
 
     /** Syncs and closes every partition that is still open. */
@@ -102,7 +102,7 @@ public final class StoreWriter implements Closeable {
         partitions.clear();
         opening.values().forEach(recovery -> all.add(() -> recovery.finish().close()));
         opening.clear();
-        all.addAll(List.of(facilities.encoders()::close, facilities.cache(), facilities.files()));
+        all.addAll(List.of(resources.encoders()::close, resources.cache(), resources.files()));
         Closeables.closeAll(all);
     }
 }

@@ -160,7 +160,7 @@ final class LogCopier {
         for (Segment segment : contents.segments()) {
             if (segment.lastOffset() > point.lastOffset()) {
                 RecordSpan known = Optional.ofNullable(before)
-                        .flatMap(manifest -> manifest.contents().active())
+                        .flatMap(manifest -> manifest.state().active())
                         .filter(active -> active.id() == segment.id() && active.logBytes() < segment.logBytes())
                         .map(Segment::extent)
                         .orElse(RecordSpan.empty(segment.baseOffset()));

@@ -44,14 +44,14 @@ public final class LogRepair {
         this.log = log;
         this.report = report;
         directory = log.directory();
-        reader = new LogReader(directory, partition.facilities().cache());
+        reader = new LogReader(directory, partition.resources().cache());
     }
 
     /** Checks again, now under the lock, the segments that are suspect or have no index, and fixes what is wrong. */
     public void run(Set<Path> suspectLogs) throws IOException {
-        try (ReadContext context = new ReadContext(partition.facilities().cache(), warning -> {}, true);
+        try (ReadContext context = new ReadContext(partition.resources().cache(), warning -> {}, true);
                 PendingReplacements indexes = new PendingReplacements(log)) {
-            for (Segment listed : log.contents().segments()) {
+            for (Segment listed : log.state().segments()) {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
                     SegmentCheck check = SegmentCheck.of(context, reader, listed, (bytes, batch) -> {});
@@ -67,7 +67,7 @@ public final class LogRepair {
     }
 
     private Segment sealed(Segment segment) throws IOException {
-        if (!log.isSettled(segment)) {
+        if (!log.hasFinalNames(segment)) {
             throw new IOException(
                     "The files of " + directory.log(segment) + " cannot be renamed yet. Try again later.");
         }
@@ -76,14 +76,14 @@ public final class LogRepair {
         }
         log.seal();
         log.sync();
-        List<Segment> segments = log.contents().segments();
+        List<Segment> segments = log.state().segments();
         return segments.get(segments.size() - 1);
     }
 
     private void reindex(Segment segment, PendingReplacements indexes) throws IOException {
         try {
             Segment staged = IndexBuilder.rebuild(
-                    partition.facilities().files(),
+                    partition.resources().files(),
                     directory,
                     segment,
                     partition.settings().newIndexFormat());

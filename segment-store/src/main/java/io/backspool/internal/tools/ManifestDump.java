@@ -24,7 +24,7 @@ final class ManifestDump {
             out.accept(DumpLine.of("unreadable").with("position", 0).withProblem("no sound snapshot"));
             return;
         }
-        ManifestState contents = manifest.contents();
+        ManifestState contents = manifest.state();
         contents.segments().forEach(segment -> out.accept(describe("segment", segment)));
         out.accept(DumpLine.of("recovery_point")
                 .with("last_offset", contents.point().lastOffset())
@@ -41,10 +41,10 @@ final class ManifestDump {
                 .forEach((policy, text) ->
                         out.accept(DumpLine.of("memo").with("policy", policy).with("text", text)));
         contents.obsolete().forEach(name -> out.accept(DumpLine.of("obsolete").with("file", name)));
-        if (manifest.soundBytes() < manifest.fileBytes()) {
+        if (manifest.validBytes() < manifest.fileBytes()) {
             out.accept(DumpLine.of("unreadable")
-                    .with("position", manifest.soundBytes())
-                    .with("bytes", manifest.fileBytes() - manifest.soundBytes())
+                    .with("position", manifest.validBytes())
+                    .with("bytes", manifest.fileBytes() - manifest.validBytes())
                     .withProblem("a torn or damaged entry"));
         }
     }

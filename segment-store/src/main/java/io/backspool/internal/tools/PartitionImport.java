@@ -100,7 +100,7 @@ public final class PartitionImport {
             return false;
         }
         Manifest manifest = Manifest.read(store.generation(name, storedGeneration), null);
-        return manifest == null || newest.previous > manifest.contents().point().lastOffset();
+        return manifest == null || newest.previous > manifest.state().point().lastOffset();
     }
 
     /** Whether there is anything to write. */

@@ -71,7 +71,7 @@ public final class PartitionRemoval {
 
     private static boolean hasNeverHeldRecords(LogDirectory directory) throws IOException {
         ManifestState contents = SegmentDiscovery.of(directory, Manifest.read(directory, null), 0)
-                .contents();
+                .state();
         return contents.lastOffset() < 0 && contents.notes().isEmpty();
     }
 

@@ -117,7 +117,7 @@ final class ClockedPartition implements Closeable {
 
     List<Segment> segments() throws IOException {
         writer.flush();
-        return log().publishedContents().segments();
+        return log().publishedState().segments();
     }
 
     private LogWriter log() throws IOException {

@@ -264,7 +264,7 @@ final class Driver implements Closeable {
     }
 
     private void evict() throws IOException {
-        AppendFiles files = writer().generations().facilities().files();
+        AppendFiles files = writer().generations().resources().files();
         IoRunnable crowd = () -> disk.unobserved(() -> {
             List<AppendFiles.Tail> others = new ArrayList<>(List.of(files.create(NEIGHBOUR)));
             while (others.size() < DESCRIPTORS) {
@@ -318,7 +318,7 @@ final class Driver implements Closeable {
     private void loseAndMendAnIndex() throws IOException {
         writer().sync();
         LogWriter log = newest();
-        List<Segment> segments = log.contents().segments();
+        List<Segment> segments = log.state().segments();
         if (!segments.isEmpty() && segments.get(0).sealed()) {
             model.lacksAnIndex = true;
             disk.delete(log.directory().file(segments.get(0).baseOffset(), ".index"));
@@ -328,7 +328,7 @@ final class Driver implements Closeable {
 
     private void mend(List<LogWriter> logs) throws IOException {
         for (LogWriter log : logs) {
-            IndexRebuilder.mend(writer().generations(), log);
+            IndexRebuilder.checkAll(writer().generations(), log);
         }
         model.lacksAnIndex = false;
     }

@@ -67,7 +67,7 @@ class MissingFsyncTest {
         RECOVERY_POINT("ManifestWriter.checkpoint > sync", once(Workload.FIRST_START)),
         MANIFEST("ManifestWriter.commit > sync", once(Workload.FIRST_START)),
         MANIFEST_NAME("ManifestWriter.commit > syncDirectory", once(Workload.COMPACTION)),
-        DELETIONS("PendingFileOperations.settle > syncDirectory", once(Workload.COMPACTION)),
+        DELETIONS("PendingFileOperations.renameAndDelete > syncDirectory", once(Workload.COMPACTION)),
         RECOVERED_LOG("LogRecovery.secure > sync", twice(Workload.UNSYNCED_ROLLS)),
         RECOVERED_NAMES("LogRecovery.run > syncDirectory", twice(Workload.UNSYNCED_ROLLS)),
         REBUILT_INDEXES("IndexBuilder.rebuild > IndexWriter.sync", twice(Workload.UNSYNCED_ROLLS)),

@@ -38,7 +38,7 @@ final class FuzzedStore {
             // The manifests that the targets make up have no number.
             Files.delete(partition.resolve("revision.1"));
             contents = Manifest.read(new LogDirectory(Disk.local(), store, partition, "orders", 0, 0), null)
-                    .contents();
+                    .state();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

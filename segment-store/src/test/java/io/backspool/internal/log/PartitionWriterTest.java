@@ -165,7 +165,7 @@ class PartitionWriterTest {
             append(writer, 3, 6);
             writer.sync();
 
-            assertThat(writer.contents().point().lastOffset()).isEqualTo(5);
+            assertThat(writer.state().point().lastOffset()).isEqualTo(5);
         }
     }
 
@@ -277,7 +277,7 @@ class PartitionWriterTest {
 
         try (StoreWriter writers = open(SMALL)) {
             LockedPartition partition = writers.open(ORDERS).generations();
-            IndexRebuilder.mend(partition, partition.all().get(0));
+            IndexRebuilder.checkAll(partition, partition.all().get(0));
         }
 
         assertThat(index).hasBinaryContent(original);
