@@ -89,7 +89,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if the query names a topic or partition that the archive does not hold
      */
     public List<PartitionSummary> partitions(Query query) throws IOException {
-        return stores.summaries(query.criteria());
+        return stores.summaries(query.spec());
     }
 
     /**
@@ -100,7 +100,7 @@ public final class Archive implements Closeable {
      *     asks for things that exclude each other, or has a cursor that does not fit it
      */
     public Replay replay(Query query) throws IOException {
-        return new Replay(stores, query.criteria());
+        return new Replay(stores, query.spec());
     }
 
     /**
@@ -130,7 +130,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException if {@link #replay} would refuse the query, or it follows, has a pace or has a cursor
      */
     public Timeline timeline(Query query, ZoneOffset offset) throws IOException {
-        return TimelineQuery.timeline(stores, query.criteria(), TimestampHistogram.fitting(offset));
+        return TimelineQuery.timeline(stores, query.spec(), TimestampHistogram.fitting(offset));
     }
 
     /**
@@ -139,7 +139,7 @@ public final class Archive implements Closeable {
      * @throws BadInputException also if the length is not whole milliseconds, or the records fill over 10,000 buckets
      */
     public Timeline timeline(Query query, ZoneOffset offset, Duration bucket) throws IOException {
-        return TimelineQuery.timeline(stores, query.criteria(), TimestampHistogram.of(offset, bucket));
+        return TimelineQuery.timeline(stores, query.spec(), TimestampHistogram.of(offset, bucket));
     }
 
     /** Reads every batch, record, index and manifest, and reports what is wrong. {@link Repair} fixes it. */

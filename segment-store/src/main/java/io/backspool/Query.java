@@ -3,7 +3,7 @@ package io.backspool;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.io.LocalPaths;
-import io.backspool.internal.query.Criteria;
+import io.backspool.internal.query.QuerySpec;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
 import io.backspool.model.Isolation;
@@ -33,15 +33,15 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Query {
-    private final Criteria criteria;
+    private final QuerySpec spec;
 
-    private Query(Criteria criteria) {
-        this.criteria = criteria;
+    private Query(QuerySpec spec) {
+        this.spec = spec;
     }
 
     /** Every record of every topic but Kafka's internal ones. */
     public static Query allTopics() {
-        return new Query(Criteria.DEFAULT);
+        return new Query(QuerySpec.DEFAULT);
     }
 
     /** Every record of the named topics. A replay refuses a topic that the archive does not hold. */
@@ -170,40 +170,40 @@ public final class Query {
 
     /** The start of the window, inclusive, if one was set. */
     public Optional<Instant> from() {
-        return criteria.from();
+        return Optional.ofNullable(spec.from);
     }
 
     /** The end of the window, exclusive, if one was set. */
     public Optional<Instant> to() {
-        return criteria.to();
+        return Optional.ofNullable(spec.to);
     }
 
     /** The generation, if one was chosen. */
     public OptionalInt generation() {
-        return criteria.generation();
+        return spec.generation;
     }
 
     /** The most records to return, if there is a limit. */
     public OptionalLong limit() {
-        return criteria.limit() == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(criteria.limit());
+        return spec.limit == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(spec.limit);
     }
 
     /** The cursor file, if one was named. */
     public Optional<Path> cursor() {
-        return criteria.cursor();
+        return Optional.ofNullable(spec.cursor);
     }
 
     /** Whether a replay waits for new records. */
     public boolean follows() {
-        return criteria.follows();
+        return spec.follows;
     }
 
-    Criteria criteria() {
-        return criteria;
+    QuerySpec spec() {
+        return spec;
     }
 
-    private Query with(Consumer<Criteria.Draft> change) {
-        return new Query(criteria.with(change));
+    private Query with(Consumer<QuerySpec> change) {
+        return new Query(spec.with(change));
     }
 
     private static long notNegative(String what, long value) {

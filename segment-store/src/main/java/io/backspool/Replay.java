@@ -1,9 +1,9 @@
 package io.backspool;
 
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.query.Criteria;
 import io.backspool.internal.query.CursorFile;
 import io.backspool.internal.query.PacedCursor;
+import io.backspool.internal.query.QuerySpec;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.query.ReplayPosition;
 import io.backspool.internal.query.ReplayWaiter;
@@ -48,19 +48,16 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
      *
      * @throws BadInputException if the query asks for what cannot be, or names what is not there
      */
-    Replay(ReplayPlanner stores, Criteria query) throws IOException {
+    Replay(ReplayPlanner stores, QuerySpec query) throws IOException {
         refuseContradictions(query);
         context = stores.newContext(query);
-        remaining = query.limit();
-        file = query.cursor()
-                .map(path -> new CursorFile(stores.disk(), path, query))
-                .orElse(null);
+        remaining = query.limit;
+        file = query.cursor == null ? null : new CursorFile(stores.disk(), query.cursor, query);
         ReplayPosition position = file == null ? new ReplayPosition() : file.read(context::warn);
-        resumable =
-                file != null || query.follows() ? new ResumableCursor(stores, query, context, position, waiter) : null;
+        resumable = query.isResumable() ? new ResumableCursor(stores, query, context, position, waiter) : null;
         RecordCursor unpaced = resumable == null ? stores.cursor(query, context) : resumable;
-        records = query.speed().isPresent()
-                ? new PacedCursor(unpaced, query.speed().getAsDouble(), waiter, context)
+        records = query.speed.isPresent()
+                ? new PacedCursor(unpaced, query.speed.getAsDouble(), waiter, context)
                 : unpaced;
         if (file != null) {
             // A cursor that cannot be saved should fail before any record has been given out.
@@ -68,12 +65,12 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
         }
     }
 
-    private static void refuseContradictions(Criteria query) {
-        if (query.follows() && query.order() == Order.TIME) {
+    private static void refuseContradictions(QuerySpec query) {
+        if (query.follows && query.order == Order.TIME) {
             throw new BadInputException("A replay cannot follow in strict time order:"
                     + " an earlier record may always still come. Use merged order.");
         }
-        if (query.isLastPerKey() && (query.follows() || query.cursor().isPresent())) {
+        if (query.lastPerKey && (query.isResumable())) {
             throw new BadInputException("The last value of each key is known only at the end,"
                     + " so such a replay can neither follow nor use a cursor.");
         }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.OffsetLookup;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.query.Criteria;
+import io.backspool.internal.query.QuerySpec;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.tools.StoredRecordLookup;
@@ -44,7 +44,7 @@ final class StoredRecords implements StoredRecordLookup, Closeable {
 
     private StoredRecords(@Nullable ReplayPlanner stores) {
         this.stores = stores;
-        context = stores == null ? null : stores.newContext(Criteria.DEFAULT);
+        context = stores == null ? null : stores.newContext(QuerySpec.DEFAULT);
     }
 
     static StoredRecords none() {
@@ -93,7 +93,7 @@ final class StoredRecords implements StoredRecordLookup, Closeable {
         Query query =
                 Query.topics(source.topic()).partitions(source.partition()).generation(source.generation());
         return new OffsetLookup(
-                from -> requireNonNull(stores).cursor(query.fromOffset(from).criteria(), requireNonNull(context)));
+                from -> requireNonNull(stores).cursor(query.fromOffset(from).spec(), requireNonNull(context)));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.backspool;
 
-import io.backspool.internal.query.Criteria;
+import io.backspool.internal.query.QuerySpec;
 import io.backspool.internal.query.ReplayPlanner;
 import java.io.IOException;
 
@@ -9,8 +9,8 @@ public final class Queries {
     private Queries() {}
 
     /** What the store sees of a query. */
-    public static Criteria criteria(Query query) {
-        return query.criteria();
+    public static QuerySpec spec(Query query) {
+        return query.spec();
     }
 
     /** A replay through a planner that a test has set up. */

@@ -12,10 +12,10 @@ import io.backspool.model.Header;
 import io.backspool.model.NewerFormatException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,20 +44,19 @@ public final class CursorFile {
     private final ReadBounds bounds;
     private String saved = "";
 
-    public CursorFile(Disk disk, Path file, Criteria query) {
+    public CursorFile(Disk disk, Path file, QuerySpec query) {
         this.disk = disk;
         this.file = file;
         selection = "selection " + Long.toHexString(hash(query));
-        bounds = QuerySelection.bounds(query);
+        bounds = query.bounds();
     }
 
     /** These decide which records a replay passes over for good. With others, a cursor would skip some. */
-    private static long hash(Criteria query) {
-        List<Header> filters = new ArrayList<>(query.selectedHeaders());
-        query.selectedKeys().forEach(key -> filters.add(Header.of("\0key", key)));
+    private static long hash(QuerySpec query) {
+        List<Header> filters = new ArrayList<>(query.headers);
+        query.keys.forEach(key -> filters.add(Header.of("\0key", key)));
         // Saved cursors hold this hash, so the text is part of their format, down to the name of the level.
-        String rest = query.to().map(Instant::toString).orElse("") + " "
-                + query.isolation().name();
+        String rest = Objects.toString(query.to, "") + " " + query.isolation.name();
         return filters.stream()
                         .mapToLong(filter -> RecordContent.hash(null, null, List.of(filter)))
                         .sum()

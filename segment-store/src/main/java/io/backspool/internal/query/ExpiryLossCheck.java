@@ -17,17 +17,17 @@ import java.util.Map;
 final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     private final ReadContext context;
     private final PartitionCopies generation;
-    private final Criteria query;
+    private final QuerySpec query;
     private final OffsetRanges delivered;
     private final Map<LogDirectory, OffsetRanges> lost = new HashMap<>();
 
     /** A check of a generation of which the user has had nothing yet. */
-    ExpiryLossCheck(ReadContext context, PartitionCopies generation, Criteria query) {
+    ExpiryLossCheck(ReadContext context, PartitionCopies generation, QuerySpec query) {
         this(context, generation, query, new OffsetRanges());
     }
 
     /** A check of a generation of which the user already has the records at some offsets. */
-    ExpiryLossCheck(ReadContext context, PartitionCopies generation, Criteria query, OffsetRanges delivered) {
+    ExpiryLossCheck(ReadContext context, PartitionCopies generation, QuerySpec query, OffsetRanges delivered) {
         this.context = context;
         this.generation = generation;
         this.query = query;
@@ -61,7 +61,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
         boolean thinned = mindsCompaction(change)
                 && !unsupplied(directory, change.thinned(context)).isEmpty();
         // Compaction moves a log's start too, if it leaves nothing of the oldest segments.
-        if (query.isLastPerKey() && !query.hasEnd() && (thinned || (!expired.isEmpty() && hasBeenCompacted(change)))) {
+        if (query.lastPerKey && !query.hasEnd() && (thinned || (!expired.isEmpty() && hasBeenCompacted(change)))) {
             throw new LastPerKeyRetryCursor.CompactedException(directory);
         }
         warnOfExpiry(directory, expired);
@@ -82,10 +82,9 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
      * log's end gets it now unless the log has grown. A window is what compaction has left of it, whenever that runs.
      */
     private boolean mindsCompaction(ConcurrentSegmentChange change) {
-        return query.isLastPerKey()
+        return query.lastPerKey
                 || (!query.hasEnd()
-                        && !query.follows()
-                        && query.cursor().isEmpty()
+                        && !query.isResumable()
                         && change.after().endOffset() > change.unread().toOffset());
     }
 

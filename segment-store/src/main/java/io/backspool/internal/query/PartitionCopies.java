@@ -40,9 +40,9 @@ record PartitionCopies(Name name, List<LogSnapshot> copies) {
     }
 
     /** The records that all stores hold within a query's bounds. */
-    RecordCursor cursor(ReadContext context, Criteria query, ReadBounds bounds) {
+    RecordCursor cursor(ReadContext context, QuerySpec query, ReadBounds bounds) {
         ExpiryLossCheck losses = new ExpiryLossCheck(context, this, query);
-        if (query.isLastPerKey()) {
+        if (query.lastPerKey) {
             losses.checkLastValues(bounds);
         }
         List<RecordCursor> cursors = new ArrayList<>();

@@ -36,7 +36,7 @@ public final class RecordLookups {
 
     /** The offset of the first record at or after a time. */
     public OptionalLong offsetAt(String topic, int partition, Instant time) throws IOException {
-        ReadBounds bounds = new ReadBounds(0, Long.MAX_VALUE, QuerySelection.ceilingMillis(time), Long.MAX_VALUE);
+        ReadBounds bounds = new ReadBounds(0, Long.MAX_VALUE, QuerySpec.ceilingMillis(time), Long.MAX_VALUE);
         return first(new Key(topic, partition), bounds, record -> OptionalLong.of(record.offset()))
                 .orElse(OptionalLong.empty());
     }
@@ -64,7 +64,7 @@ public final class RecordLookups {
             seen.put(key, fresh);
             return fresh.snapshot().equals(searched) ? found : first(fresh.snapshot()::cursor, bounds, result);
         }
-        Criteria query = Criteria.DEFAULT.with(draft -> {
+        QuerySpec query = QuerySpec.DEFAULT.with(draft -> {
             draft.topics = Set.of(key.topic());
             draft.partitions = Set.of(key.partition());
             draft.toOffset = bounds.toOffset();

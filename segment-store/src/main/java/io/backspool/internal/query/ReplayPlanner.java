@@ -88,8 +88,8 @@ public final class ReplayPlanner implements Closeable {
     }
 
     /** The same, for the partitions that a query selects. */
-    public List<PartitionSummary> summaries(Criteria query) throws IOException {
-        return summaries(QuerySelection.partitions(query, partitions(), true), query.isolation());
+    public List<PartitionSummary> summaries(QuerySpec query) throws IOException {
+        return summaries(query.select(partitions(), true), query.isolation);
     }
 
     private List<PartitionSummary> summaries(Collection<TopicPartition> partitions, Isolation isolation)
@@ -128,8 +128,8 @@ public final class ReplayPlanner implements Closeable {
     }
 
     /** The state for one replay. */
-    public ReadContext newContext(Criteria query) {
-        return newContext(query.skipsDamaged());
+    public ReadContext newContext(QuerySpec query) {
+        return newContext(query.skipsDamaged);
     }
 
     ReadContext newContext(boolean skipsDamaged) {
@@ -137,12 +137,12 @@ public final class ReplayPlanner implements Closeable {
     }
 
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
-    public RecordCursor cursor(Criteria query, ReadContext context) throws IOException {
-        return query.isLastPerKey() ? new LastPerKeyRetryCursor(() -> start(query, context)) : start(query, context);
+    public RecordCursor cursor(QuerySpec query, ReadContext context) throws IOException {
+        return query.lastPerKey ? new LastPerKeyRetryCursor(() -> start(query, context)) : start(query, context);
     }
 
-    private RecordCursor start(Criteria query, ReadContext context) throws IOException {
-        ReadBounds bounds = QuerySelection.bounds(query);
+    private RecordCursor start(QuerySpec query, ReadContext context) throws IOException {
+        ReadBounds bounds = query.bounds();
         CursorPipeline pipeline = pipeline(query, context);
         for (PartitionCopies generation : checkedGenerations(query, context)) {
             pipeline.add(generation.name(), generation.cursor(context, query, bounds));
@@ -164,26 +164,26 @@ public final class ReplayPlanner implements Closeable {
         return Optional.empty();
     }
 
-    CursorPipeline pipeline(Criteria query, ReadContext context) {
+    CursorPipeline pipeline(QuerySpec query, ReadContext context) {
         return new CursorPipeline(query, context, sortBytes);
     }
 
     /** The generations that a query selects, after a warning of any that hold the same records. */
-    List<PartitionCopies> checkedGenerations(Criteria query, ReadContext context) throws IOException {
+    List<PartitionCopies> checkedGenerations(QuerySpec query, ReadContext context) throws IOException {
         List<PartitionCopies> generations = generations(query, true);
-        new GenerationOverlapCheck(context, QuerySelection.bounds(query)).check(generations);
+        new GenerationOverlapCheck(context, query.bounds()).check(generations);
         return generations;
     }
 
     /** The generations that a query selects, sorted. If {@code strict}, it is an error to name what is not there. */
-    List<PartitionCopies> generations(Criteria query, boolean strict) throws IOException {
+    List<PartitionCopies> generations(QuerySpec query, boolean strict) throws IOException {
         List<PartitionCopies> generations = new ArrayList<>();
-        for (TopicPartition partition : QuerySelection.partitions(query, partitions(), strict)) {
-            generations.addAll(generations(partition, query.isolation()));
+        for (TopicPartition partition : query.select(partitions(), strict)) {
+            generations.addAll(generations(partition, query.isolation));
         }
-        query.generation().ifPresent(wanted -> {
+        query.generation.ifPresent(wanted -> {
             if (strict) {
-                QuerySelection.refuseUnknown(
+                QuerySpec.refuseUnknown(
                         "generation",
                         Set.of(wanted),
                         generations,

@@ -27,7 +27,7 @@ public final class ResumableCursor implements RecordCursor {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final ReplayPlanner stores;
-    private final Criteria query;
+    private final QuerySpec query;
     private final ReadContext context;
     private final ReplayPosition position;
     private final ReplayWaiter waiter;
@@ -48,14 +48,14 @@ public final class ResumableCursor implements RecordCursor {
     private long lookNanos;
 
     public ResumableCursor(
-            ReplayPlanner stores, Criteria query, ReadContext context, ReplayPosition position, ReplayWaiter waiter)
+            ReplayPlanner stores, QuerySpec query, ReadContext context, ReplayPosition position, ReplayWaiter waiter)
             throws IOException {
         this.stores = stores;
         this.query = query;
         this.context = context;
         this.position = position;
         this.waiter = waiter;
-        overlaps = new GenerationOverlapCheck(context, QuerySelection.bounds(query));
+        overlaps = new GenerationOverlapCheck(context, query.bounds());
         position.useStores(stores.ids());
         round = begin(stores.generations(query, true));
     }
@@ -122,7 +122,7 @@ public final class ResumableCursor implements RecordCursor {
             byDirectory.clear();
             // Looking at thousands of partitions takes a while, and should not keep a core busy.
             if (!resumesSorting
-                    && !(query.follows() && waiter.until(waiter.nanoTime() + Math.max(POLL_NANOS, 4 * lookNanos)))) {
+                    && !(query.follows && waiter.until(waiter.nanoTime() + Math.max(POLL_NANOS, 4 * lookNanos)))) {
                 return false;
             }
             round.close();

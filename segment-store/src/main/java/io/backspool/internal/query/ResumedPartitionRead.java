@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResumedPartitionRead {
     private final ReadContext context;
-    private final Criteria query;
+    private final QuerySpec query;
     private final ReadBounds wanted;
     private final PartitionCopies generation;
     private final PartitionPosition position;
@@ -49,7 +49,7 @@ final class ResumedPartitionRead {
     /** Plans the round. One that resumes a sort takes in just what that did, whatever its own order. */
     ResumedPartitionRead(
             ReadContext context,
-            Criteria query,
+            QuerySpec query,
             PartitionCopies generation,
             PartitionPosition position,
             Function<LogSnapshot, String> storeId,
@@ -58,8 +58,8 @@ final class ResumedPartitionRead {
         this.query = query;
         this.generation = generation;
         this.position = position;
-        wanted = QuerySelection.bounds(query);
-        sorted = query.order() == Order.TIME;
+        wanted = query.bounds();
+        sorted = query.order == Order.TIME;
         position.meet(generation, storeId);
         starts = new HashMap<>(position.done());
         for (LogSnapshot copy : generation.copies()) {

@@ -15,33 +15,31 @@ public final class TimelineQuery {
     private TimelineQuery() {}
 
     /** Counts what a query selects into an empty histogram. */
-    public static Timeline timeline(ReplayPlanner stores, Criteria query, TimestampHistogram histogram)
+    public static Timeline timeline(ReplayPlanner stores, QuerySpec query, TimestampHistogram histogram)
             throws IOException {
-        if (query.follows() || query.speed().isPresent() || query.cursor().isPresent()) {
+        if (query.isResumable() || query.speed.isPresent()) {
             throw new BadInputException("A timeline cannot follow, keep a pace or use a cursor.");
         }
-        boolean limited = query.limit() < Long.MAX_VALUE;
+        boolean limited = query.limit < Long.MAX_VALUE;
         try (ReadContext context = stores.newContext(query)) {
-            if (limited
-                    || query.isLastPerKey()
-                    || !query.selectedKeys().isEmpty()
-                    || !query.selectedHeaders().isEmpty()) {
+            if (limited || query.lastPerKey || !query.keys.isEmpty() || !query.headers.isEmpty()) {
                 // Order matters only to a limit, and offset order is the cheapest.
-                Criteria ordered = limited ? query : query.with(draft -> draft.order = Order.OFFSET);
-                scan(stores.cursor(ordered, context), query.limit(), histogram);
+                QuerySpec ordered = limited ? query : query.with(draft -> draft.order = Order.OFFSET);
+                scan(stores.cursor(ordered, context), query.limit, histogram);
             } else {
                 for (PartitionCopies generation : stores.checkedGenerations(query, context)) {
                     count(generation, context, query, histogram);
                 }
             }
-            return histogram.timeline(query.from(), query.to(), context.isExact());
+            return histogram.timeline(
+                    Optional.ofNullable(query.from), Optional.ofNullable(query.to), context.isExact());
         }
     }
 
     private static void count(
-            PartitionCopies generation, ReadContext context, Criteria query, TimestampHistogram histogram)
+            PartitionCopies generation, ReadContext context, QuerySpec query, TimestampHistogram histogram)
             throws IOException {
-        ReadBounds bounds = QuerySelection.bounds(query);
+        ReadBounds bounds = query.bounds();
         LogSnapshot copy = generation.copies().get(0);
         Optional<LogSnapshot.CountedSegments> counted =
                 generation.copies().size() == 1 ? copy.countedSegments() : Optional.empty();

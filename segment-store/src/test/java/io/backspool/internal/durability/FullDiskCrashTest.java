@@ -161,8 +161,8 @@ class FullDiskCrashTest {
         List<Long> offsets = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         try (ReplayPlanner stores = ReplayPlanner.open(disk, List.of(STORE), warnings::add);
-                ReadContext reading = stores.newContext(Queries.criteria(Query.allTopics()));
-                RecordCursor cursor = stores.cursor(Queries.criteria(Query.allTopics()), reading)) {
+                ReadContext reading = stores.newContext(Queries.spec(Query.allTopics()));
+                RecordCursor cursor = stores.cursor(Queries.spec(Query.allTopics()), reading)) {
             while (cursor.next()) {
                 offsets.add(cursor.record().offset());
             }

@@ -97,8 +97,8 @@ record Inspection(Position end, List<ArchivedRecord> records) {
 
     static List<ArchivedRecord> replay(ReplayPlanner stores, Query query) throws IOException {
         List<ArchivedRecord> records = new ArrayList<>();
-        try (ReadContext reading = stores.newContext(Queries.criteria(query));
-                RecordCursor cursor = stores.cursor(Queries.criteria(query), reading)) {
+        try (ReadContext reading = stores.newContext(Queries.spec(query));
+                RecordCursor cursor = stores.cursor(Queries.spec(query), reading)) {
             while (cursor.next()) {
                 records.add(ArchivedRecord.copyOf(cursor.record()));
             }

@@ -46,8 +46,9 @@ class PacedCursorTest {
         Oversleeping clock = new Oversleeping();
         List<Long> moments = new ArrayList<>();
         try (ReplayPlanner stores = ReplayPlanner.open(Disk.local(), List.of(store), warnings::add);
-                ReadContext reading = stores.newContext(Criteria.DEFAULT);
-                RecordCursor paced = new PacedCursor(stores.cursor(Criteria.DEFAULT, reading), speed, clock, reading)) {
+                ReadContext reading = stores.newContext(QuerySpec.DEFAULT);
+                RecordCursor paced =
+                        new PacedCursor(stores.cursor(QuerySpec.DEFAULT, reading), speed, clock, reading)) {
             while (paced.next()) {
                 moments.add(clock.now / 1_000_000);
             }
