@@ -7,7 +7,7 @@ import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
@@ -73,7 +73,7 @@ public final class Cleanup {
             for (TopicPartition partition : partitions) {
                 RetentionEnforcer retention =
                         new RetentionEnforcer(settings.forTopic(partition.topic()), clock, true, steps);
-                for (LogDirectory generation : store.generations(partition)) {
+                for (GenerationDirectory generation : store.generations(partition)) {
                     retention.plan(generation, cache);
                 }
                 progress.update(++done, partitions.size());

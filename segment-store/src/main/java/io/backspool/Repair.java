@@ -11,7 +11,7 @@ import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.tools.LogRepair;
@@ -124,7 +124,7 @@ public final class Repair {
     private StoreSettings settingsFor(TopicPartition partition) throws IOException {
         Map<String, String> chosen = new HashMap<>();
         try (SegmentCache cache = new SegmentCache()) {
-            for (LogDirectory generation : store.generations(partition)) {
+            for (GenerationDirectory generation : store.generations(partition)) {
                 for (Segment segment :
                         new LogReader(generation, cache).view().contents().segments()) {
                     if (InstalledProviders.indexFormat(segment.indexes().format())

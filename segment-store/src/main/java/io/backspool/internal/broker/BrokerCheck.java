@@ -3,7 +3,7 @@ package io.backspool.internal.broker;
 import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  * @param records the valid records, committed or not
  */
 public record BrokerCheck(
-        LogDirectory directory,
+        GenerationDirectory directory,
         List<Damage> damage,
         List<Map.Entry<Path, String>> indexProblems,
         long segments,

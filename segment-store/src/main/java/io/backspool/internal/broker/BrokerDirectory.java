@@ -5,7 +5,7 @@ import io.backspool.internal.log.ArchiveSource;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Isolation;
@@ -92,7 +92,7 @@ public final class BrokerDirectory implements ArchiveSource {
             return Optional.empty();
         }
         BrokerLog log = BrokerLog.list(
-                new LogDirectory(layout.disk(), path(), root, partition.topic(), partition.partition(), 0),
+                new GenerationDirectory(layout.disk(), path(), root, partition.topic(), partition.partition(), 0),
                 new BrokerLog.Checkpoints(
                         starts.of(partition),
                         recoveryPoints.of(partition).orElse(0),

@@ -1,7 +1,7 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.io.DiskFile;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -31,21 +31,21 @@ final class BrokerIndexes {
     record TimeEntry(long timestamp, long offset) {}
 
     /** The position of a batch that starts at or before an offset, or 0. */
-    static long position(LogDirectory directory, long baseOffset, long offset) throws IOException {
+    static long position(GenerationDirectory directory, long baseOffset, long offset) throws IOException {
         return floor(directory, baseOffset, OFFSETS, OFFSET_ENTRY_BYTES, entry -> entry.getInt(0), offset - baseOffset)
                 .map(entry -> Math.max(0, entry.getInt(Integer.BYTES)))
                 .orElse(0);
     }
 
     /** The last time index entry below a timestamp. */
-    static Optional<TimeEntry> timeEntryBelow(LogDirectory directory, long baseOffset, long timestamp)
+    static Optional<TimeEntry> timeEntryBelow(GenerationDirectory directory, long baseOffset, long timestamp)
             throws IOException {
         return floor(directory, baseOffset, TIMES, TIME_ENTRY_BYTES, entry -> entry.getLong(0), timestamp - 1)
                 .map(entry -> new TimeEntry(entry.getLong(0), baseOffset + entry.getInt(Long.BYTES)));
     }
 
     private static Optional<ByteBuffer> floor(
-            LogDirectory directory,
+            GenerationDirectory directory,
             long baseOffset,
             String suffix,
             int entryBytes,

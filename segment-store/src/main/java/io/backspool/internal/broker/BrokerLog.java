@@ -6,7 +6,7 @@ import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.DamagedRange;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.PositionalBatchReader;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentFileNames;
@@ -33,7 +33,7 @@ import java.util.regex.Pattern;
  *     logs
  */
 record BrokerLog(
-        LogDirectory directory,
+        GenerationDirectory directory,
         List<LogFile> logs,
         NavigableSet<Long> missingLogs,
         List<Long> snapshots,
@@ -57,7 +57,7 @@ record BrokerLog(
      */
     record Checkpoints(OptionalLong logStart, long recoveryPoint, long highWatermark, long cleanedOffset) {}
 
-    static BrokerLog list(LogDirectory directory, Checkpoints checkpoints) throws IOException {
+    static BrokerLog list(GenerationDirectory directory, Checkpoints checkpoints) throws IOException {
         NavigableSet<Long> missing = new TreeSet<>();
         List<LogFile> logs = new ArrayList<>();
         List<Long> snapshots = new ArrayList<>();
@@ -195,7 +195,7 @@ record BrokerLog(
      * file := "0" LF count LF (epoch SP firstOffset LF)*
      * </pre>
      */
-    private static OptionalLong firstEpochOffset(LogDirectory directory) throws IOException {
+    private static OptionalLong firstEpochOffset(GenerationDirectory directory) throws IOException {
         Path file = directory.path().resolve("leader-epoch-checkpoint");
         byte[] bytes = SmallFiles.read(directory.disk(), file, MAX_EPOCH_FILE_BYTES);
         Matcher first = FIRST_EPOCH.matcher(new String(bytes, UTF_8));

@@ -2,7 +2,7 @@ package io.backspool.internal.broker;
 
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Isolation;
@@ -17,7 +17,7 @@ record BrokerLogSnapshot(
         BrokerDirectory broker, BrokerLog log, LogEndOffset end, LastStableOffset lastStable, Isolation isolation)
         implements LogSnapshot {
     @Override
-    public LogDirectory directory() {
+    public GenerationDirectory directory() {
         return log.directory();
     }
 

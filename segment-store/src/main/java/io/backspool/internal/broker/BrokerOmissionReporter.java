@@ -1,6 +1,6 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Damage;
@@ -11,7 +11,7 @@ import java.util.Set;
 /** Warns of the records that a {@link BrokerCursor} leaves out or changes. */
 final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
     private final ReadContext context;
-    private final LogDirectory directory;
+    private final LogLocation directory;
     private final ReadBounds bounds;
 
     /** A cursor meets the same damage in reading ahead and again in reading. */
@@ -21,14 +21,14 @@ final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
     private long undecided;
     private boolean warnedOfHeaderName;
 
-    BrokerOmissionReporter(ReadContext context, LogDirectory directory, ReadBounds bounds) {
+    BrokerOmissionReporter(ReadContext context, LogLocation directory, ReadBounds bounds) {
         this.context = context;
         this.directory = directory;
         this.bounds = bounds;
     }
 
     /** The sentence for records that are there, and are not shown. */
-    static String hidden(LogDirectory directory, long records, String why) {
+    static String hidden(LogLocation directory, long records, String why) {
         return String.format(
                 Locale.ROOT,
                 "%s: read_committed hides %,d %s %s. Replay with --isolation-level read_uncommitted to see all.",

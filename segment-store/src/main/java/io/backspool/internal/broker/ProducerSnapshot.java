@@ -1,7 +1,7 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.io.SmallFiles;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ record ProducerSnapshot(long offset, Map<Long, Long> open) {
 
     /** The newest valid snapshot that the log reaches, or else the state before the first record. */
     static ProducerSnapshot newest(BrokerLog log, long endOffset) throws IOException {
-        LogDirectory directory = log.directory();
+        GenerationDirectory directory = log.directory();
         for (int i = log.snapshots().size() - 1; i >= 0; i--) {
             long offset = log.snapshots().get(i);
             if (offset <= endOffset) {

@@ -8,7 +8,7 @@ import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.model.LockedException;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -41,7 +41,7 @@ public final class BackgroundCleaner implements AutoCloseable {
         RetentionEnforcer retention = retention(partition);
         executor.execute(() -> {
             check(partition, retention);
-            for (LogDirectory directory : partition.directories()) {
+            for (GenerationDirectory directory : partition.directories()) {
                 if (partition.hasWriter(directory)) {
                     attempt(
                             partition,
@@ -69,7 +69,7 @@ public final class BackgroundCleaner implements AutoCloseable {
             if (store.has(name)) {
                 try (LockedPartition partition = store.lock(name)) {
                     RetentionEnforcer retention = retention(partition);
-                    for (LogDirectory directory : partition.directories()) {
+                    for (GenerationDirectory directory : partition.directories()) {
                         attempt(partition, () -> retention.applyWithoutWriter(partition, directory));
                     }
                 }
@@ -102,13 +102,13 @@ public final class BackgroundCleaner implements AutoCloseable {
     }
 
     private void check(LockedPartition partition, RetentionEnforcer retention) {
-        for (LogDirectory directory : partition.directories()) {
+        for (GenerationDirectory directory : partition.directories()) {
             attempt(partition, () -> clean(partition, directory, retention));
         }
         schedule(partition, retention);
     }
 
-    private static void clean(LockedPartition partition, LogDirectory directory, RetentionEnforcer retention)
+    private static void clean(LockedPartition partition, GenerationDirectory directory, RetentionEnforcer retention)
             throws IOException {
         try {
             LogWriter log = partition.writer(directory);

@@ -1,6 +1,6 @@
 package io.backspool.internal.cleaner;
 
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** The log that {@link RetentionEnforcer} applies retention plans to, for real or as a dry run. */
 interface CleanableLog {
-    LogDirectory directory();
+    GenerationDirectory directory();
 
     /** The segments, oldest first. */
     List<Segment> segments() throws IOException;

@@ -5,7 +5,7 @@ import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.LogView;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
@@ -30,7 +30,7 @@ final class CleanerRecordScan {
         boolean visit(StoredRecord record) throws IOException;
     }
 
-    CleanerRecordScan(LogDirectory directory, SegmentCache cache, BooleanSupplier cancelled) {
+    CleanerRecordScan(GenerationDirectory directory, SegmentCache cache, BooleanSupplier cancelled) {
         log = new LogReader(directory, cache);
         this.cache = cache;
         this.cancelled = cancelled;

@@ -4,7 +4,7 @@ import io.backspool.internal.io.Closeables;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.model.Progress;
 import io.backspool.model.Removal;
 import java.io.Closeable;
@@ -85,7 +85,7 @@ public final class CleanupRun implements Closeable {
         }
     }
 
-    private void clean(LockedPartition partition, LogDirectory directory, RetentionEnforcer retention) {
+    private void clean(LockedPartition partition, GenerationDirectory directory, RetentionEnforcer retention) {
         try {
             retention.apply(partition, partition.writer(directory));
             partition.closeWriter(directory);

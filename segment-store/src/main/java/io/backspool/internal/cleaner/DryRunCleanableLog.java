@@ -1,7 +1,7 @@
 package io.backspool.internal.cleaner;
 
 import io.backspool.internal.log.LogView;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.spi.RetentionPolicy;
@@ -14,26 +14,26 @@ import java.util.Optional;
 
 /** The {@link CleanableLog} of a dry run: finds what a plan would remove, with no lock and no write. */
 final class DryRunCleanableLog implements CleanableLog {
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final CleanerRecordScan scan;
     private final LogView view;
     private final List<Segment> segments;
     private final Map<String, String> memos;
     private boolean rewrote;
 
-    DryRunCleanableLog(LogDirectory directory, SegmentCache cache, long nowMillis) throws IOException {
+    DryRunCleanableLog(GenerationDirectory directory, SegmentCache cache, long nowMillis) throws IOException {
         this.directory = directory;
         scan = new CleanerRecordScan(directory, cache, () -> false);
         view = scan.view();
         segments = new ArrayList<>(view.contents().segments());
         // A reader gives no append time to what lies past the manifest's end. Recovery will give it the present.
         segments.replaceAll(
-                segment -> segment.lastAppendMillis() == 0 ? segment.grownTo(segment.extent(), nowMillis) : segment);
+                segment -> segment.lastAppendMillis() == 0 ? segment.grownTo(segment.span(), nowMillis) : segment);
         memos = new HashMap<>(view.contents().memos());
     }
 
     @Override
-    public LogDirectory directory() {
+    public GenerationDirectory directory() {
         return directory;
     }
 

@@ -1,17 +1,17 @@
 package io.backspool.internal.cleaner;
 
 import io.backspool.internal.record.SpanAccumulator;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.SegmentInfo;
 
 /** The read-only view of a segment that is passed to retention policies. */
 final class PolicySegment extends SpanAccumulator implements SegmentInfo {
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final Segment segment;
 
-    PolicySegment(LogDirectory directory, Segment segment) {
-        super(segment.extent());
+    PolicySegment(GenerationDirectory directory, Segment segment) {
+        super(segment.span());
         this.directory = directory;
         this.segment = segment;
     }

@@ -5,7 +5,7 @@ import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.providers.CompactRetentionPolicy;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Removal;
@@ -53,7 +53,7 @@ public final class RetentionEnforcer {
     }
 
     /** Tells the listener what {@link #apply} would do. Of a rewrite in several passes, only the first is shown. */
-    public void plan(LogDirectory directory, SegmentCache cache) throws IOException {
+    public void plan(GenerationDirectory directory, SegmentCache cache) throws IOException {
         apply(new DryRunCleanableLog(directory, cache, clock.millis()));
     }
 
@@ -63,7 +63,7 @@ public final class RetentionEnforcer {
      *
      * @return whether the policies had all that they asked for
      */
-    public boolean applyWithoutWriter(LockedPartition partition, LogDirectory directory) throws IOException {
+    public boolean applyWithoutWriter(LockedPartition partition, GenerationDirectory directory) throws IOException {
         Optional<UnrecoveredLog> target = UnrecoveredLog.open(partition, directory, clock.millis());
         if (target.isEmpty()) {
             return false;
@@ -168,19 +168,19 @@ public final class RetentionEnforcer {
             long bytes,
             long records)
             implements Removal {
-        static RemovalStep deletion(LogDirectory directory, String policy, List<Segment> segments) {
+        static RemovalStep deletion(GenerationDirectory directory, String policy, List<Segment> segments) {
             long records = segments.stream()
-                    .mapToLong(segment -> segment.extent().recordCount())
+                    .mapToLong(segment -> segment.span().recordCount())
                     .sum();
             return of(directory, policy, true, segments, records);
         }
 
-        static RemovalStep rewrite(LogDirectory directory, String policy, List<Segment> segments, long records) {
+        static RemovalStep rewrite(GenerationDirectory directory, String policy, List<Segment> segments, long records) {
             return of(directory, policy, false, segments, records);
         }
 
         private static RemovalStep of(
-                LogDirectory directory, String policy, boolean deletes, List<Segment> segments, long records) {
+                GenerationDirectory directory, String policy, boolean deletes, List<Segment> segments, long records) {
             return new RemovalStep(
                     directory.topic(),
                     directory.partition(),

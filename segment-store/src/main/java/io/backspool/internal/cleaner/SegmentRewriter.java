@@ -4,7 +4,7 @@ import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogView;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.PendingReplacements;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
@@ -45,7 +45,7 @@ final class SegmentRewriter {
         segmentBytes = partition.settings().segmentBytes();
     }
 
-    static IOException overtaken(LogDirectory directory) {
+    static IOException overtaken(GenerationDirectory directory) {
         return new IOException("The segments of " + directory + " changed while they were being cleaned.");
     }
 
@@ -108,7 +108,7 @@ final class SegmentRewriter {
             }
             return true;
         });
-        if (read[0] != input.extent().recordCount()) {
+        if (read[0] != input.span().recordCount()) {
             throw overtaken(log.directory());
         }
         output.flush();

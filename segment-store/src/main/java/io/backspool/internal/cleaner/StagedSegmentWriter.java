@@ -10,7 +10,7 @@ import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchStats;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentWriter;
 import io.backspool.spi.IndexFormat;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes new segments under staged names for compaction and repair. Closing deletes those not handed over. */
 public final class StagedSegmentWriter implements Closeable {
     private final AppendFiles files;
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final TopicSettings settings;
     private final IndexFormat format;
     private final BatchEncoder encoder = new BatchEncoder();
@@ -34,7 +34,7 @@ public final class StagedSegmentWriter implements Closeable {
     private long bytes;
 
     /** An output with no segments yet. */
-    public StagedSegmentWriter(LockedPartition partition, LogDirectory directory) {
+    public StagedSegmentWriter(LockedPartition partition, GenerationDirectory directory) {
         this.directory = directory;
         files = partition.resources().files();
         settings = partition.settings();

@@ -5,7 +5,7 @@ import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.SegmentDiscovery;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
@@ -19,14 +19,14 @@ import java.util.Set;
 /** The {@link CleanableLog} for a log that cannot be recovered, as on a full disk. It only renames and deletes. */
 final class UnrecoveredLog implements CleanableLog {
     private final LockedPartition partition;
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final List<Segment> segments;
     private final Map<String, String> memos;
     private final long syncedOffset;
     private boolean hasDeleted;
     private boolean keptNewest;
 
-    private UnrecoveredLog(LockedPartition partition, LogDirectory directory, ManifestState state) {
+    private UnrecoveredLog(LockedPartition partition, GenerationDirectory directory, ManifestState state) {
         this.partition = partition;
         this.directory = directory;
         segments = new ArrayList<>(state.segments());
@@ -35,7 +35,7 @@ final class UnrecoveredLog implements CleanableLog {
     }
 
     /** Finishes what a crash left, and finds the segments as recovery would. Empty if no manifest lists them. */
-    static Optional<UnrecoveredLog> open(LockedPartition partition, LogDirectory directory, long nowMillis)
+    static Optional<UnrecoveredLog> open(LockedPartition partition, GenerationDirectory directory, long nowMillis)
             throws IOException {
         partition.withoutWriter(directory, () -> ExpiryMarker.deleteObsolete(directory));
         Manifest manifest = Manifest.read(directory, null);
@@ -48,7 +48,7 @@ final class UnrecoveredLog implements CleanableLog {
     }
 
     @Override
-    public LogDirectory directory() {
+    public GenerationDirectory directory() {
         return directory;
     }
 

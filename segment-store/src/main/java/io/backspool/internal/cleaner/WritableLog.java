@@ -3,7 +3,7 @@ package io.backspool.internal.cleaner;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogView;
 import io.backspool.internal.log.LogWriter;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.Closeable;
@@ -26,7 +26,7 @@ final class WritableLog implements CleanableLog, Closeable {
     }
 
     @Override
-    public LogDirectory directory() {
+    public GenerationDirectory directory() {
         return log.directory();
     }
 

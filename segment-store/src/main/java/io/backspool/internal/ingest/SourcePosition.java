@@ -3,7 +3,7 @@ package io.backspool.internal.ingest;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.SmallFiles;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ public record SourcePosition(
     private static final int JUMP_BYTES = 2 * Long.BYTES;
 
     /** Empty if the file is missing, corrupt or of a later release. */
-    static Optional<SourcePosition> read(LogDirectory directory) throws IOException {
+    static Optional<SourcePosition> read(GenerationDirectory directory) throws IOException {
         ByteBuffer bytes = ByteBuffer.wrap(SmallFiles.read(
                 directory.disk(), directory.path().resolve(FILE_NAME), HEADER_BYTES + MAX_JUMPS * JUMP_BYTES));
         if (bytes.limit() < HEADER_BYTES || bytes.getInt() != checksum(bytes.array()) || bytes.get() != VERSION) {
@@ -58,7 +58,7 @@ public record SourcePosition(
         return Optional.of(new SourcePosition(lastOffset, next, stretchStart, groupIsStale, jumps));
     }
 
-    void write(LogDirectory directory) throws IOException {
+    void write(GenerationDirectory directory) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + jumps.size() * JUMP_BYTES);
         bytes.putInt(0).put(VERSION).put((byte) (groupIsStale ? 1 : 0));
         bytes.putLong(lastOffset).putLong(next).putLong(stretchStart);

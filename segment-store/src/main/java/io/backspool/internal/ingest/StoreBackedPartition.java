@@ -7,7 +7,7 @@ import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -197,7 +197,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
         }
     }
 
-    private LogDirectory directory() {
+    private GenerationDirectory directory() {
         return store.generation(writer.generations().name(), writer.generation());
     }
 

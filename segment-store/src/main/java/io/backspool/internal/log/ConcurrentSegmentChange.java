@@ -40,7 +40,7 @@ public record ConcurrentSegmentChange(StoreLogSnapshot before, StoreLogSnapshot 
         OffsetRanges thinned = new OffsetRanges();
         for (Segment old : wanted()) {
             if (old.lastOffset() >= start()
-                    && recordsNowIn(old, context) < old.extent().recordCount()) {
+                    && recordsNowIn(old, context) < old.span().recordCount()) {
                 thinned.add(
                         Math.max(unread.fromOffset(), old.baseOffset()),
                         Math.min(unread.toOffset(), old.lastOffset() + 1));
@@ -58,7 +58,7 @@ public record ConcurrentSegmentChange(StoreLogSnapshot before, StoreLogSnapshot 
         return segments.subList(before.view().indexOf(unread.fromOffset()), segments.size()).stream()
                 .filter(segment -> Math.max(segment.baseOffset(), unread.fromOffset()) < unread.toOffset())
                 .filter(segment -> unread.overlaps(
-                        segment.extent().minTimestamp(), segment.extent().maxTimestamp()))
+                        segment.span().minTimestamp(), segment.span().maxTimestamp()))
                 .toList();
     }
 
@@ -70,13 +70,13 @@ public record ConcurrentSegmentChange(StoreLogSnapshot before, StoreLogSnapshot 
             long from = Math.max(now.baseOffset(), old.baseOffset());
             long to = Math.min(now.lastOffset(), old.lastOffset()) + 1;
             if (now.id() == old.id()) {
-                return old.extent().recordCount();
+                return old.span().recordCount();
             } else if (from >= to) {
                 break;
             } else if (StoreLogSnapshot.isDense(now)) {
                 records += to - from;
             } else if (from == now.baseOffset() && to > now.lastOffset()) {
-                records += now.extent().recordCount();
+                records += now.span().recordCount();
             } else {
                 records += count(ReadBounds.offsets(from, to), context.quiet());
             }

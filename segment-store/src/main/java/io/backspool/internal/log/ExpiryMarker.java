@@ -1,7 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
 import java.io.IOException;
@@ -33,7 +33,8 @@ public final class ExpiryMarker {
     public record Search(Manifest file, long stamp) {}
 
     /** The manifest, as it would be had it been replaced in place of each marker. */
-    static @Nullable Manifest readManifest(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
+    static @Nullable Manifest readManifest(GenerationDirectory directory, @Nullable Manifest earlier)
+            throws IOException {
         Disk disk = directory.disk();
         Search search = earlier == null ? null : earlier.search();
         Manifest file = Manifest.readFile(directory, search == null ? earlier : search.file());
@@ -110,7 +111,7 @@ public final class ExpiryMarker {
      * Drops, durably, the segments up to the one that ends at an offset. The caller holds the lock, and no writer is
      * open. Their files stay until {@link #deleteObsolete}.
      */
-    public static void create(LogDirectory directory, long lastOffset) throws IOException {
+    public static void create(GenerationDirectory directory, long lastOffset) throws IOException {
         Disk disk = directory.disk();
         // An older manifest, to which the marker would mean nothing, must not come back after a crash.
         disk.syncDirectory(directory.path());
@@ -149,7 +150,7 @@ public final class ExpiryMarker {
      * Deletes the files that the manifest no longer needs, which recovery can do only after its commit. The caller
      * holds the lock, and no writer is open.
      */
-    public static void deleteObsolete(LogDirectory directory) throws IOException {
+    public static void deleteObsolete(GenerationDirectory directory) throws IOException {
         Manifest manifest = Manifest.read(directory, null);
         if (manifest == null || manifest.outdated()) {
             return;
@@ -178,7 +179,7 @@ public final class ExpiryMarker {
 
     /** A new marker still has a log's bytes. It cannot be cut, since a reader or a checkpoint may share the file. */
     private static void shrink(
-            LogDirectory directory, SegmentFileNames.Parsed marker, List<SegmentFileNames.Parsed> listing)
+            GenerationDirectory directory, SegmentFileNames.Parsed marker, List<SegmentFileNames.Parsed> listing)
             throws IOException {
         Optional<SegmentFileNames.Parsed> index = listing.stream()
                 .filter(name -> isIndex(name) && name.baseOffset() <= marker.baseOffset())

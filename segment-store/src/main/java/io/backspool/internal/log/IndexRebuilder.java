@@ -3,8 +3,8 @@ package io.backspool.internal.log;
 import io.backspool.internal.io.AppendFiles;
 import io.backspool.internal.io.Closeables;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexBuilder;
-import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.IndexFormat;
 import java.io.IOException;
@@ -76,7 +76,7 @@ public final class IndexRebuilder {
     }
 
     private void check(Segment segment) throws IOException {
-        LogDirectory directory = log.directory();
+        GenerationDirectory directory = log.directory();
         if (segment.sealed()
                 && log.hasFinalNames(segment)
                 && !(checksums

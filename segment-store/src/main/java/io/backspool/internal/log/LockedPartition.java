@@ -3,7 +3,7 @@ package io.backspool.internal.log;
 import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.io.Closeables;
 import io.backspool.internal.io.IoRunnable;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ public final class LockedPartition implements Closeable {
     private final TopicPartition name;
     private final TopicSettings settings;
     private final Closeable lock;
-    private final List<LogDirectory> directories = new ArrayList<>();
+    private final List<GenerationDirectory> directories = new ArrayList<>();
     private final Map<Integer, LogWriter> open = new HashMap<>();
     private volatile boolean closed;
 
@@ -55,13 +55,13 @@ public final class LockedPartition implements Closeable {
     }
 
     synchronized LogWriter start(int generation) throws IOException {
-        LogDirectory directory = store.generation(name, generation);
+        GenerationDirectory directory = store.generation(name, generation);
         store.disk().createDirectory(directory.path());
         directories.add(directory);
         return open(directory);
     }
 
-    private LogWriter open(LogDirectory directory) throws IOException {
+    private LogWriter open(GenerationDirectory directory) throws IOException {
         LogWriter log = LogWriter.open(resources, directory, settings);
         open.put(directory.generation(), log);
         return log;
@@ -70,19 +70,19 @@ public final class LockedPartition implements Closeable {
     /** The writer of each generation, oldest first. There are none once the partition is closed. */
     public synchronized List<LogWriter> all() throws IOException {
         List<LogWriter> logs = new ArrayList<>();
-        for (LogDirectory directory : directories()) {
+        for (GenerationDirectory directory : directories()) {
             logs.add(writer(directory));
         }
         return logs;
     }
 
     /** The directory of each generation, oldest first. There are none once the partition is closed. */
-    public synchronized List<LogDirectory> directories() {
+    public synchronized List<GenerationDirectory> directories() {
         return closed ? List.of() : List.copyOf(directories);
     }
 
     /** One generation's writer. The generation is recovered if need be. */
-    public synchronized LogWriter writer(LogDirectory directory) throws IOException {
+    public synchronized LogWriter writer(GenerationDirectory directory) throws IOException {
         checkLocked();
         LogWriter log = open.get(directory.generation());
         // If the newest has failed, that is for the appending thread to find out.
@@ -91,7 +91,7 @@ public final class LockedPartition implements Closeable {
     }
 
     /** Closes one generation's writer, if it has one, so that the next is a new one. Nothing may be appending. */
-    public synchronized void closeWriter(LogDirectory directory) throws IOException {
+    public synchronized void closeWriter(GenerationDirectory directory) throws IOException {
         LogWriter log = open.remove(directory.generation());
         if (log != null) {
             log.close();
@@ -99,13 +99,13 @@ public final class LockedPartition implements Closeable {
     }
 
     /** Whether a generation has a writer that has not failed. */
-    public synchronized boolean hasWriter(LogDirectory directory) {
+    public synchronized boolean hasWriter(GenerationDirectory directory) {
         LogWriter log = open.get(directory.generation());
         return log != null && !log.isClosed();
     }
 
     /** Changes the files of a generation that has no writer. The lock is not let go meanwhile. */
-    public synchronized void withoutWriter(LogDirectory directory, IoRunnable change) throws IOException {
+    public synchronized void withoutWriter(GenerationDirectory directory, IoRunnable change) throws IOException {
         checkLocked();
         if (hasWriter(directory)) {
             throw new IllegalStateException(directory + " has a writer.");

@@ -155,8 +155,7 @@ public final class LogCursor implements RecordCursor {
                 && !view.isPast(nextSegment, bounds.maxTimestamp())
                 && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
             Segment segment = segments.get(nextSegment++);
-            if (bounds.overlaps(
-                    segment.extent().minTimestamp(), segment.extent().maxTimestamp())) {
+            if (bounds.overlaps(segment.span().minTimestamp(), segment.span().maxTimestamp())) {
                 scan = scan == null ? new SegmentScan(context, log, bounds) : scan;
                 nextOffset = Math.max(nextOffset, segment.baseOffset());
                 scan.open(segment, nextOffset);
@@ -196,7 +195,7 @@ public final class LogCursor implements RecordCursor {
             floors[segments.size()] = Long.MAX_VALUE;
             for (int i = segments.size() - 1; i >= 0; i--) {
                 floors[i] =
-                        Math.min(floors[i + 1], bounds.floorOf(segments.get(i).extent()));
+                        Math.min(floors[i + 1], bounds.floorOf(segments.get(i).span()));
             }
         }
         return Math.min(floors[nextSegment], scan == null ? Long.MAX_VALUE : scan.floor());

@@ -1,8 +1,8 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.LiveSegments;
-import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.segment.SegmentFileNames;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * only what has changed since the last. Thread-safe.
  */
 public final class LogReader implements LiveSegments {
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final SegmentCache cache;
 
     private @Nullable Manifest manifest;
@@ -33,13 +33,13 @@ public final class LogReader implements LiveSegments {
     private final Map<Path, Long> growing = new HashMap<>();
 
     /** A reader that has not looked yet. */
-    public LogReader(LogDirectory directory, SegmentCache cache) {
+    public LogReader(GenerationDirectory directory, SegmentCache cache) {
         this.directory = directory;
         this.cache = cache;
     }
 
     @Override
-    public LogDirectory directory() {
+    public GenerationDirectory directory() {
         return directory;
     }
 
@@ -179,7 +179,7 @@ public final class LogReader implements LiveSegments {
         List<Segment> found = new ArrayList<>(seen.subList(earlier.indexOf(known.lastOffset() + 1), seen.size()));
         known.active()
                 .filter(active -> active.baseOffset() == found.get(0).baseOffset())
-                .ifPresent(active -> found.set(0, active.grownTo(found.get(0).extent(), active.lastAppendMillis())));
+                .ifPresent(active -> found.set(0, active.grownTo(found.get(0).span(), active.lastAppendMillis())));
         return known.advancedBy(found);
     }
 

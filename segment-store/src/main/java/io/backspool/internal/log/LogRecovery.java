@@ -9,8 +9,8 @@ import io.backspool.internal.io.FileCopy;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexBuilder;
-import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.internal.segment.TailScan;
@@ -35,10 +35,10 @@ public final class LogRecovery {
 
     private final AppendFiles files;
     private final Disk disk;
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final IndexFormat format;
 
-    private LogRecovery(AppendFiles files, LogDirectory directory, IndexFormat format) {
+    private LogRecovery(AppendFiles files, GenerationDirectory directory, IndexFormat format) {
         this.files = files;
         this.disk = files.disk();
         this.directory = directory;
@@ -46,8 +46,8 @@ public final class LogRecovery {
     }
 
     /** Recovers a directory whose lock the caller holds. An active segment is left ready to resume in this format. */
-    public static ManifestWriter run(AppendFiles files, LogDirectory directory, IndexFormat format, long nowMillis)
-            throws IOException {
+    public static ManifestWriter run(
+            AppendFiles files, GenerationDirectory directory, IndexFormat format, long nowMillis) throws IOException {
         return new LogRecovery(files, directory, format).run(nowMillis);
     }
 
@@ -176,7 +176,7 @@ public final class LogRecovery {
     }
 
     /** Logs that a segment is sealed because it is damaged. */
-    public static void warnOfDamage(LogDirectory directory, Segment segment, String reason) {
+    public static void warnOfDamage(GenerationDirectory directory, Segment segment, String reason) {
         LOG.warn(
                 "{} is damaged ({}) within offsets {} to {}. Nothing more is appended to it",
                 directory.log(segment),

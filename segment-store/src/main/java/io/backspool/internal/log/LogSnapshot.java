@@ -2,7 +2,7 @@ package io.backspool.internal.log;
 
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.LiveSegments;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One generation of one partition of an {@link ArchiveSource}, at one moment. */
 public interface LogSnapshot {
     /** Where it lies. */
-    LogDirectory directory();
+    LogLocation directory();
 
     /** No record lies below this offset. */
     long firstOffset();

@@ -25,8 +25,8 @@ public final class LogView {
         long highest = Long.MIN_VALUE;
         long lowest = Long.MAX_VALUE;
         for (int i = 0, back = segments.size() - 1; back >= 0; i++, back--) {
-            highest = Math.max(highest, segments.get(i).extent().maxTimestamp());
-            lowest = Math.min(lowest, segments.get(back).extent().minTimestamp());
+            highest = Math.max(highest, segments.get(i).span().maxTimestamp());
+            lowest = Math.min(lowest, segments.get(back).span().minTimestamp());
             highestSoFar[i] = highest;
             lowestFromHere[back] = lowest;
         }
@@ -87,8 +87,8 @@ public final class LogView {
         long highest = Long.MIN_VALUE;
         int last = Math.min(indexOf(note.lastOffset() + 1), segments.size() - 1);
         for (int i = indexOf(note.firstOffset() - 1); i <= last; i++) {
-            lowest = Math.min(lowest, segments.get(i).extent().minTimestamp());
-            highest = Math.max(highest, segments.get(i).extent().maxTimestamp());
+            lowest = Math.min(lowest, segments.get(i).span().minTimestamp());
+            highest = Math.max(highest, segments.get(i).span().maxTimestamp());
         }
         boolean openBefore =
                 segments.isEmpty() || note.firstOffset() <= segments.get(0).baseOffset();

@@ -9,7 +9,7 @@ import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.CorruptIndexException;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentWriter;
 import io.backspool.model.Note;
@@ -34,7 +34,7 @@ public final class LogWriter implements Closeable {
     private static final int WRITE_BACK_BYTES = 1 << 20;
 
     private final WriterResources resources;
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final TopicSettings settings;
     private final IndexFormat format;
     private final RollDecider rolling;
@@ -54,7 +54,8 @@ public final class LogWriter implements Closeable {
     private boolean closed;
     private @Nullable Throwable closedBy;
 
-    private LogWriter(WriterResources resources, LogDirectory directory, TopicSettings settings) throws IOException {
+    private LogWriter(WriterResources resources, GenerationDirectory directory, TopicSettings settings)
+            throws IOException {
         this.resources = resources;
         this.directory = directory;
         this.settings = settings;
@@ -67,7 +68,7 @@ public final class LogWriter implements Closeable {
     }
 
     /** Recovers a directory whose lock the caller holds. */
-    static LogWriter open(WriterResources resources, LogDirectory directory, TopicSettings settings)
+    static LogWriter open(WriterResources resources, GenerationDirectory directory, TopicSettings settings)
             throws IOException {
         LogWriter log = new LogWriter(resources, directory, settings);
         log.guarded(log::resume);
@@ -308,7 +309,7 @@ public final class LogWriter implements Closeable {
     }
 
     /** The directory. */
-    public LogDirectory directory() {
+    public GenerationDirectory directory() {
         return directory;
     }
 

@@ -1,7 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.DiskFile;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,12 +38,13 @@ public record Manifest(
     private static final int MAX_BYTES = 512 << 20;
 
     /** The directory's manifest, or null if it has no usable one. What an earlier reading holds is not read again. */
-    public static @Nullable Manifest read(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
+    public static @Nullable Manifest read(GenerationDirectory directory, @Nullable Manifest earlier)
+            throws IOException {
         return ExpiryMarker.readManifest(directory, earlier);
     }
 
     /** As {@link #read}, without regard to expiry markers. */
-    static @Nullable Manifest readFile(LogDirectory directory, @Nullable Manifest earlier) throws IOException {
+    static @Nullable Manifest readFile(GenerationDirectory directory, @Nullable Manifest earlier) throws IOException {
         try (DiskFile file = directory.disk().openToRead(directory.manifest())) {
             OptionalLong nonce = ManifestFrames.nonce(file);
             if (nonce.isEmpty()) {
@@ -61,7 +62,7 @@ public record Manifest(
     }
 
     /** A manifest that a writer has replaced during the check was current when it was read. */
-    private Manifest checked(LogDirectory directory) throws IOException {
+    private Manifest checked(GenerationDirectory directory) throws IOException {
         if (!OutdatedManifestCheck.isOutdated(directory, this)) {
             return this;
         }

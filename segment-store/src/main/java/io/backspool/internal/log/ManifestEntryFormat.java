@@ -3,9 +3,9 @@ package io.backspool.internal.log;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
 import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.segment.IndexMetadata;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
-import io.backspool.internal.segment.SegmentIndexes;
 import io.backspool.model.Note;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -96,17 +96,17 @@ final class ManifestEntryFormat {
     }
 
     private static void write(DataOutput out, Segment segment) throws IOException {
-        RecordSpan extent = segment.extent();
+        RecordSpan span = segment.span();
         out.writeLong(segment.id());
-        out.writeLong(extent.baseOffset());
-        out.writeLong(extent.lastOffset());
-        out.writeLong(extent.recordCount());
-        out.writeLong(extent.sizeBytes());
-        out.writeLong(extent.minTimestamp());
-        out.writeLong(extent.maxTimestamp());
+        out.writeLong(span.baseOffset());
+        out.writeLong(span.lastOffset());
+        out.writeLong(span.recordCount());
+        out.writeLong(span.sizeBytes());
+        out.writeLong(span.minTimestamp());
+        out.writeLong(span.maxTimestamp());
         out.writeLong(segment.firstAppendMillis());
         out.writeLong(segment.lastAppendMillis());
-        out.writeByte((segment.sealed() ? SEALED : 0) | (extent.allTimed() ? ALL_TIMED : 0));
+        out.writeByte((segment.sealed() ? SEALED : 0) | (span.allTimed() ? ALL_TIMED : 0));
         out.writeUTF(segment.indexes().format());
         out.writeLong(segment.indexes().logBytes());
         out.writeBoolean(segment.indexes().sealed());
@@ -164,21 +164,20 @@ final class ManifestEntryFormat {
         long firstAppendMillis = in.readLong();
         long lastAppendMillis = in.readLong();
         int flags = in.readByte();
-        RecordSpan extent = new RecordSpan(
+        RecordSpan span = new RecordSpan(
                 baseOffset, lastOffset, records, bytes, minTimestamp, maxTimestamp, (flags & ALL_TIMED) != 0);
-        require(extent.baseOffset() >= 0 && extent.lastOffset() >= extent.baseOffset());
-        require(extent.lastOffset() <= RecordLimits.MAX_OFFSET);
-        require(extent.sizeBytes() > 0 && extent.sizeBytes() <= Integer.MAX_VALUE);
-        return new Segment(
-                id, extent, firstAppendMillis, lastAppendMillis, (flags & SEALED) != 0, readIndexes(in, extent));
+        require(span.baseOffset() >= 0 && span.lastOffset() >= span.baseOffset());
+        require(span.lastOffset() <= RecordLimits.MAX_OFFSET);
+        require(span.sizeBytes() > 0 && span.sizeBytes() <= Integer.MAX_VALUE);
+        return new Segment(id, span, firstAppendMillis, lastAppendMillis, (flags & SEALED) != 0, readIndexes(in, span));
     }
 
-    private static SegmentIndexes readIndexes(DataInput in, RecordSpan log) throws IOException {
+    private static IndexMetadata readIndexes(DataInput in, RecordSpan log) throws IOException {
         // Thousands of segments repeat the same few names.
-        SegmentIndexes indexes =
-                new SegmentIndexes(in.readUTF().intern(), in.readLong(), in.readBoolean(), readAll(in, () -> {
-                    SegmentIndexes.Part part =
-                            new SegmentIndexes.Part(in.readUTF().intern(), in.readInt(), in.readInt());
+        IndexMetadata indexes =
+                new IndexMetadata(in.readUTF().intern(), in.readLong(), in.readBoolean(), readAll(in, () -> {
+                    IndexMetadata.Part part =
+                            new IndexMetadata.Part(in.readUTF().intern(), in.readInt(), in.readInt());
                     require(part.length() >= 0 && SegmentFileNames.isIndexSuffix(part.suffix()));
                     return part;
                 }));

@@ -1,7 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -22,7 +22,7 @@ final class ManifestRevision {
     private static final String PREFIX = "revision.";
     private static final Pattern NUMBER = Pattern.compile("[1-9]\\d{0,17}");
 
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
 
     /** The numbers that may have a file. An attempt that fails may have taken effect. */
     private final Set<Long> marked = new HashSet<>();
@@ -31,7 +31,7 @@ final class ManifestRevision {
     private long number;
 
     /** Goes on counting from what an earlier writer left. */
-    ManifestRevision(LogDirectory directory, ManifestState state) throws IOException {
+    ManifestRevision(GenerationDirectory directory, ManifestState state) throws IOException {
         this.directory = directory;
         List<String> names = directory.names();
         marked.addAll(marks(names));

@@ -4,7 +4,7 @@ import io.backspool.internal.io.AppendFiles;
 import io.backspool.internal.io.Closeables;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.SmallFiles;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class ManifestWriter implements Closeable {
     private static final int RENAME_ATTEMPTS = 11;
 
     private final AppendFiles files;
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final PendingFileOperations pendingFiles;
     private final List<Segment> hints = new ArrayList<>();
     private ManifestState state;
@@ -33,7 +33,8 @@ public final class ManifestWriter implements Closeable {
     private long snapshotBytes;
 
     /** A writer for a directory that holds this state. It starts with a {@link #commit}. */
-    ManifestWriter(AppendFiles files, LogDirectory directory, ManifestState state, PendingFileOperations pendingFiles) {
+    ManifestWriter(
+            AppendFiles files, GenerationDirectory directory, ManifestState state, PendingFileOperations pendingFiles) {
         this.files = files;
         this.directory = directory;
         this.state = state;
@@ -42,7 +43,8 @@ public final class ManifestWriter implements Closeable {
     }
 
     /** Writes the first manifest of a directory in which all that the state lists is durable. */
-    public static void create(AppendFiles files, LogDirectory directory, ManifestState state) throws IOException {
+    public static void create(AppendFiles files, GenerationDirectory directory, ManifestState state)
+            throws IOException {
         try (ManifestWriter manifest =
                 new ManifestWriter(files, directory, state, new PendingFileOperations(directory))) {
             manifest.commit(state);

@@ -1,7 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
 import java.io.IOException;
@@ -15,7 +15,7 @@ final class OutdatedManifestCheck {
     private OutdatedManifestCheck() {}
 
     /** Whether the directory has moved on since the manifest. A writer's commit meanwhile has the same effect. */
-    static boolean isOutdated(LogDirectory directory, Manifest manifest) throws IOException {
+    static boolean isOutdated(GenerationDirectory directory, Manifest manifest) throws IOException {
         List<String> names = directory.names();
         long highest = ManifestRevision.highest(names);
         long own = ManifestRevision.of(manifest.state());
@@ -26,7 +26,7 @@ final class OutdatedManifestCheck {
      * Judges a directory whose manifests were never counted. A crash only adds logs, and damage mostly takes one file,
      * but cleaning leaves listed logs missing or changed beside others that are new or have changed too.
      */
-    private static boolean looksCleanedSince(LogDirectory directory, Manifest manifest, List<String> names)
+    private static boolean looksCleanedSince(GenerationDirectory directory, Manifest manifest, List<String> names)
             throws IOException {
         Set<String> present = names.stream()
                 .filter(name -> name.endsWith(SegmentFileNames.LOG))

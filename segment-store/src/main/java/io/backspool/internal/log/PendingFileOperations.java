@@ -2,7 +2,7 @@ package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.IoRunnable;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
 import java.io.IOException;
@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class PendingFileOperations {
     private static final Logger LOG = LoggerFactory.getLogger(PendingFileOperations.class);
 
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final Map<Long, Segment> staged = new LinkedHashMap<>();
     private final Set<String> obsolete = new LinkedHashSet<>();
 
@@ -34,7 +34,7 @@ final class PendingFileOperations {
 
     private boolean warned;
 
-    PendingFileOperations(LogDirectory directory) {
+    PendingFileOperations(GenerationDirectory directory) {
         this.directory = directory;
     }
 

@@ -1,7 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.internal.segment.TailScan;
@@ -14,21 +14,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the batches and segments that a manifest does not list yet, for readers and recovery. It changes nothing. */
 public final class SegmentDiscovery {
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final long nowMillis;
     private final List<TailScan> scans = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
     private ManifestState state;
     private boolean fromListing;
 
-    private SegmentDiscovery(LogDirectory directory, ManifestState known, long nowMillis) {
+    private SegmentDiscovery(GenerationDirectory directory, ManifestState known, long nowMillis) {
         this.directory = directory;
         this.state = known;
         this.nowMillis = nowMillis;
     }
 
     /** Goes by a directory's manifest if it has a current one, and otherwise reads every log that it lists. */
-    public static SegmentDiscovery of(LogDirectory directory, @Nullable Manifest manifest, long nowMillis)
+    public static SegmentDiscovery of(GenerationDirectory directory, @Nullable Manifest manifest, long nowMillis)
             throws IOException {
         if (manifest == null) {
             return ofListing(directory, nowMillis);
@@ -39,7 +39,7 @@ public final class SegmentDiscovery {
     }
 
     /** Follows the logs from where the known state ends: each segment is named after the end of the one before. */
-    public static SegmentDiscovery after(LogDirectory directory, ManifestState known, long nowMillis)
+    public static SegmentDiscovery after(GenerationDirectory directory, ManifestState known, long nowMillis)
             throws IOException {
         SegmentDiscovery discovery = new SegmentDiscovery(directory, known, nowMillis);
         discovery.followChain();
@@ -60,7 +60,7 @@ public final class SegmentDiscovery {
     }
 
     /** Reads every log that the directory lists, for want of a manifest. */
-    public static SegmentDiscovery ofListing(LogDirectory directory, long nowMillis) throws IOException {
+    public static SegmentDiscovery ofListing(GenerationDirectory directory, long nowMillis) throws IOException {
         SegmentDiscovery discovery = new SegmentDiscovery(directory, ManifestState.EMPTY, nowMillis);
         if (discovery.readListing()) {
             discovery.warnOfManifest("is missing or damaged");
@@ -72,7 +72,7 @@ public final class SegmentDiscovery {
     }
 
     /** Reads every log, and keeps of an outdated manifest only what cleaning cannot have changed. */
-    private static SegmentDiscovery despite(LogDirectory directory, ManifestState old, long nowMillis)
+    private static SegmentDiscovery despite(GenerationDirectory directory, ManifestState old, long nowMillis)
             throws IOException {
         SegmentDiscovery discovery = new SegmentDiscovery(
                 directory, ManifestState.EMPTY.withPoint(old.point()).withNotes(old.notes()), nowMillis);
@@ -95,7 +95,7 @@ public final class SegmentDiscovery {
         for (int i = 1; i < logs.size() && !old.segments().isEmpty(); i++) {
             Segment newest = old.segments().get(old.segments().size() - 1);
             long next = logs.get(i).baseOffset();
-            if (logs.get(i - 1).extent().equals(newest.extent()) && next > newest.lastOffset() + 1) {
+            if (logs.get(i - 1).span().equals(newest.span()) && next > newest.lastOffset() + 1) {
                 return List.of(new OffsetRangeNote(Note.Kind.GAP, newest.lastOffset() + 1, next - 1));
             }
         }
@@ -189,7 +189,7 @@ public final class SegmentDiscovery {
         if (scan.endsBadly() && nextBase > segment.lastOffset() + 1) {
             // The segment takes in its bad end, so that a replay meets the damage and reports it.
             long bytes = Math.min(scan.fileBytes(), Integer.MAX_VALUE);
-            return segment.grownTo(segment.extent().reaching(nextBase - 1, bytes), nowMillis);
+            return segment.grownTo(segment.span().reaching(nextBase - 1, bytes), nowMillis);
         }
         return segment;
     }

@@ -4,7 +4,7 @@ import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.io.LocalPaths;
 import io.backspool.internal.record.RecordLimits;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.PartitionRegistry;
 import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.model.BadInputException;
@@ -135,10 +135,10 @@ public record StoreDirectory(Disk disk, Path path) {
     }
 
     private void register(TopicPartition partition) throws IOException {
-        List<LogDirectory> generations = new ArrayList<>(generations(partition));
+        List<GenerationDirectory> generations = new ArrayList<>(generations(partition));
         // Generation 0 stands for the whole partition, so it goes last.
         Collections.reverse(generations);
-        for (LogDirectory generation : generations) {
+        for (GenerationDirectory generation : generations) {
             // A log is created only once its directory and the first manifest are durable.
             if (generation.names().stream().anyMatch(name -> name.endsWith(SegmentFileNames.LOG))) {
                 registry().add(generation);
@@ -188,8 +188,8 @@ public record StoreDirectory(Disk disk, Path path) {
      * A partition's generations, oldest first, with those that have been deleted but not dropped. There are none if
      * the store neither has nor misses its directory.
      */
-    public List<LogDirectory> generations(TopicPartition partition) throws IOException {
-        LogDirectory first = generation(partition, 0);
+    public List<GenerationDirectory> generations(TopicPartition partition) throws IOException {
+        GenerationDirectory first = generation(partition, 0);
         SortedSet<Integer> numbers = new TreeSet<>();
         if (disk.isDirectory(first.path())) {
             numbers.add(0);
@@ -214,11 +214,11 @@ public record StoreDirectory(Disk disk, Path path) {
     }
 
     /** Where a generation lies, whether or not it exists. */
-    public LogDirectory generation(TopicPartition partition, int generation) {
+    public GenerationDirectory generation(TopicPartition partition, int generation) {
         RecordLimits.checkGeneration(generation);
         Path root = path.resolve(partition.toString());
-        Path directory = generation == 0 ? root : root.resolve(LogDirectory.generationName(generation));
-        return new LogDirectory(disk, path, directory, partition.topic(), partition.partition(), generation);
+        Path directory = generation == 0 ? root : root.resolve(GenerationDirectory.generationName(generation));
+        return new GenerationDirectory(disk, path, directory, partition.topic(), partition.partition(), generation);
     }
 
     /** Creates a partition's directory if need be, and takes its lock. */

@@ -1,7 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link LogSnapshot} of a store. */
 public record StoreLogSnapshot(LogReader log, LogView view) implements LogSnapshot {
     @Override
-    public LogDirectory directory() {
+    public GenerationDirectory directory() {
         return log.directory();
     }
 
@@ -88,7 +88,7 @@ public record StoreLogSnapshot(LogReader log, LogView view) implements LogSnapsh
     }
 
     static boolean isDense(Segment segment) {
-        return segment.extent().recordCount() == segment.lastOffset() + 1 - segment.baseOffset();
+        return segment.span().recordCount() == segment.lastOffset() + 1 - segment.baseOffset();
     }
 
     /** The memo of the {@code compact} policy starts with that offset, as a part of the store's format. */
@@ -108,6 +108,6 @@ public record StoreLogSnapshot(LogReader log, LogView view) implements LogSnapsh
         return compacted > bounds.toOffset()
                 || view.contents().segments().stream()
                         .anyMatch(segment -> segment.baseOffset() < compacted
-                                && segment.extent().maxTimestamp() > bounds.maxTimestamp());
+                                && segment.span().maxTimestamp() > bounds.maxTimestamp());
     }
 }

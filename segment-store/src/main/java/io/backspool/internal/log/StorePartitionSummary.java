@@ -3,7 +3,7 @@ package io.backspool.internal.log;
 import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.record.SpanAccumulator;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.Damage;
 import io.backspool.model.Note;
@@ -30,10 +30,10 @@ record StorePartitionSummary(
         List<Note> notes,
         List<Damage> damage)
         implements PartitionSummary {
-    static StorePartitionSummary of(LogDirectory directory, ManifestState contents) {
+    static StorePartitionSummary of(LogLocation directory, ManifestState contents) {
         List<Segment> segments = contents.segments();
         SpanAccumulator total = new SpanAccumulator(RecordSpan.empty(0));
-        segments.forEach(segment -> total.add(segment.extent()));
+        segments.forEach(segment -> total.add(segment.span()));
         boolean timed = total.minTimestamp() <= total.maxTimestamp();
         return new StorePartitionSummary(
                 directory.store(),

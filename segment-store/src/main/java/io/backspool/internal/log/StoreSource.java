@@ -1,7 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Isolation;
 import java.io.IOException;
@@ -77,7 +77,7 @@ public final class StoreSource implements ArchiveSource {
         if (!view.warnings().isEmpty() || !view.contents().notes().isEmpty()) {
             return Optional.empty();
         }
-        LogDirectory own = log.directory();
+        GenerationDirectory own = log.directory();
         // All but an append creates or renames a file, and so changes a stamp.
         return Optional.of(new ReusableSnapshot(
                 new StoreLogSnapshot(log, view),

@@ -3,7 +3,7 @@ package io.backspool.internal.log;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.model.TimestampType;
 import io.backspool.spi.Bytes;
@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The record that a decoder is on, and where it comes from. */
 public final class StoredRecord implements ReplayedRecord {
-    private final LogDirectory directory;
+    private final LogLocation directory;
     private final RecordDecoder decoder;
 
     /** A view that moves with the decoder. */
-    public StoredRecord(LogDirectory directory, RecordDecoder decoder) {
+    public StoredRecord(LogLocation directory, RecordDecoder decoder) {
         this.directory = directory;
         this.decoder = decoder;
     }
 
     /** The directory that holds the record. */
-    public LogDirectory directory() {
+    public LogLocation directory() {
         return directory;
     }
 

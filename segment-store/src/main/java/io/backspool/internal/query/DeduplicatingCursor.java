@@ -2,7 +2,7 @@ package io.backspool.internal.query;
 
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -80,8 +80,8 @@ final class DeduplicatingCursor implements RecordCursor {
     }
 
     /** The stores that have another record at the current one's offset, which is yet to come. */
-    List<LogDirectory> differing() {
-        List<LogDirectory> stores = List.of();
+    List<LogLocation> differing() {
+        List<LogLocation> stores = List.of();
         for (int i = 0; i < live.size(); i++) {
             StoredRecord other = live.get(i).record();
             if (other.offset() == record().offset() && !spent.contains(live.get(i))) {

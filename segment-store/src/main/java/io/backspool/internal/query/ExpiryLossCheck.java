@@ -3,7 +3,7 @@ package io.backspool.internal.query;
 import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.OffsetRanges;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
@@ -19,7 +19,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     private final PartitionCopies generation;
     private final QuerySpec query;
     private final OffsetRanges delivered;
-    private final Map<LogDirectory, OffsetRanges> lost = new HashMap<>();
+    private final Map<LogLocation, OffsetRanges> lost = new HashMap<>();
 
     /** A check of a generation of which the user has had nothing yet. */
     ExpiryLossCheck(ReadContext context, PartitionCopies generation, QuerySpec query) {
@@ -55,7 +55,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
 
     @Override
     public void changed(ConcurrentSegmentChange change) throws IOException {
-        LogDirectory directory = change.after().directory();
+        LogLocation directory = change.after().directory();
         change.after().warnings(change.unread()).forEach(warning -> context.warnOnce(warning, warning));
         OffsetRanges expired = unsupplied(directory, change.expired());
         boolean thinned = mindsCompaction(change)
@@ -89,12 +89,12 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     }
 
     /** Takes note of offsets that a store no longer had when the replay came for them. */
-    void expired(LogDirectory directory, long from, long to) {
+    void expired(LogLocation directory, long from, long to) {
         warnOfExpiry(directory, unsupplied(directory, new OffsetRanges().add(from, to)));
     }
 
     /** Of offsets that one store has lost, those that no other is sure to supply. */
-    private OffsetRanges unsupplied(LogDirectory loser, OffsetRanges offsets) {
+    private OffsetRanges unsupplied(LogLocation loser, OffsetRanges offsets) {
         lost.computeIfAbsent(loser, directory -> new OffsetRanges()).add(offsets);
         for (LogSnapshot other : generation.copies()) {
             if (!offsets.isEmpty()) {
@@ -105,14 +105,14 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
         return offsets.remove(delivered);
     }
 
-    private void warnOfExpiry(LogDirectory directory, OffsetRanges offsets) {
+    private void warnOfExpiry(LogLocation directory, OffsetRanges offsets) {
         String where = generation.copies().size() == 1
                 ? ""
                 : " in " + directory.store() + ", and the other stores may lack them";
         offsets.ranges().forEach(range -> context.warnOfExpiry(directory, range.from(), range.to() - 1, where));
     }
 
-    private void warnOfCompaction(LogDirectory directory, String what) {
+    private void warnOfCompaction(LogLocation directory, String what) {
         context.warnInexact("compaction of " + directory, directory + what);
     }
 }

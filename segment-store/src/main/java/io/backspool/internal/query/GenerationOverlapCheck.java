@@ -3,7 +3,7 @@ package io.backspool.internal.query;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
@@ -24,7 +24,7 @@ final class GenerationOverlapCheck {
     private final ReadBounds bounds;
 
     /** Where each pair's shared offsets ended when it was last compared, so that a follower does not repeat that. */
-    private final Map<List<LogDirectory>, Long> compared = new HashMap<>();
+    private final Map<List<LogLocation>, Long> compared = new HashMap<>();
 
     GenerationOverlapCheck(ReadContext context, ReadBounds bounds) {
         this.context = context;
@@ -108,8 +108,8 @@ final class GenerationOverlapCheck {
     }
 
     private void warn(Pair pair, long offset) {
-        LogDirectory one = pair.one().directory();
-        LogDirectory other = pair.other().directory();
+        LogLocation one = pair.one().directory();
+        LogLocation other = pair.other().directory();
         context.warnInexact(
                 "generations of " + one.path() + " and " + other.path(),
                 String.format(

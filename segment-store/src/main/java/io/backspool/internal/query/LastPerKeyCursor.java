@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.MemoryBudget;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.spi.Bytes;
@@ -60,7 +60,7 @@ final class LastPerKeyCursor extends SortingCursor {
     private void collect(RecordCursor input, RecordCopier copier, ExternalSorter byKey, MemoryBudget.Share share)
             throws IOException {
         Map<ByteBuffer, BufferedRecord> latest = new HashMap<>();
-        LogDirectory previous = null;
+        LogLocation previous = null;
         long partition = 0;
         long bytes = 0;
         for (long sequence = 0; input.next(); sequence++) {

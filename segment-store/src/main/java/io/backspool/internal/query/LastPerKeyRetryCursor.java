@@ -3,7 +3,7 @@ package io.backspool.internal.query;
 import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import java.io.IOException;
 
 /**
@@ -17,7 +17,7 @@ final class LastPerKeyRetryCursor implements RecordCursor {
     static final class CompactedException extends IOException {
         private static final long serialVersionUID = 1;
 
-        CompactedException(LogDirectory directory) {
+        CompactedException(LogLocation directory) {
             super(directory + " was compacted during each of " + ATTEMPTS + " attempts to find the last value of every"
                     + " key. Try again, or read a copy that `backspool checkpoint` has made.");
         }

@@ -2,7 +2,7 @@ package io.backspool.internal.query;
 
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ record PartitionCopies(Name name, List<LogSnapshot> copies) {
                 .thenComparingInt(Name::partition)
                 .thenComparingInt(Name::generation);
 
-        static Name of(LogDirectory directory) {
+        static Name of(LogLocation directory) {
             return new Name(directory.topic(), directory.partition(), directory.generation());
         }
 

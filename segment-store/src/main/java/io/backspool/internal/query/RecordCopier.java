@@ -3,7 +3,7 @@ package io.backspool.internal.query;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import java.util.List;
 /** Copies records out of their batches for a sort, and decodes the copies again. */
 final class RecordCopier {
     private final RecordDecoder decoder;
-    private final IdentityHashMap<LogDirectory, Integer> origins = new IdentityHashMap<>();
+    private final IdentityHashMap<LogLocation, Integer> origins = new IdentityHashMap<>();
     private final List<StoredRecord> views = new ArrayList<>();
 
     RecordCopier(ReadContext context) {

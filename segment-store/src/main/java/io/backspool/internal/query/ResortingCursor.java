@@ -2,7 +2,7 @@ package io.backspool.internal.query;
 
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
 
@@ -20,7 +20,7 @@ final class ResortingCursor extends SortingCursor {
      */
     @Override
     void fill(RecordCursor input, RecordCopier copier, ExternalSorter output) throws IOException {
-        LogDirectory previous = null;
+        LogLocation previous = null;
         long time = 0;
         for (long sequence = 0; input.next(); sequence++) {
             StoredRecord record = input.record();

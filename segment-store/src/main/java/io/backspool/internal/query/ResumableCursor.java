@@ -6,7 +6,7 @@ import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
@@ -36,12 +36,12 @@ public final class ResumableCursor implements RecordCursor {
     /** The generations of the current round, until it has finished. */
     private final List<ResumedPartitionRead> generations = new ArrayList<>();
 
-    private final IdentityHashMap<LogDirectory, ResumedPartitionRead> byDirectory = new IdentityHashMap<>();
+    private final IdentityHashMap<LogLocation, ResumedPartitionRead> byDirectory = new IdentityHashMap<>();
 
-    private final Set<LogDirectory> deleted = new HashSet<>();
+    private final Set<LogLocation> deleted = new HashSet<>();
 
     /** Each copy's first segment when its records were last checked. While that stays, it has not been replaced. */
-    private final Map<LogDirectory, Long> checked = new HashMap<>();
+    private final Map<LogLocation, Long> checked = new HashMap<>();
 
     private RecordCursor round;
     private boolean resumesSorting;

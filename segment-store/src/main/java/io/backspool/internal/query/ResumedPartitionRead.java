@@ -6,7 +6,7 @@ import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.OffsetRanges;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Order;
@@ -44,7 +44,7 @@ final class ResumedPartitionRead {
     /** In offset order, the last offset given out, and the stores that still have a different record there. */
     private long deliveredOffset = -1;
 
-    private List<LogDirectory> differing = List.of();
+    private List<LogLocation> differing = List.of();
 
     /** Plans the round. One that resumes a sort takes in just what that did, whatever its own order. */
     ResumedPartitionRead(
@@ -86,7 +86,7 @@ final class ResumedPartitionRead {
 
     /** A store only appends and expires. One that has done anything else is not the one that the position is from. */
     private StorePosition reconcile(LogSnapshot copy, StorePosition known) {
-        LogDirectory directory = copy.directory();
+        LogLocation directory = copy.directory();
         if (known.end() > copy.endOffset()) {
             context.warnInexact(
                     "ahead of " + directory.path(),
@@ -134,7 +134,7 @@ final class ResumedPartitionRead {
      *
      * @param deleted the missing directories that have been reported, so that a follower reports each once
      */
-    Optional<RecordCursor> open(Set<LogDirectory> deleted) {
+    Optional<RecordCursor> open(Set<LogLocation> deleted) {
         PartitionPosition.Place last = position.last();
         long earliest = last == null || last.timestamp() < 0
                 ? wanted.minTimestamp()
@@ -202,7 +202,7 @@ final class ResumedPartitionRead {
     }
 
     /** A store's part ends where a write is torn, because recovery will put other records at those offsets. */
-    void endAtTear(LogDirectory directory, long offset) {
+    void endAtTear(LogLocation directory, long offset) {
         copies.forEach((id, copy) -> {
             if (copy.directory().equals(directory)) {
                 ends.computeIfPresent(

@@ -58,17 +58,17 @@ final class SegmentHistogramScan {
     }
 
     private void takeShortcuts(Segment segment, LiveSegments files) throws IOException {
-        RecordSpan extent = segment.extent();
-        if (!extent.allTimed()
+        RecordSpan span = segment.span();
+        if (!span.allTimed()
                 || segment.lastOffset() < next
                 || segment.baseOffset() >= bounds.toOffset()
-                || !bounds.overlaps(extent.minTimestamp(), extent.maxTimestamp())) {
+                || !bounds.overlaps(span.minTimestamp(), span.maxTimestamp())) {
             return;
         }
         decodeUpTo(segment.baseOffset());
         SegmentRecordCounter counter = new SegmentRecordCounter(context, files, segment);
         try {
-            Zone whole = new Zone(0, segment.logBytes(), extent.minTimestamp(), extent.maxTimestamp());
+            Zone whole = new Zone(0, segment.logBytes(), span.minTimestamp(), span.maxTimestamp());
             if (counter.isComplete() && !(isInOneBucket(whole) && countWhole(counter, whole))) {
                 countZones(counter);
             }

@@ -4,7 +4,7 @@ import io.backspool.model.Damage;
 import java.nio.file.Path;
 
 /** The damage reported when a generation's directory is deleted. Nothing is left to tell which offsets it held. */
-public record DeletedDirectoryDamage(LogDirectory directory) implements Damage {
+public record DeletedDirectoryDamage(LogLocation directory) implements Damage {
     /** The last offset that may be lost. */
     public static final long LAST_OFFSET = Long.MAX_VALUE - 1;
 

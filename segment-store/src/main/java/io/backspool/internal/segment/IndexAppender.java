@@ -60,11 +60,11 @@ final class IndexAppender implements IndexFormat.Appender {
     }
 
     /** Writes what is buffered, and describes the file. */
-    SegmentIndexes.Part flush() throws IOException {
+    IndexMetadata.Part flush() throws IOException {
         crc.update(buffer.array(), 0, buffer.position());
         file.append(buffer.flip());
         buffer.clear();
-        return new SegmentIndexes.Part(suffix, Math.toIntExact(file.length()), (int) crc.getValue());
+        return new IndexMetadata.Part(suffix, Math.toIntExact(file.length()), (int) crc.getValue());
     }
 
     AppendFiles.Tail file() {

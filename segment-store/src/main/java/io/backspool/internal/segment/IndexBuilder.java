@@ -13,8 +13,8 @@ public final class IndexBuilder {
     private IndexBuilder() {}
 
     /** Whether a provider can read the indexes, and each file has just the length that the manifest names. */
-    public static boolean areInPlace(LogDirectory directory, Segment segment) throws IOException {
-        for (SegmentIndexes.Part part : segment.indexes().files()) {
+    public static boolean areInPlace(GenerationDirectory directory, Segment segment) throws IOException {
+        for (IndexMetadata.Part part : segment.indexes().files()) {
             if (directory.disk().size(directory.file(segment.baseOffset(), part.suffix())) != part.length()) {
                 return false;
             }
@@ -23,7 +23,7 @@ public final class IndexBuilder {
     }
 
     /** Whether the indexes are in place and match their checksums. This reads them all. */
-    public static boolean areSound(LogDirectory directory, Segment segment) throws IOException {
+    public static boolean areSound(GenerationDirectory directory, Segment segment) throws IOException {
         if (!areInPlace(directory, segment)) {
             return false;
         }
@@ -41,7 +41,7 @@ public final class IndexBuilder {
      *
      * @throws CorruptBatchException if the log is damaged; no file is left then
      */
-    public static Segment rebuild(AppendFiles files, LogDirectory directory, Segment segment, IndexFormat format)
+    public static Segment rebuild(AppendFiles files, GenerationDirectory directory, Segment segment, IndexFormat format)
             throws IOException, CorruptBatchException {
         Segment staged = segment.withNewId();
         IndexWriter.Opener copy = (suffix, contents) -> {
@@ -63,7 +63,7 @@ public final class IndexBuilder {
             if (failure != null) {
                 throw failure;
             }
-            SegmentIndexes indexes = writer.flush();
+            IndexMetadata indexes = writer.flush();
             writer.sync();
             return staged.with(indexes);
         } catch (IOException | CorruptBatchException | RuntimeException e) {
@@ -74,7 +74,7 @@ public final class IndexBuilder {
         }
     }
 
-    private static MappedIndexes validPrefix(LogDirectory directory, Segment segment, IndexFormat format)
+    private static MappedIndexes validPrefix(GenerationDirectory directory, Segment segment, IndexFormat format)
             throws IOException {
         MappedIndexes none = MappedIndexes.empty(segment.baseOffset(), IndexWriter.suffixes(format));
         if (segment.indexes().sealed() || !segment.indexes().format().equals(format.name())) {

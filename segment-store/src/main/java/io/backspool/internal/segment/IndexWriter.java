@@ -31,7 +31,7 @@ final class IndexWriter implements Closeable {
     private final List<IndexAppender> appenders = new ArrayList<>();
     private IndexFormat.Writer provider = batch -> {};
     private @Nullable ProviderException failure;
-    private SegmentIndexes flushed = SegmentIndexes.NONE;
+    private IndexMetadata flushed = IndexMetadata.NONE;
     private long logBytes;
     private boolean sealed;
 
@@ -100,7 +100,7 @@ final class IndexWriter implements Closeable {
     }
 
     /** Shows the provider the batches that the log has and the index lacks. */
-    void catchUp(LogDirectory directory, Segment segment) throws IOException, CorruptBatchException {
+    void catchUp(GenerationDirectory directory, Segment segment) throws IOException, CorruptBatchException {
         long base = logBytes == 0 ? segment.baseOffset() : BatchReader.UNKNOWN;
         try (UnindexedLogScan scan = new UnindexedLogScan(directory, segment, logBytes, segment.logBytes(), base)) {
             while (failure == null && scan.next()) {
@@ -153,18 +153,18 @@ final class IndexWriter implements Closeable {
     }
 
     /** Writes what is buffered, and describes the files. */
-    SegmentIndexes flush() throws IOException {
+    IndexMetadata flush() throws IOException {
         if (failure == null) {
-            List<SegmentIndexes.Part> parts = new ArrayList<>();
+            List<IndexMetadata.Part> parts = new ArrayList<>();
             for (IndexAppender appender : appenders) {
                 parts.add(appender.flush());
             }
-            flushed = new SegmentIndexes(format.name(), logBytes, sealed, List.copyOf(parts));
+            flushed = new IndexMetadata(format.name(), logBytes, sealed, List.copyOf(parts));
         }
         return flushed;
     }
 
-    SegmentIndexes flushed() {
+    IndexMetadata flushed() {
         return flushed;
     }
 

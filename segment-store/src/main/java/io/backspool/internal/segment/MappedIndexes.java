@@ -19,27 +19,28 @@ import java.util.zip.CRC32C;
 /** A segment's index files for a provider to read: mapped at the manifest's lengths, with checksums verified. */
 final class MappedIndexes implements IndexFormat.Input, Closeable {
     private final long baseOffset;
-    private final SegmentIndexes indexes;
+    private final IndexMetadata indexes;
     private final Map<String, MappedFile> mappings = new HashMap<>();
     private final Map<String, BufferBytes> views = new HashMap<>();
 
-    private MappedIndexes(long baseOffset, SegmentIndexes indexes) {
+    private MappedIndexes(long baseOffset, IndexMetadata indexes) {
         this.baseOffset = baseOffset;
         this.indexes = indexes;
     }
 
     /** The indexes of a segment that has none yet. */
     static MappedIndexes empty(long baseOffset, Set<String> suffixes) {
-        MappedIndexes empty = new MappedIndexes(baseOffset, SegmentIndexes.NONE);
+        MappedIndexes empty = new MappedIndexes(baseOffset, IndexMetadata.NONE);
         suffixes.forEach(suffix -> empty.views.put(suffix, new BufferBytes()));
         return empty;
     }
 
     /** Maps every file, or says what is wrong with one. */
-    static MappedIndexes open(LogDirectory directory, Segment segment) throws IOException, CorruptIndexException {
+    static MappedIndexes open(GenerationDirectory directory, Segment segment)
+            throws IOException, CorruptIndexException {
         MappedIndexes mapped = new MappedIndexes(segment.baseOffset(), segment.indexes());
         try {
-            for (SegmentIndexes.Part part : segment.indexes().files()) {
+            for (IndexMetadata.Part part : segment.indexes().files()) {
                 mapped.map(directory, segment, part);
             }
             return mapped;
@@ -49,7 +50,7 @@ final class MappedIndexes implements IndexFormat.Input, Closeable {
         }
     }
 
-    private void map(LogDirectory directory, Segment segment, SegmentIndexes.Part part)
+    private void map(GenerationDirectory directory, Segment segment, IndexMetadata.Part part)
             throws IOException, CorruptIndexException {
         Path file = directory.file(baseOffset, part.suffix());
         MappedFile mapping;

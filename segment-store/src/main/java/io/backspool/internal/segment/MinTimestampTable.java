@@ -26,7 +26,7 @@ final class MinTimestampTable {
     static MinTimestampTable of(ReadContext context, LiveSegments liveSegments, Segment segment, ReadBounds bounds)
             throws IOException {
         MinTimestampTable floors = new MinTimestampTable(segment);
-        long lowest = bounds.floorOf(segment.extent());
+        long lowest = bounds.floorOf(segment.span());
         if (lowest < 0 || segment.indexes().isNone() || !floors.measure(context, liveSegments, segment, bounds)) {
             Arrays.fill(floors.floors, lowest);
         }

@@ -22,7 +22,7 @@ final class OpenIndexReader implements Closeable {
         this.format = format;
     }
 
-    static OpenIndexReader open(LogDirectory directory, Segment segment) throws IOException {
+    static OpenIndexReader open(GenerationDirectory directory, Segment segment) throws IOException {
         OpenIndexReader index = new OpenIndexReader(segment.indexes().format());
         try {
             IndexFormat provider = InstalledProviders.indexFormat(index.format)

@@ -23,7 +23,7 @@ public record PartitionRegistry(Disk disk, Path store) {
 
     /** The names of the partitions that have a generation. */
     public List<String> partitions(int generation) throws IOException {
-        return list(root().resolve(LogDirectory.generationName(generation)));
+        return list(root().resolve(GenerationDirectory.generationName(generation)));
     }
 
     private List<String> list(Path directory) throws IOException {
@@ -31,12 +31,12 @@ public record PartitionRegistry(Disk disk, Path store) {
     }
 
     /** Whether the store should hold a generation. */
-    public boolean contains(LogDirectory directory) throws IOException {
+    public boolean contains(GenerationDirectory directory) throws IOException {
         return disk.size(entry(directory)) != Disk.ABSENT;
     }
 
     /** Records a generation that has a durable manifest. No record rests on the entry, so it is not synced. */
-    public void add(LogDirectory directory) throws IOException {
+    public void add(GenerationDirectory directory) throws IOException {
         try {
             if (!contains(directory)) {
                 disk.createDirectory(root());
@@ -72,7 +72,7 @@ public record PartitionRegistry(Disk disk, Path store) {
     }
 
     /** Forgets a generation, durably. */
-    public void remove(LogDirectory directory) throws IOException {
+    public void remove(GenerationDirectory directory) throws IOException {
         if (contains(directory)) {
             disk.delete(entry(directory));
             disk.syncDirectory(folder(directory));
@@ -83,11 +83,11 @@ public record PartitionRegistry(Disk disk, Path store) {
         return store.resolve("partitions");
     }
 
-    private Path folder(LogDirectory directory) {
-        return root().resolve(LogDirectory.generationName(directory.generation()));
+    private Path folder(GenerationDirectory directory) {
+        return root().resolve(GenerationDirectory.generationName(directory.generation()));
     }
 
-    private Path entry(LogDirectory directory) {
+    private Path entry(GenerationDirectory directory) {
         return folder(directory).resolve(directory.topic() + "-" + directory.partition());
     }
 }

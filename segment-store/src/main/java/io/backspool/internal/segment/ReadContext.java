@@ -29,7 +29,7 @@ public final class ReadContext implements AutoCloseable {
     private int largeBuffers;
     private int readAheads;
     private long bytesRead;
-    private final Map<LogDirectory, Long> tears = new HashMap<>();
+    private final Map<LogLocation, Long> tears = new HashMap<>();
     private long heldBytes;
     private MemoryBudget.@Nullable Share batches;
     private @Nullable ReadContext quiet;
@@ -79,7 +79,7 @@ public final class ReadContext implements AutoCloseable {
     /**
      * Tells the user of records that retention took first. The sentence ends with {@code where}, which may be empty.
      */
-    public void warnOfExpiry(LogDirectory directory, long firstOffset, long lastOffset, String where) {
+    public void warnOfExpiry(LogLocation directory, long firstOffset, long lastOffset, String where) {
         inexact = true;
         warn(String.format(
                 Locale.ROOT,
@@ -91,13 +91,13 @@ public final class ReadContext implements AutoCloseable {
     }
 
     /** Records that a cursor has ended early, at a write that is torn from this offset on. */
-    public void noteTear(LogDirectory directory, long offset) {
+    public void noteTear(LogLocation directory, long offset) {
         tears.put(directory, offset);
     }
 
     /** Where cursors have ended early since the last call. */
-    public Map<LogDirectory, Long> takeTears() {
-        Map<LogDirectory, Long> taken = Map.copyOf(tears);
+    public Map<LogLocation, Long> takeTears() {
+        Map<LogLocation, Long> taken = Map.copyOf(tears);
         tears.clear();
         return taken;
     }
@@ -107,11 +107,11 @@ public final class ReadContext implements AutoCloseable {
      *
      * @throws DamageException unless this context skips it
      */
-    public void report(LogDirectory directory, Damage found) {
-        report(found, directory.advice());
+    public void report(LogLocation directory, Damage found) {
+        report(found, "Run `backspool repair --store " + directory.store() + "`, or replay with --skip-damaged.");
     }
 
-    /** Like {@link #report(LogDirectory, Damage)}, with other advice on what to do. */
+    /** Like {@link #report(LogLocation, Damage)}, with other advice on what to do. */
     public void report(Damage found, String advice) {
         if (!skipsDamaged) {
             throw new DamageException(found, advice);

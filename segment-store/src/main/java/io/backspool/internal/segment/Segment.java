@@ -9,19 +9,19 @@ import java.util.stream.Stream;
  * A segment's metadata, as the manifest stores it and readers and writers pass it around.
  *
  * @param id changes whenever one of the files is replaced, so that a reader can tell that it opened the right ones
- * @param extent the part of the log that counts; the base offset is also the segment's name
+ * @param span the part of the log that counts; the base offset is also the segment's name
  * @param sealed whether the log has stopped growing
  */
 public record Segment(
         long id,
-        RecordSpan extent,
+        RecordSpan span,
         long firstAppendMillis,
         long lastAppendMillis,
         boolean sealed,
-        SegmentIndexes indexes) {
+        IndexMetadata indexes) {
     /** A segment with a new ID, no records and no indexes. */
     public static Segment empty(long baseOffset, long nowMillis) {
-        return new Segment(newId(), RecordSpan.empty(baseOffset), nowMillis, nowMillis, false, SegmentIndexes.NONE);
+        return new Segment(newId(), RecordSpan.empty(baseOffset), nowMillis, nowMillis, false, IndexMetadata.NONE);
     }
 
     private static long newId() {
@@ -30,30 +30,28 @@ public record Segment(
 
     /** The offset in the segment's name. */
     public long baseOffset() {
-        return extent.baseOffset();
+        return span.baseOffset();
     }
 
     /** The highest offset that the segment covers. */
     public long lastOffset() {
-        return extent.lastOffset();
+        return span.lastOffset();
     }
 
     /** The length of the log. */
     public long logBytes() {
-        return extent.sizeBytes();
+        return span.sizeBytes();
     }
 
     /** The length of the log and the indexes together. */
     public long storedBytes() {
         return logBytes()
-                + indexes.files().stream()
-                        .mapToLong(SegmentIndexes.Part::length)
-                        .sum();
+                + indexes.files().stream().mapToLong(IndexMetadata.Part::length).sum();
     }
 
     /** The suffixes of the segment's files, indexes first. */
     public List<String> suffixes() {
-        return Stream.concat(indexes.files().stream().map(SegmentIndexes.Part::suffix), Stream.of(SegmentFileNames.LOG))
+        return Stream.concat(indexes.files().stream().map(IndexMetadata.Part::suffix), Stream.of(SegmentFileNames.LOG))
                 .toList();
     }
 
@@ -71,14 +69,14 @@ public record Segment(
 
     /** This segment, closed to appends. */
     public Segment asSealed() {
-        return new Segment(id, extent, firstAppendMillis, lastAppendMillis, true, indexes);
+        return new Segment(id, span, firstAppendMillis, lastAppendMillis, true, indexes);
     }
 
-    Segment with(SegmentIndexes others) {
-        return new Segment(id, extent, firstAppendMillis, lastAppendMillis, sealed, others);
+    Segment with(IndexMetadata others) {
+        return new Segment(id, span, firstAppendMillis, lastAppendMillis, sealed, others);
     }
 
     Segment withNewId() {
-        return new Segment(newId(), extent, firstAppendMillis, lastAppendMillis, sealed, indexes);
+        return new Segment(newId(), span, firstAppendMillis, lastAppendMillis, sealed, indexes);
     }
 }

@@ -47,7 +47,7 @@ public final class SegmentCache implements Closeable {
 
     /** The log. A {@link NoSuchFileException} means that it is listed, and lost. */
     HandleCache<?, DiskFile>.Lease log(LiveSegments liveSegments, Segment segment) throws IOException {
-        LogDirectory directory = liveSegments.directory();
+        GenerationDirectory directory = liveSegments.directory();
         return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> liveSegments.lists(segment), () -> {
             DiskFile file;
             try {
@@ -66,7 +66,7 @@ public final class SegmentCache implements Closeable {
     }
 
     HandleCache<?, OpenIndexReader>.Lease index(LiveSegments liveSegments, Segment segment) throws IOException {
-        LogDirectory directory = liveSegments.directory();
+        GenerationDirectory directory = liveSegments.directory();
         return indexes.acquire(
                 new Key(directory.path(), segment.id(), segment.indexes().logBytes()),
                 () -> liveSegments.lists(segment),
@@ -96,7 +96,7 @@ public final class SegmentCache implements Closeable {
     }
 
     /** Releases a directory's other segments, so that the space of deleted files is freed. */
-    public void retain(LogDirectory directory, Set<Long> ids) throws IOException {
+    public void retain(GenerationDirectory directory, Set<Long> ids) throws IOException {
         Predicate<Key> gone = key -> key.directory().equals(directory.path()) && !ids.contains(key.id());
         indexes.evictIf(gone);
         logs.evictIf(gone);

@@ -46,7 +46,7 @@ public final class SegmentCheck {
     public static SegmentCheck of(ReadContext context, LiveSegments liveSegments, Segment segment, Batches validBatches)
             throws IOException {
         SegmentCheck check = new SegmentCheck(context, liveSegments, segment);
-        LogDirectory directory = liveSegments.directory();
+        GenerationDirectory directory = liveSegments.directory();
         try (OpenIndexReader index = OpenIndexReader.open(directory, segment)) {
             check.read(index, check.openIndex(index), validBatches);
         }
@@ -60,13 +60,13 @@ public final class SegmentCheck {
     }
 
     private @Nullable IndexCheck openIndex(OpenIndexReader index) throws IOException {
-        SegmentIndexes indexes = segment.indexes();
-        LogDirectory directory = liveSegments.directory();
+        IndexMetadata indexes = segment.indexes();
+        GenerationDirectory directory = liveSegments.directory();
         if (indexes.isNone()) {
             return null;
         }
         try {
-            for (SegmentIndexes.Part part : indexes.files()) {
+            for (IndexMetadata.Part part : indexes.files()) {
                 if (indexes.sealed() && directory.size(segment, part.suffix()) > part.length()) {
                     throw new CorruptIndexException(
                             directory.file(segment.baseOffset(), part.suffix()) + " is too long");
@@ -124,7 +124,7 @@ public final class SegmentCheck {
 
     /** Whether the log is anything but what the manifest says. */
     public boolean needsSalvage() {
-        return extraBytes > 0 || !damage.isEmpty() || !segment.extent().describes(found());
+        return extraBytes > 0 || !damage.isEmpty() || !segment.span().describes(found());
     }
 
     /** What the valid batches hold. */

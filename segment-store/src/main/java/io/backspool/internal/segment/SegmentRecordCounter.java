@@ -78,7 +78,7 @@ public final class SegmentRecordCounter {
 
     /** The number of records in a zone that covers the offsets {@code [first, end)}, or {@link #UNKNOWN}. */
     public long records(Zone zone, long first, long end) throws IOException {
-        long all = segment.extent().recordCount();
+        long all = segment.span().recordCount();
         if (zone.start() == 0 && zone.end() == segment.logBytes()) {
             return all;
         }

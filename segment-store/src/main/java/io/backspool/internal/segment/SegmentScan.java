@@ -54,7 +54,7 @@ public final class SegmentScan implements AutoCloseable {
         log.open(segment);
         batches.open(log, segment.logBytes());
         goOnFrom(0, segment.baseOffset());
-        RecordSpan span = segment.extent();
+        RecordSpan span = segment.span();
         boolean wantsAll = fromOffset <= segment.baseOffset()
                 && bounds.includes(span.minTimestamp())
                 && bounds.includes(span.maxTimestamp());

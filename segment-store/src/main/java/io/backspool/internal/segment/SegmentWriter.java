@@ -23,15 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends batches to one segment's log and indexes, for a partition's writer and for the cleaner. */
 public final class SegmentWriter extends SpanAccumulator implements SegmentInfo, Closeable {
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final Segment start;
     private final AppendFiles.Tail log;
     private final IndexWriter indexes;
     private long lastAppendMillis;
     private long lastBatchPosition;
 
-    private SegmentWriter(LogDirectory directory, Segment start, AppendFiles.Tail log, IndexWriter indexes) {
-        super(start.extent());
+    private SegmentWriter(GenerationDirectory directory, Segment start, AppendFiles.Tail log, IndexWriter indexes) {
+        super(start.span());
         this.directory = directory;
         this.start = start;
         this.log = log;
@@ -40,19 +40,23 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
     }
 
     /** Creates the files of an empty segment: all of them, or none. */
-    public static SegmentWriter create(AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format)
-            throws IOException {
+    public static SegmentWriter create(
+            AppendFiles files, GenerationDirectory directory, Segment empty, IndexFormat format) throws IOException {
         return create(files, directory, empty, format, suffix -> directory.file(empty.baseOffset(), suffix));
     }
 
     /** Creates the files of an empty segment under their staged names. */
-    public static SegmentWriter stage(AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format)
-            throws IOException {
+    public static SegmentWriter stage(
+            AppendFiles files, GenerationDirectory directory, Segment empty, IndexFormat format) throws IOException {
         return create(files, directory, empty, format, suffix -> directory.staged(empty, suffix));
     }
 
     private static SegmentWriter create(
-            AppendFiles files, LogDirectory directory, Segment empty, IndexFormat format, Function<String, Path> names)
+            AppendFiles files,
+            GenerationDirectory directory,
+            Segment empty,
+            IndexFormat format,
+            Function<String, Path> names)
             throws IOException {
         List<IoRunnable> undo = new ArrayList<>();
         IndexWriter.Opener create = (suffix, contents) -> {
@@ -75,7 +79,8 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
     }
 
     /** Continues a segment whose files are durable, and end where the manifest says. It reads the unindexed tail. */
-    public static SegmentWriter resume(AppendFiles files, LogDirectory directory, Segment segment, IndexFormat format)
+    public static SegmentWriter resume(
+            AppendFiles files, GenerationDirectory directory, Segment segment, IndexFormat format)
             throws IOException, CorruptBatchException, CorruptIndexException {
         IndexWriter indexes = IndexWriter.open(
                 format,

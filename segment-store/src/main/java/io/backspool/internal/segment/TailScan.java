@@ -19,22 +19,22 @@ import org.jspecify.annotations.Nullable;
  */
 public record TailScan(Segment segment, @Nullable RecordFingerprint last, long fileBytes, boolean damaged) {
     /** Reads from the segment's known end up to the first bad batch. */
-    public static TailScan ofTail(LogDirectory directory, Segment known, long nowMillis) throws IOException {
+    public static TailScan ofTail(GenerationDirectory directory, Segment known, long nowMillis) throws IOException {
         return of(directory, known, nowMillis, false);
     }
 
     /** Reads from the segment's known end to the end of the file, past any damage. */
-    public static TailScan pastDamage(LogDirectory directory, Segment known, long nowMillis) throws IOException {
+    public static TailScan pastDamage(GenerationDirectory directory, Segment known, long nowMillis) throws IOException {
         return of(directory, known, nowMillis, true);
     }
 
-    private static TailScan of(LogDirectory directory, Segment known, long nowMillis, boolean skipsDamage)
+    private static TailScan of(GenerationDirectory directory, Segment known, long nowMillis, boolean skipsDamage)
             throws IOException {
         long fileBytes = directory.disk().size(directory.log(known));
         if (fileBytes <= known.logBytes()) {
             return new TailScan(known, null, fileBytes, false);
         }
-        SpanAccumulator found = new SpanAccumulator(known.extent());
+        SpanAccumulator found = new SpanAccumulator(known.span());
         long end = known.logBytes();
         RecordFingerprint last = null;
         try (UnindexedLogScan scan = new UnindexedLogScan(

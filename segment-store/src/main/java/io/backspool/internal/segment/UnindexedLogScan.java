@@ -23,7 +23,7 @@ final class UnindexedLogScan implements Closeable {
      *
      * @param baseOffset the base offset of the first batch, or {@link BatchReader#UNKNOWN}
      */
-    UnindexedLogScan(LogDirectory directory, Segment segment, long start, long end, long baseOffset)
+    UnindexedLogScan(GenerationDirectory directory, Segment segment, long start, long end, long baseOffset)
             throws IOException {
         batches = new BatchReader(ByteBuffer.allocate((int) Math.min(BUFFER_BYTES, Math.max(0, end - start))));
         file = directory.openLog(segment);

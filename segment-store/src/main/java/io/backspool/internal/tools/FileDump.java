@@ -2,7 +2,7 @@ package io.backspool.internal.tools;
 
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.segment.BatchReader;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.model.BadInputException;
 import io.backspool.model.DumpEntry;
@@ -30,7 +30,7 @@ public final class FileDump {
         }
         Path parent = Objects.requireNonNull(file.toAbsolutePath().getParent());
         // A single file may have been taken anywhere, so nothing is known of its partition.
-        LogDirectory directory = new LogDirectory(disk, parent, parent, "", 0, 0);
+        GenerationDirectory directory = new GenerationDirectory(disk, parent, parent, "", 0, 0);
         String name = String.valueOf(file.getFileName());
         if (directory.manifest().endsWith(name)) {
             ManifestDump.read(directory, out);

@@ -14,10 +14,10 @@ import io.backspool.internal.log.ManifestWriter;
 import io.backspool.internal.log.RecoveryPoint;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordSpan;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.segment.IndexMetadata;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
-import io.backspool.internal.segment.SegmentIndexes;
 import io.backspool.internal.segment.TailScan;
 import io.backspool.model.CheckpointSummary;
 import java.io.IOException;
@@ -48,12 +48,12 @@ final class LogCopier {
     }
 
     private final LogReader reader;
-    private final LogDirectory source;
-    private final LogDirectory target;
+    private final GenerationDirectory source;
+    private final GenerationDirectory target;
     private final Disk disk;
     private final Map<Segment, Taken> taken = new LinkedHashMap<>();
 
-    LogCopier(LogReader reader, LogDirectory target) {
+    LogCopier(LogReader reader, GenerationDirectory target) {
         this.reader = reader;
         this.target = target;
         source = reader.directory();
@@ -105,7 +105,7 @@ final class LogCopier {
     private boolean take(Segment segment, boolean settled) throws IOException {
         Taken result = new Taken();
         taken.put(segment, result);
-        for (SegmentIndexes.Part index : segment.indexes().files()) {
+        for (IndexMetadata.Part index : segment.indexes().files()) {
             if (!take(segment, index.suffix(), index.length(), settled, result)) {
                 return false;
             }
@@ -162,7 +162,7 @@ final class LogCopier {
                 RecordSpan known = Optional.ofNullable(before)
                         .flatMap(manifest -> manifest.state().active())
                         .filter(active -> active.id() == segment.id() && active.logBytes() < segment.logBytes())
-                        .map(Segment::extent)
+                        .map(Segment::span)
                         .orElse(RecordSpan.empty(segment.baseOffset()));
                 TailScan tail = TailScan.ofTail(target, segment.grownTo(known, 0), 0);
                 RecordFingerprint record = tail.last();
@@ -184,7 +184,7 @@ final class LogCopier {
                 source.generation() == 0 ? 1 : 0,
                 taken.size(),
                 taken.keySet().stream()
-                        .mapToLong(segment -> segment.extent().recordCount())
+                        .mapToLong(segment -> segment.span().recordCount())
                         .sum(),
                 taken.values().stream().mapToLong(files -> files.linkedBytes).sum(),
                 taken.values().stream().mapToLong(files -> files.copiedBytes).sum(),

@@ -11,8 +11,8 @@ import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.OffsetRangeNote;
 import io.backspool.internal.log.PendingReplacements;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexBuilder;
-import io.backspool.internal.segment.LogDirectory;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCheck;
@@ -34,7 +34,7 @@ public final class LogRepair {
 
     private final LockedPartition partition;
     private final LogWriter log;
-    private final LogDirectory directory;
+    private final GenerationDirectory directory;
     private final LogReader reader;
     private final Consumer<String> report;
 

@@ -4,7 +4,7 @@ import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.segment.DumpLine;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.DumpEntry;
 import io.backspool.model.Note;
@@ -18,7 +18,7 @@ final class ManifestDump {
     private ManifestDump() {}
 
     /** Reports the contents of a directory's manifest. */
-    static void read(LogDirectory directory, Consumer<DumpEntry> out) throws IOException {
+    static void read(GenerationDirectory directory, Consumer<DumpEntry> out) throws IOException {
         Manifest manifest = Manifest.read(directory, null);
         if (manifest == null) {
             out.accept(DumpLine.of("unreadable").with("position", 0).withProblem("no sound snapshot"));
@@ -50,7 +50,7 @@ final class ManifestDump {
     }
 
     private static DumpLine describe(String kind, Segment segment) {
-        RecordSpan span = segment.extent();
+        RecordSpan span = segment.span();
         return DumpLine.of(kind)
                 .with("base_offset", span.baseOffset())
                 .with("last_offset", span.lastOffset())

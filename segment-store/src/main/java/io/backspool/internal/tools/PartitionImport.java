@@ -9,7 +9,7 @@ import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.record.RecordLimits;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
@@ -203,7 +203,7 @@ public final class PartitionImport {
     }
 
     private String describe(int generation) {
-        return LogDirectory.name(name.topic(), name.partition(), generation);
+        return LogLocation.name(name.topic(), name.partition(), generation);
     }
 
     private static final class Generation {

@@ -9,7 +9,7 @@ import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.SegmentDiscovery;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,9 +50,9 @@ public final class PartitionRemoval {
     }
 
     private void remove(TopicPartition partition, Set<Integer> chosen) throws IOException {
-        LogDirectory root = store.generation(partition, 0);
+        GenerationDirectory root = store.generation(partition, 0);
         boolean keepsLater = false;
-        for (LogDirectory generation : store.generations(partition)) {
+        for (GenerationDirectory generation : store.generations(partition)) {
             if (chosen.contains(generation.generation())) {
                 empty(generation);
                 if (generation.generation() > 0) {
@@ -69,14 +69,14 @@ public final class PartitionRemoval {
         }
     }
 
-    private static boolean hasNeverHeldRecords(LogDirectory directory) throws IOException {
+    private static boolean hasNeverHeldRecords(GenerationDirectory directory) throws IOException {
         ManifestState contents = SegmentDiscovery.of(directory, Manifest.read(directory, null), 0)
                 .state();
         return contents.lastOffset() < 0 && contents.notes().isEmpty();
     }
 
     /** The manifest and the registry's entry go last, so that a crash leaves damage and not a shorter partition. */
-    private void empty(LogDirectory generation) throws IOException {
+    private void empty(GenerationDirectory generation) throws IOException {
         if (disk.isDirectory(generation.path())) {
             Path lock = store.lockFile(new TopicPartition(generation.topic(), generation.partition()));
             for (String name : generation.names()) {

@@ -6,7 +6,7 @@ import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreMarker;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BadInputException;
 import io.backspool.model.CheckpointSummary;
@@ -74,9 +74,9 @@ public final class StoreCopier {
             progress.update(done, partitions.size());
             for (TopicPartition partition : partitions) {
                 // They are listed before any is read, so each but the last has ended and the copy has no hole.
-                List<LogDirectory> generations = store.generations(partition);
-                for (LogDirectory source : generations) {
-                    LogDirectory target = copy.generation(partition, source.generation());
+                List<GenerationDirectory> generations = store.generations(partition);
+                for (GenerationDirectory source : generations) {
+                    GenerationDirectory target = copy.generation(partition, source.generation());
                     disk.createDirectory(target.path());
                     total = sum(total, new LogCopier(new LogReader(source, cache), target).make(files));
                 }

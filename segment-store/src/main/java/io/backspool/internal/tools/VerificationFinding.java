@@ -2,7 +2,8 @@ package io.backspool.internal.tools;
 
 import io.backspool.internal.broker.BrokerCheck;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCheck;
 import io.backspool.model.Damage;
@@ -14,10 +15,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** One problem that {@link Verifier} reports. */
-record VerificationFinding(
-        LogDirectory directory, Finding.Kind kind, Path file, String message, Optional<Damage> damage)
+record VerificationFinding(LogLocation directory, Finding.Kind kind, Path file, String message, Optional<Damage> damage)
         implements Finding {
-    static VerificationFinding ofManifest(LogDirectory directory, String message) {
+    static VerificationFinding ofManifest(GenerationDirectory directory, String message) {
         return new VerificationFinding(
                 directory, Finding.Kind.MANIFEST, directory.manifest(), message, Optional.empty());
     }
@@ -32,7 +32,8 @@ record VerificationFinding(
     }
 
     /** What a check found. Past the recovery point a bad batch is a torn write, which is no fault. */
-    static List<Finding> ofSegment(LogDirectory directory, Segment segment, SegmentCheck check, long durableOffset) {
+    static List<Finding> ofSegment(
+            GenerationDirectory directory, Segment segment, SegmentCheck check, long durableOffset) {
         Path log = directory.log(segment);
         List<Finding> faults = new ArrayList<>();
         for (Damage damage : check.damage()) {

@@ -7,7 +7,7 @@ import io.backspool.internal.log.LogView;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
@@ -52,7 +52,7 @@ public final class Verifier implements Verification {
                     continue;
                 }
                 for (TopicPartition partition : store.partitions()) {
-                    for (LogDirectory generation : store.generations(partition)) {
+                    for (GenerationDirectory generation : store.generations(partition)) {
                         logs.add(new LogReader(generation, cache));
                     }
                 }
@@ -70,7 +70,7 @@ public final class Verifier implements Verification {
     }
 
     private void check(ReadContext context, LogReader log) throws IOException {
-        LogDirectory directory = log.directory();
+        GenerationDirectory directory = log.directory();
         LogView view = log.view();
         if (view.contents().isDeleted()) {
             findings.add(VerificationFinding.ofDeletion(new DeletedDirectoryDamage(directory)));

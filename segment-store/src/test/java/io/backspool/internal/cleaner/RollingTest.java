@@ -53,7 +53,7 @@ class RollingTest {
             }
             return orders.segments().stream()
                     .filter(Segment::sealed)
-                    .map(segment -> segment.extent().recordCount())
+                    .map(segment -> segment.span().recordCount())
                     .toList();
         }
     }

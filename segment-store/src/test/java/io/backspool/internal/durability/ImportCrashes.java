@@ -6,7 +6,7 @@ import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.tools.ImportStagingArea;
 import io.backspool.internal.tools.PartitionImport;
 import io.backspool.model.ArchivedRecord;
@@ -79,7 +79,7 @@ final class ImportCrashes extends CrashScenario {
 
     private static NavigableMap<Integer, Long> lastOffsets(SimulatedDisk disk, Model model) throws IOException {
         NavigableMap<Integer, Long> offsets = new TreeMap<>();
-        for (LogDirectory generation : new StoreDirectory(disk, Inspection.STORE).generations(model.partition)) {
+        for (GenerationDirectory generation : new StoreDirectory(disk, Inspection.STORE).generations(model.partition)) {
             ManifestState contents = Inspection.contents(generation);
             offsets.put(generation.generation(), contents.lastOffset());
         }

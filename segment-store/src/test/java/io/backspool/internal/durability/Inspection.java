@@ -11,7 +11,7 @@ import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.query.ReplayPlanner;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.ArchivedRecord;
@@ -43,7 +43,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
 
     /** Reads a partition, and holds a whole replay, a time window and an offset range to the model. */
     static Inspection of(Disk disk, Path store, Model model, Random random) throws IOException {
-        List<LogDirectory> generations = StoreDirectory.exists(disk, store)
+        List<GenerationDirectory> generations = StoreDirectory.exists(disk, store)
                 ? new StoreDirectory(disk, store).generations(model.partition)
                 : List.of();
         if (generations.isEmpty()) {
@@ -52,7 +52,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         }
         Position end = Position.START;
         Set<Position> notes = new HashSet<>();
-        for (LogDirectory directory : generations) {
+        for (GenerationDirectory directory : generations) {
             ManifestState contents = contents(directory);
             assertThat(contents.isDeleted()).as("%s is deleted", directory).isFalse();
             end = new Position(directory.generation(), contents.lastOffset());
@@ -110,11 +110,11 @@ record Inspection(Position end, List<ArchivedRecord> records) {
     static List<String> leftovers(Disk disk) throws IOException {
         List<String> leftovers = new ArrayList<>();
         StoreDirectory store = new StoreDirectory(disk, STORE);
-        List<LogDirectory> directories = new ArrayList<>();
+        List<GenerationDirectory> directories = new ArrayList<>();
         for (TopicPartition partition : store.partitions()) {
             directories.addAll(store.generations(partition));
         }
-        for (LogDirectory directory : directories) {
+        for (GenerationDirectory directory : directories) {
             Set<String> names = new HashSet<>(disk.list(directory.path()));
             contents(directory)
                     .segments()
@@ -131,7 +131,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
         return leftovers;
     }
 
-    static ManifestState contents(LogDirectory directory) throws IOException {
+    static ManifestState contents(GenerationDirectory directory) throws IOException {
         try (SegmentCache cache = new SegmentCache()) {
             return new LogReader(directory, cache).view().contents();
         }

@@ -10,7 +10,7 @@ import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.query.ReplayPlanner;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Finding;
 import io.backspool.model.Note;
@@ -170,7 +170,7 @@ final class RepairCrashes extends CrashScenario {
         return directory.resolve(logs.get(random.nextInt(logs.size())));
     }
 
-    private static LogDirectory directory(SimulatedDisk disk, Model model) {
+    private static GenerationDirectory directory(SimulatedDisk disk, Model model) {
         return new StoreDirectory(disk, Inspection.STORE).generation(model.partition, 0);
     }
 

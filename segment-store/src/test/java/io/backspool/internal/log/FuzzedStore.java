@@ -7,7 +7,7 @@ import io.backspool.ArchiveWriter;
 import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,7 +37,7 @@ final class FuzzedStore {
             write(indexFormat);
             // The manifests that the targets make up have no number.
             Files.delete(partition.resolve("revision.1"));
-            contents = Manifest.read(new LogDirectory(Disk.local(), store, partition, "orders", 0, 0), null)
+            contents = Manifest.read(new GenerationDirectory(Disk.local(), store, partition, "orders", 0, 0), null)
                     .state();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,9 +1,9 @@
 package io.backspool.internal.log;
 
 import io.backspool.FuzzTarget;
+import io.backspool.internal.segment.IndexMetadata;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
-import io.backspool.internal.segment.SegmentIndexes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ public final class IndexFuzzTest extends FuzzTarget {
     private static byte[] seed(int format, FuzzedStore store) throws IOException {
         List<byte[]> parts = new ArrayList<>(List.of(new byte[] {(byte) format}));
         for (Segment segment : store.contents.segments()) {
-            for (SegmentIndexes.Part part : segment.indexes().files()) {
+            for (IndexMetadata.Part part : segment.indexes().files()) {
                 parts.add(Files.readAllBytes(file(store, segment, part)));
             }
         }
@@ -65,20 +65,20 @@ public final class IndexFuzzTest extends FuzzTarget {
     }
 
     private static Segment withIndexes(FuzzedStore store, Segment was, Iterator<byte[]> contents) throws IOException {
-        List<SegmentIndexes.Part> files = new ArrayList<>();
-        for (SegmentIndexes.Part part : was.indexes().files()) {
+        List<IndexMetadata.Part> files = new ArrayList<>();
+        for (IndexMetadata.Part part : was.indexes().files()) {
             byte[] bytes = next(contents);
             Files.write(file(store, was, part), bytes);
             CRC32C crc = new CRC32C();
             crc.update(bytes);
-            files.add(new SegmentIndexes.Part(part.suffix(), bytes.length, (int) crc.getValue()));
+            files.add(new IndexMetadata.Part(part.suffix(), bytes.length, (int) crc.getValue()));
         }
-        SegmentIndexes indexes = new SegmentIndexes(
+        IndexMetadata indexes = new IndexMetadata(
                 was.indexes().format(), was.indexes().logBytes(), was.indexes().sealed(), files);
-        return new Segment(was.id(), was.extent(), 0, 0, was.sealed(), indexes);
+        return new Segment(was.id(), was.span(), 0, 0, was.sealed(), indexes);
     }
 
-    private static Path file(FuzzedStore store, Segment segment, SegmentIndexes.Part part) {
+    private static Path file(FuzzedStore store, Segment segment, IndexMetadata.Part part) {
         return store.partition.resolve(SegmentFileNames.of(segment.baseOffset(), part.suffix()));
     }
 

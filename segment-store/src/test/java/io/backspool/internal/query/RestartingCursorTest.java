@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
-import io.backspool.internal.segment.LogDirectory;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -18,7 +18,7 @@ class RestartingCursorTest {
         @Override
         public boolean next() throws IOException {
             throw new LastPerKeyRetryCursor.CompactedException(
-                    new LogDirectory(Disk.local(), Path.of("store"), Path.of("store/orders-0"), "orders", 0, 0));
+                    new GenerationDirectory(Disk.local(), Path.of("store"), Path.of("store/orders-0"), "orders", 0, 0));
         }
 
         @Override

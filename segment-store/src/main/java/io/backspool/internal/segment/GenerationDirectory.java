@@ -9,17 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The directory of one generation of a partition, through which readers and writers name and open segment files. */
-public record LogDirectory(Disk disk, Path store, Path path, String topic, int partition, int generation) {
-    /** A file under its own name. */
-    public Path file(long baseOffset, String suffix) {
-        return path.resolve(SegmentFileNames.of(baseOffset, suffix));
-    }
-
-    /** A segment's log under its own name. */
-    public Path log(Segment segment) {
-        return file(segment.baseOffset(), SegmentFileNames.LOG);
-    }
-
+public record GenerationDirectory(Disk disk, Path store, Path path, String topic, int partition, int generation)
+        implements LogLocation {
     /** A file under its staged name. */
     public Path staged(Segment segment, String suffix) {
         return path.resolve(SegmentFileNames.staged(segment, suffix));
@@ -51,16 +42,6 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
         }
     }
 
-    /** What to tell a user who meets damage here. */
-    String advice() {
-        return "Run `backspool repair --store " + store + "`, or replay with --skip-damaged.";
-    }
-
-    /** Whether another directory belongs to the same partition, in whichever store and generation. */
-    public boolean isOfSamePartition(LogDirectory other) {
-        return partition == other.partition && topic.equals(other.topic);
-    }
-
     /** The store's record of the generations that it should hold. */
     public PartitionRegistry registry() {
         return new PartitionRegistry(disk, store);
@@ -86,7 +67,7 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
         return open(segment, SegmentFileNames.LOG, disk::openToRead);
     }
 
-    MappedFile map(Segment segment, SegmentIndexes.Part index) throws IOException {
+    MappedFile map(Segment segment, IndexMetadata.Part index) throws IOException {
         return open(segment, index.suffix(), file -> disk.map(file, index.length()));
     }
 
@@ -102,12 +83,7 @@ public record LogDirectory(Disk disk, Path store, Path path, String topic, int p
     /** The name that users know it by. */
     @Override
     public String toString() {
-        return name(topic, partition, generation);
-    }
-
-    /** The name that users know a generation by. */
-    public static String name(String topic, int partition, int generation) {
-        return topic + "-" + partition + (generation == 0 ? "" : " (generation " + generation + ")");
+        return LogLocation.name(topic, partition, generation);
     }
 
     private interface Opening<T> {

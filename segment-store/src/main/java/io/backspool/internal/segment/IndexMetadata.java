@@ -10,9 +10,9 @@ import java.util.List;
  * @param logBytes how much of the log the provider had been shown
  * @param sealed whether the provider had finished
  */
-public record SegmentIndexes(String format, long logBytes, boolean sealed, List<Part> files) {
+public record IndexMetadata(String format, long logBytes, boolean sealed, List<Part> files) {
     /** No index: the log is scanned. */
-    static final SegmentIndexes NONE = new SegmentIndexes("", 0, false, List.of());
+    static final IndexMetadata NONE = new IndexMetadata("", 0, false, List.of());
 
     /** One file, with the CRC-32C of its first {@code length} bytes. */
     public record Part(String suffix, int length, int checksum) {}
