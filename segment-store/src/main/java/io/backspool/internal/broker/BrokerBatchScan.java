@@ -4,8 +4,8 @@ import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.DamagedRange;
-import io.backspool.internal.segment.PositionalBatchReader;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Damage;
@@ -15,7 +15,10 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a broker partition's valid batches in order, for cursors. It may start a little before the first wanted. */
+/**
+ * Leads a {@link BatchReader} through a broker partition's logs, for cursors, and tells damage from what only a broker
+ * leaves: gaps, padding and legacy messages. It may start a little before the first wanted batch.
+ */
 final class BrokerBatchScan {
     /** A listener for what the scan passes over. */
     interface Losses {
@@ -35,7 +38,7 @@ final class BrokerBatchScan {
     private final Losses losses;
 
     private int index;
-    private @Nullable PositionalBatchReader batches;
+    private @Nullable BatchReader batches;
     private long position;
     private long nextPosition;
 
@@ -144,10 +147,10 @@ final class BrokerBatchScan {
     }
 
     private void read() throws IOException, CorruptBatchException {
-        batches().read(position);
+        batches().readAt(position);
         long base = baseOffset();
         long last = lastOffset();
-        long after = position + BatchHeader.sizeBytes(buffer(), at());
+        long after = batches().nextPosition();
         // No checksum covers a base offset, and compaction leaves gaps. All that can be asked is that it fits.
         if (base < floor || last >= limit() || (base > floor && overtakes(after, floor + last - base, last))) {
             throw new CorruptBatchException("wrong base offset");
@@ -158,8 +161,8 @@ final class BrokerBatchScan {
 
     /** Whether the next batch starts within offsets that the current one has only by starting late. */
     private boolean overtakes(long after, long earliestLast, long last) throws IOException, CorruptBatchException {
-        long following = batches().baseOffsetAt(after);
-        batches().read(position);
+        long following = batches().peek(after) ? baseOffset() : -1;
+        batches().readAt(position);
         return following > earliestLast && following <= last;
     }
 
@@ -200,19 +203,20 @@ final class BrokerBatchScan {
             return;
         }
         long bytes = nextPosition - position;
-        boolean oneBatchOfData =
-                bytes != TransactionMarker.BATCH_BYTES && batches().sizeAt(position) == bytes;
+        boolean oneBatchOfData = bytes != TransactionMarker.BATCH_BYTES
+                && batches().peek(position)
+                && BatchHeader.sizeBytes(buffer(), at()) == bytes;
         nextOffset = resumed;
         losses.damage(new DamagedRange(path, position, reason, floor, Math.max(floor, resumed - 1)), !oneBatchOfData);
     }
 
     /** Finds the next batch that may follow the bad one, and returns the offset at which the log goes on. */
     private long resume(long zeros, long knownEnd) throws IOException {
-        for (long next = batches().nextValidPosition(position, zeros);
-                next < file().length();
-                next = batches().nextValidPosition(next, zeros)) {
+        for (long after = position;
+                batches().findValidAfter(after, zeros);
+                after = batches().position()) {
             if (baseOffset() >= floor && lastOffset() < limit()) {
-                nextPosition = next;
+                nextPosition = batches().position();
                 return baseOffset();
             }
         }
@@ -226,7 +230,7 @@ final class BrokerBatchScan {
         release();
     }
 
-    /** Releases the current batch, and of its buffer. */
+    /** Releases the current batch and its buffer. */
     void release() {
         batches = null;
     }
@@ -255,7 +259,7 @@ final class BrokerBatchScan {
     }
 
     long baseOffset() {
-        return BatchHeader.baseOffset(buffer(), at());
+        return batches().baseOffset();
     }
 
     long lastOffset() {
@@ -275,9 +279,9 @@ final class BrokerBatchScan {
         return BatchHeader.isControl(buffer(), at()) ? 0 : BatchHeader.recordCount(buffer(), at());
     }
 
-    private PositionalBatchReader batches() {
+    private BatchReader batches() {
         if (batches == null) {
-            batches = new PositionalBatchReader(context, log.directory().disk(), log.path(file()), file().length());
+            batches = BatchReader.ofBrokerLog(context, log.directory().disk(), log.path(file()), file().length());
         }
         return batches;
     }

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.GenerationDirectory;
-import io.backspool.internal.segment.PositionalBatchReader;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentFileNames;
 import java.io.IOException;
@@ -131,21 +131,19 @@ record BrokerLog(
      */
     boolean hasHoles(ReadContext context, int index) throws IOException {
         LogFile log = logs.get(index);
-        PositionalBatchReader batches = new PositionalBatchReader(context, directory.disk(), path(log), log.length());
+        BatchReader batches = BatchReader.ofBrokerLog(context, directory.disk(), path(log), log.length());
         long next = log.baseOffset();
-        for (long position = 0; position < log.length(); ) {
-            try {
-                batches.read(position);
-            } catch (CorruptBatchException e) {
-                return false;
+        try {
+            while (batches.readAt(batches.nextPosition())) {
+                next += BatchHeader.recordCount(batches.buffer(), batches.at());
+                if (batches.nextBase() > next) {
+                    return true;
+                }
             }
-            next += BatchHeader.recordCount(batches.buffer(), batches.at());
-            if (BatchHeader.lastOffset(batches.buffer(), batches.at()) >= next) {
-                return true;
-            }
-            position += BatchHeader.sizeBytes(batches.buffer(), batches.at());
+            return false;
+        } catch (CorruptBatchException e) {
+            return false;
         }
-        return false;
     }
 
     /** The log that holds an offset: the first, if none does. */

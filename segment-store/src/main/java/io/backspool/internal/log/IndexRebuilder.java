@@ -80,8 +80,8 @@ public final class IndexRebuilder {
         if (segment.sealed()
                 && log.hasFinalNames(segment)
                 && !(checksums
-                        ? IndexBuilder.areSound(directory, segment)
-                        : IndexBuilder.areInPlace(directory, segment))
+                        ? IndexBuilder.areValid(directory, segment)
+                        : IndexBuilder.areComplete(directory, segment))
                 && isListed(segment)) {
             rebuild(segment);
         }

@@ -97,7 +97,7 @@ public final class LogRecovery {
             long durable = active.filter(was -> was.id() == segment.id())
                     .map(Segment::logBytes)
                     .orElse(0L);
-            boolean torn = scan.endsBadly() && !discovery.isFromListing();
+            boolean torn = scan.hasTrailingBytes() && !discovery.isFromListing();
             if (torn || segment.logBytes() > durable) {
                 secure(scan, durable, torn);
                 if (!discovery.isFromListing()) {
@@ -160,7 +160,7 @@ public final class LogRecovery {
         boolean current = scan.last() == null
                 && !segment.sealed()
                 && segment.indexes().format().equals(format.name());
-        if (current && IndexBuilder.areSound(directory, segment)) {
+        if (current && IndexBuilder.areValid(directory, segment)) {
             return segment;
         }
         try {

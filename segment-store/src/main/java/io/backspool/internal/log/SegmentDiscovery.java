@@ -182,11 +182,11 @@ public final class SegmentDiscovery {
         TailScan scan = TailScan.pastDamage(directory, known, nowMillis);
         scans.add(scan);
         Segment segment = scan.segment();
-        if (scan.damaged() || scan.endsBadly()) {
+        if (scan.damaged() || scan.hasTrailingBytes()) {
             warnings.add(directory.log(segment) + (scan.damaged() ? " is damaged." : " ends in a bad batch.")
                     + " Without the manifest, the times of what it lost are unknown.");
         }
-        if (scan.endsBadly() && nextBase > segment.lastOffset() + 1) {
+        if (scan.hasTrailingBytes() && nextBase > segment.lastOffset() + 1) {
             // The segment takes in its bad end, so that a replay meets the damage and reports it.
             long bytes = Math.min(scan.fileBytes(), Integer.MAX_VALUE);
             return segment.grownTo(segment.span().reaching(nextBase - 1, bytes), nowMillis);

@@ -1,14 +1,23 @@
 package io.backspool.internal.segment;
 
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and validates a log's record batches through a sliding buffer, for scans. It allocates nothing per batch. */
+/**
+ * Walks a log's record batches through a sliding buffer, validates them and finds the next valid one after damage. It
+ * is the one batch scanner, for replays, timelines, recovery, the tools and a broker's logs. It allocates nothing per
+ * batch.
+ */
 public final class BatchReader {
     /** A base offset that is not known. */
     public static final long UNKNOWN = -1;
@@ -17,6 +26,10 @@ public final class BatchReader {
     private static final int FIRST_READ_BYTES = BatchEncoder.BATCH_BYTES + BatchHeader.BYTES;
 
     private static final int MAX_KEPT_BYTES = 1 << 20;
+    private static final int FILE_BUFFER_BYTES = 256 << 10;
+
+    /** A replay may have thousands of readers of a broker's logs at once. */
+    private static final int BROKER_BUFFER_BYTES = 20 << 10;
 
     /** The bytes of a log. */
     @FunctionalInterface
@@ -28,6 +41,12 @@ public final class BatchReader {
         default @Nullable ReadAhead ahead(long position, int bytes, long end) {
             return null;
         }
+    }
+
+    /** Decides whether the batch at the reader's position, whose header is well formed, may follow the damage. */
+    @FunctionalInterface
+    private interface Candidate {
+        boolean fits() throws IOException, CorruptBatchException;
     }
 
     private final ByteBuffer preferred;
@@ -49,6 +68,31 @@ public final class BatchReader {
     BatchReader(ByteBuffer preferred) {
         this.preferred = preferred;
         window = preferred.limit(0);
+    }
+
+    /**
+     * A reader of an open file's bytes from {@code start} up to {@code end}.
+     *
+     * @param baseOffset the base offset of the first batch, or {@link #UNKNOWN}
+     */
+    public static BatchReader of(DiskFile file, long start, long end, long baseOffset) {
+        var reader = new BatchReader(ByteBuffer.allocate((int) Math.min(FILE_BUFFER_BYTES, Math.max(0, end - start))));
+        reader.open(file::fill, end);
+        reader.seek(start, end, baseOffset);
+        return reader;
+    }
+
+    /** A reader of a broker's whole log for a replay, which borrows the open file from its cache for each read. */
+    public static BatchReader ofBrokerLog(ReadContext context, Disk disk, Path file, long length) {
+        BatchReader reader = new BatchReader(ByteBuffer.allocate(BROKER_BUFFER_BYTES));
+        reader.open(
+                (target, position) -> {
+                    ReadContext.checkInterrupt();
+                    context.fill(context.cache().log(disk, file, length), target, position);
+                },
+                length);
+        reader.seek(0, length, UNKNOWN);
+        return reader;
     }
 
     /** Switches to the first {@code length} bytes of another log. */
@@ -87,8 +131,50 @@ public final class BatchReader {
         this.end = end;
     }
 
-    /** Moves to the next batch, if the range has one. */
+    /** Moves to the next batch, if the range has one. It must start at the offset after the batch before it. */
     boolean next() throws IOException, CorruptBatchException {
+        if (!loadHeader()) {
+            return false;
+        }
+        if (!load(BatchHeader.sizeBytes(window, at()))) {
+            throw new CorruptBatchException("the log ends in the middle of a batch");
+        }
+        if (!BatchHeader.checksumMatches(window, at(), crc)) {
+            throw new CorruptBatchException("checksum mismatch");
+        }
+        advance();
+        return true;
+    }
+
+    /** Like {@link #next}, and describes the batch, which in a store is never empty. */
+    boolean next(RecordDecoder records, BatchStats batch) throws IOException, CorruptBatchException {
+        if (!next()) {
+            return false;
+        }
+        batch.at(position).read(records, window, at());
+        if (batch.recordCount() == 0) {
+            throw new CorruptBatchException("empty batch");
+        }
+        return true;
+    }
+
+    /** Like {@link #next}, but reads only the header, and so cannot check the checksum. */
+    boolean nextHeader() throws IOException, CorruptBatchException {
+        readAhead = 0;
+        if (!loadHeader()) {
+            return false;
+        }
+        advance();
+        return true;
+    }
+
+    /** Moves to the batch at a position, whatever its base offset, unless the log ends there. */
+    public boolean readAt(long start) throws IOException, CorruptBatchException {
+        seek(start, length, UNKNOWN);
+        return next();
+    }
+
+    private boolean loadHeader() throws IOException, CorruptBatchException {
         position = nextPosition;
         expectedBase = nextBase;
         if (position >= end) {
@@ -101,19 +187,15 @@ public final class BatchReader {
         if (defect != null) {
             throw new CorruptBatchException(defect);
         }
-        int size = BatchHeader.sizeBytes(window, at());
-        if (!load(size)) {
-            throw new CorruptBatchException("the log ends in the middle of a batch");
-        }
-        if (!BatchHeader.checksumMatches(window, at(), crc)) {
-            throw new CorruptBatchException("checksum mismatch");
-        }
+        return true;
+    }
+
+    private void advance() throws CorruptBatchException {
         if (expectedBase != UNKNOWN && baseOffset() != expectedBase) {
             throw new CorruptBatchException("wrong base offset");
         }
-        nextPosition = position + size;
+        nextPosition = position + BatchHeader.sizeBytes(window, at());
         nextBase = BatchHeader.lastOffset(window, at()) + 1;
-        return true;
     }
 
     /**
@@ -129,8 +211,55 @@ public final class BatchReader {
         return !load(size + Long.BYTES) || BatchHeader.baseOffset(window, at() + size) == nextBase;
     }
 
+    /**
+     * Moves to just before the next batch of a store's log that may follow the current, corrupt one.
+     *
+     * @param lastOffset the last offset of the log, or {@link #UNKNOWN}
+     * @return false if there is none
+     */
+    boolean skipDamage(long lastOffset) throws IOException {
+        long lowest = expectedBase;
+        boolean found = search(position, length, () -> {
+            boolean inRange = baseOffset() > lowest && (lastOffset == UNKNOWN || baseOffset() <= lastOffset);
+            return inRange && readAt(position) && agreesWithNext(lastOffset);
+        });
+        if (found) {
+            seek(position, length, baseOffset());
+        }
+        return found;
+    }
+
+    /** Moves to the first valid batch after a corrupt one, whatever its offsets, if one starts before a limit. */
+    public boolean findValidAfter(long corrupt, long limit) throws IOException {
+        return search(corrupt, limit, () -> readAt(position));
+    }
+
+    private boolean search(long corrupt, long limit, Candidate candidate) throws IOException {
+        // The corrupt batch's own length goes first, because a value inside it may be a copy of some other log's batch.
+        if (peek(corrupt)) {
+            long after = corrupt + BatchHeader.sizeBytes(window, at());
+            if (after > corrupt && peek(after) && isValid(candidate)) {
+                return true;
+            }
+        }
+        for (long start = corrupt + 1; start < limit && peek(start); start++) {
+            if (isValid(candidate)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean isValid(Candidate candidate) throws IOException {
+        try {
+            return BatchHeader.defect(window, at()) == null && candidate.fits();
+        } catch (CorruptBatchException e) {
+            return false;
+        }
+    }
+
     /** Moves to a position, and tells whether a header's worth of bytes is there. They are not checked. */
-    boolean peek(long start) throws IOException {
+    public boolean peek(long start) throws IOException {
         position = start;
         end = length;
         return load(BatchHeader.BYTES);
@@ -146,12 +275,13 @@ public final class BatchReader {
         return (int) (position - windowStart);
     }
 
-    long baseOffset() {
+    /** The lowest offset that the current batch covers. */
+    public long baseOffset() {
         return BatchHeader.baseOffset(window, at());
     }
 
     /** Where in the log the current batch starts, good or bad. */
-    long position() {
+    public long position() {
         return position;
     }
 
@@ -160,16 +290,14 @@ public final class BatchReader {
         return expectedBase;
     }
 
-    long nextPosition() {
+    /** Where in the log the last valid batch ends. */
+    public long nextPosition() {
         return nextPosition;
     }
 
-    long nextBase() {
+    /** The offset after the last valid batch. */
+    public long nextBase() {
         return nextBase;
-    }
-
-    long length() {
-        return length;
     }
 
     /** Makes the window hold this many bytes from the position on, unless the log is too short. */

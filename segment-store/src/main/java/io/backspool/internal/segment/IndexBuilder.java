@@ -13,7 +13,7 @@ public final class IndexBuilder {
     private IndexBuilder() {}
 
     /** Whether a provider can read the indexes, and each file has just the length that the manifest names. */
-    public static boolean areInPlace(GenerationDirectory directory, Segment segment) throws IOException {
+    public static boolean areComplete(GenerationDirectory directory, Segment segment) throws IOException {
         for (IndexMetadata.Part part : segment.indexes().files()) {
             if (directory.disk().size(directory.file(segment.baseOffset(), part.suffix())) != part.length()) {
                 return false;
@@ -23,8 +23,8 @@ public final class IndexBuilder {
     }
 
     /** Whether the indexes are in place and match their checksums. This reads them all. */
-    public static boolean areSound(GenerationDirectory directory, Segment segment) throws IOException {
-        if (!areInPlace(directory, segment)) {
+    public static boolean areValid(GenerationDirectory directory, Segment segment) throws IOException {
+        if (!areComplete(directory, segment)) {
             return false;
         }
         try {

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.config.ProviderException;
 import io.backspool.internal.io.AppendFiles;
 import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
 import io.backspool.spi.BatchInfo;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
@@ -102,11 +105,14 @@ final class IndexWriter implements Closeable {
     /** Shows the provider the batches that the log has and the index lacks. */
     void catchUp(GenerationDirectory directory, Segment segment) throws IOException, CorruptBatchException {
         long base = logBytes == 0 ? segment.baseOffset() : BatchReader.UNKNOWN;
-        try (UnindexedLogScan scan = new UnindexedLogScan(directory, segment, logBytes, segment.logBytes(), base)) {
-            while (failure == null && scan.next()) {
-                append(scan.batch());
+        try (DiskFile log = directory.openLog(segment);
+                RecordDecoder records = new RecordDecoder()) {
+            BatchReader batches = BatchReader.of(log, logBytes, segment.logBytes(), base);
+            BatchStats batch = new BatchStats();
+            while (failure == null && batches.next(records, batch)) {
+                append(batch);
             }
-            if (failure == null && scan.batch().sizeBytes() > 0 && scan.batch().lastOffset() != segment.lastOffset()) {
+            if (failure == null && batch.sizeBytes() > 0 && batch.lastOffset() != segment.lastOffset()) {
                 throw new CorruptBatchException("wrong base offset");
             }
         } catch (NoSuchFileException e) {

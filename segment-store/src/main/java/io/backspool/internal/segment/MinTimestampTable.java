@@ -1,7 +1,10 @@
 package io.backspool.internal.segment;
 
+import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
@@ -62,10 +65,11 @@ final class MinTimestampTable {
 
     private boolean measureTail(LiveSegments liveSegments, Segment segment, long start)
             throws IOException, CorruptBatchException {
-        try (UnindexedLogScan scan = new UnindexedLogScan(
-                liveSegments.directory(), segment, start, segment.logBytes(), BatchReader.UNKNOWN)) {
-            while (scan.next()) {
-                add(scan.batch().position(), scan.batch().minTimestamp());
+        try (DiskFile log = liveSegments.directory().openLog(segment);
+                RecordDecoder records = new RecordDecoder()) {
+            BatchReader batches = BatchReader.of(log, start, segment.logBytes(), BatchReader.UNKNOWN);
+            for (BatchStats batch = new BatchStats(); batches.next(records, batch); ) {
+                add(batch.position(), batch.minTimestamp());
             }
         }
         return liveSegments.lists(segment);

@@ -119,11 +119,11 @@ public final class SegmentCheck {
 
     /** Whether nothing at all is wrong. */
     public boolean isValid() {
-        return indexProblem == null && !needsSalvage();
+        return indexProblem == null && !isLogCorrupt();
     }
 
     /** Whether the log is anything but what the manifest says. */
-    public boolean needsSalvage() {
+    public boolean isLogCorrupt() {
         return extraBytes > 0 || !damage.isEmpty() || !segment.span().describes(found());
     }
 

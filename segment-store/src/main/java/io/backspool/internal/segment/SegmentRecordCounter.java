@@ -87,21 +87,20 @@ public final class SegmentRecordCounter {
     }
 
     private long sumHeaders(Zone zone, long first, long end) throws IOException {
-        ByteBuffer header = ByteBuffer.allocate(BatchHeader.BYTES);
         long records = 0;
-        long offset = first;
-        for (long position = zone.start(); position < zone.end(); position += BatchHeader.sizeBytes(header, 0)) {
-            fill(header.clear(), position);
-            if (header.hasRemaining()
-                    || BatchHeader.defect(header, 0) != null
-                    || BatchHeader.baseOffset(header, 0) != offset
-                    || BatchHeader.recordCount(header, 0) > BatchHeader.lastOffset(header, 0) - offset + 1) {
-                return UNKNOWN;
+        batches.seek(zone.start(), zone.end(), first);
+        try {
+            while (batches.nextHeader()) {
+                int count = BatchHeader.recordCount(batches.buffer(), batches.at());
+                if (count > batches.nextBase() - batches.baseOffset()) {
+                    return UNKNOWN;
+                }
+                records += count;
             }
-            records += BatchHeader.recordCount(header, 0);
-            offset = BatchHeader.lastOffset(header, 0) + 1;
+        } catch (CorruptBatchException e) {
+            return UNKNOWN;
         }
-        return offset == end ? records : UNKNOWN;
+        return batches.nextBase() == end ? records : UNKNOWN;
     }
 
     private void fill(ByteBuffer target, long position) throws IOException {

@@ -171,7 +171,7 @@ public final class SegmentScan implements AutoCloseable {
     public Damage skipDamage(CorruptBatchException cause) throws IOException {
         long position = batches.position();
         long first = batches.expectedBase() == BatchReader.UNKNOWN ? batches.baseOffset() : batches.expectedBase();
-        if (NextValidBatchSearch.skip(batches, segment.lastOffset())) {
+        if (batches.skipDamage(segment.lastOffset())) {
             goOnFrom(batches.nextPosition(), batches.nextBase());
         } else {
             goOnFrom(segment.logBytes(), segment.lastOffset() + 1);

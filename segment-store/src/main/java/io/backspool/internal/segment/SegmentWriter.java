@@ -3,9 +3,11 @@ package io.backspool.internal.segment;
 import io.backspool.internal.config.ProviderException;
 import io.backspool.internal.io.AppendFiles;
 import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.record.SpanAccumulator;
@@ -118,10 +120,11 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
 
     /** Reads back the last record that this writer has written. */
     public RecordFingerprint lastRecord() throws IOException {
-        try (UnindexedLogScan scan =
-                new UnindexedLogScan(directory, start, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)) {
-            scan.next();
-            return scan.lastRecord();
+        try (DiskFile file = directory.openLog(start);
+                RecordDecoder records = new RecordDecoder()) {
+            BatchReader.of(file, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)
+                    .next(records, new BatchStats());
+            return RecordFingerprint.of(records);
         } catch (CorruptBatchException e) {
             throw new IOException(directory.log(start) + " does not hold what was just written: " + e.reason(), e);
         }

@@ -1,7 +1,10 @@
 package io.backspool.internal.segment;
 
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.record.SpanAccumulator;
@@ -37,12 +40,21 @@ public record TailScan(Segment segment, @Nullable RecordFingerprint last, long f
         SpanAccumulator found = new SpanAccumulator(known.span());
         long end = known.logBytes();
         RecordFingerprint last = null;
-        try (UnindexedLogScan scan = new UnindexedLogScan(
-                directory, known, end, Math.min(fileBytes, Integer.MAX_VALUE), known.lastOffset() + 1)) {
-            while (advance(scan, skipsDamage) && scan.batch().lastOffset() - known.baseOffset() <= Integer.MAX_VALUE) {
-                found.add(scan.batch());
-                end = scan.batch().position() + scan.batch().sizeBytes();
-                last = scan.lastRecord();
+        try (DiskFile log = directory.openLog(known);
+                RecordDecoder records = new RecordDecoder()) {
+            var batches = BatchReader.of(log, end, Math.min(fileBytes, Integer.MAX_VALUE), known.lastOffset() + 1);
+            BatchStats batch = new BatchStats();
+            for (boolean more = true; more; ) {
+                try {
+                    more = batches.next(records, batch) && batch.lastOffset() - known.baseOffset() <= Integer.MAX_VALUE;
+                    if (more) {
+                        found.add(batch);
+                        end = batches.nextPosition();
+                        last = RecordFingerprint.of(records);
+                    }
+                } catch (CorruptBatchException e) {
+                    more = skipsDamage && batches.skipDamage(BatchReader.UNKNOWN);
+                }
             }
         } catch (NoSuchFileException e) {
             return new TailScan(known, null, Disk.ABSENT, false);
@@ -52,20 +64,8 @@ public record TailScan(Segment segment, @Nullable RecordFingerprint last, long f
         return new TailScan(grown, last, fileBytes, end > found.sizeBytes());
     }
 
-    private static boolean advance(UnindexedLogScan scan, boolean skipsDamage) throws IOException {
-        while (true) {
-            try {
-                return scan.next();
-            } catch (CorruptBatchException e) {
-                if (!skipsDamage || !scan.skipDamage()) {
-                    return false;
-                }
-            }
-        }
-    }
-
     /** Whether bytes that make no batch follow the last valid one. */
-    public boolean endsBadly() {
+    public boolean hasTrailingBytes() {
         return fileBytes > segment.logBytes();
     }
 }

@@ -10,7 +10,6 @@ import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.DumpLine;
-import io.backspool.internal.segment.PositionalBatchReader;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DumpEntry;
 import java.io.IOException;
@@ -44,19 +43,22 @@ final class LogDump {
                 RecordDecoder records = new RecordDecoder()) {
             long length = file.size();
             long zeros = ZeroPadding.start(file, length);
-            PositionalBatchReader batches = new PositionalBatchReader(file, length);
+            BatchReader batches = BatchReader.of(file, 0, length, BatchReader.UNKNOWN);
             for (long position = 0; position < length; ) {
                 if (position >= zeros) {
                     out.accept(ZeroPadding.entry(position, length).withProblem(isStore ? "a store pads no log" : null));
                     return;
                 }
                 try {
-                    batches.read(position);
+                    batches.readAt(position);
                     out.accept(describe(position, batches.buffer(), batches.at(), records, found));
-                    position += BatchHeader.sizeBytes(batches.buffer(), batches.at());
+                    position = batches.nextPosition();
                 } catch (CorruptBatchException e) {
                     LegacyMessages old = LegacyMessages.at(file, position, length);
-                    long next = old == null ? batches.nextValidPosition(position, zeros) : old.end();
+                    long next = old == null ? length : old.end();
+                    if (old == null && batches.findValidAfter(position, zeros)) {
+                        next = batches.position();
+                    }
                     out.accept(DumpLine.of("unreadable")
                             .with("position", position)
                             .with("bytes", next - position)

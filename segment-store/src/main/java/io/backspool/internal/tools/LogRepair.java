@@ -55,7 +55,7 @@ public final class LogRepair {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
                     SegmentCheck check = SegmentCheck.of(context, reader, listed, (bytes, batch) -> {});
-                    if (check.needsSalvage()) {
+                    if (check.isLogCorrupt()) {
                         salvage(context, sealed(listed));
                     } else if (!check.isValid() || listed.indexes().isNone()) {
                         reindex(sealed(listed), indexes);

@@ -42,7 +42,7 @@ record VerificationFinding(LogLocation directory, Finding.Kind kind, Path file, 
                         directory, Finding.Kind.LOG, log, damage.toString(), Optional.of(damage)));
             }
         }
-        if (check.damage().isEmpty() && check.needsSalvage() && segment.lastOffset() <= durableOffset) {
+        if (check.damage().isEmpty() && check.isLogCorrupt() && segment.lastOffset() <= durableOffset) {
             String message = check.extraBytes() > 0
                     ? log + " has " + check.extraBytes() + " bytes past its last batch."
                     : log + " holds other records than its manifest says.";
