@@ -1,89 +1,94 @@
 package io.backspool.restore;
 
-import java.util.Collections;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
+import java.util.List;
 
-/**
- * One reason not to restore, for a front end to put into words.
- *
- * @param kind what is wrong
- * @param topic the target, unless the kind says otherwise
- * @param facts the values that the kind names
- */
-public record Refusal(Kind kind, String topic, Map<String, String> facts) {
+/** One reason not to restore, for a front end to put into words. A later release may add kinds. */
+public interface Refusal {
+    /** The target, unless the kind says otherwise. */
+    String topic();
+
+    /** Only Kafka writes to the topic that an archived {@code source} would go to. */
+    record InternalTopic(String topic, String source) implements Refusal {}
+
+    /** An archived topic is renamed, and is not among those selected. */
+    record RenameNotSelected(String topic, List<String> selected) implements Refusal {}
+
+    /** An archived topic has a partition that no Kafka topic can have. */
+    record PartitionTooHigh(String topic, int partition) implements Refusal {}
+
+    /** The selection has several generations of an archived topic. */
+    record SeveralGenerations(String topic, List<Integer> generations) implements Refusal {}
+
+    /** The target has been written to since the plan. */
+    record ConcurrentWriter(String topic) implements Refusal {}
+
+    /** The target has fewer partitions than are needed. */
+    record TooFewPartitions(String topic, int partitions, int needed) implements Refusal {}
+
+    /** The target of an archived {@code source} has up to {@code held} records. */
+    record NotEmpty(String topic, String source, long held) implements Refusal {}
+
+    /** The target is compacted, so archived values would replace newer ones. */
+    record AppendToCompacted(String topic) implements Refusal {}
+
+    /** The target is compacted, and this many records have no key. */
+    record KeylessRecords(String topic, long count) implements Refusal {}
+
+    /** The records {@code held} in a partition from the offset {@code start} are not the first of those selected. */
+    record ResumeMismatch(String topic, int partition, long start, long held, long selected) implements Refusal {}
+
     /**
-     * What is wrong. Each names its facts. A conflict also has the {@code setting}, its {@code value}, a value that
-     * would {@code fit}, and whether the target {@code exists}.
+     * A setting of the target would harm the records.
+     *
+     * @param exists false if the setting is one that the request gives for a topic to be created
+     * @param fit a value that would do
+     * @param amount the age, lead or size that the harm speaks of
      */
-    public enum Kind {
-        /** Only Kafka writes to the target of {@code source}. */
-        INTERNAL_TOPIC,
-        /** The topic is renamed, and is not among those {@code selected}. */
-        RENAME_NOT_SELECTED,
-        /** The archived topic has a {@code partition} that no Kafka topic can have. */
-        PARTITION_TOO_HIGH,
-        /** The target has been written to since the plan. */
-        CONCURRENT_WRITER,
-        /** A resume {@code point} cannot be parsed. The topic is empty. */
-        POINT_MALFORMED,
-        /** A {@code partition} has two resume points. */
-        POINT_REPEATED,
-        /** A {@code partition} that gets records has no resume point. */
-        POINT_MISSING,
-        /** A {@code partition} that gets no records has a resume point. */
-        POINT_UNUSED,
-        /** A resume {@code point} counts more records than are {@code selected}. */
-        POINT_BEYOND_SELECTION,
-        /** A resume {@code point} counts records, and the target does not exist. */
-        POINT_WITHOUT_TOPIC,
-        /** A {@code partition} does not have the selected record number {@code count} just before {@code offset}. */
-        POINT_MISMATCH,
-        /**
-         * A {@code partition} holds {@code count} of the records, but that is in doubt for a {@code reason}, which is a
-         * sentence.
-         */
-        POINT_UNCERTAIN,
-        /** The selection has several {@code generations} of the archived topic. */
-        SEVERAL_GENERATIONS,
-        /** The target has fewer {@code partitions} than are {@code needed}. */
-        TOO_FEW_PARTITIONS,
-        /** The target of {@code source} has up to {@code held} records. */
-        NOT_EMPTY,
-        /** The target is compacted, so archived values would replace newer ones. */
-        APPEND_TO_COMPACTED,
-        /** The target is compacted, and {@code count} records have no key. */
-        KEYLESS_RECORDS,
-        /**
-         * The records {@code held} in a {@code partition} from the offset {@code start} are not the first of those
-         * {@code selected}.
-         */
-        RESUME_MISMATCH,
-        /** A conflict: the target would replace the timestamps. */
+    record HarmfulSetting(
+            String topic, boolean exists, String setting, String value, String fit, Harm harm, long amount)
+            implements Refusal {}
+
+    /** What a setting would do. */
+    enum Harm {
+        /** Replace the timestamps. */
         TIMESTAMPS_REPLACED,
-        /** A conflict: the target would at once delete records that are {@code amount} milliseconds old. */
+        /** At once delete records that are so many milliseconds old. */
         EXPIRED,
-        /** A conflict: the target would reject records that are {@code amount} milliseconds old. */
+        /** Reject records that are so many milliseconds old. */
         TOO_OLD,
-        /** A conflict: the target would reject timestamps that are {@code amount} milliseconds ahead. */
+        /** Reject timestamps that are so many milliseconds ahead. */
         TOO_NEW,
-        /** A conflict: the target would reject a record of {@code amount} bytes. */
+        /** Reject a record of so many bytes. */
         TOO_LARGE
     }
 
-    /** Copies the facts. */
-    public Refusal {
-        facts = Collections.unmodifiableMap(new TreeMap<>(facts));
+    /** An append cannot go on from a point. The selection has {@code selected} records for its partition. */
+    record BadResumePoint(ResumePoint point, PointFault fault, long selected) implements Refusal {
+        @Override
+        public String topic() {
+            return point.topic();
+        }
     }
 
-    /** A fact that the kind names. */
-    public String fact(String name) {
-        return Objects.requireNonNull(facts.get(name), name);
+    /** What is wrong with a resume point. */
+    enum PointFault {
+        /** Its partition gets records, and the request has no point for it. */
+        MISSING,
+        /** Its partition gets no records. */
+        UNUSED,
+        /** It counts more records than are selected. */
+        BEYOND_SELECTION,
+        /** It counts records, and the target does not exist. */
+        NO_TOPIC,
+        /** The last record that it counts is not just before its offset. */
+        MISMATCH
     }
 
-    /** A fact that is a whole number. */
-    public long number(String name) {
-        return Long.parseLong(fact(name));
+    /** A partition seems to have come as far as {@code found}, but that is in doubt. The reason is a sentence. */
+    record UncertainResumePoint(ResumePoint found, String reason) implements Refusal {
+        @Override
+        public String topic() {
+            return found.topic();
+        }
     }
 }

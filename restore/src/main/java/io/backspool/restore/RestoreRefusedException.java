@@ -7,8 +7,7 @@ import java.util.List;
 public final class RestoreRefusedException extends BadInputException {
     private final List<Refusal> refusals;
 
-    /** An error with its reasons. */
-    public RestoreRefusedException(List<Refusal> refusals) {
+    RestoreRefusedException(List<Refusal> refusals) {
         super("Nothing was sent: " + refusals);
         this.refusals = List.copyOf(refusals);
     }

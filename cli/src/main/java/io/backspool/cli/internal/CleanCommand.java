@@ -88,9 +88,6 @@ final class CleanCommand implements Callable<Integer> {
                     ? "Nothing to remove: by default all is kept. Set a limit, as in --config retention.ms=604800000."
                     : "Nothing to remove.";
         }
-        return mode.executes()
-                ? "Removed " + HumanFormat.count(records, "record") + "."
-                : "This would remove " + HumanFormat.count(records, "record")
-                        + ". Nothing was changed: add --execute to do it.";
+        return mode.removed(records);
     }
 }

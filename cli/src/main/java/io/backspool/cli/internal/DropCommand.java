@@ -71,12 +71,8 @@ final class DropCommand implements Callable<Integer> {
             }
             drop.partitions().forEach(this::print);
         }
-        String records = HumanFormat.count(
-                all.stream().mapToLong(PartitionSummary::records).sum(), "record");
         terminal.say(
-                mode.executes()
-                        ? "Removed " + records + "."
-                        : "This would remove " + records + ". Nothing was changed: add --execute to do it.");
+                mode.removed(all.stream().mapToLong(PartitionSummary::records).sum()));
         return ExitCode.DONE;
     }
 

@@ -1,5 +1,6 @@
 package io.backspool.cli.internal;
 
+import io.backspool.text.internal.HumanFormat;
 import picocli.CommandLine.Option;
 
 /** Whether a command that changes things acts, or only prints its plan. */
@@ -12,5 +13,13 @@ final class ExecuteOptions {
 
     boolean executes() {
         return execute && !dryRun;
+    }
+
+    /** The last words of a command that removes records. */
+    String removed(long records) {
+        String count = HumanFormat.count(records, "record");
+        return executes()
+                ? "Removed " + count + "."
+                : "This would remove " + count + ". Nothing was changed: add --execute to do it.";
     }
 }

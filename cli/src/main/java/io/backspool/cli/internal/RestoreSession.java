@@ -11,18 +11,20 @@ import io.backspool.restore.RestoreRequest;
 import io.backspool.restore.RestoreRequest.Mode;
 import io.backspool.restore.RestoreRequest.Partitioning;
 import io.backspool.restore.RestoreRequest.Timestamps;
+import io.backspool.restore.ResumePoint;
 import io.backspool.restore.TopicPlan;
 import io.backspool.text.internal.HumanFormat;
 import io.backspool.text.internal.time.TimePrinter;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** One run of {@link RestoreCommand}. It is a class apart so that no other command loads the restore library. */
 final class RestoreSession implements AutoCloseable {
     private final Terminal terminal;
     private final RestoreOptions options;
-    private final RestoreRequest request;
     private final Restore restore;
 
     RestoreSession(Terminal terminal, RestoreOptions options, boolean allGenerations, InstantSource clock)
@@ -31,22 +33,22 @@ final class RestoreSession implements AutoCloseable {
         this.options = options;
         options.check();
         Mode append = options.force ? Mode.FORCE_APPEND : Mode.APPEND;
-        request = RestoreRequest.to(options.bootstrapServers)
-                .clientConfig(options.clientConfig())
+        Map<String, String> clientConfig = options.clientConfig();
+        RestoreRequest request = RestoreRequest.to(options.bootstrapServers)
+                .clientConfig(clientConfig)
                 .clientConfigName("--command-config")
                 .renames(options.renames)
                 .mode(options.append ? append : options.resume ? Mode.RESUME : Mode.EMPTY)
-                .resumeAt(options.resumeAt)
+                .resumeAt(options.resumeAt.stream().map(ResumePoint::parse).toList())
                 .allGenerations(allGenerations)
                 .partitioning(Partitioning.valueOf(options.partitioning.name()))
                 .timestamps(Timestamps.valueOf(options.timestamps.name()))
-                .speed(options.speed)
-                .replicationFactor(options.replicationFactor)
                 .topicConfig(options.topicConfig)
-                .clock(clock)
-                .build();
+                .clock(clock);
+        request = options.speed == null ? request : request.speed(options.speed);
+        request = options.replicationFactor == null ? request : request.replicationFactor(options.replicationFactor);
         if (!Set.of("all", "-1")
-                .contains(request.clientConfig().getOrDefault("acks", "all").strip())) {
+                .contains(clientConfig.getOrDefault("acks", "all").strip())) {
             terminal.warn("A restore always uses acks=all, whatever " + options.commandConfig + " says.");
         }
         restore = Restore.connect(request, terminal::warn);
@@ -71,7 +73,8 @@ final class RestoreSession implements AutoCloseable {
             }
             return GracefulShutdown.around(() -> execute(plan, done, left), Thread.currentThread()::interrupt);
         } catch (RestoreRefusedException e) {
-            BadInputException worded = new BadInputException(RefusalText.of(e.refusals(), request, restore.cluster()));
+            BadInputException worded = new BadInputException(RefusalText.of(
+                    e.refusals(), options.timestamps == RestoreOptions.Timestamps.SHIFT, restore.cluster()));
             worded.initCause(e);
             throw worded;
         }
@@ -124,7 +127,8 @@ final class RestoreSession implements AutoCloseable {
         }
         return "Running it again as it is would add those again. Once the cause is fixed, run it with"
                 + (options.resumeAt.isEmpty() ? " this as well:" : " this in place of its --resume-at:")
-                + "\n  --resume-at " + String.join(",", outcome.resumeAt());
+                + "\n  --resume-at "
+                + outcome.resumeAt().stream().map(String::valueOf).collect(Collectors.joining(","));
     }
 
     @Override

@@ -16,11 +16,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Only a restore needs Kafka's client, and no other command pays for loading it. */
 class KafkaBoundaryTest {
     @Test
-    void theCommandUsesNeitherKafkaNorTheInternalsOfRestore() {
+    void theCommandReachesKafkaOnlyThroughTheLibraries() {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.apache.kafka..", "io.backspool.restore.internal..")
+                .resideInAPackage("org.apache.kafka..")
                 .check(new ClassFileImporter()
                         .withImportOption(new ImportOption.DoNotIncludeTests())
                         .importPackages("io.backspool.cli", "io.backspool.text"));

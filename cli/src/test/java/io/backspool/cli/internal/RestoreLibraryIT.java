@@ -1,5 +1,6 @@
 package io.backspool.cli.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -8,15 +9,14 @@ import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.restore.Refusal;
-import io.backspool.restore.Refusal.Kind;
 import io.backspool.restore.Restore;
 import io.backspool.restore.RestorePlan;
 import io.backspool.restore.RestorePlan.Outcome;
 import io.backspool.restore.RestoreRefusedException;
 import io.backspool.restore.RestoreRequest;
 import io.backspool.restore.TopicPlan;
+import java.nio.file.Files;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -29,8 +29,7 @@ class RestoreLibraryIT extends RestoreFixture {
         AtomicLong planned = new AtomicLong();
         AtomicLong sent = new AtomicLong();
         try (Archive archive = Archive.open(store());
-                Restore restore = Restore.connect(
-                        RestoreRequest.to(broker.bootstrapServers()).build(), System.err::println)) {
+                Restore restore = Restore.connect(RestoreRequest.to(broker.bootstrapServers()), System.err::println)) {
             try (RestorePlan plan = restore.plan(archive, Query.topics(topic), planned::incrementAndGet)) {
                 assertThat(planned).hasValue(6);
                 assertThat(plan.topics()).map(TopicPlan::partitions).containsExactly(List.of(0, 1));
@@ -44,8 +43,38 @@ class RestoreLibraryIT extends RestoreFixture {
 
             assertThatExceptionOfType(RestoreRefusedException.class)
                     .isThrownBy(() -> restore.plan(archive, Query.topics(topic), () -> {}))
-                    .satisfies(e -> assertThat(e.refusals())
-                            .containsExactly(new Refusal(Kind.NOT_EMPTY, topic, Map.of("held", "6", "source", topic))));
+                    .satisfies(e -> assertThat(e.refusals()).containsExactly(new Refusal.NotEmpty(topic, topic, 6)));
         }
+    }
+
+    @Test
+    void theExampleOfTheManualRestoresItsTopic() throws Exception {
+        List<ArchivedRecord> records = archive(orders(6, 2, now - HOUR, 1));
+        String example = Files.readString(Path.of("../docs/restore.md"))
+                .replaceFirst("(?s).*?```java\n(.*?)```.*", "$1")
+                .replace("kafka:9092", broker.bootstrapServers())
+                .replace("\"archive\"", "\"" + store() + "\"")
+                .replace("orders", topic)
+                .replace("retry", topic + "-retry");
+        Path source = Files.writeString(dir.resolve("Example.java"), """
+                import io.backspool.*;
+                import io.backspool.restore.*;
+                import java.nio.file.Path;
+                import java.util.*;
+                class Example { public static void main(String[] args) throws Exception { %s } }
+                """.formatted(example));
+
+        Process java = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        source.toString())
+                .redirectErrorStream(true)
+                .start();
+
+        assertThat(new String(java.getInputStream().readAllBytes(), UTF_8)).contains(topic + "-retry: 6");
+        assertThat(java.waitFor()).isZero();
+        assertSameRecords(consumed(topic + "-retry"), expected(records));
     }
 }

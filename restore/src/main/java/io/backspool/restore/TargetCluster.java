@@ -1,16 +1,8 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.Archive;
-import io.backspool.Query;
 import io.backspool.model.BadInputException;
-import io.backspool.restore.Refusal;
-import io.backspool.restore.Refusal.Kind;
-import io.backspool.restore.Restore;
-import io.backspool.restore.RestorePlan;
-import io.backspool.restore.RestoreRefusedException;
-import io.backspool.restore.RestoreRequest;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -25,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -36,6 +29,7 @@ import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -48,10 +42,11 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster that a restore sends to, as its Admin client shows it. */
-public final class TargetCluster implements Restore {
+final class TargetCluster implements AutoCloseable {
     private static final int FIRST_ANSWER_MILLIS = 5000;
     private static final int REQUEST_MILLIS = 30_000;
     private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration READ_PATIENCE = Duration.ofSeconds(60);
     private static final Duration NEW_TOPIC_POLL = Duration.ofMillis(50);
     private static final Set<Class<?>> USERS_MISTAKES = Set.of(
             PolicyViolationException.class,
@@ -59,27 +54,25 @@ public final class TargetCluster implements Restore {
             InvalidConfigurationException.class,
             InvalidReplicationFactorException.class);
 
-    private final RestoreRequest options;
     private final ClientSettings settings;
     private final Consumer<String> warnings;
     private final Admin admin;
     private String description = "";
     private String addresses = "";
 
-    private TargetCluster(RestoreRequest options, Consumer<String> warnings) {
-        this.options = options;
-        settings = new ClientSettings(options);
+    private TargetCluster(RestoreRequest request, Consumer<String> warnings) {
+        settings = new ClientSettings(request);
         this.warnings = warnings;
         ProducerSettings.check(settings);
         // The client refuses a request's timeout that is longer than the call's, even if it is its own default.
-        long request = Math.min(
+        long requestMillis = Math.min(
                 REQUEST_MILLIS, settings.number("default.api.timeout.ms").orElse(REQUEST_MILLIS));
-        admin = settings.client(Map.of("request.timeout.ms", (int) request), Map.of(), Admin::create);
+        admin = settings.client(Map.of("request.timeout.ms", (int) requestMillis), Map.of(), Admin::create);
     }
 
     /** Reaches the cluster, or fails within seconds. */
-    public static TargetCluster connect(RestoreRequest options, Consumer<String> warnings) throws IOException {
-        TargetCluster cluster = new TargetCluster(options, warnings);
+    static TargetCluster connect(RestoreRequest request, Consumer<String> warnings) throws IOException {
+        TargetCluster cluster = new TargetCluster(request, warnings);
         try {
             cluster.identify();
             return cluster;
@@ -122,20 +115,16 @@ public final class TargetCluster implements Restore {
         warnings.accept(message);
     }
 
-    @Override
-    public String cluster() {
+    String description() {
         return description;
     }
 
-    @Override
-    public RestorePlan plan(Archive archive, Query query, Runnable progress) throws IOException {
-        PlannedRestore plan = new PlannedRestore(this, options, archive, query);
-        try {
-            plan.plan(archive, query, progress);
-            return plan;
-        } catch (IOException | RuntimeException e) {
-            plan.close();
-            throw e;
+    /** Asks a reader of the targets something, and puts its failure into words. */
+    <T> T read(Function<TargetReader, T> question) throws IOException {
+        try (TargetReader reader = new TargetReader(this, READ_PATIENCE)) {
+            return question.apply(reader);
+        } catch (KafkaException e) {
+            throw new IOException("Cannot read the topics' last records: " + settings.explain(e));
         }
     }
 
@@ -229,8 +218,7 @@ public final class TargetCluster implements Restore {
                 OffsetSpec.latest());
         for (TargetTopic target : targets) {
             if (!target.ends().equals(ends.get(target.name()))) {
-                throw new RestoreRefusedException(
-                        List.of(new Refusal(Kind.CONCURRENT_WRITER, target.name(), Map.of())));
+                throw new RestoreRefusedException(List.of(new Refusal.ConcurrentWriter(target.name())));
             }
         }
     }

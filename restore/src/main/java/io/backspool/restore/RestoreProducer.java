@@ -1,10 +1,9 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import io.backspool.Replay;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.restore.RestorePlan.Outcome;
-import io.backspool.restore.RestoreRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +19,7 @@ final class RestoreProducer implements AutoCloseable {
             + " compaction. Start again from a store that does not change, such as a checkpoint, with an empty topic.";
 
     private final ClientSettings settings;
-    private final RestoreRequest options;
+    private final RestoreRequest request;
     private final SendSchedule schedule;
     private final SourceCounts counts;
     private final RecoveringProducer producer;
@@ -42,27 +41,22 @@ final class RestoreProducer implements AutoCloseable {
         }
     }
 
-    RestoreProducer(
-            TargetCluster cluster,
-            RestoreRequest options,
-            SendSchedule schedule,
-            List<TopicTransfer> transfers,
-            SourceCounts counts) {
+    RestoreProducer(TargetCluster cluster, RestoreRequest request, List<TopicPlan> topics, SourceCounts counts) {
         settings = cluster.settings();
-        this.options = options;
-        this.schedule = schedule;
+        this.request = request;
+        schedule = new SendSchedule(request);
         this.counts = counts;
-        for (TopicTransfer transfer : transfers) {
-            TargetTopic target = transfer.target();
-            Topic topic = new Topic(target.name(), new PartitionRouter(options, target.partitions()), new HashMap<>());
-            for (int number : transfer.load().partitions()) {
-                PartitionProgress progress = new PartitionProgress(transfer, number, options);
+        for (TopicPlan plan : topics) {
+            TargetTopic target = plan.target;
+            Topic topic = new Topic(target.name(), new PartitionRouter(request, target.partitions()), new HashMap<>());
+            for (int number : plan.stats.partitions()) {
+                PartitionProgress progress = new PartitionProgress(plan, number, request);
                 partitions.add(progress);
-                topic.partitions().put(number, new Partition(progress, transfer.done(number)));
+                topic.partitions().put(number, new Partition(progress, plan.done(number)));
             }
-            transfer.load().sources.keySet().forEach(source -> bySource.put(source, topic));
+            plan.stats.sources.keySet().forEach(source -> bySource.put(source, topic));
         }
-        producer = new RecoveringProducer(cluster, new ProducerSettings(settings, transfers), partitions);
+        producer = new RecoveringProducer(cluster, new ProducerSettings(settings, topics), partitions);
         sleeper = producer::idle;
     }
 
@@ -96,9 +90,9 @@ final class RestoreProducer implements AutoCloseable {
                 stored(),
                 Optional.of(failure),
                 resumable,
-                resumable && options.mode().appends()
+                resumable && request.mode.appends()
                         ? partitions.stream()
-                                .map(partition -> partition.resumePoint().toString())
+                                .map(PartitionProgress::resumePoint)
                                 .toList()
                         : List.of());
     }

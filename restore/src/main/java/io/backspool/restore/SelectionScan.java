@@ -1,4 +1,4 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,10 +8,6 @@ import io.backspool.Replay;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.RecordVisitor;
-import io.backspool.restore.Refusal;
-import io.backspool.restore.Refusal.Kind;
-import io.backspool.restore.RestoreRefusedException;
-import io.backspool.restore.RestoreRequest;
 import io.backspool.restore.RestoreRequest.Timestamps;
 import java.io.IOException;
 import java.util.HashMap;
@@ -30,22 +26,24 @@ final class SelectionScan {
     /** More than any cluster holds. Counts and offsets are kept for every partition up to the highest. */
     private static final int MAX_PARTITIONS = 1_000_000;
 
-    private final RestoreRequest options;
-    private final SortedMap<String, TopicStats> loads = new TreeMap<>();
+    private final RestoreRequest request;
+    private final SortedMap<String, TopicStats> byTarget = new TreeMap<>();
     private final Set<String> damaged = new HashSet<>();
     private boolean holdsRecords;
+    private int damagedRanges;
+    private boolean exact;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
 
-    private record Route(TargetTopic target, TopicStats load, PartitionRouter router, Set<Integer> generations) {}
+    private record Route(TargetTopic target, TopicStats stats, PartitionRouter router, Set<Integer> generations) {}
 
     /** A scan of the selected partitions of an archive. */
-    SelectionScan(RestoreRequest options, Archive archive, Query query) throws IOException {
-        this.options = options;
+    SelectionScan(RestoreRequest request, Archive archive, Query query) throws IOException {
+        this.request = request;
         SortedSet<String> topics = new TreeSet<>();
         for (PartitionSummary partition : archive.partitions(query)) {
-            TopicStats load = loads.computeIfAbsent(targetOf(partition), name -> new TopicStats());
-            load.sources.putIfAbsent(partition.topic(), new TreeSet<>());
-            load.selectedPartitions = Math.max(load.selectedPartitions, partition.partition() + 1);
+            TopicStats stats = byTarget.computeIfAbsent(targetOf(partition), name -> new TopicStats());
+            stats.sources.putIfAbsent(partition.topic(), new TreeSet<>());
+            stats.selectedPartitions = Math.max(stats.selectedPartitions, partition.partition() + 1);
             topics.add(partition.topic());
             holdsRecords |= partition.records() > 0;
             if (!partition.damage().isEmpty()) {
@@ -55,26 +53,23 @@ final class SelectionScan {
         if (topics.isEmpty()) {
             return;
         }
-        for (String renamed : options.renames().keySet()) {
+        for (String renamed : request.renames.keySet()) {
             if (!topics.contains(renamed)) {
-                throw new RestoreRefusedException(List.of(
-                        new Refusal(Kind.RENAME_NOT_SELECTED, renamed, Map.of("selected", String.join(", ", topics)))));
+                throw new RestoreRefusedException(List.of(new Refusal.RenameNotSelected(renamed, List.copyOf(topics))));
             }
         }
         for (PartitionSummary partition : archive.partitions(Query.topics(topics.toArray(String[]::new)))) {
             if (partition.partition() >= MAX_PARTITIONS) {
-                throw new RestoreRefusedException(List.of(new Refusal(
-                        Kind.PARTITION_TOO_HIGH,
-                        partition.topic(),
-                        Map.of("partition", String.valueOf(partition.partition())))));
+                throw new RestoreRefusedException(
+                        List.of(new Refusal.PartitionTooHigh(partition.topic(), partition.partition())));
             }
-            TopicStats load = requireNonNull(loads.get(targetOf(partition)));
-            load.archivedPartitions = Math.max(load.archivedPartitions, partition.partition() + 1);
+            TopicStats stats = requireNonNull(byTarget.get(targetOf(partition)));
+            stats.archivedPartitions = Math.max(stats.archivedPartitions, partition.partition() + 1);
         }
     }
 
     private String targetOf(PartitionSummary partition) {
-        return options.renames().getOrDefault(partition.topic(), partition.topic());
+        return request.renames.getOrDefault(partition.topic(), partition.topic());
     }
 
     /**
@@ -84,25 +79,31 @@ final class SelectionScan {
     void take(
             Replay replay,
             Map<String, TargetTopic> targets,
-            LastTargetRecords last,
+            Map<TopicPartition, SentRecordHash> lastRecords,
             AppendResumer append,
             RecordVisitor visitor)
             throws IOException {
         Map<String, Route> routes = new HashMap<>();
-        loads.forEach((name, load) -> {
+        byTarget.forEach((name, stats) -> {
             TargetTopic target = requireNonNull(targets.get(name));
-            PartitionRouter router = new PartitionRouter(options, target.partitions());
-            load.sources.forEach(
-                    (topic, generations) -> routes.put(topic, new Route(target, load, router, generations)));
+            PartitionRouter router = new PartitionRouter(request, target.partitions());
+            stats.sources.forEach(
+                    (topic, generations) -> routes.put(topic, new Route(target, stats, router, generations)));
         });
-        boolean keepsTime = options.timestamps() == Timestamps.KEEP;
+        boolean keepsTime = request.timestamps == Timestamps.KEEP;
         long selected = replay.scan(record -> {
             Route route = requireNonNull(routes.get(record.topic()));
             TargetTopic target = route.target();
             int partition = route.router().partitionOf(record);
-            long count = route.load().add(record, partition);
+            long count = route.stats().add(record, partition);
             if (partition < target.partitions() && count == target.held(partition)) {
-                route.load().agreeing.set(partition, last.endsIn(target.name(), partition, record, keepsTime));
+                SentRecordHash last = lastRecords.get(new TopicPartition(target.name(), partition));
+                route.stats()
+                        .agreeing
+                        .set(
+                                partition,
+                                last != null
+                                        && SentRecordHash.of(record, keepsTime).matches(last));
             }
             if (append.isAsked()) {
                 append.see(new TopicPartition(target.name(), partition), count, record, keepsTime);
@@ -111,20 +112,30 @@ final class SelectionScan {
             firstTimestamp = firstTimestamp < 0 ? record.timestamp() : firstTimestamp;
             visitor.visit(record);
         });
+        damagedRanges = replay.damage().size();
+        exact = replay.isExact();
         if (selected == 0 && holdsRecords) {
-            loads.clear();
+            byTarget.clear();
         }
         // A topic whose records are lost is not an empty one.
-        loads.entrySet().removeIf(load -> load.getValue().records == 0 && damaged.contains(load.getKey()));
+        byTarget.entrySet().removeIf(stats -> stats.getValue().records == 0 && damaged.contains(stats.getKey()));
     }
 
     /** By the name of the target. */
-    SortedMap<String, TopicStats> loads() {
-        return loads;
+    SortedMap<String, TopicStats> byTarget() {
+        return byTarget;
     }
 
     /** The timestamp from which pace and shift are counted: that of the first record that has one. */
     long firstTimestamp() {
         return firstTimestamp;
+    }
+
+    int damagedRanges() {
+        return damagedRanges;
+    }
+
+    boolean isExact() {
+        return exact;
     }
 }

@@ -1,4 +1,4 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import io.backspool.internal.io.NativeLibraries;
 import java.time.Duration;
@@ -48,19 +48,19 @@ final class ProducerSettings {
     private final Duration stallLimit;
 
     /** Batches are as large as lets every partition have two, and the buffer holds the largest record. */
-    ProducerSettings(ClientSettings settings, List<TopicTransfer> transfers) {
+    ProducerSettings(ClientSettings settings, List<TopicPlan> topics) {
         this.settings = settings;
         long partitions = 0;
         long largest = 0;
         // The producer sends a batch whole, even if that makes the request too large.
         long limit =
                 Math.min(Integer.MAX_VALUE, settings.number("max.request.size").orElse(Long.MAX_VALUE));
-        for (TopicTransfer transfer : transfers) {
-            partitions += transfer.load().partitions().length;
-            largest = Math.max(largest, transfer.load().largestRecord + ESTIMATE_BYTES);
-            limit = Math.min(limit, transfer.target().limit("max.message.bytes"));
+        for (TopicPlan plan : topics) {
+            partitions += plan.stats.partitions().length;
+            largest = Math.max(largest, plan.stats.largestRecord + ESTIMATE_BYTES);
+            limit = Math.min(limit, plan.target.limit("max.message.bytes"));
             // A compressed batch can outgrow its estimate, and the producer splits only one beyond max.message.bytes.
-            limit = Math.min(limit, transfer.target().limit("segment.bytes") / (settings.compresses() ? 4 : 1));
+            limit = Math.min(limit, plan.target.limit("segment.bytes") / (settings.compresses() ? 4 : 1));
         }
         bufferBytes = settings.number("buffer.memory").orElse(BUFFER_BYTES);
         long share = Math.max(MIN_BATCH_BYTES, bufferBytes / 2 / Math.max(1, partitions));

@@ -1,7 +1,6 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import io.backspool.model.BadInputException;
-import io.backspool.restore.RestoreRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,10 +45,10 @@ final class ClientSettings {
     private final String bootstrapServers;
     private final String configName;
 
-    ClientSettings(RestoreRequest options) {
-        bootstrapServers = options.bootstrapServers();
-        configName = options.clientConfigName();
-        given.putAll(options.clientConfig());
+    ClientSettings(RestoreRequest request) {
+        bootstrapServers = request.bootstrapServers;
+        configName = request.clientConfigName;
+        given.putAll(request.clientConfig);
         given.keySet().removeAll(Set.of("transactional.id", "group.id", "group.instance.id"));
     }
 

@@ -1,10 +1,12 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import io.backspool.model.BadInputException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * A topic of the cluster, as it is or as it would be created.
@@ -21,6 +23,10 @@ record TargetTopic(String name, boolean exists, List<Long> starts, List<Long> en
 
     int partitions() {
         return ends.size();
+    }
+
+    Stream<TopicPartition> ids() {
+        return IntStream.range(0, partitions()).mapToObj(partition -> new TopicPartition(name, partition));
     }
 
     /** How many offsets a partition has in use. Each is a record, unless transactions or compaction took it. */

@@ -1,4 +1,4 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.ReplayedRecord;

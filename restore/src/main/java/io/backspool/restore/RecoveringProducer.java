@@ -1,9 +1,9 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.model.BadInputException;
-import io.backspool.restore.internal.PartitionProgress.Pending;
+import io.backspool.restore.PartitionProgress.Pending;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -1,7 +1,6 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import io.backspool.model.ArchivedRecord;
-import io.backspool.restore.RestoreRequest;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
@@ -11,7 +10,7 @@ import java.util.concurrent.TimeUnit;
  * add up, and a restore that resumes does not wait for the records that it skips.
  */
 final class SendSchedule {
-    private final RestoreRequest options;
+    private final RestoreRequest request;
     private final InstantSource clock;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
     private long startMillis;
@@ -22,14 +21,14 @@ final class SendSchedule {
         void sleep(long millis) throws IOException;
     }
 
-    SendSchedule(RestoreRequest options, InstantSource clock) {
-        this.options = options;
-        this.clock = clock;
+    SendSchedule(RestoreRequest request) {
+        this.request = request;
+        clock = request.clock;
     }
 
     /** How long after the first record a record is due, or is stamped when timestamps are shifted. */
-    static long scaled(RestoreRequest options, long millisAfterFirst) {
-        Double speed = options.speed();
+    static long scaled(RestoreRequest request, long millisAfterFirst) {
+        Double speed = request.speed;
         return speed == null ? millisAfterFirst : Math.round(millisAfterFirst / speed);
     }
 
@@ -43,11 +42,11 @@ final class SendSchedule {
             startMillis = clock.millis();
             startNanos = System.nanoTime();
         }
-        long afterStart = scaled(options, archived - firstTimestamp);
-        if (options.speed() != null) {
+        long afterStart = scaled(request, archived - firstTimestamp);
+        if (request.speed != null) {
             sleeper.sleep(afterStart - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
         }
-        return switch (options.timestamps()) {
+        return switch (request.timestamps) {
             case KEEP -> archived;
             case NOW -> clock.millis();
             case SHIFT -> Math.max(0, startMillis + Math.min(afterStart, Long.MAX_VALUE - startMillis));

@@ -1,4 +1,4 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

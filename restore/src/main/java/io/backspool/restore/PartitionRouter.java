@@ -1,7 +1,6 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import io.backspool.model.ReplayedRecord;
-import io.backspool.restore.RestoreRequest;
 import io.backspool.restore.RestoreRequest.Partitioning;
 import io.backspool.spi.Bytes;
 import org.apache.kafka.common.utils.Utils;
@@ -14,8 +13,8 @@ final class PartitionRouter {
     private final int partitions;
     private int turn = -1;
 
-    PartitionRouter(RestoreRequest options, int partitions) {
-        byKey = options.partitioning() == Partitioning.KEY;
+    PartitionRouter(RestoreRequest request, int partitions) {
+        byKey = request.partitioning == Partitioning.KEY;
         this.partitions = partitions;
     }
 

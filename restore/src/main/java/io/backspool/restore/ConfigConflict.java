@@ -1,12 +1,9 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
-import io.backspool.restore.Refusal;
-import io.backspool.restore.Refusal.Kind;
-import io.backspool.restore.RestoreRequest;
+import io.backspool.restore.Refusal.Harm;
 import io.backspool.restore.RestoreRequest.Timestamps;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -14,9 +11,9 @@ import java.util.stream.Stream;
  * A setting under which a target would reject records, change them or delete them at once.
  *
  * @param fit a value that would do
- * @param amount the age, lead or size that the kind speaks of
+ * @param amount the age, lead or size that the harm speaks of
  */
-record ConfigConflict(String setting, String fit, Kind kind, long amount) {
+record ConfigConflict(String setting, String fit, Harm harm, long amount) {
     static final String BEFORE = "message.timestamp.before.max.ms";
     static final String AFTER = "message.timestamp.after.max.ms";
     static final String DIFFERENCE = "message.timestamp.difference.max.ms";
@@ -26,17 +23,18 @@ record ConfigConflict(String setting, String fit, Kind kind, long amount) {
 
     /** How far the timestamps that are sent lie before and after the moment of sending, in milliseconds. */
     record Reach(long back, long ahead) {
-        static Reach of(TopicStats load, RestoreRequest options, long firstTimestamp, long now) {
-            if (!load.isTimed() || options.timestamps() == Timestamps.NOW) {
+        static Reach of(TopicStats stats, RestoreRequest request, long firstTimestamp) {
+            if (!stats.isTimed() || request.timestamps == Timestamps.NOW) {
                 return new Reach(0, 0);
             }
-            if (options.timestamps() == Timestamps.KEEP) {
-                return new Reach(now - load.earliest, load.latest - now);
+            if (request.timestamps == Timestamps.KEEP) {
+                long now = request.clock.millis();
+                return new Reach(now - stats.earliest, stats.latest - now);
             }
             // At a set speed each record waits for its own timestamp.
             return new Reach(
-                    SendSchedule.scaled(options, firstTimestamp - load.earliest),
-                    options.speed() == null ? load.latest - firstTimestamp : 0);
+                    SendSchedule.scaled(request, firstTimestamp - stats.earliest),
+                    request.speed == null ? stats.latest - firstTimestamp : 0);
         }
 
         /** The reach once the records have had time to be sent and read: a tenth older, but at most an hour. */
@@ -45,21 +43,21 @@ record ConfigConflict(String setting, String fit, Kind kind, long amount) {
         }
     }
 
-    static List<ConfigConflict> ofTimes(TargetTopic target, TopicStats load, RestoreRequest options, Reach reach) {
+    static List<ConfigConflict> ofTimes(TargetTopic target, TopicStats stats, RestoreRequest request, Reach reach) {
         List<ConfigConflict> conflicts = new ArrayList<>();
-        if (options.timestamps() != Timestamps.NOW
-                && load.isTimed()
+        if (request.timestamps != Timestamps.NOW
+                && stats.isTimed()
                 && "LogAppendTime".equals(target.config().get("message.timestamp.type"))) {
-            conflicts.add(new ConfigConflict("message.timestamp.type", "CreateTime", Kind.TIMESTAMPS_REPLACED, 0));
+            conflicts.add(new ConfigConflict("message.timestamp.type", "CreateTime", Harm.TIMESTAMPS_REPLACED, 0));
         }
         if (target.cleansBy("delete") && reach.back() > target.limit("retention.ms")) {
-            conflicts.add(new ConfigConflict("retention.ms", "-1", Kind.EXPIRED, reach.back()));
+            conflicts.add(new ConfigConflict("retention.ms", "-1", Harm.EXPIRED, reach.back()));
         }
         for (String setting : exceeded(target, BEFORE, reach.back())) {
-            conflicts.add(new ConfigConflict(setting, NO_LIMIT, Kind.TOO_OLD, reach.back()));
+            conflicts.add(new ConfigConflict(setting, NO_LIMIT, Harm.TOO_OLD, reach.back()));
         }
         for (String setting : exceeded(target, AFTER, reach.ahead())) {
-            conflicts.add(new ConfigConflict(setting, NO_LIMIT, Kind.TOO_NEW, reach.ahead()));
+            conflicts.add(new ConfigConflict(setting, NO_LIMIT, Harm.TOO_NEW, reach.ahead()));
         }
         return conflicts;
     }
@@ -74,33 +72,27 @@ record ConfigConflict(String setting, String fit, Kind kind, long amount) {
                         .toList();
     }
 
-    static List<ConfigConflict> ofSize(TargetTopic target, TopicStats load) {
-        long needed = RecordPayload.sizeAlone(load.largestRecord);
+    static List<ConfigConflict> ofSize(TargetTopic target, TopicStats stats) {
+        long needed = RecordPayload.sizeAlone(stats.largestRecord);
         return Stream.of("max.message.bytes", "segment.bytes")
                 .filter(setting -> needed > target.limit(setting))
                 .map(setting -> new ConfigConflict(
                         setting,
                         // Compression can add a little to a record that does not shrink.
                         Long.toString((needed + needed / 4) / MIB * MIB + MIB),
-                        Kind.TOO_LARGE,
-                        load.largestRecord))
+                        Harm.TOO_LARGE,
+                        stats.largestRecord))
                 .toList();
     }
 
     Refusal refusal(TargetTopic target) {
-        return new Refusal(
-                kind,
+        return new Refusal.HarmfulSetting(
                 target.name(),
-                Map.of(
-                        "setting",
-                        setting,
-                        "value",
-                        String.valueOf(target.config().get(setting)),
-                        "fit",
-                        fit,
-                        "exists",
-                        String.valueOf(target.exists()),
-                        "amount",
-                        String.valueOf(amount)));
+                target.exists(),
+                setting,
+                String.valueOf(target.config().get(setting)),
+                fit,
+                harm,
+                amount);
     }
 }

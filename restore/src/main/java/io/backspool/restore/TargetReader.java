@@ -1,4 +1,4 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -122,27 +123,61 @@ final class TargetReader implements AutoCloseable {
         return refused;
     }
 
+    /** The last record of each partition that has any. One that ends in a transaction's marker has none. */
+    Map<TopicPartition, SentRecordHash> lastRecords(Collection<TargetTopic> targets) {
+        Map<TopicPartition, SentRecordHash> found = new HashMap<>();
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        targets.forEach(target -> target.ids()
+                .filter(id -> target.held(id.partition()) > 0)
+                .forEach(id -> ends.put(id, target.ends().get(id.partition()))));
+        consumer.assign(ends.keySet());
+        ends.forEach((id, end) -> consumer.seek(id, end - 1));
+        while (!ends.isEmpty()) {
+            try {
+                readUpTo(ends, (id, record) -> found.put(id, SentRecordHash.of(record)));
+            } catch (OffsetOutOfRangeException e) {
+                ends.keySet().removeAll(e.partitions());
+                consumer.assign(ends.keySet());
+            }
+        }
+        return found;
+    }
+
     /** Shows the records from one offset up to another, and returns false if the log no longer has that range. */
     boolean read(TopicPartition partition, long from, long to, Visitor visitor) {
         consumer.assign(Set.of(partition));
-        consumer.resume(consumer.paused());
         consumer.seek(partition, from);
-        long deadline = System.nanoTime() + patience.toNanos();
         try {
-            while (consumer.position(partition, patience) < to) {
-                if (System.nanoTime() - deadline > 0) {
-                    throw new TimeoutException("No broker serves the records of " + partition + ".");
-                }
-                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                    deadline = System.nanoTime() + patience.toNanos();
-                    if (record.offset() < to) {
-                        visitor.visit(record.offset(), SentRecordHash.of(record));
-                    }
-                }
-            }
+            readUpTo(
+                    new HashMap<>(Map.of(partition, to)),
+                    (id, record) -> visitor.visit(record.offset(), SentRecordHash.of(record)));
             return true;
         } catch (OffsetOutOfRangeException e) {
             return false;
+        }
+    }
+
+    /** Reads the assigned partitions from their positions, and removes each from the map at its end. */
+    private void readUpTo(
+            Map<TopicPartition, Long> ends, BiConsumer<TopicPartition, ConsumerRecord<byte[], byte[]>> visitor) {
+        consumer.resume(consumer.paused());
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (true) {
+            ends.entrySet().removeIf(end -> consumer.position(end.getKey(), patience) >= end.getValue());
+            if (ends.isEmpty()) {
+                return;
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw new TimeoutException("No broker serves the records of "
+                        + ends.keySet().iterator().next() + ".");
+            }
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                TopicPartition id = new TopicPartition(record.topic(), record.partition());
+                if (record.offset() < ends.getOrDefault(id, 0L)) {
+                    deadline = System.nanoTime() + patience.toNanos();
+                    visitor.accept(id, record);
+                }
+            }
         }
     }
 

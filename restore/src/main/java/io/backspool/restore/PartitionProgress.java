@@ -1,6 +1,5 @@
-package io.backspool.restore.internal;
+package io.backspool.restore;
 
-import io.backspool.restore.RestoreRequest;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -49,15 +48,15 @@ final class PartitionProgress {
         }
     }
 
-    PartitionProgress(TopicTransfer transfer, int number, RestoreRequest options) {
-        target = transfer.target();
+    PartitionProgress(TopicPlan plan, int number, RestoreRequest request) {
+        target = plan.target;
         id = new TopicPartition(target.name(), number);
-        shared = options.mode().appends();
-        ResumePoint point = transfer.load().resumed.get(number);
+        shared = request.mode.appends();
+        ResumePoint point = plan.stats.resumed.get(number);
         resumesInDoubt = point != null && point.offset().isPresent();
         countedByHand = point != null && !resumesInDoubt;
-        earlier = transfer.done(number);
-        nextOffset = transfer.nextOffset(number);
+        earlier = plan.done(number);
+        nextOffset = plan.nextOffset(number);
     }
 
     TopicPartition id() {
@@ -72,7 +71,11 @@ final class PartitionProgress {
     ResumePoint resumePoint() {
         // Where the records of such a count end is not known, and it holds until another is sent.
         boolean stillFinal = countedByHand && stored == 0 && pending.isEmpty();
-        return new ResumePoint(id, earlier + stored, stillFinal ? OptionalLong.empty() : OptionalLong.of(nextOffset));
+        return new ResumePoint(
+                id.topic(),
+                id.partition(),
+                earlier + stored,
+                stillFinal ? OptionalLong.empty() : OptionalLong.of(nextOffset));
     }
 
     void add(Pending record) {

@@ -1,0 +1,112 @@
+package io.backspool.restore;
+
+import io.backspool.restore.RestoreRequest.Mode;
+import io.backspool.restore.RestoreRequest.Partitioning;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+
+/** Checks the selected records against their target: it fits a missing topic to them, and finds every reason to refuse. */
+final class TargetValidator {
+    private final TargetCluster cluster;
+    private final RestoreRequest request;
+    private final TopicStats stats;
+    private final ConfigConflict.Reach reach;
+
+    TargetValidator(TargetCluster cluster, RestoreRequest request, TopicStats stats, ConfigConflict.Reach reach) {
+        this.cluster = cluster;
+        this.request = request;
+        this.stats = stats;
+        this.reach = reach;
+    }
+
+    /**
+     * A missing topic gets the user's settings, and departs from the cluster's defaults only where they would do harm.
+     */
+    TopicPlan plan(TargetTopic target) throws IOException {
+        if (target.exists()) {
+            return new TopicPlan(request, target, stats, reach, null);
+        }
+        Map<String, String> config = new TreeMap<>(request.topicConfig);
+        NewTopic topic = new NewTopic(
+                        target.name(),
+                        Optional.of(target.partitions()),
+                        Optional.ofNullable(request.replicationFactor).map(Integer::shortValue))
+                .configs(config);
+        TargetTopic preview = cluster.preview(topic);
+        if (preview.cleansBy("compact") && config.putIfAbsent("cleanup.policy", "delete") == null) {
+            preview = cluster.preview(topic);
+        }
+        int given = config.size();
+        // Retention goes by the records' own timestamps, and the old topic's may have been longer than the default.
+        if (preview.cleansBy("delete") && !preview.isUnlimited("retention.ms")) {
+            config.putIfAbsent("retention.ms", "-1");
+        }
+        if (preview.cleansBy("delete") && preview.limit("retention.bytes") < Long.MAX_VALUE) {
+            config.putIfAbsent("retention.bytes", "-1");
+        }
+        ConfigConflict.ofTimes(preview, stats, request, reach.soon())
+                .forEach(conflict -> config.putIfAbsent(conflict.setting(), conflict.fit()));
+        if (config.containsKey(ConfigConflict.DIFFERENCE)
+                && !request.topicConfig.containsKey(ConfigConflict.DIFFERENCE)) {
+            // The broker's value of that setting is also its default for these two, which the preview does not show.
+            Stream.of(ConfigConflict.BEFORE, ConfigConflict.AFTER)
+                    .filter(preview::isUnlimited)
+                    .forEach(setting -> config.putIfAbsent(setting, ConfigConflict.NO_LIMIT));
+        }
+        ConfigConflict.ofSize(preview, stats)
+                .forEach(conflict -> config.putIfAbsent(conflict.setting(), conflict.fit()));
+        return new TopicPlan(request, config.size() == given ? preview : cluster.preview(topic), stats, reach, topic);
+    }
+
+    List<Refusal> refusals(TargetTopic target) {
+        List<Refusal> refusals = new ArrayList<>();
+        stats.sources.forEach((topic, generations) -> {
+            if (generations.size() > 1 && !request.allGenerations) {
+                refusals.add(new Refusal.SeveralGenerations(topic, List.copyOf(generations)));
+            }
+        });
+        if (request.partitioning == Partitioning.KEEP && target.partitions() < stats.selectedPartitions) {
+            refusals.add(new Refusal.TooFewPartitions(target.name(), target.partitions(), stats.selectedPartitions));
+        }
+        refusalOfRecords(target).ifPresent(refusals::add);
+        if (target.cleansBy("compact") && stats.keyless > 0) {
+            refusals.add(new Refusal.KeylessRecords(target.name(), stats.keyless));
+        }
+        ConfigConflict.ofTimes(target, stats, request, reach)
+                .forEach(conflict -> refusals.add(conflict.refusal(target)));
+        if (!cluster.settings().compresses()) {
+            ConfigConflict.ofSize(target, stats).forEach(conflict -> refusals.add(conflict.refusal(target)));
+        }
+        return refusals;
+    }
+
+    private Optional<Refusal> refusalOfRecords(TargetTopic target) {
+        if (target.held() == 0) {
+            return Optional.empty();
+        }
+        if (request.mode == Mode.RESUME) {
+            return IntStream.range(0, target.partitions())
+                    .filter(partition -> target.held(partition) > 0 && !stats.agreeing.get(partition))
+                    .<Refusal>mapToObj(partition -> new Refusal.ResumeMismatch(
+                            target.name(),
+                            partition,
+                            target.starts().get(partition),
+                            target.held(partition),
+                            stats.records(partition)))
+                    .findFirst();
+        }
+        if (!request.mode.appends()) {
+            return Optional.of(new Refusal.NotEmpty(target.name(), stats.sources.firstKey(), target.held()));
+        }
+        return target.cleansBy("compact") && request.mode != Mode.FORCE_APPEND
+                ? Optional.of(new Refusal.AppendToCompacted(target.name()))
+                : Optional.empty();
+    }
+}
