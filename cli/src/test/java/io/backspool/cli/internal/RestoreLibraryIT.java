@@ -16,6 +16,7 @@ import io.backspool.restore.RestoreRefusedException;
 import io.backspool.restore.RestoreRequest;
 import io.backspool.restore.TopicPlan;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
