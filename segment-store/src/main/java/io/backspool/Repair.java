@@ -126,7 +126,7 @@ public final class Repair {
         try (SegmentCache cache = new SegmentCache()) {
             for (GenerationDirectory generation : store.generations(partition)) {
                 for (Segment segment :
-                        new LogReader(generation, cache).view().contents().segments()) {
+                        new LogReader(generation, cache).snapshot().segments()) {
                     if (InstalledProviders.indexFormat(segment.indexes().format())
                             .isPresent()) {
                         chosen.put(INDEX_FORMAT, segment.indexes().format());

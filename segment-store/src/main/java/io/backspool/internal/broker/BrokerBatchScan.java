@@ -281,7 +281,7 @@ final class BrokerBatchScan {
 
     private BatchReader batches() {
         if (batches == null) {
-            batches = BatchReader.ofBrokerLog(context, log.directory().disk(), log.path(file()), file().length());
+            batches = BatchReader.ofBrokerLog(context, log, file().segment());
         }
         return batches;
     }

@@ -39,7 +39,7 @@ public record BrokerCheck(
     static BrokerCheck of(
             BrokerLogSnapshot uncommitted, SegmentCache cache, IndexVerifier indexes, Consumer<String> warnings)
             throws IOException {
-        BrokerLog log = uncommitted.log();
+        BrokerLog log = uncommitted.log;
         Disk disk = log.directory().disk();
         List<String> messages = new ArrayList<>(uncommitted.warnings(ReadBounds.ALL));
         List<Damage> damage;

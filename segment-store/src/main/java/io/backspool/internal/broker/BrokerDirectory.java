@@ -93,6 +93,7 @@ public final class BrokerDirectory implements ArchiveSource {
         }
         BrokerLog log = BrokerLog.list(
                 new GenerationDirectory(layout.disk(), path(), root, partition.topic(), partition.partition(), 0),
+                cache,
                 new BrokerLog.Checkpoints(
                         starts.of(partition),
                         recoveryPoints.of(partition).orElse(0),
@@ -102,19 +103,15 @@ public final class BrokerDirectory implements ArchiveSource {
             LogEndOffset end = LogEndOffset.of(context, log);
             if (isolation == Isolation.READ_UNCOMMITTED) {
                 return Optional.of(
-                        new BrokerLogSnapshot(this, log, end, LastStableOffset.none(end.offset()), isolation));
+                        new BrokerLogSnapshot(log, end, LastStableOffset.none(end.offset()), isolation, warnings));
             }
             BrokerLogSnapshot known = committed.get(partition);
-            if (known == null || !known.log().equals(log) || !known.end().equals(end)) {
+            if (known == null || !known.log.equals(log) || !known.end.equals(end)) {
                 known = new BrokerLogSnapshot(
-                        this, log, end, LastStableOffset.of(context, log, end.offset()), isolation);
+                        log, end, LastStableOffset.of(context, log, end.offset()), isolation, warnings);
                 committed.put(partition, known);
             }
             return Optional.of(known);
         }
-    }
-
-    Consumer<String> warnings() {
-        return warnings;
     }
 }

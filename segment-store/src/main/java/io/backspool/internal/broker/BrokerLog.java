@@ -2,15 +2,24 @@ package io.backspool.internal.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.segment.IndexFile;
+import io.backspool.internal.segment.IndexMetadata;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.segment.SegmentFileNames;
+import io.backspool.internal.segment.SegmentSource;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,18 +43,31 @@ import java.util.regex.Pattern;
  */
 record BrokerLog(
         GenerationDirectory directory,
+        SegmentCache cache,
         List<LogFile> logs,
         NavigableSet<Long> missingLogs,
         List<Long> snapshots,
         List<SegmentFileNames.Parsed> swaps,
         OptionalLong earliestOffset,
-        Checkpoints checkpoints) {
+        Checkpoints checkpoints)
+        implements SegmentSource {
     private static final String SWAP = ".swap";
     private static final int MAX_EPOCH_FILE_BYTES = 16 << 20;
     private static final Pattern FIRST_EPOCH = Pattern.compile("0\\R\\d+\\R\\d+ (\\d{1,18})\\R");
 
     /** A segment's log, and its length when it was listed. */
-    record LogFile(long baseOffset, long length) {}
+    record LogFile(long baseOffset, long length) {
+        /** Its bounds are unknown. Its length serves as its ID, because that tells it from a successor. */
+        Segment segment() {
+            return new Segment(
+                    length,
+                    RecordSpan.empty(baseOffset).reaching(baseOffset - 1, length),
+                    0,
+                    0,
+                    true,
+                    IndexMetadata.NONE);
+        }
+    }
 
     /**
      * What the broker's checkpoint files say of a partition. An offset that they do not give is empty, or 0.
@@ -57,7 +79,8 @@ record BrokerLog(
      */
     record Checkpoints(OptionalLong logStart, long recoveryPoint, long highWatermark, long cleanedOffset) {}
 
-    static BrokerLog list(GenerationDirectory directory, Checkpoints checkpoints) throws IOException {
+    static BrokerLog list(GenerationDirectory directory, SegmentCache cache, Checkpoints checkpoints)
+            throws IOException {
         NavigableSet<Long> missing = new TreeSet<>();
         List<LogFile> logs = new ArrayList<>();
         List<Long> snapshots = new ArrayList<>();
@@ -94,7 +117,53 @@ record BrokerLog(
                 && (logs.isEmpty() || missing.first() < logs.get(0).baseOffset())) {
             logs.add(0, new LogFile(missing.first(), 0));
         }
-        return new BrokerLog(directory, logs, missing, snapshots, List.copyOf(swaps.values()), earliest, checkpoints);
+        return new BrokerLog(
+                directory, cache, logs, missing, snapshots, List.copyOf(swaps.values()), earliest, checkpoints);
+    }
+
+    /** This log, with its files kept open in another cache. */
+    BrokerLog using(SegmentCache other) {
+        return new BrokerLog(directory, other, logs, missingLogs, snapshots, swaps, earliestOffset, checkpoints);
+    }
+
+    @Override
+    public LogLocation location() {
+        return directory;
+    }
+
+    @Override
+    public void readLog(Segment segment, ByteBuffer target, long position) throws IOException {
+        cache.readLog(this, segment, () -> directory.disk().openToRead(directory.log(segment)), target, position);
+    }
+
+    /** An index is read and not mapped, because a broker shrinks it. */
+    @Override
+    public IndexFile openIndex(Segment segment, String suffix) throws IOException {
+        return new UnmappedIndex(directory.disk().openToRead(directory.file(segment.baseOffset(), suffix)));
+    }
+
+    private record UnmappedIndex(DiskFile file) implements IndexFile {
+        @Override
+        public long length() throws IOException {
+            return file.size();
+        }
+
+        @Override
+        public ByteBuffer read(long position, int bytes) throws IOException {
+            ByteBuffer buffer = ByteBuffer.allocate(bytes);
+            file.fill(buffer, position);
+            return buffer.flip();
+        }
+
+        @Override
+        public void close() throws IOException {
+            file.close();
+        }
+    }
+
+    @Override
+    public boolean lists(Segment segment) throws IOException {
+        return directory.disk().size(directory.log(segment)) == segment.logBytes();
     }
 
     /** No record below this offset is shown. */
@@ -131,7 +200,7 @@ record BrokerLog(
      */
     boolean hasHoles(ReadContext context, int index) throws IOException {
         LogFile log = logs.get(index);
-        BatchReader batches = BatchReader.ofBrokerLog(context, directory.disk(), path(log), log.length());
+        BatchReader batches = BatchReader.ofBrokerLog(context, this, log.segment());
         long next = log.baseOffset();
         try {
             while (batches.readAt(batches.nextPosition())) {

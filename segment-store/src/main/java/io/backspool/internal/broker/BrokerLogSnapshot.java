@@ -1,24 +1,44 @@
 package io.backspool.internal.broker;
 
+import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Isolation;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 
-/** A point-in-time view of a broker's partition at one isolation level, from which a query opens cursors. */
-record BrokerLogSnapshot(
-        BrokerDirectory broker, BrokerLog log, LogEndOffset end, LastStableOffset lastStable, Isolation isolation)
-        implements LogSnapshot {
-    @Override
-    public GenerationDirectory directory() {
-        return log.directory();
+/** A broker's partition at one isolation level. Only its ends are known without reading it. */
+final class BrokerLogSnapshot extends LogSnapshot {
+    final BrokerLog log;
+    final LogEndOffset end;
+    private final LastStableOffset lastStable;
+    private final Isolation isolation;
+    private final Consumer<String> summaryWarnings;
+
+    BrokerLogSnapshot(
+            BrokerLog log,
+            LogEndOffset end,
+            LastStableOffset lastStable,
+            Isolation isolation,
+            Consumer<String> summaryWarnings) {
+        super(log);
+        this.log = log;
+        this.end = end;
+        this.lastStable = lastStable;
+        this.isolation = isolation;
+        this.summaryWarnings = summaryWarnings;
+    }
+
+    /** This snapshot, with its files kept open in another cache. */
+    BrokerLogSnapshot using(SegmentCache cache) {
+        return new BrokerLogSnapshot(log.using(cache), end, lastStable, isolation, summaryWarnings);
     }
 
     @Override
@@ -33,7 +53,7 @@ record BrokerLogSnapshot(
 
     @Override
     public PartitionSummary summary() throws IOException {
-        return new BrokerPartitionSummary(this);
+        return new BrokerPartitionSummary(this, summaryWarnings);
     }
 
     @Override
@@ -61,7 +81,7 @@ record BrokerLogSnapshot(
     }
 
     @Override
-    public RecordCursor cursor(ReadContext context, ReadBounds wanted) {
+    public RecordCursor cursor(ReadContext context, ReadBounds wanted, ConcurrentSegmentChange.Listener changes) {
         log.reportSwaps(context, end.offset());
         if (wanted.toOffset() > end.offset() && end.offset() < log.checkpoints().highWatermark()) {
             end.warnings().forEach(warning -> context.warnInexact(warning, warning));

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BrokerPartitionSummary implements PartitionSummary {
     private final BrokerLogSnapshot snapshot;
+    private final Consumer<String> warnings;
     private final long bytes;
     private @Nullable Count count;
 
@@ -32,9 +34,10 @@ final class BrokerPartitionSummary implements PartitionSummary {
         }
     }
 
-    BrokerPartitionSummary(BrokerLogSnapshot snapshot) throws IOException {
+    BrokerPartitionSummary(BrokerLogSnapshot snapshot, Consumer<String> warnings) throws IOException {
+        this.warnings = warnings;
         this.snapshot = snapshot;
-        bytes = snapshot.log().bytes();
+        bytes = snapshot.log.bytes();
     }
 
     private synchronized Count count() {
@@ -45,8 +48,8 @@ final class BrokerPartitionSummary implements PartitionSummary {
         LongSummaryStatistics times = new LongSummaryStatistics();
         // A cache of its own, because a summary outlives its archive.
         try (SegmentCache cache = new SegmentCache();
-                ReadContext context = new ReadContext(cache, snapshot.broker().warnings(), true);
-                RecordCursor cursor = snapshot.cursor(context, ReadBounds.ALL)) {
+                ReadContext context = new ReadContext(cache, warnings, true);
+                RecordCursor cursor = snapshot.using(cache).cursor(context, ReadBounds.ALL)) {
             snapshot.warnings(ReadBounds.ALL).forEach(warning -> context.warnOnce(warning, warning));
             for (; cursor.next(); records++) {
                 if (cursor.record().timestamp() >= 0) {
@@ -112,7 +115,7 @@ final class BrokerPartitionSummary implements PartitionSummary {
 
     @Override
     public int segments() {
-        return snapshot.log().segments();
+        return snapshot.log.segments();
     }
 
     @Override

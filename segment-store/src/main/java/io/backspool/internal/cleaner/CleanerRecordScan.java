@@ -1,8 +1,7 @@
 package io.backspool.internal.cleaner;
 
-import io.backspool.internal.log.LogCursor;
 import io.backspool.internal.log.LogReader;
-import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.segment.GenerationDirectory;
@@ -36,16 +35,16 @@ final class CleanerRecordScan {
         this.cancelled = cancelled;
     }
 
-    LogView view() throws IOException {
-        return log.view();
+    LogSnapshot view() throws IOException {
+        return log.snapshot();
     }
 
-    void read(LogView view, long fromOffset, long toOffset, Visitor visitor) throws IOException {
+    void read(LogSnapshot view, long fromOffset, long toOffset, Visitor visitor) throws IOException {
         try (ReadContext context = new ReadContext(cache, LOG::warn, false);
-                RecordCursor records = new LogCursor(context, log, view, ReadBounds.offsets(fromOffset, toOffset))) {
+                RecordCursor records = view.cursor(context, ReadBounds.offsets(fromOffset, toOffset))) {
             for (long count = 0; records.next() && visitor.visit(records.record()); count++) {
                 if (count % RECORDS_PER_CHECK == 0 && cancelled.getAsBoolean()) {
-                    throw new InterruptedIOException("The writer of " + log.directory() + " has closed.");
+                    throw new InterruptedIOException("The writer of " + log.location() + " has closed.");
                 }
             }
         }
@@ -53,6 +52,6 @@ final class CleanerRecordScan {
 
     /** Closes the files that were read, so that the space of those that are gone is freed. */
     void release() throws IOException {
-        cache.retain(log.directory(), Set.of());
+        cache.retain(log.location(), Set.of());
     }
 }

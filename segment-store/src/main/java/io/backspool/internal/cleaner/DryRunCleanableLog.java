@@ -1,6 +1,6 @@
 package io.backspool.internal.cleaner;
 
-import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
@@ -16,7 +16,7 @@ import java.util.Optional;
 final class DryRunCleanableLog implements CleanableLog {
     private final GenerationDirectory directory;
     private final CleanerRecordScan scan;
-    private final LogView view;
+    private final LogSnapshot view;
     private final List<Segment> segments;
     private final Map<String, String> memos;
     private boolean rewrote;
@@ -25,11 +25,11 @@ final class DryRunCleanableLog implements CleanableLog {
         this.directory = directory;
         scan = new CleanerRecordScan(directory, cache, () -> false);
         view = scan.view();
-        segments = new ArrayList<>(view.contents().segments());
+        segments = new ArrayList<>(view.segments());
         // A reader gives no append time to what lies past the manifest's end. Recovery will give it the present.
         segments.replaceAll(
                 segment -> segment.lastAppendMillis() == 0 ? segment.grownTo(segment.span(), nowMillis) : segment);
-        memos = new HashMap<>(view.contents().memos());
+        memos = new HashMap<>(view.state().memos());
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.backspool.internal.cleaner;
 
 import io.backspool.internal.log.LockedPartition;
-import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.PendingReplacements;
 import io.backspool.internal.segment.GenerationDirectory;
@@ -22,7 +22,7 @@ final class SegmentRewriter {
     private final LockedPartition partition;
     private final LogWriter log;
     private final CleanerRecordScan scan;
-    private final LogView view;
+    private final LogSnapshot view;
     private final RetentionPolicy.RecordFilter keep;
     private final long segmentBytes;
 
@@ -35,7 +35,7 @@ final class SegmentRewriter {
             LockedPartition partition,
             LogWriter log,
             CleanerRecordScan scan,
-            LogView view,
+            LogSnapshot view,
             RetentionPolicy.RecordFilter keep) {
         this.partition = partition;
         this.log = log;

@@ -1,7 +1,7 @@
 package io.backspool.internal.cleaner;
 
 import io.backspool.internal.log.LockedPartition;
-import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
@@ -46,7 +46,7 @@ final class WritableLog implements CleanableLog, Closeable {
     }
 
     /** Before the recovery point a bad batch is damage. Past it, it would pass for the end of the partition. */
-    private LogView syncedView() throws IOException {
+    private LogSnapshot syncedView() throws IOException {
         log.sync();
         return scan.view();
     }

@@ -1,6 +1,5 @@
 package io.backspool.internal.ingest;
 
-import io.backspool.internal.log.LogCursor;
 import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.PartitionWriter;
@@ -162,8 +161,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
         LogReader log = new LogReader(directory(), cache);
         long next = range.first();
         try (ReadContext context = new ReadContext(cache, LOG::warn, true);
-                RecordCursor records =
-                        new LogCursor(context, log, log.view(), ReadBounds.offsets(next, range.last() + 1))) {
+                RecordCursor records = log.snapshot().cursor(context, ReadBounds.offsets(next, range.last() + 1))) {
             while (records.next()) {
                 long offset = records.record().offset();
                 if (offset > next) {

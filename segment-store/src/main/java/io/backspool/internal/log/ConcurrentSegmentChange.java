@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param unread what the cursor still wanted at that moment
  */
-public record ConcurrentSegmentChange(StoreLogSnapshot before, StoreLogSnapshot after, ReadBounds unread) {
+public record ConcurrentSegmentChange(LogSnapshot before, LogSnapshot after, ReadBounds unread) {
     /** Decides what a change means for an answer. The cursor goes on by offset unless this throws. */
     public interface Listener {
         /** Is told of each change before the cursor reads on. */
@@ -50,12 +50,12 @@ public record ConcurrentSegmentChange(StoreLogSnapshot before, StoreLogSnapshot 
     }
 
     private long start() {
-        return after.view().contents().segments().isEmpty() ? Long.MAX_VALUE : after.firstOffset();
+        return after.segments().isEmpty() ? Long.MAX_VALUE : after.firstOffset();
     }
 
     private List<Segment> wanted() {
-        List<Segment> segments = before.view().contents().segments();
-        return segments.subList(before.view().indexOf(unread.fromOffset()), segments.size()).stream()
+        List<Segment> segments = before.segments();
+        return segments.subList(before.indexOf(unread.fromOffset()), segments.size()).stream()
                 .filter(segment -> Math.max(segment.baseOffset(), unread.fromOffset()) < unread.toOffset())
                 .filter(segment -> unread.overlaps(
                         segment.span().minTimestamp(), segment.span().maxTimestamp()))
@@ -64,16 +64,16 @@ public record ConcurrentSegmentChange(StoreLogSnapshot before, StoreLogSnapshot 
 
     /** A segment also gets a new ID when it is first listed, reindexed or merged, all of which keep its records. */
     private long recordsNowIn(Segment old, ReadContext context) throws IOException {
-        List<Segment> segments = after.view().contents().segments();
+        List<Segment> segments = after.segments();
         long records = 0;
-        for (Segment now : segments.subList(after.view().indexOf(old.baseOffset()), segments.size())) {
+        for (Segment now : segments.subList(after.indexOf(old.baseOffset()), segments.size())) {
             long from = Math.max(now.baseOffset(), old.baseOffset());
             long to = Math.min(now.lastOffset(), old.lastOffset()) + 1;
             if (now.id() == old.id()) {
                 return old.span().recordCount();
             } else if (from >= to) {
                 break;
-            } else if (StoreLogSnapshot.isDense(now)) {
+            } else if (now.isDense()) {
                 records += to - from;
             } else if (from == now.baseOffset() && to > now.lastOffset()) {
                 records += now.span().recordCount();

@@ -19,20 +19,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of one generation of a partition that lie within some bounds, in offset order. It ends where its view
- * did. If a segment is replaced or expires under it, it resumes by offset.
+ * The records of one generation of a partition that lie within some bounds, in offset order. It ends where its
+ * snapshot did. If a segment is replaced or expires under it, it resumes by offset.
  */
-public final class LogCursor implements RecordCursor {
+final class LogCursor implements RecordCursor {
 
     private final ReadContext context;
     private final CursorMemoryShare held;
-    private final LogReader log;
     private final ReadBounds bounds;
     private final RecordDecoder records;
     private final StoredRecord record;
     private final ConcurrentSegmentChange.Listener changes;
 
-    private LogView view;
+    private LogSnapshot log;
     private int nextSegment;
     private @Nullable SegmentScan scan;
     private boolean closed;
@@ -42,36 +41,16 @@ public final class LogCursor implements RecordCursor {
 
     private long batchLastOffset = -1;
 
-    /** For each of the view's segments, a lower bound on the wanted timestamps from there on. */
+    /** For each of the snapshot's segments, a lower bound on the wanted timestamps from there on. */
     private long @Nullable [] floors;
 
-    /**
-     * A cursor before the first record, which warns of records that expire first. It holds no buffer until it moves.
-     */
-    public LogCursor(ReadContext context, LogReader log, LogView view, ReadBounds wanted) {
-        this(
-                context,
-                log,
-                view,
-                wanted,
-                change -> change.expired()
-                        .ranges()
-                        .forEach(range -> context.warnOfExpiry(log.directory(), range.from(), range.to() - 1, "")));
-    }
-
-    /** The same, with a listener in place of the warning. */
-    public LogCursor(
-            ReadContext context,
-            LogReader log,
-            LogView view,
-            ReadBounds wanted,
-            ConcurrentSegmentChange.Listener changes) {
+    /** A cursor before the first record. It holds no buffer until it moves. */
+    LogCursor(ReadContext context, LogSnapshot log, ReadBounds wanted, ConcurrentSegmentChange.Listener changes) {
         this.changes = changes;
         this.context = context;
         held = new CursorMemoryShare(context);
         this.log = log;
-        this.view = view;
-        long end = Math.min(wanted.toOffset(), view.contents().lastOffset() + 1);
+        long end = Math.min(wanted.toOffset(), log.endOffset());
         bounds = new ReadBounds(wanted.fromOffset(), end, wanted.minTimestamp(), wanted.maxTimestamp());
         records = context.newDecoder();
         record = new StoredRecord(log.directory(), records);
@@ -80,7 +59,7 @@ public final class LogCursor implements RecordCursor {
     }
 
     private int firstSegment() {
-        return Math.max(view.indexOf(nextOffset), view.firstToReach(bounds.minTimestamp()));
+        return Math.max(log.indexOf(nextOffset), log.firstToReach(bounds.minTimestamp()));
     }
 
     @Override
@@ -104,7 +83,7 @@ public final class LogCursor implements RecordCursor {
                     return true;
                 } else if (!nextBatch()) {
                     close();
-                    if (view.contents().isDeleted()) {
+                    if (log.isDeleted()) {
                         DeletedDirectoryDamage deleted = new DeletedDirectoryDamage(log.directory());
                         context.report(deleted, deleted.advice());
                     }
@@ -150,13 +129,13 @@ public final class LogCursor implements RecordCursor {
     }
 
     private boolean openNextSegment() {
-        List<Segment> segments = view.contents().segments();
+        List<Segment> segments = log.segments();
         while (nextSegment < segments.size()
-                && !view.isPast(nextSegment, bounds.maxTimestamp())
+                && !log.isPast(nextSegment, bounds.maxTimestamp())
                 && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
             Segment segment = segments.get(nextSegment++);
             if (bounds.overlaps(segment.span().minTimestamp(), segment.span().maxTimestamp())) {
-                scan = scan == null ? new SegmentScan(context, log, bounds) : scan;
+                scan = scan == null ? new SegmentScan(context, log.source(), bounds) : scan;
                 nextOffset = Math.max(nextOffset, segment.baseOffset());
                 scan.open(segment, nextOffset);
                 return true;
@@ -168,9 +147,9 @@ public final class LogCursor implements RecordCursor {
     private void survive(CorruptBatchException cause) throws IOException {
         records.clear();
         Damage damage = requireNonNull(scan).skipDamage(cause);
-        if (damage.firstOffset() > view.contents().point().lastOffset()) {
+        if (damage.firstOffset() > log.state().point().lastOffset()) {
             // Past the recovery point, a bad batch is a torn write, and so the end.
-            context.noteTear(log.directory(), damage.firstOffset());
+            context.recordTornWrite(log.directory(), damage.firstOffset());
             close();
         } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
             context.report(log.directory(), damage);
@@ -178,11 +157,11 @@ public final class LogCursor implements RecordCursor {
     }
 
     private void resume() throws IOException {
-        StoreLogSnapshot before = new StoreLogSnapshot(log, view);
-        view = log.view();
+        LogSnapshot before = log;
+        log = log.latest();
         floors = null;
         ReadBounds unread = new ReadBounds(nextOffset, bounds.toOffset(), bounds.minTimestamp(), bounds.maxTimestamp());
-        changes.changed(new ConcurrentSegmentChange(before, new StoreLogSnapshot(log, view), unread));
+        changes.changed(new ConcurrentSegmentChange(before, log, unread));
         nextSegment = firstSegment();
         closeScan();
     }
@@ -190,7 +169,7 @@ public final class LogCursor implements RecordCursor {
     @Override
     public long floor() throws IOException {
         if (floors == null) {
-            List<Segment> segments = view.contents().segments();
+            List<Segment> segments = log.segments();
             floors = new long[segments.size() + 1];
             floors[segments.size()] = Long.MAX_VALUE;
             for (int i = segments.size() - 1; i >= 0; i--) {

@@ -1,12 +1,17 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.segment.GenerationDirectory;
-import io.backspool.internal.segment.LiveSegments;
+import io.backspool.internal.segment.IndexFile;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.segment.SegmentFileNames;
+import io.backspool.internal.segment.SegmentSource;
+import io.backspool.internal.segment.StaleSegmentException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,17 +22,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps track of one generation of a partition for readers. It takes no lock and writes nothing, and each look reads
- * only what has changed since the last. Thread-safe.
+ * The {@link SegmentSource} of one generation in a local store, which takes its snapshots. It takes no lock and writes
+ * nothing, and each snapshot reads only what has changed since the last. Thread-safe.
  */
-public final class LogReader implements LiveSegments {
+public final class LogReader implements SegmentSource {
     private final GenerationDirectory directory;
     private final SegmentCache cache;
 
     private @Nullable Manifest manifest;
-    private @Nullable LogView view;
+    private @Nullable LogSnapshot snapshot;
 
-    /** While the directory has this stamp and these files have these lengths, the view is current. */
+    /** While the directory has this stamp and these files have these lengths, the snapshot is current. */
     private long stamp = Disk.NO_STAMP;
 
     private final Map<Path, Long> growing = new HashMap<>();
@@ -39,25 +44,51 @@ public final class LogReader implements LiveSegments {
     }
 
     @Override
-    public GenerationDirectory directory() {
+    public GenerationDirectory location() {
         return directory;
     }
 
+    @Override
+    public void readLog(Segment segment, ByteBuffer target, long position) throws IOException {
+        cache.readLog(this, segment, () -> openLog(segment), target, position);
+    }
+
+    private DiskFile openLog(Segment segment) throws IOException {
+        DiskFile file;
+        try {
+            file = directory.openLog(segment);
+        } catch (NoSuchFileException e) {
+            StaleSegmentException.requireListed(this, segment);
+            throw e;
+        }
+        return SegmentCache.ifListed(this, segment, file);
+    }
+
+    @Override
+    public IndexFile openIndex(Segment segment, String suffix) throws IOException {
+        return directory.openIndex(segment, suffix);
+    }
+
+    @Override
+    public boolean isComplete(Segment segment) throws IOException {
+        return directory.size(segment, SegmentFileNames.LOG) >= segment.logBytes();
+    }
+
     /** What the directory holds now. */
-    public synchronized LogView view() throws IOException {
+    public synchronized LogSnapshot snapshot() throws IOException {
         long now = directory.disk().stamp(directory.path());
-        if (view != null && now != Disk.NO_STAMP && now == stamp && hasNotGrown()) {
-            return view;
+        if (snapshot != null && now != Disk.NO_STAMP && now == stamp && hasNotGrown()) {
+            return snapshot;
         }
         stamp = Disk.NO_STAMP;
-        LogView found = lookAgain();
+        LogSnapshot found = lookAgain();
         stamp = now;
         return found;
     }
 
-    private LogView lookAfresh() throws IOException {
+    private LogSnapshot lookAfresh() throws IOException {
         stamp = Disk.NO_STAMP;
-        return view();
+        return snapshot();
     }
 
     private boolean hasNotGrown() throws IOException {
@@ -69,23 +100,21 @@ public final class LogReader implements LiveSegments {
         return true;
     }
 
-    private LogView lookAgain() throws IOException {
+    private LogSnapshot lookAgain() throws IOException {
         Manifest current = Manifest.read(directory, manifest);
         while (true) {
-            boolean sameFile = view != null && isSameFile(current, manifest);
-            LogView found = look(current, sameFile ? view : null);
+            boolean sameFile = snapshot != null && isSameFile(current, manifest);
+            LogSnapshot found = look(current, sameFile ? snapshot : null);
             // The logs were read by name. They were the right ones if no segment has been replaced meanwhile.
             Manifest after = Manifest.read(directory, current);
             if (isSameFile(current, after)) {
-                if (view != null && !sameFile) {
+                if (snapshot != null && !sameFile) {
                     cache.retain(
                             directory,
-                            found.contents().segments().stream()
-                                    .map(Segment::id)
-                                    .collect(Collectors.toSet()));
+                            found.segments().stream().map(Segment::id).collect(Collectors.toSet()));
                 }
                 manifest = current;
-                view = found;
+                snapshot = found;
                 return found;
             }
             current = after;
@@ -94,7 +123,7 @@ public final class LogReader implements LiveSegments {
 
     /** What is wrong with the manifest, apart from what it says of the segments. */
     public synchronized Optional<String> manifestProblem() throws IOException {
-        if (!view().warnings().isEmpty()) {
+        if (!snapshot().manifestWarnings().isEmpty()) {
             return Optional.of(
                     manifest == null
                             ? directory.manifest() + " is missing or damaged."
@@ -124,7 +153,7 @@ public final class LogReader implements LiveSegments {
         return one == null ? other == null : (other != null && one.nonce() == other.nonce());
     }
 
-    private LogView look(@Nullable Manifest current, @Nullable LogView earlier) throws IOException {
+    private LogSnapshot look(@Nullable Manifest current, @Nullable LogSnapshot earlier) throws IOException {
         // With no current manifest there is no writer, so the logs stay as they were, unless they are being put back
         // or deleted.
         if ((current == null || current.outdated()) && earlier != null && hasLastLog(earlier)) {
@@ -132,7 +161,7 @@ public final class LogReader implements LiveSegments {
         }
         SegmentDiscovery discovery = current == null || current.outdated()
                 ? SegmentDiscovery.of(directory, current, 0)
-                : SegmentDiscovery.after(directory, surveyed(hinted(current), earlier), 0);
+                : SegmentDiscovery.after(directory, withScannedTail(hinted(current), earlier), 0);
         growing.clear();
         if (current != null) {
             growing.put(directory.manifest(), current.fileBytes());
@@ -145,11 +174,11 @@ public final class LogReader implements LiveSegments {
             // Nothing says which records were synced, so a bad batch among them counts as damage.
             contents = contents.withPoint(contents.point().at(contents.lastOffset(), null));
         }
-        return new LogView(contents, discovery.warnings());
+        return new LogSnapshot(this, contents, discovery.warnings(), this::snapshot);
     }
 
-    private boolean hasLastLog(LogView earlier) throws IOException {
-        List<Segment> segments = earlier.contents().segments();
+    private boolean hasLastLog(LogSnapshot earlier) throws IOException {
+        List<Segment> segments = earlier.segments();
         return !segments.isEmpty()
                 && directory.size(segments.get(segments.size() - 1), SegmentFileNames.LOG) != Disk.ABSENT;
     }
@@ -169,13 +198,13 @@ public final class LogReader implements LiveSegments {
     }
 
     /** Adds what an earlier look found in the logs, so that it is not read again. */
-    private static ManifestState surveyed(ManifestState known, @Nullable LogView earlier) {
+    private static ManifestState withScannedTail(ManifestState known, @Nullable LogSnapshot earlier) {
         if (earlier == null
-                || !earlier.warnings().isEmpty()
-                || earlier.contents().lastOffset() <= known.lastOffset()) {
+                || !earlier.manifestWarnings().isEmpty()
+                || earlier.state().lastOffset() <= known.lastOffset()) {
             return known;
         }
-        List<Segment> seen = earlier.contents().segments();
+        List<Segment> seen = earlier.segments();
         List<Segment> found = new ArrayList<>(seen.subList(earlier.indexOf(known.lastOffset() + 1), seen.size()));
         known.active()
                 .filter(active -> active.baseOffset() == found.get(0).baseOffset())
@@ -185,8 +214,9 @@ public final class LogReader implements LiveSegments {
 
     @Override
     public synchronized boolean lists(Segment segment) throws IOException {
-        LogView latest = view != null && isSameFile(Manifest.read(directory, manifest), manifest) ? view : lookAfresh();
-        List<Segment> segments = latest.contents().segments();
+        LogSnapshot latest =
+                snapshot != null && isSameFile(Manifest.read(directory, manifest), manifest) ? snapshot : lookAfresh();
+        List<Segment> segments = latest.segments();
         int index = latest.indexOf(segment.baseOffset());
         return index < segments.size() && segments.get(index).id() == segment.id();
     }

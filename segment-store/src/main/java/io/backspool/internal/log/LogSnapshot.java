@@ -1,77 +1,225 @@
 package io.backspool.internal.log;
 
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.LiveSegments;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentSource;
+import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One generation of one partition of an {@link ArchiveSource}, at one moment. */
-public interface LogSnapshot {
+/**
+ * One generation of a partition as a query sees it at one moment: its segments with their bounds and notes, and the
+ * {@link SegmentSource} of their bytes.
+ */
+public class LogSnapshot {
+    private final SegmentSource source;
+    private final ManifestState state;
+    private final List<Segment> segments;
+    private final List<String> manifestWarnings;
+    private final IoCallable<LogSnapshot> latest;
+
+    /** The highest timestamp up to each segment, and the lowest from it on. Both ascend, however late records are. */
+    private final long[] highestSoFar;
+
+    private final long[] lowestFromHere;
+
+    /**
+     * A snapshot of the segments that a manifest describes.
+     *
+     * @param manifestWarnings empty unless the state was pieced together without a valid manifest
+     * @param latest takes a new snapshot, for a cursor that finds a segment stale
+     */
+    public LogSnapshot(
+            SegmentSource source, ManifestState state, List<String> manifestWarnings, IoCallable<LogSnapshot> latest) {
+        this.source = source;
+        this.state = state;
+        this.manifestWarnings = manifestWarnings;
+        this.latest = latest;
+        segments = state.segments();
+        highestSoFar = new long[segments.size()];
+        lowestFromHere = new long[segments.size()];
+        long highest = Long.MIN_VALUE;
+        long lowest = Long.MAX_VALUE;
+        for (int i = 0, back = segments.size() - 1; back >= 0; i++, back--) {
+            highest = Math.max(highest, segments.get(i).span().maxTimestamp());
+            lowest = Math.min(lowest, segments.get(back).span().minTimestamp());
+            highestSoFar[i] = highest;
+            lowestFromHere[back] = lowest;
+        }
+    }
+
+    /** A snapshot of a log that has no manifest, as a broker's has none, so that no segment's bounds are known. */
+    protected LogSnapshot(SegmentSource source) {
+        this(source, ManifestState.EMPTY, List.of(), () -> new LogSnapshot(source));
+    }
+
     /** Where it lies. */
-    LogLocation directory();
+    public LogLocation directory() {
+        return source.location();
+    }
+
+    /** What reads its segments. */
+    public SegmentSource source() {
+        return source;
+    }
+
+    /** Its segments, notes and recovery point. */
+    public ManifestState state() {
+        return state;
+    }
+
+    /** Its segments, oldest first. They may reach past its recovery point. */
+    public List<Segment> segments() {
+        return segments;
+    }
+
+    /** What was wrong with the manifest. If anything was, the segments' counts and bounds may be wrong too. */
+    public List<String> manifestWarnings() {
+        return manifestWarnings;
+    }
+
+    LogSnapshot latest() throws IOException {
+        return latest.call();
+    }
 
     /** No record lies below this offset. */
-    long firstOffset();
+    public long firstOffset() {
+        return segments.isEmpty() ? endOffset() : segments.get(0).baseOffset();
+    }
 
     /** The offset after the last. */
-    long endOffset();
+    public long endOffset() {
+        return state.lastOffset() + 1;
+    }
 
     /** What it holds. */
-    PartitionSummary summary() throws IOException;
+    public PartitionSummary summary() throws IOException {
+        return StorePartitionSummary.of(directory(), state);
+    }
 
     /** What to tell a user who reads within these bounds. */
-    List<String> warnings(ReadBounds bounds);
-
-    /** The records within some bounds, up to the end offset. */
-    RecordCursor cursor(ReadContext context, ReadBounds bounds);
-
-    /** The same, with a listener to judge what is deleted or replaced meanwhile. Only a store tells it. */
-    default RecordCursor cursor(ReadContext context, ReadBounds bounds, ConcurrentSegmentChange.Listener changes) {
-        return cursor(context, bounds);
+    public List<String> warnings(ReadBounds bounds) {
+        List<String> warnings = new ArrayList<>(manifestWarnings);
+        notesWithin(bounds).forEach(note -> warnings.add(directory() + " has " + note + "."));
+        return warnings;
     }
 
-    /** Its segments, if their record counts and time bounds are known without reading them. */
-    default Optional<CountedSegments> countedSegments() {
-        return Optional.empty();
+    /** The records within some bounds, up to the end offset. The cursor warns of those that expire first. */
+    public final RecordCursor cursor(ReadContext context, ReadBounds bounds) {
+        return cursor(
+                context,
+                bounds,
+                change -> change.expired()
+                        .ranges()
+                        .forEach(range -> context.warnOfExpiry(directory(), range.from(), range.to() - 1, "")));
     }
 
-    /** Segments that a timeline may count without decoding, and the way to their files. */
-    record CountedSegments(List<Segment> segments, LiveSegments files) {}
+    /** The same, with a listener to judge what is deleted or replaced meanwhile. */
+    public RecordCursor cursor(ReadContext context, ReadBounds bounds, ConcurrentSegmentChange.Listener changes) {
+        return new LogCursor(context, this, bounds, changes);
+    }
 
     /** Whether its directory is missing, which its cursor reports as damage. */
-    default boolean isDeleted() {
-        return false;
+    public boolean isDeleted() {
+        return state.isDeleted();
     }
 
-    /** The ID of a store's oldest segment, or 0. */
-    default long firstSegmentId() {
-        return 0;
+    /** The ID of the oldest segment, or 0. */
+    public long firstSegmentId() {
+        return segments.isEmpty() ? 0 : segments.get(0).id();
     }
 
     /** The newest record that is known to be durable, if it can be told without reading. */
-    default @Nullable RecordFingerprint lastSynced() {
-        return null;
+    public @Nullable RecordFingerprint lastSynced() {
+        return state.point().last();
     }
 
     /** Those offsets of a range that are known, without reading, to have a record each. */
-    default OffsetRanges denseOffsets(long from, long to) {
-        return new OffsetRanges();
+    public OffsetRanges denseOffsets(long from, long to) {
+        OffsetRanges dense = new OffsetRanges();
+        for (Segment segment : segments.subList(indexOf(from), segments.size())) {
+            if (segment.isDense()) {
+                dense.add(Math.max(from, segment.baseOffset()), Math.min(to, segment.lastOffset() + 1));
+            }
+        }
+        return dense;
     }
 
-    /** The offset up to which compaction is known to have run. */
-    default long compactedUpTo() {
-        return 0;
+    /** The offset up to which compaction has run. The {@code compact} policy's memo starts with it, by the format. */
+    public long compactedUpTo() {
+        try {
+            return Long.parseLong(state.memos().getOrDefault("compact", "0").split(" ", -1)[0]);
+        } catch (NumberFormatException e) {
+            return endOffset();
+        }
     }
 
     /** Whether compaction is known to have taken in records past the end of some bounds. */
-    default boolean isCompactedPast(ReadBounds bounds) {
-        return false;
+    public boolean isCompactedPast(ReadBounds bounds) {
+        long compacted = compactedUpTo();
+        return compacted > bounds.toOffset()
+                || segments.stream()
+                        .anyMatch(segment -> segment.baseOffset() < compacted
+                                && segment.span().maxTimestamp() > bounds.maxTimestamp());
+    }
+
+    /** The index of the first segment that ends at or after an offset, or the number of segments. */
+    public int indexOf(long offset) {
+        return firstWhere(index -> segments.get(index).lastOffset() >= offset);
+    }
+
+    /** The index before which no segment reaches a time. */
+    int firstToReach(long timestamp) {
+        return firstWhere(index -> highestSoFar[index] >= timestamp);
+    }
+
+    /** Whether this segment and all after it hold only later times. */
+    boolean isPast(int index, long timestamp) {
+        return lowestFromHere[index] > timestamp;
+    }
+
+    private int firstWhere(IntPredicate holds) {
+        int low = 0;
+        int high = highestSoFar.length;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (holds.test(middle)) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+
+    /** The notes on offsets that a read within these bounds would cross. */
+    private List<Note> notesWithin(ReadBounds bounds) {
+        return state.notes().stream()
+                .filter(note -> note.firstOffset() < bounds.toOffset() && note.lastOffset() >= bounds.fromOffset())
+                .filter(note -> !bounds.isTimed() || isWithinTime(note, bounds))
+                .toList();
+    }
+
+    /** A note has no times of its own, so the segments on both sides of it stand in. */
+    private boolean isWithinTime(Note note, ReadBounds bounds) {
+        long lowest = Long.MAX_VALUE;
+        long highest = Long.MIN_VALUE;
+        int last = Math.min(indexOf(note.lastOffset() + 1), segments.size() - 1);
+        for (int i = indexOf(note.firstOffset() - 1); i <= last; i++) {
+            lowest = Math.min(lowest, segments.get(i).span().minTimestamp());
+            highest = Math.max(highest, segments.get(i).span().maxTimestamp());
+        }
+        boolean openBefore =
+                segments.isEmpty() || note.firstOffset() <= segments.get(0).baseOffset();
+        boolean openAfter = note.lastOffset() >= state.lastOffset();
+        return bounds.overlaps(openBefore ? 0 : lowest, openAfter ? Long.MAX_VALUE : highest);
     }
 }

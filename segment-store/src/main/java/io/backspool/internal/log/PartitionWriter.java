@@ -292,7 +292,7 @@ public final class PartitionWriter implements Closeable {
             ReadContext context = new ReadContext(resources.cache(), LOG::warn, false);
             lookupContext = context;
             lookup = new OffsetLookup(
-                    from -> new LogCursor(context, reader, reader.view(), ReadBounds.offsets(from, Long.MAX_VALUE)));
+                    from -> reader.snapshot().cursor(context, ReadBounds.offsets(from, Long.MAX_VALUE)));
         }
         return lookup;
     }

@@ -42,7 +42,7 @@ public final class StoreSource implements ArchiveSource {
     public List<LogSnapshot> look(TopicPartition partition, Isolation isolation) throws IOException {
         List<LogSnapshot> snapshots = new ArrayList<>();
         for (LogReader log : logs(partition)) {
-            snapshots.add(new StoreLogSnapshot(log, log.view()));
+            snapshots.add(log.snapshot());
         }
         return snapshots;
     }
@@ -69,18 +69,18 @@ public final class StoreSource implements ArchiveSource {
             return Optional.empty();
         }
         LogReader log = logs.get(logs.size() - 1);
-        long ownStamp = disk.stamp(log.directory().path());
+        long ownStamp = disk.stamp(log.location().path());
         if (ownStamp == Disk.NO_STAMP) {
             return Optional.empty();
         }
-        LogView view = log.view();
-        if (!view.warnings().isEmpty() || !view.contents().notes().isEmpty()) {
+        LogSnapshot snapshot = log.snapshot();
+        if (!snapshot.manifestWarnings().isEmpty() || !snapshot.state().notes().isEmpty()) {
             return Optional.empty();
         }
-        GenerationDirectory own = log.directory();
+        GenerationDirectory own = log.location();
         // All but an append creates or renames a file, and so changes a stamp.
         return Optional.of(new ReusableSnapshot(
-                new StoreLogSnapshot(log, view),
+                snapshot,
                 () -> disk.stamp(root) == rootStamp && (own.generation() == 0 || disk.stamp(own.path()) == ownStamp)));
     }
 }

@@ -134,7 +134,7 @@ public final class ResumableCursor implements RecordCursor {
     }
 
     private void endAtTears() {
-        context.takeTears()
+        context.takeTornWrites()
                 .forEach((directory, offset) ->
                         generations.forEach(generation -> generation.endAtTear(directory, offset)));
     }

@@ -4,7 +4,6 @@ import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.record.RecordSpan;
-import io.backspool.internal.segment.LiveSegments;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -50,14 +49,16 @@ final class SegmentHistogramScan {
     }
 
     /** Adds the records that lie within the bounds. */
-    void count(LogSnapshot.CountedSegments counted) throws IOException {
-        for (Segment segment : counted.segments()) {
-            takeShortcuts(segment, counted.files());
+    void count() throws IOException {
+        if (log.manifestWarnings().isEmpty()) {
+            for (Segment segment : log.segments()) {
+                takeShortcuts(segment);
+            }
         }
         decodeUpTo(Long.MAX_VALUE);
     }
 
-    private void takeShortcuts(Segment segment, LiveSegments files) throws IOException {
+    private void takeShortcuts(Segment segment) throws IOException {
         RecordSpan span = segment.span();
         if (!span.allTimed()
                 || segment.lastOffset() < next
@@ -66,7 +67,7 @@ final class SegmentHistogramScan {
             return;
         }
         decodeUpTo(segment.baseOffset());
-        SegmentRecordCounter counter = new SegmentRecordCounter(context, files, segment);
+        SegmentRecordCounter counter = new SegmentRecordCounter(context, log.source(), segment);
         try {
             Zone whole = new Zone(0, segment.logBytes(), span.minTimestamp(), span.maxTimestamp());
             if (counter.isComplete() && !(isInOneBucket(whole) && countWhole(counter, whole))) {

@@ -41,12 +41,10 @@ public final class TimelineQuery {
             throws IOException {
         ReadBounds bounds = query.bounds();
         LogSnapshot copy = generation.copies().get(0);
-        Optional<LogSnapshot.CountedSegments> counted =
-                generation.copies().size() == 1 ? copy.countedSegments() : Optional.empty();
-        if (counted.isPresent()) {
+        if (generation.copies().size() == 1) {
             copy.warnings(bounds).forEach(warning -> context.warnOnce(warning, warning));
             new SegmentHistogramScan(context, copy, bounds, histogram, new ExpiryLossCheck(context, generation, query))
-                    .count(counted.get());
+                    .count();
         } else {
             scan(generation.cursor(context, query, bounds), Long.MAX_VALUE, histogram);
         }

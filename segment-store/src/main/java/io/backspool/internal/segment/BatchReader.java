@@ -1,6 +1,5 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchHeader;
@@ -9,7 +8,6 @@ import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -76,22 +74,21 @@ public final class BatchReader {
      * @param baseOffset the base offset of the first batch, or {@link #UNKNOWN}
      */
     public static BatchReader of(DiskFile file, long start, long end, long baseOffset) {
+        return of(file::fill, start, end, baseOffset);
+    }
+
+    static BatchReader of(Source log, long start, long end, long baseOffset) {
         var reader = new BatchReader(ByteBuffer.allocate((int) Math.min(FILE_BUFFER_BYTES, Math.max(0, end - start))));
-        reader.open(file::fill, end);
+        reader.open(log, end);
         reader.seek(start, end, baseOffset);
         return reader;
     }
 
-    /** A reader of a broker's whole log for a replay, which borrows the open file from its cache for each read. */
-    public static BatchReader ofBrokerLog(ReadContext context, Disk disk, Path file, long length) {
+    /** A reader of a broker's whole log for a replay. */
+    public static BatchReader ofBrokerLog(ReadContext context, SegmentSource source, Segment segment) {
         BatchReader reader = new BatchReader(ByteBuffer.allocate(BROKER_BUFFER_BYTES));
-        reader.open(
-                (target, position) -> {
-                    ReadContext.checkInterrupt();
-                    context.fill(context.cache().log(disk, file, length), target, position);
-                },
-                length);
-        reader.seek(0, length, UNKNOWN);
+        reader.open((target, position) -> context.read(source, segment, target, position), segment.logBytes());
+        reader.seek(0, segment.logBytes(), UNKNOWN);
         return reader;
     }
 

@@ -4,6 +4,7 @@ import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.MappedFile;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -63,12 +64,20 @@ public record GenerationDirectory(Disk disk, Path store, Path path, String topic
         return staged == Disk.ABSENT ? disk.size(file(segment.baseOffset(), suffix)) : staged;
     }
 
-    DiskFile openLog(Segment segment) throws IOException {
+    /** Opens a segment's log, under whichever name it has. */
+    public DiskFile openLog(Segment segment) throws IOException {
         return open(segment, SegmentFileNames.LOG, disk::openToRead);
     }
 
-    MappedFile map(Segment segment, IndexMetadata.Part index) throws IOException {
-        return open(segment, index.suffix(), file -> disk.map(file, index.length()));
+    /** Maps as much of an index as the segment's metadata covers, under whichever name it has. */
+    public IndexFile openIndex(Segment segment, String suffix) throws IOException {
+        int length = segment.indexes().files().stream()
+                .filter(part -> part.suffix().equals(suffix))
+                .findFirst()
+                .orElseThrow(() -> new NoSuchFileException(
+                        file(segment.baseOffset(), suffix).toString()))
+                .length();
+        return new MappedIndex(open(segment, suffix, file -> disk.map(file, length)), length);
     }
 
     /** The staged name goes first, because a rename between the two tries must not hide the file. */
@@ -84,6 +93,18 @@ public record GenerationDirectory(Disk disk, Path store, Path path, String topic
     @Override
     public String toString() {
         return LogLocation.name(topic, partition, generation);
+    }
+
+    private record MappedIndex(MappedFile mapping, long length) implements IndexFile {
+        @Override
+        public ByteBuffer read(long position, int bytes) {
+            return mapping.bytes().slice((int) position, (int) Math.min(bytes, length - position));
+        }
+
+        @Override
+        public void close() {
+            mapping.close();
+        }
     }
 
     private interface Opening<T> {

@@ -12,7 +12,7 @@ import java.util.List;
  */
 public record IndexMetadata(String format, long logBytes, boolean sealed, List<Part> files) {
     /** No index: the log is scanned. */
-    static final IndexMetadata NONE = new IndexMetadata("", 0, false, List.of());
+    public static final IndexMetadata NONE = new IndexMetadata("", 0, false, List.of());
 
     /** One file, with the CRC-32C of its first {@code length} bytes. */
     public record Part(String suffix, int length, int checksum) {}

@@ -1,6 +1,6 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.io.MappedFile;
+import io.backspool.internal.io.Closeables;
 import io.backspool.internal.record.BufferBytes;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.IndexFormat;
@@ -10,17 +10,20 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.zip.CRC32C;
 
-/** A segment's index files for a provider to read: mapped at the manifest's lengths, with checksums verified. */
+/** A segment's index files for a provider to read, at the manifest's lengths and with their checksums verified. */
 final class MappedIndexes implements IndexFormat.Input, Closeable {
     private final long baseOffset;
     private final IndexMetadata indexes;
-    private final Map<String, MappedFile> mappings = new HashMap<>();
+    private final List<IndexFile> files = new ArrayList<>();
+    private final Map<String, ByteBuffer> buffers = new HashMap<>();
     private final Map<String, BufferBytes> views = new HashMap<>();
 
     private MappedIndexes(long baseOffset, IndexMetadata indexes) {
@@ -35,47 +38,57 @@ final class MappedIndexes implements IndexFormat.Input, Closeable {
         return empty;
     }
 
-    /** Maps every file, or says what is wrong with one. */
+    /** Maps every file in a directory, or says what is wrong with one. */
     static MappedIndexes open(GenerationDirectory directory, Segment segment)
             throws IOException, CorruptIndexException {
-        MappedIndexes mapped = new MappedIndexes(segment.baseOffset(), segment.indexes());
+        return open(directory, segment, directory::openIndex);
+    }
+
+    /** Reads every file from a source, or says what is wrong with one. */
+    static MappedIndexes open(SegmentSource source, Segment segment) throws IOException, CorruptIndexException {
+        return open(source.location(), segment, source::openIndex);
+    }
+
+    private interface Opener {
+        IndexFile open(Segment segment, String suffix) throws IOException;
+    }
+
+    private static MappedIndexes open(LogLocation location, Segment segment, Opener opener)
+            throws IOException, CorruptIndexException {
+        MappedIndexes opened = new MappedIndexes(segment.baseOffset(), segment.indexes());
         try {
             for (IndexMetadata.Part part : segment.indexes().files()) {
-                mapped.map(directory, segment, part);
+                Path name = location.file(segment.baseOffset(), part.suffix());
+                try {
+                    opened.add(name, opener.open(segment, part.suffix()), part);
+                } catch (NoSuchFileException e) {
+                    throw new CorruptIndexException(name + " is missing");
+                } catch (EOFException e) {
+                    throw new CorruptIndexException(name + " is too short");
+                }
             }
-            return mapped;
+            return opened;
         } catch (IOException | CorruptIndexException | RuntimeException e) {
-            mapped.close();
+            opened.close();
             throw e;
         }
     }
 
-    private void map(GenerationDirectory directory, Segment segment, IndexMetadata.Part part)
-            throws IOException, CorruptIndexException {
-        Path file = directory.file(baseOffset, part.suffix());
-        MappedFile mapping;
-        try {
-            mapping = directory.map(segment, part);
-        } catch (NoSuchFileException e) {
-            throw new CorruptIndexException(file + " is missing");
-        } catch (EOFException e) {
-            throw new CorruptIndexException(file + " is too short");
-        }
-        mappings.put(part.suffix(), mapping);
-        views.put(part.suffix(), new BufferBytes().show(mapping.bytes(), 0, part.length()));
+    private void add(Path name, IndexFile file, IndexMetadata.Part part) throws IOException, CorruptIndexException {
+        files.add(file);
+        ByteBuffer bytes = file.read(0, part.length());
         CRC32C crc = new CRC32C();
-        crc.update(contents(part.suffix()));
+        crc.update(bytes.duplicate());
         if ((int) crc.getValue() != part.checksum()) {
-            throw new CorruptIndexException(file + " fails its checksum");
+            throw new CorruptIndexException(name + " fails its checksum");
         }
+        buffers.put(part.suffix(), bytes);
+        views.put(part.suffix(), new BufferBytes().show(bytes, bytes.position(), part.length()));
     }
 
     /** The bytes of one file, for the store's own use until {@link #close}. */
     ByteBuffer contents(String suffix) {
-        MappedFile mapping = mappings.get(suffix);
-        return mapping == null
-                ? ByteBuffer.allocate(0)
-                : mapping.bytes().duplicate().rewind();
+        return buffers.getOrDefault(suffix, ByteBuffer.allocate(0)).duplicate();
     }
 
     @Override
@@ -103,9 +116,11 @@ final class MappedIndexes implements IndexFormat.Input, Closeable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         views.values().forEach(BufferBytes::clear);
-        mappings.values().forEach(MappedFile::close);
-        mappings.clear();
+        buffers.clear();
+        List<IndexFile> open = List.copyOf(files);
+        files.clear();
+        Closeables.closeAll(open);
     }
 }

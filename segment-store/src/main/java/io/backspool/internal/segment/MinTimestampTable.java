@@ -1,6 +1,5 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
@@ -26,11 +25,11 @@ final class MinTimestampTable {
     }
 
     /** Asks the index, and reads what that does not cover. Where neither helps, the segment's own bound stands. */
-    static MinTimestampTable of(ReadContext context, LiveSegments liveSegments, Segment segment, ReadBounds bounds)
+    static MinTimestampTable of(ReadContext context, SegmentSource source, Segment segment, ReadBounds bounds)
             throws IOException {
         MinTimestampTable floors = new MinTimestampTable(segment);
         long lowest = bounds.floorOf(segment.span());
-        if (lowest < 0 || segment.indexes().isNone() || !floors.measure(context, liveSegments, segment, bounds)) {
+        if (lowest < 0 || segment.indexes().isNone() || !floors.measure(context, source, segment, bounds)) {
             Arrays.fill(floors.floors, lowest);
         }
         long floor = Long.MAX_VALUE;
@@ -41,10 +40,10 @@ final class MinTimestampTable {
         return floors;
     }
 
-    private boolean measure(ReadContext context, LiveSegments liveSegments, Segment segment, ReadBounds bounds)
+    private boolean measure(ReadContext context, SegmentSource source, Segment segment, ReadBounds bounds)
             throws IOException {
-        try (var index = context.cache().index(liveSegments, segment)) {
-            long indexed = index.get().lookUp(reader -> {
+        try {
+            long indexed = context.lookUp(source, segment, reader -> {
                 reader.zones(
                         Math.max(0, bounds.minTimestamp()),
                         bounds.maxTimestamp(),
@@ -53,26 +52,26 @@ final class MinTimestampTable {
             });
             long tail = segment.logBytes() - indexed;
             return tail == 0
-                    || (indexed >= 0
-                            && tail > 0
-                            && tail <= MAX_TAIL_BYTES
-                            && measureTail(liveSegments, segment, indexed));
+                    || (indexed >= 0 && tail > 0 && tail <= MAX_TAIL_BYTES && measureTail(source, segment, indexed));
         } catch (CorruptIndexException | CorruptBatchException | StaleSegmentException | NoSuchFileException e) {
             // The scan meets the same trouble, and deals with it.
             return false;
         }
     }
 
-    private boolean measureTail(LiveSegments liveSegments, Segment segment, long start)
+    private boolean measureTail(SegmentSource source, Segment segment, long start)
             throws IOException, CorruptBatchException {
-        try (DiskFile log = liveSegments.directory().openLog(segment);
-                RecordDecoder records = new RecordDecoder()) {
-            BatchReader batches = BatchReader.of(log, start, segment.logBytes(), BatchReader.UNKNOWN);
+        try (RecordDecoder records = new RecordDecoder()) {
+            BatchReader batches = BatchReader.of(
+                    (target, position) -> source.readLog(segment, target, position),
+                    start,
+                    segment.logBytes(),
+                    BatchReader.UNKNOWN);
             for (BatchStats batch = new BatchStats(); batches.next(records, batch); ) {
                 add(batch.position(), batch.minTimestamp());
             }
         }
-        return liveSegments.lists(segment);
+        return true;
     }
 
     private boolean add(long position, long timestamp) {

@@ -22,13 +22,13 @@ final class OpenIndexReader implements Closeable {
         this.format = format;
     }
 
-    static OpenIndexReader open(GenerationDirectory directory, Segment segment) throws IOException {
+    static OpenIndexReader open(SegmentSource source, Segment segment) throws IOException {
         OpenIndexReader index = new OpenIndexReader(segment.indexes().format());
         try {
             IndexFormat provider = InstalledProviders.indexFormat(index.format)
                     .orElseThrow(() -> new CorruptIndexException(
-                            "The index format '" + index.format + "' of " + directory + " is not installed"));
-            MappedIndexes files = MappedIndexes.open(directory, segment);
+                            "The index format '" + index.format + "' of " + source.location() + " is not installed"));
+            MappedIndexes files = MappedIndexes.open(source, segment);
             index.files = files;
             index.reader = index.ask(() -> requireNonNull(provider.reader(files), "reader() returned null"));
         } catch (CorruptIndexException e) {
@@ -62,7 +62,7 @@ final class OpenIndexReader implements Closeable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         if (files != null) {
             files.close();
         }

@@ -1,10 +1,9 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.io.DiskFile;
-import io.backspool.internal.io.HandleCache;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
+import io.backspool.spi.IndexFormat;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -16,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers, decompressors, warnings and skipped damage that one replay's cursors share. Not thread-safe. */
@@ -29,7 +29,7 @@ public final class ReadContext implements AutoCloseable {
     private int largeBuffers;
     private int readAheads;
     private long bytesRead;
-    private final Map<LogLocation, Long> tears = new HashMap<>();
+    private final Map<LogLocation, Long> tornWrites = new HashMap<>();
     private long heldBytes;
     private MemoryBudget.@Nullable Share batches;
     private @Nullable ReadContext quiet;
@@ -91,14 +91,14 @@ public final class ReadContext implements AutoCloseable {
     }
 
     /** Records that a cursor has ended early, at a write that is torn from this offset on. */
-    public void noteTear(LogLocation directory, long offset) {
-        tears.put(directory, offset);
+    public void recordTornWrite(LogLocation directory, long offset) {
+        tornWrites.put(directory, offset);
     }
 
     /** Where cursors have ended early since the last call. */
-    public Map<LogLocation, Long> takeTears() {
-        Map<LogLocation, Long> taken = Map.copyOf(tears);
-        tears.clear();
+    public Map<LogLocation, Long> takeTornWrites() {
+        Map<LogLocation, Long> taken = Map.copyOf(tornWrites);
+        tornWrites.clear();
         return taken;
     }
 
@@ -144,23 +144,21 @@ public final class ReadContext implements AutoCloseable {
         return !batches.allows(heldBytes);
     }
 
-    SegmentCache cache() {
-        return cache;
+    /** Asks a segment's index, which stays open until the lookup returns. */
+    <T> T lookUp(SegmentSource source, Segment segment, Function<IndexFormat.Reader, T> lookup)
+            throws IOException, CorruptIndexException {
+        try (var index = cache.index(source, segment)) {
+            return index.get().lookUp(lookup);
+        }
     }
 
-    /** The disk ignores interrupts, so a replay asks before each read. */
-    static void checkInterrupt() throws InterruptedIOException {
+    /** Reads a segment's log, and counts the bytes. The disk ignores interrupts, so this looks for one first. */
+    public void read(SegmentSource source, Segment segment, ByteBuffer target, long position) throws IOException {
         if (Thread.currentThread().isInterrupted()) {
             throw new InterruptedIOException("The replay was interrupted.");
         }
-    }
-
-    /** Reads from a cached log, counts the bytes, and ends the lease. */
-    void fill(HandleCache<?, DiskFile>.Lease log, ByteBuffer target, long position) throws IOException {
         int before = target.position();
-        try (log) {
-            log.get().fill(target, position);
-        }
+        source.readLog(segment, target, position);
         count(target.position() - before);
     }
 

@@ -43,6 +43,11 @@ public record Segment(
         return span.sizeBytes();
     }
 
+    /** Whether every offset has a record. */
+    public boolean isDense() {
+        return span.recordCount() == lastOffset() + 1 - baseOffset();
+    }
+
     /** The length of the log and the indexes together. */
     public long storedBytes() {
         return logBytes()

@@ -2,13 +2,12 @@ package io.backspool.internal.segment;
 
 import io.backspool.internal.io.BackgroundThreads;
 import io.backspool.internal.io.Closeables;
-import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.HandleCache;
+import io.backspool.internal.io.IoCallable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
@@ -35,7 +34,7 @@ public final class SegmentCache implements Closeable {
     private static final int FULLY_BUFFERED_REPLAYS = 3;
 
     /** A copy of a store has the same IDs, and a live segment's indexes are mapped anew as they grow. */
-    private record Key(Path directory, long id, long version) {}
+    private record Key(Path directory, long baseOffset, long id, long version) {}
 
     private final HandleCache<Key, DiskFile> logs = new HandleCache<>(OPEN_LOGS);
     private final HandleCache<Key, OpenIndexReader> indexes = new HandleCache<>(MAPPED_SEGMENTS);
@@ -45,53 +44,35 @@ public final class SegmentCache implements Closeable {
     private final Semaphore spareReadAheads = new Semaphore(FULLY_BUFFERED_REPLAYS * READ_AHEADS);
     private final Executor background = BackgroundThreads.pool("backspool-read", READ_AHEADS);
 
-    /** The log. A {@link NoSuchFileException} means that it is listed, and lost. */
-    HandleCache<?, DiskFile>.Lease log(LiveSegments liveSegments, Segment segment) throws IOException {
-        GenerationDirectory directory = liveSegments.directory();
-        return logs.acquire(new Key(directory.path(), segment.id(), 0), () -> liveSegments.lists(segment), () -> {
-            DiskFile file;
-            try {
-                file = directory.openLog(segment);
-            } catch (NoSuchFileException e) {
-                requireListed(liveSegments, segment);
-                throw e;
-            }
-            return ifListed(liveSegments, segment, file);
+    /** Reads a segment's log for a source that keeps it in a file, which stays open for as long as it is listed. */
+    public void readLog(
+            SegmentSource source, Segment segment, IoCallable<DiskFile> opener, ByteBuffer target, long position)
+            throws IOException {
+        try (var log = logs.acquire(key(source, segment, 0), () -> source.lists(segment), opener)) {
+            log.get().fill(target, position);
+        }
+    }
+
+    HandleCache<?, OpenIndexReader>.Lease index(SegmentSource source, Segment segment) throws IOException {
+        return indexes.acquire(key(source, segment, segment.indexes().logBytes()), () -> source.lists(segment), () -> {
+            OpenIndexReader index = OpenIndexReader.open(source, segment);
+            // Files that match their checksums are the right ones, whatever has become of the segment.
+            return index.isUsable() ? index : ifListed(source, segment, index);
         });
     }
 
-    /** A log that no manifest lists, and that is told from its successors by its length. */
-    HandleCache<?, DiskFile>.Lease log(Disk disk, Path file, long length) throws IOException {
-        return logs.acquire(new Key(file, 0, length), () -> disk.size(file) == length, () -> disk.openToRead(file));
-    }
-
-    HandleCache<?, OpenIndexReader>.Lease index(LiveSegments liveSegments, Segment segment) throws IOException {
-        GenerationDirectory directory = liveSegments.directory();
-        return indexes.acquire(
-                new Key(directory.path(), segment.id(), segment.indexes().logBytes()),
-                () -> liveSegments.lists(segment),
-                () -> {
-                    OpenIndexReader index = OpenIndexReader.open(directory, segment);
-                    // Files that match their checksums are the right ones, whatever has become of the segment.
-                    return index.isUsable() ? index : ifListed(liveSegments, segment, index);
-                });
+    private static Key key(SegmentSource source, Segment segment, long version) {
+        return new Key(source.location().path(), segment.baseOffset(), segment.id(), version);
     }
 
     /** Files are opened by name, so they are the segment's own only if it is still listed afterwards. */
-    private static <T extends Closeable> T ifListed(LiveSegments liveSegments, Segment segment, T opened)
-            throws IOException {
+    public static <T extends Closeable> T ifListed(SegmentSource source, Segment segment, T opened) throws IOException {
         try {
-            requireListed(liveSegments, segment);
+            StaleSegmentException.requireListed(source, segment);
             return opened;
         } catch (IOException | RuntimeException e) {
             Closeables.closeAfter(e, opened);
             throw e;
-        }
-    }
-
-    private static void requireListed(LiveSegments liveSegments, Segment segment) throws IOException {
-        if (!liveSegments.lists(segment)) {
-            throw new StaleSegmentException(liveSegments.directory().log(segment));
         }
     }
 

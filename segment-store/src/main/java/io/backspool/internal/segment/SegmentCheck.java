@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Validates every batch, record and index of a segment, for verify and repair. It changes nothing. */
 public final class SegmentCheck {
     private final ReadContext context;
-    private final LiveSegments liveSegments;
+    private final GenerationDirectory directory;
+    private final SegmentSource source;
     private final Segment segment;
     private final SpanAccumulator found;
     private final List<Damage> damage = new ArrayList<>();
@@ -31,9 +32,10 @@ public final class SegmentCheck {
         void accept(ByteBuffer bytes, BatchStats batch) throws IOException;
     }
 
-    private SegmentCheck(ReadContext context, LiveSegments liveSegments, Segment segment) {
+    private SegmentCheck(ReadContext context, GenerationDirectory directory, SegmentSource source, Segment segment) {
         this.context = context;
-        this.liveSegments = liveSegments;
+        this.directory = directory;
+        this.source = source;
         this.segment = segment;
         found = new SpanAccumulator(RecordSpan.empty(segment.baseOffset()));
     }
@@ -43,17 +45,21 @@ public final class SegmentCheck {
      *
      * @throws StaleSegmentException if it expires or is replaced meanwhile
      */
-    public static SegmentCheck of(ReadContext context, LiveSegments liveSegments, Segment segment, Batches validBatches)
+    public static SegmentCheck of(
+            ReadContext context,
+            GenerationDirectory directory,
+            SegmentSource source,
+            Segment segment,
+            Batches validBatches)
             throws IOException {
-        SegmentCheck check = new SegmentCheck(context, liveSegments, segment);
-        GenerationDirectory directory = liveSegments.directory();
-        try (OpenIndexReader index = OpenIndexReader.open(directory, segment)) {
+        SegmentCheck check = new SegmentCheck(context, directory, source, segment);
+        try (OpenIndexReader index = OpenIndexReader.open(source, segment)) {
             check.read(index, check.openIndex(index), validBatches);
         }
         if (segment.sealed()) {
             check.extraBytes = Math.max(0, directory.size(segment, SegmentFileNames.LOG) - segment.logBytes());
         }
-        if (!check.isValid() && !liveSegments.lists(segment)) {
+        if (!check.isValid() && !source.lists(segment)) {
             throw new StaleSegmentException(directory.log(segment));
         }
         return check;
@@ -61,7 +67,6 @@ public final class SegmentCheck {
 
     private @Nullable IndexCheck openIndex(OpenIndexReader index) throws IOException {
         IndexMetadata indexes = segment.indexes();
-        GenerationDirectory directory = liveSegments.directory();
         if (indexes.isNone()) {
             return null;
         }
@@ -88,7 +93,7 @@ public final class SegmentCheck {
     private void read(OpenIndexReader index, @Nullable IndexCheck answers, Batches validBatches) throws IOException {
         RecordDecoder records = context.newDecoder();
         BatchStats batch = new BatchStats();
-        try (SegmentScan scan = new SegmentScan(context, liveSegments, ReadBounds.ALL)) {
+        try (SegmentScan scan = new SegmentScan(context, source, ReadBounds.ALL)) {
             scan.open(segment, 0);
             for (boolean more = true; more; ) {
                 try {
@@ -113,7 +118,7 @@ public final class SegmentCheck {
         try {
             index.lookUp(reader -> answers.check(batch, firstOffset));
         } catch (CorruptIndexException e) {
-            indexProblem = "The index of " + liveSegments.directory().log(segment) + " is wrong. " + e.getMessage();
+            indexProblem = "The index of " + source.location().log(segment) + " is wrong. " + e.getMessage();
         }
     }
 

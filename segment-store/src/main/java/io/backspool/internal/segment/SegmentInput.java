@@ -5,18 +5,18 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of the log that a {@link SegmentScan} is on, read through the {@link SegmentCache} and counted. */
+/** The bytes of the log that a {@link SegmentScan} is on, read through the {@link SegmentSource} and counted. */
 final class SegmentInput implements BatchReader.Source, AutoCloseable {
     private final ReadContext context;
-    private final LiveSegments liveSegments;
+    private final SegmentSource source;
     private Segment segment = Segment.empty(0, 0);
     private boolean missing;
     private long countedEnd;
     private @Nullable ReadAhead ahead;
 
-    SegmentInput(ReadContext context, LiveSegments liveSegments) {
+    SegmentInput(ReadContext context, SegmentSource source) {
         this.context = context;
-        this.liveSegments = liveSegments;
+        this.source = source;
     }
 
     /** Switches to a segment. */
@@ -36,21 +36,17 @@ final class SegmentInput implements BatchReader.Source, AutoCloseable {
 
     @Override
     public void fill(ByteBuffer target, long position) throws IOException {
-        ReadContext.checkInterrupt();
         int before = target.position();
         try {
-            read(target, position);
+            context.read(source, segment, target, position);
         } catch (NoSuchFileException e) {
             missing = true;
         }
-        context.count(target.position() - before);
         countedEnd = position + target.position() - before;
     }
 
     private void read(ByteBuffer target, long position) throws IOException {
-        try (var log = context.cache().log(liveSegments, segment)) {
-            log.get().fill(target, position);
-        }
+        source.readLog(segment, target, position);
     }
 
     @Override

@@ -28,21 +28,21 @@ public final class SegmentRecordCounter {
     }
 
     private final ReadContext context;
-    private final LiveSegments liveSegments;
+    private final SegmentSource source;
     private final Segment segment;
     private final BatchReader batches = new BatchReader(ByteBuffer.allocate(0));
 
     /** A counter that has read nothing yet. */
-    public SegmentRecordCounter(ReadContext context, LiveSegments liveSegments, Segment segment) {
+    public SegmentRecordCounter(ReadContext context, SegmentSource source, Segment segment) {
         this.context = context;
-        this.liveSegments = liveSegments;
+        this.source = source;
         this.segment = segment;
         batches.open(this::fill, segment.logBytes());
     }
 
     /** Whether the log is there, and as long as the manifest says. */
     public boolean isComplete() throws IOException {
-        return liveSegments.directory().size(segment, SegmentFileNames.LOG) >= segment.logBytes();
+        return source.isComplete(segment);
     }
 
     /** The zones that the index knows, in ascending order. */
@@ -50,8 +50,8 @@ public final class SegmentRecordCounter {
         if (segment.indexes().isNone()) {
             return List.of();
         }
-        try (var index = context.cache().index(liveSegments, segment)) {
-            return index.get().lookUp(reader -> {
+        try {
+            return context.lookUp(source, segment, reader -> {
                 List<Zone> zones = new ArrayList<>();
                 reader.zones(0, Long.MAX_VALUE, (start, end, min, max) -> zones.add(new Zone(start, end, min, max)));
                 return zones;
@@ -104,6 +104,6 @@ public final class SegmentRecordCounter {
     }
 
     private void fill(ByteBuffer target, long position) throws IOException {
-        context.fill(context.cache().log(liveSegments, segment), target, position);
+        context.read(source, segment, target, position);
     }
 }

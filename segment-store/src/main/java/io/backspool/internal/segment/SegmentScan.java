@@ -15,7 +15,7 @@ public final class SegmentScan implements AutoCloseable {
     private static final long NONE = -1;
 
     private final ReadContext context;
-    private final LiveSegments liveSegments;
+    private final SegmentSource source;
     private final ReadBounds bounds;
     private final ByteBuffer buffer;
     private final SegmentInput log;
@@ -35,12 +35,12 @@ public final class SegmentScan implements AutoCloseable {
     private long suspectPosition;
 
     /** A scan that has no batches until it is opened. */
-    public SegmentScan(ReadContext context, LiveSegments liveSegments, ReadBounds bounds) {
+    public SegmentScan(ReadContext context, SegmentSource source, ReadBounds bounds) {
         this.context = context;
-        this.liveSegments = liveSegments;
+        this.source = source;
         this.bounds = bounds;
         buffer = context.takeBuffer();
-        log = new SegmentInput(context, liveSegments);
+        log = new SegmentInput(context, source);
         batches = new BatchReader(buffer);
         open(segment, 0);
     }
@@ -101,8 +101,8 @@ public final class SegmentScan implements AutoCloseable {
     }
 
     private void loadPage() throws IOException {
-        try (var index = context.cache().index(liveSegments, segment)) {
-            index.get().lookUp(reader -> ranges.load(reader, segment, bounds, fromOffset, surePosition));
+        try {
+            context.lookUp(source, segment, reader -> ranges.load(reader, segment, bounds, fromOffset, surePosition));
         } catch (CorruptIndexException e) {
             warnOfIndex(String.valueOf(e.getMessage()));
             goOnFrom(surePosition, sureBase);
@@ -136,14 +136,14 @@ public final class SegmentScan implements AutoCloseable {
     private void blameIndexIfWrong() {
         if (batches.position() < suspectPosition || skipsWantedOffsets()) {
             warnOfIndex("The index provider '" + segment.indexes().format() + "' gave a wrong position ("
-                    + suspectPosition + ") in " + liveSegments.directory().log(segment));
+                    + suspectPosition + ") in " + source.location().log(segment));
         }
         suspectPosition = NONE;
     }
 
     private void warnOfIndex(String problem) {
         context.warnOnce(
-                "index of " + liveSegments.directory().path(),
+                "index of " + source.location().path(),
                 problem + ". The log is scanned instead, which is slower and just as exact.");
     }
 
@@ -157,7 +157,7 @@ public final class SegmentScan implements AutoCloseable {
     /** A lower bound on the wanted timestamps from the current batch to the end of the segment. */
     public long floor() throws IOException {
         if (minTimestamps == null) {
-            minTimestamps = MinTimestampTable.of(context, liveSegments, segment, bounds);
+            minTimestamps = MinTimestampTable.of(context, source, segment, bounds);
         }
         return minTimestamps.from(batches.position());
     }
@@ -180,7 +180,7 @@ public final class SegmentScan implements AutoCloseable {
             suspectPosition = NONE;
         }
         String reason = log.isMissing() ? "the file is missing" : cause.reason();
-        return new DamagedRange(liveSegments.directory().log(segment), position, reason, first, sureBase - 1);
+        return new DamagedRange(source.location().log(segment), position, reason, first, sureBase - 1);
     }
 
     @Override

@@ -8,4 +8,11 @@ public final class StaleSegmentException extends IOException {
     StaleSegmentException(Path log) {
         super(log + " has expired or been replaced.");
     }
+
+    /** Throws if a source no longer has a segment. */
+    public static void requireListed(SegmentSource source, Segment segment) throws IOException {
+        if (!source.lists(segment)) {
+            throw new StaleSegmentException(source.location().log(segment));
+        }
+    }
 }

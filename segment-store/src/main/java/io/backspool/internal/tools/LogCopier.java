@@ -7,7 +7,7 @@ import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.FileCopy;
 import io.backspool.internal.log.LogReader;
-import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.ManifestWriter;
@@ -56,7 +56,7 @@ final class LogCopier {
     LogCopier(LogReader reader, GenerationDirectory target) {
         this.reader = reader;
         this.target = target;
-        source = reader.directory();
+        source = reader.location();
         disk = target.disk();
     }
 
@@ -64,9 +64,9 @@ final class LogCopier {
     CheckpointSummary make(AppendFiles files) throws IOException {
         for (int views = 0; views < MAX_VIEWS; views++) {
             Manifest before = Manifest.read(source, null);
-            LogView view = reader.view();
-            if (takeAll(view.contents())) {
-                ManifestState contents = view.contents().withPoint(checkUnsynced(view.contents(), before));
+            LogSnapshot view = reader.snapshot();
+            if (takeAll(view.state())) {
+                ManifestState contents = view.state().withPoint(checkUnsynced(view.state(), before));
                 disk.syncDirectory(target.path());
                 ManifestWriter.create(files, target, contents);
                 return summary(view);
@@ -179,7 +179,7 @@ final class LogCopier {
         return point;
     }
 
-    private CheckpointSummary summary(LogView view) {
+    private CheckpointSummary summary(LogSnapshot view) {
         return new CheckpointTotals(
                 source.generation() == 0 ? 1 : 0,
                 taken.size(),
@@ -188,7 +188,9 @@ final class LogCopier {
                         .sum(),
                 taken.values().stream().mapToLong(files -> files.linkedBytes).sum(),
                 taken.values().stream().mapToLong(files -> files.copiedBytes).sum(),
-                Stream.concat(view.warnings().stream(), taken.values().stream().flatMap(files -> files.damage.stream()))
+                Stream.concat(
+                                view.manifestWarnings().stream(),
+                                taken.values().stream().flatMap(files -> files.damage.stream()))
                         .toList());
     }
 }

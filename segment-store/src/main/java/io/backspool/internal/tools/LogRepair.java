@@ -54,7 +54,8 @@ public final class LogRepair {
             for (Segment listed : log.state().segments()) {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
-                    SegmentCheck check = SegmentCheck.of(context, reader, listed, (bytes, batch) -> {});
+                    SegmentCheck check =
+                            SegmentCheck.of(context, reader.location(), reader, listed, (bytes, batch) -> {});
                     if (check.isLogCorrupt()) {
                         salvage(context, sealed(listed));
                     } else if (!check.isValid() || listed.indexes().isNone()) {
@@ -103,7 +104,8 @@ public final class LogRepair {
         List<Segment> staged;
         try (StagedSegmentWriter output = new StagedSegmentWriter(partition, directory)) {
             output.takeFrom(segment);
-            check = SegmentCheck.of(context, reader, segment, (bytes, batch) -> output.write(bytes, List.of(batch)));
+            check = SegmentCheck.of(
+                    context, reader.location(), reader, segment, (bytes, batch) -> output.write(bytes, List.of(batch)));
             aside = setAside(segment);
             staged = output.finish();
         }

@@ -3,7 +3,7 @@ package io.backspool.internal.tools;
 import io.backspool.internal.broker.BrokerCheck;
 import io.backspool.internal.broker.BrokerDirectory;
 import io.backspool.internal.log.LogReader;
-import io.backspool.internal.log.LogView;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
@@ -58,7 +58,7 @@ public final class Verifier implements Verification {
                 }
             }
             for (LogReader log : logs) {
-                verifier.logBytes += log.view().contents().segments().stream()
+                verifier.logBytes += log.snapshot().segments().stream()
                         .mapToLong(Segment::logBytes)
                         .sum();
             }
@@ -70,30 +70,29 @@ public final class Verifier implements Verification {
     }
 
     private void check(ReadContext context, LogReader log) throws IOException {
-        GenerationDirectory directory = log.directory();
-        LogView view = log.view();
-        if (view.contents().isDeleted()) {
+        GenerationDirectory directory = log.location();
+        LogSnapshot view = log.snapshot();
+        if (view.state().isDeleted()) {
             findings.add(VerificationFinding.ofDeletion(new DeletedDirectoryDamage(directory)));
             return;
         }
         log.manifestProblem().ifPresent(problem -> findings.add(VerificationFinding.ofManifest(directory, problem)));
-        view.contents().notes().forEach(note -> warnings.accept(directory + " has " + note + "."));
-        long end = view.contents().lastOffset();
+        view.state().notes().forEach(note -> warnings.accept(directory + " has " + note + "."));
+        long end = view.state().lastOffset();
         for (long offset = 0;
-                offset <= end
-                        && view.indexOf(offset) < view.contents().segments().size(); ) {
-            Segment segment = view.contents().segments().get(view.indexOf(offset));
+                offset <= end && view.indexOf(offset) < view.segments().size(); ) {
+            Segment segment = view.segments().get(view.indexOf(offset));
             try {
-                SegmentCheck check =
-                        SegmentCheck.of(context, log, segment, (buffer, batch) -> advance(batch.sizeBytes()));
+                SegmentCheck check = SegmentCheck.of(
+                        context, directory, log, segment, (buffer, batch) -> advance(batch.sizeBytes()));
                 findings.addAll(VerificationFinding.ofSegment(
-                        directory, segment, check, view.contents().point().lastOffset()));
+                        directory, segment, check, view.state().point().lastOffset()));
                 segments++;
                 records += check.found().recordCount();
                 bytes += segment.storedBytes();
                 offset = segment.lastOffset() + 1;
             } catch (StaleSegmentException e) {
-                view = log.view();
+                view = log.snapshot();
             }
         }
     }

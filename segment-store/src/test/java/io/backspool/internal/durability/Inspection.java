@@ -133,7 +133,7 @@ record Inspection(Position end, List<ArchivedRecord> records) {
 
     static ManifestState contents(GenerationDirectory directory) throws IOException {
         try (SegmentCache cache = new SegmentCache()) {
-            return new LogReader(directory, cache).view().contents();
+            return new LogReader(directory, cache).snapshot().state();
         }
     }
 }

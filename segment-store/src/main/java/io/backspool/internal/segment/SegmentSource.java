@@ -1,0 +1,39 @@
+package io.backspool.internal.segment;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+
+/**
+ * Where a query gets the bytes of one log's segments: from a store, from a broker's directory, or from anything else
+ * that can read a range. Thread-safe.
+ */
+public interface SegmentSource {
+    /** Which log this is. */
+    LogLocation location();
+
+    /**
+     * Reads a segment's log from a position on, until the buffer is full or the log ends.
+     *
+     * @throws NoSuchFileException if the log is lost
+     * @throws StaleSegmentException if the segment has expired or been replaced
+     */
+    void readLog(Segment segment, ByteBuffer target, long position) throws IOException;
+
+    /**
+     * Opens one of a segment's indexes.
+     *
+     * @throws NoSuchFileException if there is none with this suffix
+     */
+    IndexFile openIndex(Segment segment, String suffix) throws IOException;
+
+    /** Whether the log still has the segment, so that what was read under its names was its own. */
+    default boolean lists(Segment segment) throws IOException {
+        return true;
+    }
+
+    /** Whether the segment's log is there at its full length. A timeline asks before it counts without reading. */
+    default boolean isComplete(Segment segment) throws IOException {
+        return true;
+    }
+}
