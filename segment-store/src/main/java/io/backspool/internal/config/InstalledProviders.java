@@ -13,20 +13,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The providers installed beside the SPI, which settings choose by name. They are loaded once. */
-public final class InstalledProviders {
+public record InstalledProviders(
+        ProviderCatalog<IndexFormat> indexFormats,
+        ProviderCatalog<RollPolicy> rollPolicies,
+        ProviderCatalog<RetentionPolicy> retentionPolicies) {
     private static final Logger LOG = LoggerFactory.getLogger(InstalledProviders.class);
 
     // Not the thread's context class loader: in a Connect worker, that depends on who is calling.
-    private static final InstalledProviders INSTALLED = new InstalledProviders(Provider.class.getClassLoader());
-
-    private final ProviderCatalog<IndexFormat> indexFormats;
-    private final ProviderCatalog<RollPolicy> rollPolicies;
-    private final ProviderCatalog<RetentionPolicy> retentionPolicies;
+    static final InstalledProviders INSTALLED = new InstalledProviders(Provider.class.getClassLoader());
 
     InstalledProviders(@Nullable ClassLoader loader) {
-        indexFormats = new ProviderCatalog<>(IndexFormat.class, loader);
-        rollPolicies = new ProviderCatalog<>(RollPolicy.class, loader);
-        retentionPolicies = new ProviderCatalog<>(RetentionPolicy.class, loader);
+        this(
+                new ProviderCatalog<>(IndexFormat.class, loader),
+                new ProviderCatalog<>(RollPolicy.class, loader),
+                new ProviderCatalog<>(RetentionPolicy.class, loader));
         indexFormats.faults().forEach(LOG::warn);
         rollPolicies.faults().forEach(LOG::warn);
         retentionPolicies.faults().forEach(LOG::warn);
@@ -39,22 +39,6 @@ public final class InstalledProviders {
     public static Optional<IndexFormat> indexFormat(String name) {
         ProviderCatalog<IndexFormat> formats = INSTALLED.indexFormats;
         return formats.has(name) ? Optional.of(formats.create(name)) : Optional.empty();
-    }
-
-    static InstalledProviders installed() {
-        return INSTALLED;
-    }
-
-    ProviderCatalog<IndexFormat> indexFormats() {
-        return indexFormats;
-    }
-
-    ProviderCatalog<RollPolicy> rollPolicies() {
-        return rollPolicies;
-    }
-
-    ProviderCatalog<RetentionPolicy> retentionPolicies() {
-        return retentionPolicies;
     }
 
     /** The names of the store's own settings and of those that any provider declares, sorted. */

@@ -6,7 +6,6 @@ import io.backspool.spi.Provider;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -14,7 +13,6 @@ import java.util.Set;
 import java.util.Spliterator;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The providers of one extension point by name, as {@link InstalledProviders} loads them. Immutable. */
@@ -27,7 +25,7 @@ final class ProviderCatalog<P extends Provider> {
     private final Class<P> service;
     private final NavigableMap<String, ServiceLoader.Provider<P>> byName = new TreeMap<>();
     private final Set<String> ambiguous = new HashSet<>();
-    private final Map<String, Set<String>> settingNames = new TreeMap<>();
+    private final Set<String> settingNames = new HashSet<>();
     private final List<String> faults = new ArrayList<>();
 
     ProviderCatalog(Class<P> service, @Nullable ClassLoader loader) {
@@ -63,7 +61,7 @@ final class ProviderCatalog<P extends Provider> {
         }
         ServiceLoader.Provider<P> other = byName.putIfAbsent(name, factory);
         if (other == null) {
-            settingNames.put(name, declared);
+            settingNames.addAll(declared);
         } else {
             ambiguous.add(name);
             faults.add("Two providers of " + service.getSimpleName() + " are named '" + name + "': "
@@ -87,7 +85,7 @@ final class ProviderCatalog<P extends Provider> {
 
     /** Every setting that one of the providers declares. */
     Set<String> settingNames() {
-        return settingNames.values().stream().flatMap(Set::stream).collect(Collectors.toUnmodifiableSet());
+        return Set.copyOf(settingNames);
     }
 
     /** Whether exactly one provider has this name. */

@@ -63,18 +63,10 @@ public enum Setting {
     private final boolean numeric;
     private final String description;
 
-    Setting(String key, String defaultValue, String description) {
-        this(key, defaultValue, false, description);
-    }
-
-    Setting(String key, long defaultValue, String description) {
-        this(key, Long.toString(defaultValue), true, description);
-    }
-
-    Setting(String key, String defaultValue, boolean numeric, String description) {
+    Setting(String key, Object defaultValue, String description) {
         this.key = key;
-        this.defaultValue = defaultValue;
-        this.numeric = numeric;
+        this.defaultValue = defaultValue.toString();
+        numeric = defaultValue instanceof Number;
         this.description = description;
     }
 

@@ -41,8 +41,8 @@ final class SettingSuggestions {
 
     /** Whether an unknown name, among the settings of some other program, looks meant for the store. */
     boolean looksLikeStoreSetting(String name) {
-        String plain = plain(name);
-        return meant(name).isPresent() || (ABOUT_A_LOG.matcher(plain).matches() && !isNested(plain));
+        String normalized = normalized(name);
+        return meant(name).isPresent() || (ABOUT_A_LOG.matcher(normalized).matches() && !isNested(normalized));
     }
 
     private static boolean isNested(String name) {
@@ -51,27 +51,27 @@ final class SettingSuggestions {
     }
 
     /** The error message for an unknown name. */
-    String refusal(String name) {
-        String refusal = name + " is not a setting. ";
+    String message(String name) {
+        String message = name + " is not a setting. ";
         String list = "The settings are " + String.join(", ", known) + ".";
         Optional<String> meant = meant(name);
         if (meant.isEmpty()) {
-            return refusal + list;
+            return message + list;
         }
         String right = meant.get();
         if (!known.contains(right)) {
-            return refusal + "Its proper spelling is " + right + ", which is not supported here. " + list;
+            return message + "Its proper spelling is " + right + ", which is not supported here. " + list;
         }
-        boolean otherUnit = right.endsWith(".ms") && plain(name).matches(".*\\.(minutes|hours|days)");
-        return refusal + "Did you mean " + right + (otherUnit ? ", in milliseconds?" : "?");
+        boolean otherUnit = right.endsWith(".ms") && normalized(name).matches(".*\\.(minutes|hours|days)");
+        return message + "Did you mean " + right + (otherUnit ? ", in milliseconds?" : "?");
     }
 
     private Optional<String> meant(String name) {
-        String bare = plain(name).replaceFirst("^log\\.", "");
+        String bare = normalized(name).replaceFirst("^log\\.", "");
         return Optional.ofNullable(ALIASES.get(bare)).or(() -> NameSuggestions.nearest(bare, known));
     }
 
-    private static String plain(String name) {
+    private static String normalized(String name) {
         return name.strip().toLowerCase(Locale.ROOT).replace('_', '.').replace('-', '.');
     }
 }

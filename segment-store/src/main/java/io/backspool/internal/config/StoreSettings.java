@@ -30,10 +30,10 @@ public final class StoreSettings {
             } else if (name.startsWith(TopicOverride.PREFIX)) {
                 overriding.add(name, value);
             } else if (!known.contains(name) && (!embedded || suggestions.looksLikeStoreSetting(name))) {
-                problems.put(name, suggestions.refusal(name));
+                problems.put(name, suggestions.message(name));
             }
         });
-        defaults = new TopicSettings(text, providers, problems);
+        defaults = TopicSettings.parse(text, providers, problems);
         overrides = overriding.over(text);
     }
 
@@ -43,7 +43,7 @@ public final class StoreSettings {
      * @throws BadInputException that names every setting that is unknown or wrong
      */
     public static StoreSettings parse(Map<String, String> settings) {
-        return parse(settings, InstalledProviders.installed());
+        return parse(settings, InstalledProviders.INSTALLED);
     }
 
     static StoreSettings parse(Map<String, String> settings, InstalledProviders providers) {
@@ -57,12 +57,12 @@ public final class StoreSettings {
      * @throws BadInputException that names every setting that is wrong
      */
     public static StoreSettings parseAmong(Map<String, String> settings, Set<String> hostNames) {
-        return new StoreSettings(settings, InstalledProviders.installed(), hostNames, true).orThrow();
+        return new StoreSettings(settings, InstalledProviders.INSTALLED, hostNames, true).orThrow();
     }
 
     /** What {@link #parseAmong} would refuse: a message for each setting's name. */
     public static Map<String, String> problemsAmong(Map<String, String> settings, Set<String> hostNames) {
-        return new StoreSettings(settings, InstalledProviders.installed(), hostNames, true).problems;
+        return new StoreSettings(settings, InstalledProviders.INSTALLED, hostNames, true).problems;
     }
 
     private StoreSettings orThrow() {

@@ -47,7 +47,7 @@ record TopicOverride(Pattern topics, TopicSettings settings) {
                                 + " override.<alias>.<setting>, with an alias of"
                                 + " letters, digits, hyphens and underscores.");
             } else if (!known.contains(parts.group(2))) {
-                problems.put(name, name + ": " + new SettingSuggestions(known).refusal(parts.group(2)));
+                problems.put(name, name + ": " + new SettingSuggestions(known).message(parts.group(2)));
             } else if (value != null) {
                 byAlias.computeIfAbsent(parts.group(1), alias -> new HashMap<>())
                         .put(parts.group(2), value);
@@ -81,7 +81,7 @@ record TopicOverride(Pattern topics, TopicSettings settings) {
             text.putAll(own);
             text.remove(TOPICS_REGEX);
             Map<String, String> found = new HashMap<>();
-            TopicSettings settings = new TopicSettings(text, providers, found);
+            TopicSettings settings = TopicSettings.parse(text, providers, found);
             found.forEach((name, problem) -> {
                 if (own.containsKey(name) || !problem.equals(problems.get(name))) {
                     problems.put(prefix + name, prefix + problem);

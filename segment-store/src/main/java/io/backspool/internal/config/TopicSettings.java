@@ -12,43 +12,52 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
-/** The validated configuration of one topic, as its writer and the cleaner use it. Immutable. */
-public final class TopicSettings implements Settings {
+/**
+ * The validated configuration of one topic, as its writer and the cleaner use it.
+ *
+ * @param values all of it, for providers to configure themselves from
+ */
+public record TopicSettings(
+        Settings values,
+        InstalledProviders providers,
+        Compression compression,
+        int segmentBytes,
+        int segmentIndexBytes,
+        String indexFormat,
+        List<String> rollPolicies,
+        List<String> retentionPolicies,
+        long retentionCheckIntervalMillis) {
     private static final int MIN_SEGMENT_BYTES = 1024;
 
     // Room for one time index entry, and for the final one that is added at roll.
     private static final int MIN_INDEX_BYTES = 24;
 
-    private final SettingValues values;
-    private final InstalledProviders providers;
-    private final Compression compression;
-    private final int segmentBytes;
-    private final int segmentIndexBytes;
-    private final String indexFormat;
-    private final List<String> rollPolicies;
-    private final List<String> retentionPolicies;
-    private final long retentionCheckIntervalMillis;
-
     /** Reads the settings, and adds to {@code problems} what is wrong. The result is of use only if nothing is. */
-    TopicSettings(Map<String, String> text, InstalledProviders providers, Map<String, String> problems) {
-        this.providers = providers;
-        values = new SettingValues(text, (name, problem) -> {
-            throw new IllegalArgumentException(problem);
-        });
+    static TopicSettings parse(Map<String, String> text, InstalledProviders providers, Map<String, String> problems) {
         SettingValues checked = new SettingValues(text, problems::putIfAbsent);
-        compression = compression(checked);
-        segmentBytes = checked.integer(Setting.SEGMENT_BYTES, MIN_SEGMENT_BYTES);
-        segmentIndexBytes = checked.integer(Setting.SEGMENT_INDEX_BYTES, MIN_INDEX_BYTES);
-        indexFormat = checked.text(Setting.INDEX_FORMAT);
-        rollPolicies = checked.list(Setting.ROLL_POLICY);
-        retentionPolicies = retentionPolicies(checked);
-        retentionCheckIntervalMillis = checked.wholeNumber(Setting.RETENTION_CHECK_INTERVAL_MS, 1, Long.MAX_VALUE);
-        check(providers.indexFormats(), Setting.INDEX_FORMAT.key(), List.of(indexFormat), checked, problems);
-        check(providers.rollPolicies(), Setting.ROLL_POLICY.key(), rollPolicies, checked, problems);
-        check(providers.retentionPolicies(), Setting.RETENTION_POLICY.key(), retentionPolicies, checked, problems);
+        TopicSettings settings = new TopicSettings(
+                new SettingValues(text, (name, problem) -> {
+                    throw new IllegalArgumentException(problem);
+                }),
+                providers,
+                compression(checked),
+                checked.integer(Setting.SEGMENT_BYTES, MIN_SEGMENT_BYTES),
+                checked.integer(Setting.SEGMENT_INDEX_BYTES, MIN_INDEX_BYTES),
+                checked.text(Setting.INDEX_FORMAT),
+                checked.list(Setting.ROLL_POLICY),
+                retentionPolicies(checked),
+                checked.wholeNumber(Setting.RETENTION_CHECK_INTERVAL_MS, 1, Long.MAX_VALUE));
+        check(providers.indexFormats(), Setting.INDEX_FORMAT.key(), List.of(settings.indexFormat), checked, problems);
+        check(providers.rollPolicies(), Setting.ROLL_POLICY.key(), settings.rollPolicies, checked, problems);
+        check(
+                providers.retentionPolicies(),
+                Setting.RETENTION_POLICY.key(),
+                settings.retentionPolicies,
+                checked,
+                problems);
+        return settings;
     }
 
     private static List<String> retentionPolicies(SettingValues values) {
@@ -120,24 +129,9 @@ public final class TopicSettings implements Settings {
                 : "the provider '" + provider + "' failed: " + e;
     }
 
-    /** The codec of new batches. */
-    public Compression compression() {
-        return compression;
-    }
-
-    /** The size that segments aim at. */
-    public int segmentBytes() {
-        return segmentBytes;
-    }
-
     /** The size at which a batch closes, before compression. */
     public int batchBytes() {
         return Math.min(BatchEncoder.BATCH_BYTES, segmentBytes);
-    }
-
-    /** The size limit of each index file. */
-    public int segmentIndexBytes() {
-        return segmentIndexBytes;
     }
 
     /** A fresh, configured instance of the format for new segments. */
@@ -159,28 +153,8 @@ public final class TopicSettings implements Settings {
                 .toList();
     }
 
-    /** How often the retention policies run. */
-    public long retentionCheckIntervalMillis() {
-        return retentionCheckIntervalMillis;
-    }
-
     private <P extends Provider> P configured(P provider) {
-        provider.configure(this);
+        provider.configure(values);
         return provider;
-    }
-
-    @Override
-    public Optional<String> get(String name) {
-        return values.get(name);
-    }
-
-    @Override
-    public long getLong(String name, long fallback, long min, long max) {
-        return values.getLong(name, fallback, min, max);
-    }
-
-    @Override
-    public double getDouble(String name, double fallback, double min, double max) {
-        return values.getDouble(name, fallback, min, max);
     }
 }

@@ -46,7 +46,8 @@ class CompactionPropertyTest {
                 "min.cleanable.dirty.ratio=0",
                 "delete.retention.ms=" + TOMBSTONE_MILLIS,
                 "compression.type=" + (random.nextBoolean() ? "none" : "zstd"))) {
-            RetentionPolicy policy = TinyCompaction.of(256 << random.nextInt(6), orders.settings());
+            RetentionPolicy policy = TinyCompaction.of(
+                    256 << random.nextInt(6), orders.settings().values());
             int keys = random.nextInt(1, 60);
             for (int round = 0; round < ROUNDS; round++) {
                 appendSome(orders, random, keys);

@@ -71,7 +71,7 @@ class CompactionTest {
             for (int i = 0; i < 5; i++) {
                 putKeys(orders, 20);
             }
-            orders.check(List.of(TinyCompaction.of(256, orders.settings())));
+            orders.check(List.of(TinyCompaction.of(256, orders.settings().values())));
             assertThat(orders.records()).isEqualTo(orders.appended().subList(80, 100));
         }
     }
@@ -104,7 +104,8 @@ class CompactionTest {
             orders.put("small", "2");
             orders.put(large + "a", null);
             orders.seal();
-            List<RetentionPolicy> tiny = List.of(TinyCompaction.of(256, orders.settings()));
+            List<RetentionPolicy> tiny =
+                    List.of(TinyCompaction.of(256, orders.settings().values()));
             orders.check(tiny);
             assertThat(orders.offsets()).containsExactly(2L, 3L, 4L);
             orders.check(tiny);

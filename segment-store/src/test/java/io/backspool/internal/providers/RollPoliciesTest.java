@@ -148,7 +148,7 @@ class RollPoliciesTest {
     }
 
     private static RollPolicy configured(RollPolicy policy, Map<String, String> settings) {
-        policy.configure(StoreSettings.parse(settings).forTopic("orders"));
+        policy.configure(StoreSettings.parse(settings).forTopic("orders").values());
         return policy;
     }
 
