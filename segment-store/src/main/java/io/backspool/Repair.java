@@ -108,8 +108,8 @@ public final class Repair {
         try (StoreWriter writer = StoreWriter.open(
                 store.disk(), InstantSource.system(), store.path(), settingsFor(name), Runnable::run)) {
             // Opening a generation is what rebuilds its manifest.
-            LockedPartition partition = writer.open(name).generations();
-            for (LogWriter log : partition.all()) {
+            LockedPartition partition = writer.open(name).partition();
+            for (LogWriter log : partition.writers()) {
                 new LogRepair(partition, log, report).run(suspects);
             }
         }

@@ -106,8 +106,8 @@ class BackgroundCleaningTest {
         Files.delete(lost);
 
         try (StoreWriter writer = open(Map.of("retention.bytes", "10000"))) {
-            LockedPartition partition = writer.open(ORDERS).generations();
-            LogWriter log = partition.all().get(0);
+            LockedPartition partition = writer.open(ORDERS).partition();
+            LogWriter log = partition.writers().get(0);
             IndexRebuilder check = IndexRebuilder.of(partition, log);
             boolean more = check.next();
             assertThat(files(store, "")).anyMatch(file -> file.toString().contains(".index."));

@@ -57,8 +57,9 @@ class WriteAmplificationTest {
             deleteIndexes(store);
             try (StoreWriter writer = open(store)) {
                 PartitionWriter orders = writer.open(ORDERS);
-                IndexRebuilder.checkAll(
-                        orders.generations(), orders.generations().all().get(0));
+                IndexRebuilder.of(
+                                orders.partition(), orders.partition().writers().get(0))
+                        .finish();
             }
             assertThat(files(store, ".index")).hasSize(segments);
         });

@@ -1,6 +1,6 @@
 package io.backspool.bench;
 
-import io.backspool.internal.io.Futures;
+import io.backspool.internal.io.IoTask;
 import io.backspool.internal.io.IoRunnable;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -32,7 +32,7 @@ final class LiveMemory {
             thread.join(pause);
             peak = Math.max(peak, liveBytes());
         }
-        Futures.await(task);
+        IoTask.await(task);
         return (peak - before) / MEBIBYTE;
     }
 

@@ -37,7 +37,7 @@ public final class BackgroundCleaner implements AutoCloseable {
 
     /** Cleans a partition now, and then on its interval until it closes. All of its indexes are checked meanwhile. */
     public void add(PartitionWriter writer) {
-        LockedPartition partition = writer.generations();
+        LockedPartition partition = writer.partition();
         RetentionEnforcer retention = retention(partition);
         executor.execute(() -> {
             check(partition, retention);
@@ -83,7 +83,7 @@ public final class BackgroundCleaner implements AutoCloseable {
 
     /** Cleans a partition on its interval until it closes, starting one interval from now. */
     public void addLater(PartitionWriter writer) {
-        schedule(writer.generations(), retention(writer.generations()));
+        schedule(writer.partition(), retention(writer.partition()));
     }
 
     private RetentionEnforcer retention(LockedPartition partition) {

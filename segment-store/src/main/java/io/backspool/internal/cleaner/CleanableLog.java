@@ -1,34 +1,53 @@
 package io.backspool.internal.cleaner;
 
+import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 
-/** The log that {@link RetentionEnforcer} applies retention plans to, for real or as a dry run. */
-interface CleanableLog {
-    GenerationDirectory directory();
+/**
+ * The log that {@link RetentionEnforcer} applies retention plans to. Only a {@link WritableLog} can change the
+ * manifest. The others keep their changes in a copy of its state, which is what the next pass is shown.
+ */
+abstract sealed class CleanableLog permits WritableLog, DryRunCleanableLog, UnrecoveredLog {
+    final GenerationDirectory directory;
+    private ManifestState state;
 
-    /** The segments, oldest first. */
-    List<Segment> segments() throws IOException;
+    CleanableLog(GenerationDirectory directory, ManifestState state) {
+        this.directory = directory;
+        this.state = state;
+    }
 
-    Optional<String> memo(String policy);
+    ManifestState state() throws IOException {
+        return state;
+    }
 
     /** Shows the visitor the records of a range of offsets, until it returns false. */
-    void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException;
-
-    void sealActive() throws IOException;
-
-    /** Deletes segments, and returns those that went. */
-    List<Segment> delete(List<Segment> oldest) throws IOException;
+    abstract void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException;
 
     /** Rewrites segments, which are in order, and returns how many records went. */
-    long rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) throws IOException;
+    abstract long rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) throws IOException;
 
-    void remember(String policy, String memo) throws IOException;
+    /** Deletes segments, and returns those that went. */
+    List<Segment> delete(List<Segment> oldest) throws IOException {
+        state = state.withSegments(state.segments().stream().skip(oldest.size()).toList());
+        return oldest;
+    }
+
+    void sealActive() throws IOException {
+        state = state.withSegments(
+                state.segments().stream().map(Segment::asSealed).toList());
+    }
+
+    /** A memo that is only in the copy is lost, as it is in a crash just after a deletion. */
+    void saveMemo(String policy, String memo) throws IOException {
+        state = state.withMemo(policy, memo);
+    }
 
     /** Whether a further pass would see what the last one did. */
-    boolean showsItsChanges();
+    boolean showsItsChanges() {
+        return true;
+    }
 }

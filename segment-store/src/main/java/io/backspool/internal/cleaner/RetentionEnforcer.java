@@ -4,6 +4,7 @@ import io.backspool.internal.config.ProviderException;
 import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogWriter;
+import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.providers.CompactRetentionPolicy;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
@@ -23,38 +24,39 @@ public final class RetentionEnforcer {
 
     private final List<RetentionPolicy> policies;
     private final InstantSource clock;
-    private final boolean reachesActive;
+    private final boolean includesActive;
     private final Consumer<Removal> listener;
 
     /**
      * The policies that some settings choose.
      *
-     * @param reachesActive whether they are shown the active segment as sealed; nothing may be appended meanwhile then
+     * @param includesActive whether they are shown the active segment as sealed; nothing may be appended meanwhile then
      * @param listener is told of each step once it is done
      */
     public RetentionEnforcer(
-            TopicSettings settings, InstantSource clock, boolean reachesActive, Consumer<Removal> listener) {
-        this(settings.newRetentionPolicies(), clock, reachesActive, listener);
+            TopicSettings settings, InstantSource clock, boolean includesActive, Consumer<Removal> listener) {
+        this(settings.newRetentionPolicies(), clock, includesActive, listener);
     }
 
     RetentionEnforcer(
-            List<RetentionPolicy> policies, InstantSource clock, boolean reachesActive, Consumer<Removal> listener) {
+            List<RetentionPolicy> policies, InstantSource clock, boolean includesActive, Consumer<Removal> listener) {
         this.policies = policies;
         this.clock = clock;
-        this.reachesActive = reachesActive;
+        this.includesActive = includesActive;
         this.listener = listener;
     }
 
     /** Applies the policies to one generation. If one fails, those after it do not run: they might remove too much. */
     public void apply(LockedPartition partition, LogWriter log) throws IOException {
-        try (WritableLog target = new WritableLog(partition, log)) {
-            apply(target);
+        try (WritableLog cleanable = new WritableLog(partition, log)) {
+            apply(cleanable);
         }
     }
 
     /** Tells the listener what {@link #apply} would do. Of a rewrite in several passes, only the first is shown. */
     public void plan(GenerationDirectory directory, SegmentCache cache) throws IOException {
-        apply(new DryRunCleanableLog(directory, cache, clock.millis()));
+        CleanerRecordScan scan = new CleanerRecordScan(directory, cache, () -> false);
+        apply(new DryRunCleanableLog(scan, directory, scan.view(), clock.millis()));
     }
 
     /**
@@ -64,14 +66,14 @@ public final class RetentionEnforcer {
      * @return whether the policies had all that they asked for
      */
     public boolean applyWithoutWriter(LockedPartition partition, GenerationDirectory directory) throws IOException {
-        Optional<UnrecoveredLog> target = UnrecoveredLog.open(partition, directory, clock.millis());
-        if (target.isEmpty()) {
+        Optional<UnrecoveredLog> cleanable = UnrecoveredLog.open(partition, directory, clock.millis());
+        if (cleanable.isEmpty()) {
             return false;
         }
         boolean complete = true;
         for (RetentionPolicy policy : policies) {
             try {
-                apply(policy, target.get());
+                apply(policy, cleanable.get());
             } catch (UnrecoveredLog.WriterNeededException e) {
                 complete = false;
                 if (!(policy instanceof CompactRetentionPolicy)) {
@@ -79,51 +81,56 @@ public final class RetentionEnforcer {
                 }
             }
         }
-        return complete && !target.get().hasKeptNewest();
+        return complete && !cleanable.get().hasKeptNewest();
     }
 
-    private void apply(CleanableLog target) throws IOException {
+    private void apply(CleanableLog cleanable) throws IOException {
         for (RetentionPolicy policy : policies) {
-            apply(policy, target);
+            apply(policy, cleanable);
         }
     }
 
-    private void apply(RetentionPolicy policy, CleanableLog target) throws IOException {
+    private void apply(RetentionPolicy policy, CleanableLog cleanable) throws IOException {
         boolean again = true;
         for (int pass = 0; again && pass < MAX_PASSES; pass++) {
-            again = pass(policy, target) && target.showsItsChanges();
+            again = pass(policy, cleanable) && cleanable.showsItsChanges();
         }
     }
 
     /** Returns whether another pass is due at once. */
-    private boolean pass(RetentionPolicy policy, CleanableLog target) throws IOException {
+    private boolean pass(RetentionPolicy policy, CleanableLog cleanable) throws IOException {
         String name = policy.name();
-        List<Segment> segments = target.segments().stream()
-                .map(segment -> reachesActive ? segment.asSealed() : segment)
+        ManifestState state = cleanable.state();
+        Optional<String> memo = Optional.ofNullable(state.memos().get(name));
+        List<Segment> segments = state.segments().stream()
+                .map(segment -> includesActive ? segment.asSealed() : segment)
                 .toList();
-        RetentionInput input = new RetentionInput(target, name, segments, clock.millis());
+        RetentionInput input = new RetentionInput(cleanable, segments, memo, clock.millis());
         RetentionPlan plan = ask(policy, input);
         boolean changed = false;
         // Rewrites go first: they still run the policy's code, and if that fails, its deletions are not to be trusted.
-        for (RetentionPlan.Filtering rewrite : plan.rewrites()) {
-            long dropped = target.rewrite(rewrite.segments(), attributeFailures(name, rewrite.keep()));
+        for (RetentionPlan.Rewrite rewrite : plan.rewrites()) {
+            long dropped = cleanable.rewrite(rewrite.segments(), attributeFailures(name, rewrite.keep()));
             if (dropped > 0) {
                 changed = true;
-                listener.accept(RemovalStep.rewrite(target.directory(), name, rewrite.segments(), dropped));
+                listener.accept(RemovalStep.of(cleanable.directory, name, false, rewrite.segments(), dropped));
             }
         }
-        List<Segment> deleted = plan.deletions().isEmpty() ? List.of() : target.delete(plan.deletions());
+        List<Segment> deleted = plan.deletions().isEmpty() ? List.of() : cleanable.delete(plan.deletions());
         if (!deleted.isEmpty()) {
             changed = true;
-            listener.accept(RemovalStep.deletion(target.directory(), name, deleted));
+            long records = deleted.stream()
+                    .mapToLong(segment -> segment.span().recordCount())
+                    .sum();
+            listener.accept(RemovalStep.of(cleanable.directory, name, true, deleted, records));
         }
         boolean seals = plan.sealsActive() && input.active().isPresent();
         if (seals) {
-            target.sealActive();
+            cleanable.sealActive();
         }
-        if (plan.memo().isPresent() && !plan.memo().equals(target.memo(name))) {
+        if (plan.memo().isPresent() && !plan.memo().equals(memo)) {
             changed = true;
-            target.remember(name, plan.memo().get());
+            cleanable.saveMemo(name, plan.memo().get());
         }
         return seals || (changed && plan.passesAgain());
     }
@@ -168,18 +175,8 @@ public final class RetentionEnforcer {
             long bytes,
             long records)
             implements Removal {
-        static RemovalStep deletion(GenerationDirectory directory, String policy, List<Segment> segments) {
-            long records = segments.stream()
-                    .mapToLong(segment -> segment.span().recordCount())
-                    .sum();
-            return of(directory, policy, true, segments, records);
-        }
 
-        static RemovalStep rewrite(GenerationDirectory directory, String policy, List<Segment> segments, long records) {
-            return of(directory, policy, false, segments, records);
-        }
-
-        private static RemovalStep of(
+        static RemovalStep of(
                 GenerationDirectory directory, String policy, boolean deletes, List<Segment> segments, long records) {
             return new RemovalStep(
                     directory.topic(),

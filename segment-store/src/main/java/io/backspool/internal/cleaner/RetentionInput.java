@@ -1,5 +1,7 @@
 package io.backspool.internal.cleaner;
 
+import io.backspool.internal.record.SpanAccumulator;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.DamageException;
 import io.backspool.spi.RetentionPolicy;
@@ -11,19 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The read-only view of a partition that is passed to {@code RetentionPolicy.plan}. */
 final class RetentionInput implements RetentionPolicy.Partition {
-    private final CleanableLog target;
-    private final String policy;
+    private final CleanableLog cleanable;
+    private final Optional<String> memo;
     private final long nowMillis;
     private final List<SegmentInfo> segments;
     private final int sealedCount;
     private @Nullable Exception scanFailure;
 
-    RetentionInput(CleanableLog target, String policy, List<Segment> segments, long nowMillis) {
-        this.target = target;
-        this.policy = policy;
+    RetentionInput(CleanableLog cleanable, List<Segment> segments, Optional<String> memo, long nowMillis) {
+        this.cleanable = cleanable;
+        this.memo = memo;
         this.nowMillis = nowMillis;
         this.segments = segments.stream()
-                .<SegmentInfo>map(segment -> new PolicySegment(target.directory(), segment))
+                .<SegmentInfo>map(segment -> new PolicySegment(cleanable.directory, segment))
                 .toList();
         sealedCount = (int) segments.stream().filter(Segment::sealed).count();
     }
@@ -45,13 +47,13 @@ final class RetentionInput implements RetentionPolicy.Partition {
 
     @Override
     public Optional<String> memo() {
-        return target.memo(policy);
+        return memo;
     }
 
     @Override
     public void scan(long fromOffset, RetentionPolicy.RecordFilter visitor) throws IOException {
         try {
-            target.read(Math.max(0, fromOffset), Long.MAX_VALUE, visitor::test);
+            cleanable.read(Math.max(0, fromOffset), Long.MAX_VALUE, visitor::test);
         } catch (IOException | DamageException e) {
             scanFailure = e;
             throw e;
@@ -65,6 +67,47 @@ final class RetentionInput implements RetentionPolicy.Partition {
         }
         if (scanFailure instanceof DamageException damage) {
             throw damage;
+        }
+    }
+
+    /** The read-only view of one of its segments. */
+    static final class PolicySegment extends SpanAccumulator implements SegmentInfo {
+        private final GenerationDirectory directory;
+        private final Segment segment;
+
+        PolicySegment(GenerationDirectory directory, Segment segment) {
+            super(segment.span());
+            this.directory = directory;
+            this.segment = segment;
+        }
+
+        Segment segment() {
+            return segment;
+        }
+
+        @Override
+        public String topic() {
+            return directory.topic();
+        }
+
+        @Override
+        public int partition() {
+            return directory.partition();
+        }
+
+        @Override
+        public long firstAppendMillis() {
+            return segment.firstAppendMillis();
+        }
+
+        @Override
+        public long lastAppendMillis() {
+            return segment.lastAppendMillis();
+        }
+
+        @Override
+        public String toString() {
+            return directory.log(segment).toString();
         }
     }
 }

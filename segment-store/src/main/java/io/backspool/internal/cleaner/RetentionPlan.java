@@ -17,11 +17,11 @@ final class RetentionPlan implements RetentionPolicy.Plan {
     private static final int MAX_MEMO_LENGTH = 8192;
 
     /** Segments to rewrite, in order, and the records to keep. */
-    record Filtering(List<Segment> segments, RetentionPolicy.RecordFilter keep) {}
+    record Rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) {}
 
     private final List<SegmentInfo> sealed;
-    private final Set<SegmentInfo> unnamed = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final List<Filtering> rewrites = new ArrayList<>();
+    private final Set<SegmentInfo> unclaimed = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final List<Rewrite> rewrites = new ArrayList<>();
     private List<Segment> deletions = List.of();
     private boolean sealsActive;
     private boolean passesAgain;
@@ -30,7 +30,7 @@ final class RetentionPlan implements RetentionPolicy.Plan {
 
     RetentionPlan(List<SegmentInfo> sealed) {
         this.sealed = sealed;
-        unnamed.addAll(sealed);
+        unclaimed.addAll(sealed);
     }
 
     @Override
@@ -52,7 +52,7 @@ final class RetentionPlan implements RetentionPolicy.Plan {
     public void rewrite(List<SegmentInfo> segments, RetentionPolicy.RecordFilter keep) {
         require(segments != null && keep != null, "it passes null to rewrite");
         if (!segments.isEmpty()) {
-            rewrites.add(new Filtering(claim(segments), keep));
+            rewrites.add(new Rewrite(claim(segments), keep));
         }
     }
 
@@ -60,9 +60,9 @@ final class RetentionPlan implements RetentionPolicy.Plan {
         List<Segment> claimed = new ArrayList<>();
         for (SegmentInfo segment : segments) {
             require(
-                    unnamed.remove(segment),
+                    unclaimed.remove(segment),
                     "it names " + segment + " twice, or that is not one of the sealed segments");
-            claimed.add(((PolicySegment) segment).segment());
+            claimed.add(((RetentionInput.PolicySegment) segment).segment());
         }
         claimed.sort(Comparator.comparingLong(Segment::baseOffset));
         return claimed;
@@ -99,7 +99,7 @@ final class RetentionPlan implements RetentionPolicy.Plan {
         return deletions;
     }
 
-    List<Filtering> rewrites() {
+    List<Rewrite> rewrites() {
         return rewrites;
     }
 

@@ -45,7 +45,7 @@ final class SegmentRewriter {
         segmentBytes = partition.settings().segmentBytes();
     }
 
-    static IOException overtaken(GenerationDirectory directory) {
+    static IOException concurrentChange(GenerationDirectory directory) {
         return new IOException("The segments of " + directory + " changed while they were being cleaned.");
     }
 
@@ -109,7 +109,7 @@ final class SegmentRewriter {
             return true;
         });
         if (read[0] != input.span().recordCount()) {
-            throw overtaken(log.directory());
+            throw concurrentChange(log.directory());
         }
         output.flush();
         consumed.add(input);
@@ -129,7 +129,7 @@ final class SegmentRewriter {
 
     private void commit(PendingReplacements pending) throws IOException {
         if (!pending.commit()) {
-            throw overtaken(log.directory());
+            throw concurrentChange(log.directory());
         }
         scan.release();
     }

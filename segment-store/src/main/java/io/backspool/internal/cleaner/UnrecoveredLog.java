@@ -9,29 +9,19 @@ import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** The {@link CleanableLog} for a log that cannot be recovered, as on a full disk. It only renames and deletes. */
-final class UnrecoveredLog implements CleanableLog {
+final class UnrecoveredLog extends CleanableLog {
     private final LockedPartition partition;
-    private final GenerationDirectory directory;
-    private final List<Segment> segments;
-    private final Map<String, String> memos;
-    private final long syncedOffset;
     private boolean hasDeleted;
     private boolean keptNewest;
 
     private UnrecoveredLog(LockedPartition partition, GenerationDirectory directory, ManifestState state) {
+        super(directory, state);
         this.partition = partition;
-        this.directory = directory;
-        segments = new ArrayList<>(state.segments());
-        memos = new HashMap<>(state.memos());
-        syncedOffset = state.point().lastOffset();
     }
 
     /** Finishes what a crash left, and finds the segments as recovery would. Empty if no manifest lists them. */
@@ -48,37 +38,17 @@ final class UnrecoveredLog implements CleanableLog {
     }
 
     @Override
-    public GenerationDirectory directory() {
-        return directory;
-    }
-
-    @Override
-    public List<Segment> segments() {
-        return List.copyOf(segments);
-    }
-
-    @Override
-    public Optional<String> memo(String policy) {
-        return Optional.ofNullable(memos.get(policy));
-    }
-
-    @Override
-    public void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
+    void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
         throw new WriterNeededException();
     }
 
     @Override
-    public void sealActive() {
-        segments.replaceAll(Segment::asSealed);
-    }
-
-    @Override
-    public List<Segment> delete(List<Segment> oldest) throws IOException {
+    List<Segment> delete(List<Segment> oldest) throws IOException {
         int count = oldest.size();
         // Only recovery can remember an unsynced last record, by which the sink checks its source. So that record's
         // segment goes only when there is nothing else to make room.
-        if (count == segments.size()
-                && oldest.get(count - 1).lastOffset() > syncedOffset
+        if (count == state().segments().size()
+                && oldest.get(count - 1).lastOffset() > state().point().lastOffset()
                 && (count > 1 || hasDeleted)) {
             keptNewest = true;
             count--;
@@ -90,10 +60,9 @@ final class UnrecoveredLog implements CleanableLog {
                 ExpiryMarker.create(directory, lastOffset);
                 ExpiryMarker.deleteObsolete(directory);
             });
-            segments.subList(0, count).clear();
             hasDeleted = true;
         }
-        return oldest.subList(0, count);
+        return super.delete(oldest.subList(0, count));
     }
 
     /** Whether the newest segment is still there, although a policy has asked to delete it. */
@@ -102,19 +71,8 @@ final class UnrecoveredLog implements CleanableLog {
     }
 
     @Override
-    public long rewrite(List<Segment> chosen, RetentionPolicy.RecordFilter keep) throws IOException {
+    long rewrite(List<Segment> chosen, RetentionPolicy.RecordFilter keep) throws IOException {
         throw new WriterNeededException();
-    }
-
-    /** The memo is lost, as it is in a crash just after a deletion. */
-    @Override
-    public void remember(String policy, String memo) {
-        memos.put(policy, memo);
-    }
-
-    @Override
-    public boolean showsItsChanges() {
-        return true;
     }
 
     /** A policy asks for records, which may be judged only once they are durable, or for a rewrite. */

@@ -3,45 +3,35 @@ package io.backspool.internal.cleaner;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.LogWriter;
-import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The {@link CleanableLog} that changes a log through its writer, which is blocked only during a commit. */
-final class WritableLog implements CleanableLog, Closeable {
+final class WritableLog extends CleanableLog implements Closeable {
     private final LockedPartition partition;
     private final LogWriter log;
     private final CleanerRecordScan scan;
 
     WritableLog(LockedPartition partition, LogWriter log) {
+        super(log.directory(), log.state());
         this.partition = partition;
         this.log = log;
-        scan = new CleanerRecordScan(log.directory(), partition.resources().cache(), log::isClosed);
+        scan = new CleanerRecordScan(directory, partition.resources().cache(), log::isClosed);
     }
 
     @Override
-    public GenerationDirectory directory() {
-        return log.directory();
+    ManifestState state() throws IOException {
+        return log.publishedState();
     }
 
     @Override
-    public List<Segment> segments() throws IOException {
-        return log.publishedState().segments();
-    }
-
-    @Override
-    public Optional<String> memo(String policy) {
-        return Optional.ofNullable(log.state().memos().get(policy));
-    }
-
-    @Override
-    public void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
+    void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
         scan.read(syncedView(), fromOffset, toOffset, visitor);
     }
 
@@ -52,20 +42,20 @@ final class WritableLog implements CleanableLog, Closeable {
     }
 
     @Override
-    public void sealActive() throws IOException {
+    void sealActive() throws IOException {
         log.seal();
     }
 
     @Override
-    public List<Segment> delete(List<Segment> oldest) throws IOException {
+    List<Segment> delete(List<Segment> oldest) throws IOException {
         if (!log.replace(sealed(oldest), List.of(), List.of())) {
-            throw SegmentRewriter.overtaken(directory());
+            throw SegmentRewriter.concurrentChange(directory);
         }
         return oldest;
     }
 
     @Override
-    public long rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) throws IOException {
+    long rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) throws IOException {
         List<Segment> inputs = sealed(segments);
         return new SegmentRewriter(partition, log, scan, syncedView(), keep).run(inputs);
     }
@@ -73,20 +63,17 @@ final class WritableLog implements CleanableLog, Closeable {
     /** The segments as the manifest has them, after sealing the active one if it is among them. */
     private List<Segment> sealed(List<Segment> chosen) throws IOException {
         Set<Long> ids = chosen.stream().map(Segment::id).collect(Collectors.toSet());
-        if (segments().stream().anyMatch(segment -> !segment.sealed() && ids.contains(segment.id()))) {
+        if (state().segments().stream().anyMatch(segment -> !segment.sealed() && ids.contains(segment.id()))) {
             log.seal();
         }
-        return segments().stream().filter(segment -> ids.contains(segment.id())).toList();
+        return state().segments().stream()
+                .filter(segment -> ids.contains(segment.id()))
+                .toList();
     }
 
     @Override
-    public void remember(String policy, String memo) throws IOException {
-        log.remember(policy, memo);
-    }
-
-    @Override
-    public boolean showsItsChanges() {
-        return true;
+    void saveMemo(String policy, String memo) throws IOException {
+        log.saveMemo(policy, memo);
     }
 
     @Override

@@ -22,12 +22,10 @@ public final class IngestStore implements Closeable {
     public static final Opener LOCAL = on(Disk.local());
 
     private final StoreWriter writer;
-    private final StoreDirectory directory;
     private final BackgroundCleaner cleaner;
 
     private IngestStore(Disk disk, InstantSource clock, Path path, Config config) throws IOException {
         writer = StoreWriter.open(disk, clock, path, config.settings);
-        directory = StoreDirectory.open(disk, path);
         cleaner = new BackgroundCleaner(clock);
     }
 
@@ -49,8 +47,7 @@ public final class IngestStore implements Closeable {
     /** Locks and recovers a partition. The listener is told of each record that is appended to it. */
     public StoreBackedPartition open(String topic, int partition, Consumer<IncomingRecord> onAppend)
             throws IOException {
-        return new StoreBackedPartition(
-                topic + "-" + partition, writer.open(new TopicPartition(topic, partition)), directory, onAppend);
+        return new StoreBackedPartition(writer.open(new TopicPartition(topic, partition)), onAppend);
     }
 
     /** Applies retention to a partition in the background, now and then on its interval until it closes. */

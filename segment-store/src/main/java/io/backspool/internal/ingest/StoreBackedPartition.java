@@ -4,9 +4,7 @@ import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -29,17 +27,15 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     private final String name;
     private final PartitionWriter writer;
-    private final StoreDirectory store;
     private final Consumer<IncomingRecord> onAppend;
     private boolean damageReported;
     private @Nullable SourcePosition saved;
     private @Nullable ManifestState measured;
     private Stats stats = new Stats(0, 0, 0);
 
-    StoreBackedPartition(String name, PartitionWriter writer, StoreDirectory store, Consumer<IncomingRecord> onAppend) {
-        this.store = store;
+    StoreBackedPartition(PartitionWriter writer, Consumer<IncomingRecord> onAppend) {
         this.onAppend = onAppend;
-        this.name = name;
+        name = writer.partition().name().toString();
         this.writer = writer;
     }
 
@@ -125,11 +121,11 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public List<Note> notes() {
-        return writer.notes();
+        return writer.state().notes();
     }
 
     private boolean isNoted(Note wanted) {
-        return writer.notes().stream()
+        return notes().stream()
                 .anyMatch(note -> !NoteMerger.isProvisional(note)
                         && note.kind() == wanted.kind()
                         && note.firstOffset() <= wanted.firstOffset()
@@ -157,8 +153,8 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     @Override
     public void forEachHole(OffsetRange range, Consumer<OffsetRange> action) throws IOException {
         writer.flush();
-        SegmentCache cache = writer.generations().resources().cache();
-        LogReader log = new LogReader(directory(), cache);
+        SegmentCache cache = writer.partition().resources().cache();
+        LogReader log = new LogReader(writer.directory(), cache);
         long next = range.first();
         try (ReadContext context = new ReadContext(cache, LOG::warn, true);
                 RecordCursor records = log.snapshot().cursor(context, ReadBounds.offsets(next, range.last() + 1))) {
@@ -182,7 +178,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public Optional<SourcePosition> savedPosition() throws IOException {
-        Optional<SourcePosition> found = SourcePosition.read(directory());
+        Optional<SourcePosition> found = SourcePosition.read(writer.directory());
         saved = found.orElse(null);
         return found;
     }
@@ -190,13 +186,9 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     @Override
     public void save(SourcePosition position) throws IOException {
         if (!position.equals(saved)) {
-            position.write(directory());
+            position.write(writer.directory());
             saved = position;
         }
-    }
-
-    private GenerationDirectory directory() {
-        return store.generation(writer.generations().name(), writer.generation());
     }
 
     @Override

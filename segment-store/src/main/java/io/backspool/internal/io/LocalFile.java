@@ -43,7 +43,7 @@ final class LocalFile implements DiskFile {
     public int read(ByteBuffer target, long position) throws IOException {
         int limit = target.limit();
         try {
-            return Futures.await(channel.read(capped(target), position));
+            return IoTask.await(channel.read(capped(target), position));
         } catch (IOException e) {
             throw failure("read", e);
         } finally {
@@ -55,7 +55,7 @@ final class LocalFile implements DiskFile {
     public int write(ByteBuffer source, long position) throws IOException {
         int limit = source.limit();
         try {
-            return Futures.await(channel.write(capped(source), position));
+            return IoTask.await(channel.write(capped(source), position));
         } catch (IOException e) {
             throw failure("write", e);
         } finally {

@@ -43,7 +43,7 @@ final class EncoderPool implements AutoCloseable {
         while (heldBytes > MAX_HELD_BYTES) {
             PartitionWriter oldest = holders.keySet().iterator().next();
             stopHolding(oldest);
-            oldest.yieldBuffer();
+            oldest.flushForOthers();
         }
     }
 
@@ -56,7 +56,7 @@ final class EncoderPool implements AutoCloseable {
     BatchEncoder lend(PartitionWriter borrower) {
         stopHolding(borrower);
         if (areAllLent()) {
-            lent.keySet().iterator().next().yieldBuffer();
+            lent.keySet().iterator().next().flushForOthers();
         }
         BatchEncoder encoder = free.isEmpty() ? new BatchEncoder(background) : free.pop();
         lent.put(borrower, encoder);

@@ -1,6 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
@@ -33,11 +34,12 @@ public final class ExpiryMarker {
     public record Search(Manifest file, long stamp) {}
 
     /** The manifest, as it would be had it been replaced in place of each marker. */
-    static @Nullable Manifest readManifest(GenerationDirectory directory, @Nullable Manifest earlier)
+    static @Nullable Manifest readManifest(
+            GenerationDirectory directory, @Nullable Manifest earlier, IoCallable<List<String>> names)
             throws IOException {
         Disk disk = directory.disk();
         Search search = earlier == null ? null : earlier.search();
-        Manifest file = Manifest.readFile(directory, search == null ? earlier : search.file());
+        Manifest file = Manifest.readFile(directory, search == null ? earlier : search.file(), names);
         while (file != null
                 && !file.outdated()
                 && disk.size(directory.file(firstBase(file), SegmentFileNames.LOG)) == Disk.ABSENT) {
@@ -49,9 +51,9 @@ public final class ExpiryMarker {
                     && file.fileBytes() == search.file().fileBytes()) {
                 return earlier;
             }
-            List<SegmentFileNames.Parsed> listing = directory.list();
+            List<SegmentFileNames.Parsed> listing = SegmentFileNames.parseAll(names.call());
             // A commit deletes the markers, so the listing counts only if there has been none.
-            Manifest again = Manifest.readFile(directory, file);
+            Manifest again = Manifest.readFile(directory, file, names);
             if (again != null && again.nonce() == file.nonce()) {
                 return withMarkers(new Search(again, stamp), listing);
             }
@@ -115,11 +117,12 @@ public final class ExpiryMarker {
         Disk disk = directory.disk();
         // An older manifest, to which the marker would mean nothing, must not come back after a crash.
         disk.syncDirectory(directory.path());
-        Manifest file = Manifest.readFile(directory, null);
+        List<String> names = directory.names();
+        Manifest file = Manifest.readFile(directory, null, () -> names);
         if (file == null || file.outdated()) {
             throw new IOException(directory.manifest() + " is missing, damaged or older than the logs.");
         }
-        List<SegmentFileNames.Parsed> expired = directory.list().stream()
+        List<SegmentFileNames.Parsed> expired = SegmentFileNames.parseAll(names).stream()
                 .filter(name -> name.baseOffset() >= firstBase(file) && name.baseOffset() <= lastOffset)
                 .toList();
         Path log = expired.stream()
@@ -151,7 +154,8 @@ public final class ExpiryMarker {
      * holds the lock, and no writer is open.
      */
     public static void deleteObsolete(GenerationDirectory directory) throws IOException {
-        Manifest manifest = Manifest.read(directory, null);
+        List<String> names = directory.names();
+        Manifest manifest = Manifest.readLocked(directory, names);
         if (manifest == null || manifest.outdated()) {
             return;
         }
@@ -160,7 +164,7 @@ public final class ExpiryMarker {
         Disk disk = directory.disk();
         // What was just read must outlive a crash before anything is deleted on its word.
         disk.syncDirectory(directory.path());
-        List<SegmentFileNames.Parsed> listing = directory.list();
+        List<SegmentFileNames.Parsed> listing = SegmentFileNames.parseAll(names);
         List<SegmentFileNames.Parsed> markers =
                 listing.stream().filter(name -> isMarker(name, file)).toList();
         if (!markers.isEmpty()) {
@@ -168,7 +172,8 @@ public final class ExpiryMarker {
         }
         List<String> kept = markers.stream().map(SegmentFileNames.Parsed::name).toList();
         ManifestState state = manifest.state();
-        PendingFileOperations pendingFiles = new PendingFileOperations(directory);
+        PendingFileOperations pendingFiles =
+                new PendingFileOperations(directory, new ManifestRevision(directory, state, names));
         pendingFiles.inherit(
                 state.withObsolete(state.obsolete().stream()
                         .filter(name -> !kept.contains(name))
@@ -177,7 +182,7 @@ public final class ExpiryMarker {
         pendingFiles.attempt();
     }
 
-    /** A new marker still has a log's bytes. It cannot be cut, since a reader or a checkpoint may share the file. */
+    /** A new marker still has a log's bytes. It cannot be truncated, since a reader or a checkpoint may share the file. */
     private static void shrink(
             GenerationDirectory directory, SegmentFileNames.Parsed marker, List<SegmentFileNames.Parsed> listing)
             throws IOException {

@@ -41,17 +41,13 @@ public final class IndexRebuilder {
         return new IndexRebuilder(partition, log, true);
     }
 
-    /** Rebuilds the indexes that are missing or have the wrong length, and reads none of the others. */
-    static void restore(LockedPartition partition, LogWriter log) throws IOException {
-        new IndexRebuilder(partition, log, false).finish();
+    /** A check for indexes that are missing or have the wrong length, which reads none of the others. */
+    static IndexRebuilder ofMissing(LockedPartition partition, LogWriter log) {
+        return new IndexRebuilder(partition, log, false);
     }
 
-    /** Reads every index of a generation, and rebuilds those that are bad. */
-    public static void checkAll(LockedPartition partition, LogWriter log) throws IOException {
-        of(partition, log).finish();
-    }
-
-    private void finish() throws IOException {
+    /** Checks all the segments that are left. */
+    public void finish() throws IOException {
         boolean more = true;
         while (more) {
             more = next();

@@ -68,7 +68,7 @@ public final class LockedPartition implements Closeable {
     }
 
     /** The writer of each generation, oldest first. There are none once the partition is closed. */
-    public synchronized List<LogWriter> all() throws IOException {
+    public synchronized List<LogWriter> writers() throws IOException {
         List<LogWriter> logs = new ArrayList<>();
         for (GenerationDirectory directory : directories()) {
             logs.add(writer(directory));

@@ -52,19 +52,21 @@ public final class LogRecovery {
     }
 
     private ManifestWriter run(long nowMillis) throws IOException {
-        Manifest manifest = Manifest.read(directory, null);
-        SegmentDiscovery discovery = SegmentDiscovery.of(directory, manifest, nowMillis);
+        List<String> names = directory.names();
+        Manifest manifest = Manifest.readLocked(directory, names);
+        SegmentDiscovery discovery = SegmentDiscovery.of(directory, manifest, () -> names, nowMillis);
         discovery.warnings().forEach(LOG::warn);
         if (discovery.state().isDeleted()) {
             LOG.warn("{} Offsets below the next record will be noted as a gap", new DeletedDirectoryDamage(directory));
         }
         if (manifest == null) {
-            secureDirectory();
+            createDirectory();
         }
-        List<SegmentFileNames.Parsed> listing = directory.list();
+        List<SegmentFileNames.Parsed> listing = SegmentFileNames.parseAll(names);
         ManifestState found =
-                secureLogs(manifest == null || manifest.outdated() ? ManifestState.EMPTY : manifest.state(), discovery);
-        PendingFileOperations pendingFiles = new PendingFileOperations(directory);
+                syncLogs(manifest == null || manifest.outdated() ? ManifestState.EMPTY : manifest.state(), discovery);
+        PendingFileOperations pendingFiles =
+                new PendingFileOperations(directory, new ManifestRevision(directory, found, names));
         pendingFiles.inherit(found, listing);
         if (!discovery.isFromListing()) {
             pendingFiles.dropSupersededIndexes(found.segments(), listing);
@@ -76,20 +78,20 @@ public final class LogRecovery {
         }
         ManifestWriter writer = new ManifestWriter(files, directory, found, pendingFiles);
         writer.commit(next);
-        clearTheWay(listing, next.nextBase());
+        removeStrayFiles(listing, next.nextBase());
         directory.registry().attempt(() -> directory.registry().add(directory));
         return writer;
     }
 
     /** A manifest is the sign that the directory itself is durable, so this comes before the first one. */
-    private void secureDirectory() throws IOException {
+    private void createDirectory() throws IOException {
         // A generation that was deleted has no directory.
         disk.createDirectory(directory.path());
         disk.syncDirectory(requireNonNull(directory.path().toAbsolutePath().getParent()));
     }
 
-    /** Makes the batches past the recovery point durable, and cuts what is torn. */
-    private ManifestState secureLogs(ManifestState known, SegmentDiscovery discovery) throws IOException {
+    /** Makes the batches past the recovery point durable, and truncates what is torn. */
+    private ManifestState syncLogs(ManifestState known, SegmentDiscovery discovery) throws IOException {
         RecoveryPoint point = discovery.state().point();
         Optional<Segment> active = known.active();
         for (TailScan scan : discovery.scans()) {
@@ -99,9 +101,9 @@ public final class LogRecovery {
                     .orElse(0L);
             boolean torn = scan.hasTrailingBytes() && !discovery.isFromListing();
             if (torn || segment.logBytes() > durable) {
-                secure(scan, durable, torn);
+                syncLog(scan, durable, torn);
                 if (!discovery.isFromListing()) {
-                    checkSecured(segment, durable > 0 ? active.orElseThrow() : Segment.empty(segment.baseOffset(), 0));
+                    checkSynced(segment, durable > 0 ? active.orElseThrow() : Segment.empty(segment.baseOffset(), 0));
                 }
             }
             RecordFingerprint last = scan.last();
@@ -115,7 +117,7 @@ public final class LogRecovery {
                 .withNextBase(Math.max(point.lastOffset(), discovery.state().lastOffset()) + 1);
     }
 
-    private void secure(TailScan scan, long durableBytes, boolean torn) throws IOException {
+    private void syncLog(TailScan scan, long durableBytes, boolean torn) throws IOException {
         Path log = directory.log(scan.segment());
         long end = scan.segment().logBytes();
         try (DiskFile file = disk.openToWrite(log)) {
@@ -133,7 +135,7 @@ public final class LogRecovery {
     }
 
     /** Pages that failed to be written may leave the cache after the scan, and then the copy has rewritten garbage. */
-    private void checkSecured(Segment segment, Segment durable) throws IOException {
+    private void checkSynced(Segment segment, Segment durable) throws IOException {
         if (TailScan.ofTail(directory, durable, 0).segment().logBytes() < segment.logBytes()) {
             throw new IOException(directory.log(segment) + " changed during its recovery, so the disk has lost a write."
                     + " The next recovery cuts it off. See the kernel's log.");
@@ -186,7 +188,7 @@ public final class LogRecovery {
     }
 
     /** Removes files whose names are yet to be used. A crash that tears a segment and keeps the next leaves them. */
-    private void clearTheWay(List<SegmentFileNames.Parsed> listing, long nextBase) throws IOException {
+    private void removeStrayFiles(List<SegmentFileNames.Parsed> listing, long nextBase) throws IOException {
         boolean changed = false;
         for (SegmentFileNames.Parsed file : listing) {
             if (file.baseOffset() >= nextBase && file.stagedId().isEmpty()) {

@@ -13,7 +13,9 @@ import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentWriter;
 import io.backspool.model.Note;
+import io.backspool.spi.BatchInfo;
 import io.backspool.spi.IndexFormat;
+import io.backspool.spi.RollPolicy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -37,20 +39,21 @@ public final class LogWriter implements Closeable {
     private final GenerationDirectory directory;
     private final TopicSettings settings;
     private final IndexFormat format;
-    private final RollDecider rolling;
+    private final List<RollPolicy> rollPolicies;
     private final ManifestWriter manifest;
     private final BackgroundSyncs syncs;
 
     private @Nullable SegmentWriter active;
     private int unpublishedBytes;
     private long unsyncedBytes;
-    private boolean hasNewNames;
+    private boolean hasNewFiles;
 
     /** The next recovery point, once its last record has been looked up. */
     private RecoveryPoint point;
 
     private boolean dirty;
     private @Nullable ProviderException indexFailure;
+    private @Nullable ProviderException rollFailure;
     private boolean closed;
     private @Nullable Throwable closedBy;
 
@@ -60,7 +63,7 @@ public final class LogWriter implements Closeable {
         this.directory = directory;
         this.settings = settings;
         format = settings.newIndexFormat();
-        rolling = new RollDecider(settings.newRollPolicies());
+        rollPolicies = settings.newRollPolicies();
         syncs = new BackgroundSyncs(resources.background());
         manifest = LogRecovery.run(
                 resources.files(), directory, format, resources.clock().millis());
@@ -102,7 +105,7 @@ public final class LogWriter implements Closeable {
                     active.write(bytes.limit(end));
                     roll();
                 }
-                SegmentWriter segment = active == null ? begin(batch.baseOffset(), now) : active;
+                SegmentWriter segment = active == null ? createSegment(batch.baseOffset(), now) : active;
                 segment.index(batch, now);
                 end += (int) batch.sizeBytes();
                 unpublishedBytes += (int) batch.sizeBytes();
@@ -119,15 +122,30 @@ public final class LogWriter implements Closeable {
 
     private boolean mustRoll(SegmentWriter segment, BatchStats next, long now) {
         return !segment.canTake(next, settings.segmentIndexBytes())
-                || rolling.isDue(segment, next.at(segment.sizeBytes()), now);
+                || isRollDue(segment, next.at(segment.sizeBytes()), now);
     }
 
-    private SegmentWriter begin(long baseOffset, long now) throws IOException {
+    /** A policy that fails counts as saying no, until {@link #checkProviders} reports it. */
+    private boolean isRollDue(SegmentWriter segment, BatchInfo next, long now) {
+        for (int i = 0; i < rollPolicies.size(); i++) {
+            try {
+                if (rollPolicies.get(i).shouldRoll(segment, next, now)) {
+                    return true;
+                }
+            } catch (Throwable e) {
+                rollFailure =
+                        new ProviderException("roll.policy", rollPolicies.get(i).name(), e);
+            }
+        }
+        return false;
+    }
+
+    private SegmentWriter createSegment(long baseOffset, long now) throws IOException {
         if (baseOffset != manifest.nextBase()) {
             // Readers and recovery could not guess this name.
             commit(state -> state.withNextBase(baseOffset));
         }
-        hasNewNames = true;
+        hasNewFiles = true;
         active = SegmentWriter.create(resources.files(), directory, Segment.empty(baseOffset, now), format);
         return active;
     }
@@ -135,7 +153,7 @@ public final class LogWriter implements Closeable {
     private void roll() throws IOException {
         SegmentWriter segment = active;
         if (segment != null) {
-            catchUpPoint();
+            advancePoint();
             manifest.publish(segment.seal());
             indexFailure = indexFailure == null ? segment.failure() : indexFailure;
             unpublishedBytes = 0;
@@ -153,7 +171,7 @@ public final class LogWriter implements Closeable {
     }
 
     /** Reads the last record back, which spares the append path from hashing any. */
-    private void catchUpPoint() throws IOException {
+    private void advancePoint() throws IOException {
         if (active != null && active.lastOffset() > point.lastOffset()) {
             point = point.at(active.lastOffset(), active.lastRecord());
         }
@@ -162,7 +180,7 @@ public final class LogWriter implements Closeable {
     /** A failed provider stops the writer, but only once all that it was given is safe. */
     private void checkProviders() throws IOException {
         ProviderException failure = active != null && active.failure() != null ? active.failure() : indexFailure;
-        failure = failure == null ? rolling.failure() : failure;
+        failure = failure == null ? rollFailure : failure;
         if (failure != null) {
             close();
             closedBy = failure;
@@ -177,7 +195,7 @@ public final class LogWriter implements Closeable {
             if (active != null) {
                 BatchStats none = new BatchStats().at(active.sizeBytes());
                 none.reset(active.lastOffset() + 1);
-                if (rolling.isDue(active, none, resources.clock().millis())) {
+                if (isRollDue(active, none, resources.clock().millis())) {
                     roll();
                 }
             }
@@ -218,16 +236,16 @@ public final class LogWriter implements Closeable {
     }
 
     private void syncFiles() throws IOException {
-        catchUpPoint();
+        advancePoint();
         publish();
         syncs.finish();
         unsyncedBytes = 0;
         if (active != null) {
             active.sync();
         }
-        if (hasNewNames) {
+        if (hasNewFiles) {
             directory.disk().syncDirectory(directory.path());
-            hasNewNames = false;
+            hasNewFiles = false;
         }
     }
 
@@ -248,42 +266,32 @@ public final class LogWriter implements Closeable {
             return false;
         }
         guarded(() -> {
-            hasNewNames |= !staged.isEmpty();
-            commit(state -> state.replacing(old, staged).withNotes(notes));
+            hasNewFiles |= !staged.isEmpty();
+            commit(state -> state.replacing(old, staged).plusNotes(notes));
         });
         return true;
     }
 
     /** Stores a retention policy's memo, durably. */
-    public synchronized void remember(String policy, String memo) throws IOException {
+    public synchronized void saveMemo(String policy, String memo) throws IOException {
         guarded(() -> commit(state -> state.withMemo(policy, memo)));
     }
 
-    synchronized void note(Note note) throws IOException {
-        guarded(() -> commit(state -> state.withNotes(List.of(note))));
-    }
-
     synchronized void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
-        guarded(() -> commit(was -> new ManifestState(
-                was.segments(),
-                was.nextBase(),
-                was.point(),
-                List.copyOf(change.apply(was.notes())),
-                was.memos(),
-                was.obsolete())));
+        guarded(() -> commit(state -> state.withNotes(change.apply(state.notes()))));
     }
 
     /** Changes what the next recovery point says of the source. */
-    synchronized void amend(UnaryOperator<RecoveryPoint> change) throws IOException {
+    synchronized void updatePoint(UnaryOperator<RecoveryPoint> change) throws IOException {
         checkOpen();
-        RecoveryPoint amended = change.apply(point);
-        dirty |= !amended.equals(point);
-        point = amended;
+        RecoveryPoint updated = change.apply(point);
+        dirty |= !updated.equals(point);
+        point = updated;
     }
 
     /** The next recovery point, up to date with all that was written. */
     synchronized RecoveryPoint currentPoint() throws IOException {
-        guarded(this::catchUpPoint);
+        guarded(this::advancePoint);
         return point;
     }
 

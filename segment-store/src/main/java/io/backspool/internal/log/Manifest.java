@@ -1,6 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import java.io.IOException;
@@ -40,11 +41,18 @@ public record Manifest(
     /** The directory's manifest, or null if it has no usable one. What an earlier reading holds is not read again. */
     public static @Nullable Manifest read(GenerationDirectory directory, @Nullable Manifest earlier)
             throws IOException {
-        return ExpiryMarker.readManifest(directory, earlier);
+        return ExpiryMarker.readManifest(directory, earlier, directory::names);
+    }
+
+    /** As {@link #read}, for the holder of the partition's lock, under which one listing stays true. */
+    static @Nullable Manifest readLocked(GenerationDirectory directory, List<String> names) throws IOException {
+        return ExpiryMarker.readManifest(directory, null, () -> names);
     }
 
     /** As {@link #read}, without regard to expiry markers. */
-    static @Nullable Manifest readFile(GenerationDirectory directory, @Nullable Manifest earlier) throws IOException {
+    static @Nullable Manifest readFile(
+            GenerationDirectory directory, @Nullable Manifest earlier, IoCallable<List<String>> names)
+            throws IOException {
         try (DiskFile file = directory.disk().openToRead(directory.manifest())) {
             OptionalLong nonce = ManifestFrames.nonce(file);
             if (nonce.isEmpty()) {
@@ -55,15 +63,15 @@ public record Manifest(
                 return earlier.validBytes == size ? earlier : earlier.followedBy(read(file, earlier.validBytes, size));
             }
             Manifest manifest = parse(read(file, ManifestFrames.FILE_HEADER_BYTES, size), nonce.getAsLong());
-            return manifest == null ? null : manifest.checked(directory);
+            return manifest == null ? null : manifest.checked(directory, names.call());
         } catch (NoSuchFileException e) {
             return null;
         }
     }
 
     /** A manifest that a writer has replaced during the check was current when it was read. */
-    private Manifest checked(GenerationDirectory directory) throws IOException {
-        if (!OutdatedManifestCheck.isOutdated(directory, this)) {
+    private Manifest checked(GenerationDirectory directory, List<String> names) throws IOException {
+        if (!OutdatedManifestCheck.isOutdated(directory, this, names)) {
             return this;
         }
         try (DiskFile file = directory.disk().openToRead(directory.manifest())) {

@@ -1,5 +1,6 @@
 package io.backspool.internal.log;
 
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
 import io.backspool.internal.record.RecordSpan;
@@ -208,19 +209,15 @@ final class ManifestEntryFormat {
         }
     }
 
-    private static <T> List<T> readAll(DataInput in, Reader<T> reader) throws IOException {
+    private static <T> List<T> readAll(DataInput in, IoCallable<T> reader) throws IOException {
         List<T> items = new ArrayList<>();
         for (int count = in.readInt(); count > 0; count--) {
-            items.add(reader.read());
+            items.add(reader.call());
         }
         return List.copyOf(items);
     }
 
     private interface Writer<T> {
         void write(T item) throws IOException;
-    }
-
-    private interface Reader<T> {
-        T read() throws IOException;
     }
 }

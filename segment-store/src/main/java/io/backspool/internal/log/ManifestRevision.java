@@ -30,10 +30,9 @@ final class ManifestRevision {
     private boolean current = true;
     private long number;
 
-    /** Goes on counting from what an earlier writer left. */
-    ManifestRevision(GenerationDirectory directory, ManifestState state) throws IOException {
+    /** Goes on counting from the manifest and the file names that an earlier writer left. */
+    ManifestRevision(GenerationDirectory directory, ManifestState state, List<String> names) {
         this.directory = directory;
-        List<String> names = directory.names();
         marked.addAll(marks(names));
         number = Math.max(of(state), highest(names));
     }

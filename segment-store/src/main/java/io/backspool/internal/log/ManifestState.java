@@ -35,7 +35,7 @@ public record ManifestState(
     /** Stands for the records of a deleted directory, until new ones show where the loss ends. */
     private static final Note ALL_LOST = new OffsetRangeNote(Note.Kind.GAP, 0, DeletedDirectoryDamage.LAST_OFFSET);
 
-    static final ManifestState DELETED = EMPTY.withNotes(List.of(ALL_LOST));
+    static final ManifestState DELETED = EMPTY.plusNotes(List.of(ALL_LOST));
 
     /** Whether the generation's files were deleted, and no record has been stored since. */
     public boolean isDeleted() {
@@ -50,7 +50,7 @@ public record ManifestState(
     }
 
     /** This state with newer descriptions of the last segment, or of segments that follow it. */
-    public ManifestState advancedBy(List<Segment> newer) {
+    ManifestState advancedBy(List<Segment> newer) {
         if (newer.isEmpty()) {
             return this;
         }
@@ -76,11 +76,11 @@ public record ManifestState(
         if (offset > 0) {
             others.add(0, new OffsetRangeNote(Note.Kind.GAP, 0, offset - 1));
         }
-        return new ManifestState(segments, nextBase, point, List.copyOf(others), memos, obsolete);
+        return withNotes(others);
     }
 
     /** This state with some segments in the place of others. */
-    public ManifestState replacing(List<Segment> old, List<Segment> others) {
+    ManifestState replacing(List<Segment> old, List<Segment> others) {
         Set<Segment> gone = new HashSet<>(old);
         return withSegments(Stream.concat(segments.stream().filter(segment -> !gone.contains(segment)), others.stream())
                 .sorted(Comparator.comparingLong(Segment::baseOffset))
@@ -94,12 +94,12 @@ public record ManifestState(
                 : Optional.of(segments.get(segments.size() - 1)).filter(segment -> !segment.sealed());
     }
 
-    ManifestState withSegments(List<Segment> others) {
+    /** This state with other segments. */
+    public ManifestState withSegments(List<Segment> others) {
         return new ManifestState(Collections.unmodifiableList(others), nextBase, point, notes, memos, obsolete);
     }
 
-    /** This state with another name for the next segment. */
-    public ManifestState withNextBase(long offset) {
+    ManifestState withNextBase(long offset) {
         return new ManifestState(segments, offset, point, notes, memos, obsolete);
     }
 
@@ -108,15 +108,12 @@ public record ManifestState(
         return new ManifestState(segments, nextBase, other, notes, memos, obsolete);
     }
 
-    /** This state with more notes. */
-    public ManifestState withNotes(List<Note> more) {
-        return new ManifestState(
-                segments,
-                nextBase,
-                point,
-                Stream.concat(notes.stream(), more.stream()).toList(),
-                memos,
-                obsolete);
+    ManifestState withNotes(List<Note> all) {
+        return new ManifestState(segments, nextBase, point, List.copyOf(all), memos, obsolete);
+    }
+
+    ManifestState plusNotes(List<Note> more) {
+        return withNotes(Stream.concat(notes.stream(), more.stream()).toList());
     }
 
     /** This state with a new memo from one policy. */

@@ -46,31 +46,31 @@ public final class ManifestWriter implements Closeable {
     public static void create(AppendFiles files, GenerationDirectory directory, ManifestState state)
             throws IOException {
         try (ManifestWriter manifest =
-                new ManifestWriter(files, directory, state, new PendingFileOperations(directory))) {
+                new ManifestWriter(files, directory, state, new PendingFileOperations(directory, null))) {
             manifest.commit(state);
         }
     }
 
     /** What has been published, durable or not. */
-    public ManifestState state() {
+    ManifestState state() {
         state = state.advancedBy(hints);
         hints.clear();
         return state;
     }
 
     /** The name that readers expect the next segment to have. */
-    public long nextBase() {
+    long nextBase() {
         return hints.isEmpty() ? state.nextBase() : hints.get(hints.size() - 1).lastOffset() + 1;
     }
 
     /** Tells readers how far a segment has grown. */
-    public void publish(Segment segment) throws IOException {
+    void publish(Segment segment) throws IOException {
         append(new ManifestEntry.Growth(segment));
         hints.add(segment);
     }
 
     /** Records, durably, that all that has been published is durable. */
-    public void checkpoint(RecoveryPoint point) throws IOException {
+    void checkpoint(RecoveryPoint point) throws IOException {
         if (journal.length() > 2 * snapshotBytes + MIN_JOURNAL_BYTES) {
             commit(state().withPoint(point));
         } else {
@@ -88,27 +88,27 @@ public final class ManifestWriter implements Closeable {
      * Replaces the manifest in one step, and then brings the files into line with it. All that the new state lists
      * must be durable, under its own name or a staged one.
      */
-    public void commit(ManifestState next) throws IOException {
+    void commit(ManifestState next) throws IOException {
         pendingFiles.plan(state().segments(), next.segments());
         Disk disk = files.disk();
         Path manifest = directory.manifest();
-        Path draft = manifest.resolveSibling(manifest.getFileName() + ".new");
+        Path temp = manifest.resolveSibling(manifest.getFileName() + ".new");
         nonce = ThreadLocalRandom.current().nextLong();
         ManifestEntry snapshot = new ManifestEntry.Snapshot(disk.bootId(), pendingFiles.describe(next));
         ByteBuffer frame =
                 ManifestFrames.frame(nonce, ManifestFrames.FILE_HEADER_BYTES, ManifestEntryFormat.encode(snapshot));
         snapshotBytes = ManifestFrames.FILE_HEADER_BYTES + (long) frame.remaining();
         journal.close();
-        disk.delete(draft);
+        disk.delete(temp);
         try {
-            SmallFiles.create(disk, draft, ManifestFrames.fileHeader(nonce), frame);
+            SmallFiles.create(disk, temp, ManifestFrames.fileHeader(nonce), frame);
         } catch (IOException e) {
-            // On a full disk, the drafts of many partitions would take whatever room comes free.
-            Closeables.closeAfter(e, () -> disk.delete(draft));
+            // On a full disk, the temporary files of many partitions would take whatever room comes free.
+            Closeables.closeAfter(e, () -> disk.delete(temp));
             throw e;
         }
         // A crash up to here leaves the old manifest, and staged files that recovery deletes.
-        replace(disk, draft, manifest);
+        replace(disk, temp, manifest);
         disk.syncDirectory(directory.path());
         // A crash from here on leaves the new one, and recovery finishes the renames and deletions.
         journal = files.resume(manifest, snapshotBytes);
@@ -117,10 +117,10 @@ public final class ManifestWriter implements Closeable {
     }
 
     /** Windows refuses to replace a file that is open, and a reader has the manifest open for a moment at each look. */
-    private static void replace(Disk disk, Path draft, Path manifest) throws IOException {
+    private static void replace(Disk disk, Path temp, Path manifest) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
-                disk.rename(draft, manifest);
+                disk.rename(temp, manifest);
                 return;
             } catch (AccessDeniedException e) {
                 if (attempt == RENAME_ATTEMPTS) {
@@ -132,12 +132,12 @@ public final class ManifestWriter implements Closeable {
     }
 
     /** Tries again the renames and deletions that the file system has refused. */
-    public void retryFileOperations() {
+    void retryFileOperations() {
         pendingFiles.attempt();
     }
 
     /** Whether all of a segment's files have their own names. */
-    public boolean hasFinalNames(Segment segment) {
+    boolean hasFinalNames(Segment segment) {
         return !pendingFiles.isStaged(segment);
     }
 

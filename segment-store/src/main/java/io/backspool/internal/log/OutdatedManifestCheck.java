@@ -15,8 +15,7 @@ final class OutdatedManifestCheck {
     private OutdatedManifestCheck() {}
 
     /** Whether the directory has moved on since the manifest. A writer's commit meanwhile has the same effect. */
-    static boolean isOutdated(GenerationDirectory directory, Manifest manifest) throws IOException {
-        List<String> names = directory.names();
+    static boolean isOutdated(GenerationDirectory directory, Manifest manifest, List<String> names) throws IOException {
         long highest = ManifestRevision.highest(names);
         long own = ManifestRevision.of(manifest.state());
         return (highest > 0 || own > 0) ? highest > own : looksCleanedSince(directory, manifest, names);
@@ -42,7 +41,7 @@ final class OutdatedManifestCheck {
         if (unlisted.isEmpty() && present.containsAll(listed)) {
             return false;
         }
-        if (directory.list().stream().anyMatch(file -> ExpiryMarker.isMarker(file, manifest))) {
+        if (SegmentFileNames.parseAll(names).stream().anyMatch(file -> ExpiryMarker.isMarker(file, manifest))) {
             return false;
         }
         boolean missing = false;

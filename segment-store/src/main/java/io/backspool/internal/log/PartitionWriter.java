@@ -12,6 +12,7 @@ import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.PendingBatch;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.BadInputException;
@@ -38,15 +39,17 @@ import org.slf4j.LoggerFactory;
 public final class PartitionWriter implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionWriter.class);
 
-    private final LockedPartition generations;
+    private final LockedPartition partition;
     private final WriterResources resources;
     private final TopicPartition name;
 
     private volatile LogWriter log;
     private long lastOffset;
+
+    /** A buffer from the pool, from the first append until the next flush. */
     private @Nullable BatchEncoder encoder;
 
-    /** Records that wait for an encoder. */
+    /** The records that wait while the pool has no buffer free. Null while there is an encoder. */
     private @Nullable PendingBatch held;
 
     private @Nullable OffsetLookup lookup;
@@ -56,20 +59,20 @@ public final class PartitionWriter implements Closeable {
     private @Nullable Exception failure;
     private boolean failureReported;
 
-    private PartitionWriter(LockedPartition generations) throws IOException {
-        this.generations = generations;
-        resources = generations.resources();
-        name = generations.name();
-        log = generations.openNewest();
+    private PartitionWriter(LockedPartition partition) throws IOException {
+        this.partition = partition;
+        resources = partition.resources();
+        name = partition.name();
+        log = partition.openNewest();
         lastOffset = log.state().lastOffset();
     }
 
     /** Takes over a partition's lock. */
-    static PartitionWriter open(LockedPartition generations) throws IOException {
+    static PartitionWriter open(LockedPartition partition) throws IOException {
         try {
-            return new PartitionWriter(generations);
+            return new PartitionWriter(partition);
         } catch (IOException | RuntimeException e) {
-            Closeables.closeAfter(e, generations);
+            Closeables.closeAfter(e, partition);
             throw e;
         }
     }
@@ -103,7 +106,7 @@ public final class PartitionWriter implements Closeable {
                 batches.append(offset, timestamp, type, key, value, headers);
             }
         } catch (IOException | ProviderException e) {
-            abandon(e);
+            fail(e);
             throw e;
         }
         lastOffset = offset;
@@ -123,7 +126,7 @@ public final class PartitionWriter implements Closeable {
         if (encoders.areAllLent()) {
             int size = RecordLimits.check(key, value, headers);
             PendingBatch records = held == null
-                    ? new PendingBatch(nextBase(), generations.settings().batchBytes())
+                    ? new PendingBatch(nextBase(), partition.settings().batchBytes())
                     : held;
             if (records.hasRoomFor(size)) {
                 int capacity = records.capacity();
@@ -160,7 +163,7 @@ public final class PartitionWriter implements Closeable {
     private BatchEncoder borrowEncoder() throws IOException {
         PendingBatch records = held;
         BatchEncoder borrowed = resources.encoders().lend(this);
-        TopicSettings settings = generations.settings();
+        TopicSettings settings = partition.settings();
         borrowed.start(
                 log::write,
                 settings.compression(),
@@ -175,7 +178,7 @@ public final class PartitionWriter implements Closeable {
     }
 
     /** Flushes for the sake of another partition. A failure waits for this partition's next call. */
-    void yieldBuffer() {
+    void flushForOthers() {
         try {
             flush();
         } catch (IOException | RuntimeException e) {
@@ -246,7 +249,7 @@ public final class PartitionWriter implements Closeable {
 
     /** Sets the mark. It becomes durable with the next sync, and never before the records that precede it. */
     public void mark(RecordFingerprint record) throws IOException {
-        flushThen(() -> log.amend(point -> point.marked(record)));
+        flushThen(() -> log.updatePoint(point -> point.marked(record)));
     }
 
     /** Whether any record of this generation went through a transform. */
@@ -257,7 +260,7 @@ public final class PartitionWriter implements Closeable {
     /** Records, durably, that transformed records follow. */
     public void noteTransformed() throws IOException {
         if (!transformed()) {
-            flushThen(() -> log.amend(RecoveryPoint::asTransformed));
+            flushThen(() -> log.updatePoint(RecoveryPoint::asTransformed));
             sync();
         }
     }
@@ -302,19 +305,14 @@ public final class PartitionWriter implements Closeable {
         return log.state();
     }
 
-    /** The notes on this generation. */
-    public List<Note> notes() {
-        return log.state().notes();
-    }
-
-    /** Adds a note, durably. */
-    public void note(Note note) throws IOException {
-        flushThen(() -> log.note(note));
-    }
-
     /** Changes this generation's notes, durably and in one step. */
     public void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
         flushThen(() -> log.changeNotes(change));
+    }
+
+    /** The directory of the generation that takes the appends. */
+    public GenerationDirectory directory() {
+        return log.directory();
     }
 
     /** The number of the generation that takes the appends. */
@@ -334,19 +332,19 @@ public final class PartitionWriter implements Closeable {
             // The old generation is whole and durable before the new one's directory exists.
             log.seal();
             log.sync();
-            log = generations.start(generation);
+            log = partition.start(generation);
             lastOffset = log.state().lastOffset();
         });
     }
 
     /** Rebuilds indexes that are missing or have the wrong length. It reads none of the others. */
     public void restoreIndexes() throws IOException {
-        IndexRebuilder.restore(generations, log);
+        IndexRebuilder.ofMissing(partition, log).finish();
     }
 
-    /** All of the partition's generations, for maintenance on any thread. */
-    public LockedPartition generations() {
-        return generations;
+    /** The lock and all of the partition's generations, for maintenance on any thread. */
+    public LockedPartition partition() {
+        return partition;
     }
 
     /** Whether the writer has been closed, or has failed. */
@@ -365,7 +363,7 @@ public final class PartitionWriter implements Closeable {
             }
             step.run();
         } catch (IOException | RuntimeException e) {
-            abandon(e);
+            fail(e);
             throw e;
         }
     }
@@ -383,7 +381,7 @@ public final class PartitionWriter implements Closeable {
         }
     }
 
-    private void abandon(Exception cause) {
+    private void fail(Exception cause) {
         failure = cause;
         failureReported = true;
         Closeables.closeAfter(cause, this::release);
@@ -393,7 +391,7 @@ public final class PartitionWriter implements Closeable {
         closed = true;
         returnEncoder();
         closeLookup();
-        generations.close();
+        partition.close();
     }
 
     private void returnEncoder() {

@@ -30,17 +30,17 @@ final class PendingFileOperations {
     private final Set<String> obsolete = new LinkedHashSet<>();
 
     /** Absent for the first manifest of a copy, which keeps the number of its original. */
-    private @Nullable ManifestRevision revision;
+    private final @Nullable ManifestRevision revision;
 
     private boolean warned;
 
-    PendingFileOperations(GenerationDirectory directory) {
+    PendingFileOperations(GenerationDirectory directory, @Nullable ManifestRevision revision) {
+        this.revision = revision;
         this.directory = directory;
     }
 
     /** Takes over what an earlier writer left undone. */
-    void inherit(ManifestState state, List<SegmentFileNames.Parsed> files) throws IOException {
-        revision = new ManifestRevision(directory, state);
+    void inherit(ManifestState state, List<SegmentFileNames.Parsed> files) {
         obsolete.addAll(state.obsolete());
         Map<Long, Segment> listed = byId(state.segments());
         for (SegmentFileNames.Parsed file : files) {
@@ -144,15 +144,15 @@ final class PendingFileOperations {
 
     /** One file that is refused holds up no other. */
     private void renameAndDelete(Disk disk) throws IOException {
-        List<IOException> refusals = new ArrayList<>();
+        List<IOException> failures = new ArrayList<>();
         if (revision != null) {
-            succeeds(revision::mark, refusals);
+            succeeds(revision::mark, failures);
         }
-        staged.values().removeIf(segment -> succeeds(() -> rename(disk, segment), refusals));
+        staged.values().removeIf(segment -> succeeds(() -> rename(disk, segment), failures));
         List<String> deleted = new ArrayList<>();
         for (String name : obsolete) {
             if (!awaitsRename(name)
-                    && succeeds(() -> disk.delete(directory.path().resolve(name)), refusals)) {
+                    && succeeds(() -> disk.delete(directory.path().resolve(name)), failures)) {
                 deleted.add(name);
             }
         }
@@ -161,8 +161,8 @@ final class PendingFileOperations {
             disk.syncDirectory(directory.path());
             deleted.forEach(obsolete::remove);
         }
-        if (!refusals.isEmpty()) {
-            throw refusals.get(0);
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
         }
     }
 
@@ -185,12 +185,12 @@ final class PendingFileOperations {
                 .isPresent();
     }
 
-    private static boolean succeeds(IoRunnable step, List<IOException> refusals) {
+    private static boolean succeeds(IoRunnable step, List<IOException> failures) {
         try {
             step.run();
             return true;
         } catch (IOException e) {
-            refusals.add(e);
+            failures.add(e);
             return false;
         }
     }

@@ -1,6 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
@@ -15,75 +16,85 @@ import org.jspecify.annotations.Nullable;
 /** Finds the batches and segments that a manifest does not list yet, for readers and recovery. It changes nothing. */
 public final class SegmentDiscovery {
     private final GenerationDirectory directory;
+    private final IoCallable<List<String>> names;
     private final long nowMillis;
     private final List<TailScan> scans = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
-    private ManifestState state;
+    private ManifestState state = ManifestState.EMPTY;
     private boolean fromListing;
 
-    private SegmentDiscovery(GenerationDirectory directory, ManifestState known, long nowMillis) {
+    private SegmentDiscovery(GenerationDirectory directory, IoCallable<List<String>> names, long nowMillis) {
         this.directory = directory;
-        this.state = known;
+        this.names = names;
         this.nowMillis = nowMillis;
     }
 
     /** Goes by a directory's manifest if it has a current one, and otherwise reads every log that it lists. */
     public static SegmentDiscovery of(GenerationDirectory directory, @Nullable Manifest manifest, long nowMillis)
             throws IOException {
-        if (manifest == null) {
-            return ofListing(directory, nowMillis);
-        }
-        return manifest.outdated()
-                ? despite(directory, manifest.state(), nowMillis)
-                : after(directory, manifest.state(), nowMillis);
+        return of(directory, manifest, directory::names, nowMillis);
     }
 
-    /** Follows the logs from where the known state ends: each segment is named after the end of the one before. */
-    public static SegmentDiscovery after(GenerationDirectory directory, ManifestState known, long nowMillis)
+    /** The same, for a caller that may have listed the directory already. */
+    static SegmentDiscovery of(
+            GenerationDirectory directory, @Nullable Manifest manifest, IoCallable<List<String>> names, long nowMillis)
             throws IOException {
-        SegmentDiscovery discovery = new SegmentDiscovery(directory, known, nowMillis);
-        discovery.followChain();
+        SegmentDiscovery discovery = new SegmentDiscovery(directory, names, nowMillis);
+        if (manifest == null) {
+            discovery.readWithoutManifest();
+        } else if (manifest.outdated()) {
+            discovery.readWithOutdated(manifest.state());
+        } else {
+            discovery.readAfter(manifest.state());
+        }
+        return discovery;
+    }
+
+    /** Follows the logs from where a known state ends: each segment is named after the end of the one before. */
+    static SegmentDiscovery after(GenerationDirectory directory, ManifestState known, long nowMillis)
+            throws IOException {
+        SegmentDiscovery discovery = new SegmentDiscovery(directory, directory::names, nowMillis);
+        discovery.readAfter(known);
+        return discovery;
+    }
+
+    private void readAfter(ManifestState known) throws IOException {
+        state = known;
+        followChain();
         long durable = known.point().lastOffset();
-        if (discovery.state.nextBase() > durable) {
-            return discovery;
+        if (state.nextBase() > durable) {
+            return;
         }
         // Synced records are out of reach, so the manifest's journal is damaged, and a log too.
-        discovery = new SegmentDiscovery(directory, known, nowMillis);
-        if (discovery.readListing()) {
-            discovery.warnOfManifest("is missing or damaged");
+        state = known;
+        scans.clear();
+        if (readListing()) {
+            warnOfManifest("is missing or damaged");
         }
-        if (discovery.state.nextBase() <= durable) {
-            Note lost = new OffsetRangeNote(Note.Kind.GAP, discovery.state.nextBase(), durable);
-            discovery.state = discovery.state.withNotes(List.of(lost)).withNextBase(durable + 1);
+        if (state.nextBase() <= durable) {
+            state = state.plusNotes(List.of(gap(state.nextBase(), durable))).withNextBase(durable + 1);
         }
-        return discovery;
     }
 
-    /** Reads every log that the directory lists, for want of a manifest. */
-    public static SegmentDiscovery ofListing(GenerationDirectory directory, long nowMillis) throws IOException {
-        SegmentDiscovery discovery = new SegmentDiscovery(directory, ManifestState.EMPTY, nowMillis);
-        if (discovery.readListing()) {
-            discovery.warnOfManifest("is missing or damaged");
+    private void readWithoutManifest() throws IOException {
+        if (readListing()) {
+            warnOfManifest("is missing or damaged");
         } else if (directory.disk().size(directory.manifest()) == Disk.ABSENT
                 && directory.registry().contains(directory)) {
-            discovery.state = ManifestState.DELETED;
+            state = ManifestState.DELETED;
         }
-        return discovery;
     }
 
     /** Reads every log, and keeps of an outdated manifest only what cleaning cannot have changed. */
-    private static SegmentDiscovery despite(GenerationDirectory directory, ManifestState old, long nowMillis)
-            throws IOException {
-        SegmentDiscovery discovery = new SegmentDiscovery(
-                directory, ManifestState.EMPTY.withPoint(old.point()).withNotes(old.notes()), nowMillis);
-        discovery.readListing();
-        discovery.warnOfManifest("is older than the logs beside it, and lacks any later notes");
-        if (ManifestRevision.highest(directory.names()) == 0) {
+    private void readWithOutdated(ManifestState old) throws IOException {
+        state = state.withPoint(old.point()).plusNotes(old.notes());
+        readListing();
+        warnOfManifest("is older than the logs beside it, and lacks any later notes");
+        if (ManifestRevision.highest(names.call()) == 0) {
             // Nothing proves that the manifest is older, so what it lists and the logs lack may be lost.
-            discovery.state = discovery.state.withNotes(uncovered(old, discovery.state));
+            state = state.plusNotes(uncovered(old, state));
         }
-        discovery.state = discovery.state.withNotes(overwritten(old, discovery.state));
-        return discovery;
+        state = state.plusNotes(overwritten(old, state));
     }
 
     /**
@@ -96,7 +107,7 @@ public final class SegmentDiscovery {
             Segment newest = old.segments().get(old.segments().size() - 1);
             long next = logs.get(i).baseOffset();
             if (logs.get(i - 1).span().equals(newest.span()) && next > newest.lastOffset() + 1) {
-                return List.of(new OffsetRangeNote(Note.Kind.GAP, newest.lastOffset() + 1, next - 1));
+                return List.of(gap(newest.lastOffset() + 1, next - 1));
             }
         }
         return List.of();
@@ -109,15 +120,18 @@ public final class SegmentDiscovery {
                 : old.segments().get(0).baseOffset();
         for (Segment segment : found.segments()) {
             if (next <= old.lastOffset() && next < segment.baseOffset()) {
-                gaps.add(
-                        new OffsetRangeNote(Note.Kind.GAP, next, Math.min(old.lastOffset(), segment.baseOffset() - 1)));
+                gaps.add(gap(next, Math.min(old.lastOffset(), segment.baseOffset() - 1)));
             }
             next = Math.max(next, segment.lastOffset() + 1);
         }
         if (next <= old.lastOffset()) {
-            gaps.add(new OffsetRangeNote(Note.Kind.GAP, next, old.lastOffset()));
+            gaps.add(gap(next, old.lastOffset()));
         }
         return gaps;
+    }
+
+    private static Note gap(long firstOffset, long lastOffset) {
+        return new OffsetRangeNote(Note.Kind.GAP, firstOffset, lastOffset);
     }
 
     private void warnOfManifest(String problem) {
@@ -155,7 +169,7 @@ public final class SegmentDiscovery {
     private boolean readListing() throws IOException {
         Optional<Segment> active = state.active();
         long from = active.map(Segment::baseOffset).orElse(state.nextBase());
-        long[] bases = directory.list().stream()
+        long[] bases = SegmentFileNames.parseAll(names.call()).stream()
                 .filter(file -> file.isLog() && file.baseOffset() >= from)
                 .mapToLong(SegmentFileNames.Parsed::baseOffset)
                 .toArray();

@@ -50,12 +50,12 @@ public final class StoreMarker {
 
     /** Writes the marker whole or not at all. Several processes may do so at once. The caller syncs its name. */
     public static void write(Disk disk, Path store) throws IOException {
-        Path draft = store.resolve(NAME + "." + UUID.randomUUID());
+        Path temp = store.resolve(NAME + "." + UUID.randomUUID());
         try {
-            SmallFiles.create(disk, draft, UTF_8.encode(LINE + "\n"));
-            disk.rename(draft, store.resolve(NAME));
+            SmallFiles.create(disk, temp, UTF_8.encode(LINE + "\n"));
+            disk.rename(temp, store.resolve(NAME));
         } catch (IOException e) {
-            Closeables.closeAfter(e, () -> disk.delete(draft));
+            Closeables.closeAfter(e, () -> disk.delete(temp));
             throw e;
         }
     }

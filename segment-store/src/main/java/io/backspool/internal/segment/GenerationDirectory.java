@@ -28,10 +28,7 @@ public record GenerationDirectory(Disk disk, Path store, Path path, String topic
 
     /** The segment files that are there now, by name. */
     public List<SegmentFileNames.Parsed> list() throws IOException {
-        return names().stream()
-                .sorted()
-                .flatMap(name -> SegmentFileNames.parse(name).stream())
-                .toList();
+        return SegmentFileNames.parseAll(names());
     }
 
     /** Deletes the staged files of segments that the manifest will never list. */

@@ -1,6 +1,7 @@
 package io.backspool.internal.segment;
 
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -62,5 +63,10 @@ public final class SegmentFileNames {
                 Long.parseLong(parts.group(1)),
                 parts.group(2),
                 id == null ? OptionalLong.empty() : OptionalLong.of(HexFormat.fromHexDigitsToLong(id))));
+    }
+
+    /** The segment files among a directory's names, sorted. */
+    public static List<Parsed> parseAll(List<String> names) {
+        return names.stream().sorted().flatMap(name -> parse(name).stream()).toList();
     }
 }

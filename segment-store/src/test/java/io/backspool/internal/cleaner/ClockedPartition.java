@@ -112,7 +112,7 @@ final class ClockedPartition implements Closeable {
 
     void check(List<RetentionPolicy> policies) throws IOException {
         writer.flush();
-        new RetentionEnforcer(policies, clock, false, step -> {}).apply(writer.generations(), log());
+        new RetentionEnforcer(policies, clock, false, step -> {}).apply(writer.partition(), log());
     }
 
     List<Segment> segments() throws IOException {
@@ -121,7 +121,7 @@ final class ClockedPartition implements Closeable {
     }
 
     private LogWriter log() throws IOException {
-        return writer.generations().all().get(0);
+        return writer.partition().writers().get(0);
     }
 
     /** What a reader finds, which must give it no cause for a warning. */

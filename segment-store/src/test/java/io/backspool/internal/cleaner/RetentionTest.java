@@ -80,9 +80,9 @@ class RetentionTest {
                 planner.plan(partition, plan);
             }
         };
-        LockedPartition partition = writer.generations();
+        LockedPartition partition = writer.partition();
         new RetentionEnforcer(List.of(policy), InstantSource.system(), false, steps::add)
-                .apply(partition, partition.all().get(0));
+                .apply(partition, partition.writers().get(0));
     }
 
     private List<Long> offsets(Query query) throws IOException {

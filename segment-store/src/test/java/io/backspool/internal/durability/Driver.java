@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One process that writes a store, and tells each partition's model what it offers and what is acknowledged. */
@@ -196,7 +197,7 @@ final class Driver implements Closeable {
         if (model.acknowledgedMark.isAfter(mark) || mark.isAfter(position())) {
             throw new AssertionError("The mark is at " + mark + ", and was synced at " + model.acknowledgedMark);
         }
-        List<LogWriter> logs = writer().generations().all();
+        List<LogWriter> logs = writer().partition().writers();
         model.settle(found.end(), found.records());
         if (model.lacksAnIndex) {
             mend(logs);
@@ -264,7 +265,7 @@ final class Driver implements Closeable {
     }
 
     private void evict() throws IOException {
-        AppendFiles files = writer().generations().resources().files();
+        AppendFiles files = writer().partition().resources().files();
         IoRunnable crowd = () -> disk.unobserved(() -> {
             List<AppendFiles.Tail> others = new ArrayList<>(List.of(files.create(NEIGHBOUR)));
             while (others.size() < DESCRIPTORS) {
@@ -291,7 +292,8 @@ final class Driver implements Closeable {
 
     private void note() throws IOException {
         long next = writer().lastOffset() + 1;
-        writer().note(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, next, next));
+        Note join = new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, next, next);
+        writer().changeNotes(old -> Stream.concat(old.stream(), Stream.of(join)).toList());
         model.notes.add(new Position(writer().generation(), next));
         model.acknowledged = position();
     }
@@ -299,8 +301,8 @@ final class Driver implements Closeable {
     private void clean() throws IOException {
         pass(Model.RETENTION_MILLIS * 2 / 5);
         model.cleaning = true;
-        LockedPartition partition = writer().generations();
-        for (LogWriter log : partition.all()) {
+        LockedPartition partition = writer().partition();
+        for (LogWriter log : partition.writers()) {
             log.tick();
             new RetentionEnforcer(partition.settings(), clock, false, removal -> {}).apply(partition, log);
         }
@@ -328,7 +330,7 @@ final class Driver implements Closeable {
 
     private void mend(List<LogWriter> logs) throws IOException {
         for (LogWriter log : logs) {
-            IndexRebuilder.checkAll(writer().generations(), log);
+            IndexRebuilder.of(writer().partition(), log).finish();
         }
         model.lacksAnIndex = false;
     }
@@ -336,7 +338,7 @@ final class Driver implements Closeable {
     /** Retries the renames and deletions that the file system has refused. */
     void tick() throws IOException {
         onEach(() -> {
-            for (LogWriter log : writer().generations().all()) {
+            for (LogWriter log : writer().partition().writers()) {
                 log.tick();
             }
         });
@@ -353,7 +355,7 @@ final class Driver implements Closeable {
     }
 
     private LogWriter newest() throws IOException {
-        List<LogWriter> logs = writer().generations().all();
+        List<LogWriter> logs = writer().partition().writers();
         return logs.get(logs.size() - 1);
     }
 

@@ -96,7 +96,7 @@ class FullDiskCrashTest {
         try (StoreWriter writer = open(disk, Map.of())) {
             PartitionWriter orders = writer.open(ORDERS);
             assertThat(orders.lastOffset()).isGreaterThanOrEqualTo(Math.max(synced, image.reported()) - 1);
-            assertThat(orders.notes()).isEmpty();
+            assertThat(orders.state().notes()).isEmpty();
         }
         assertThat(offsets(disk)).isEqualTo(left);
         assertThat(names(disk)).noneMatch(name -> name.contains(".expired"));
@@ -127,7 +127,7 @@ class FullDiskCrashTest {
             afterRename[0] = call == Call.RENAME;
             return true;
         });
-        orders.generations().all().get(0).remember("policy", "memo");
+        orders.partition().writers().get(0).saveMemo("policy", "memo");
         return renamed.get(0);
     }
 

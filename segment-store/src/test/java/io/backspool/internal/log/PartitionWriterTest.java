@@ -245,7 +245,7 @@ class PartitionWriterTest {
         try (StoreWriter writers = open(SMALL)) {
             PartitionWriter writer = writers.open(ORDERS);
             append(writer, 0, 500);
-            writer.note(gap);
+            writer.changeNotes(none -> List.of(gap));
             append(writer, 600, 1500);
             writer.mark(fingerprint(600));
         }
@@ -254,7 +254,7 @@ class PartitionWriterTest {
 
             assertThat(writer.last()).contains(fingerprint(1499));
             assertThat(writer.mark()).contains(fingerprint(600));
-            assertThat(writer.notes()).containsExactly(gap);
+            assertThat(writer.state().notes()).containsExactly(gap);
             for (long offset : new long[] {3, 3, 4, 499, 601, 1200, 7}) {
                 assertThat(writer.stored(offset)).contains(fingerprint(offset));
             }
@@ -276,8 +276,8 @@ class PartitionWriterTest {
         Files.write(index, new byte[original.length]);
 
         try (StoreWriter writers = open(SMALL)) {
-            LockedPartition partition = writers.open(ORDERS).generations();
-            IndexRebuilder.checkAll(partition, partition.all().get(0));
+            LockedPartition partition = writers.open(ORDERS).partition();
+            IndexRebuilder.of(partition, partition.writers().get(0)).finish();
         }
 
         assertThat(index).hasBinaryContent(original);
