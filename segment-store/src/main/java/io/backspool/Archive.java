@@ -70,11 +70,14 @@ public final class Archive implements Closeable {
      * offset: equal records come once, and different ones both come, with a warning.
      *
      * @param warnings is told of what does not stop a read: a gap, a bad index, records that expired meanwhile.
-     *     {@link Replay#isExact} says whether any of it bears on an answer.
+     *     {@link Replay#warnings} has one replay's own, and {@link Replay#isExact} says whether any bears on its answer.
      * @throws BadInputException if a directory is neither a store nor a broker's log directory
      * @throws NewerFormatException if a later release wrote one
      */
     public static Archive open(List<Path> stores, Consumer<String> warnings) throws IOException {
+        if (stores.isEmpty()) {
+            throw new BadInputException("Name at least one store.");
+        }
         return new Archive(ReplayPlanner.open(Disk.local(), stores, warnings));
     }
 
@@ -97,7 +100,7 @@ public final class Archive implements Closeable {
      * Query#lastPerKey}.
      *
      * @throws BadInputException if the query names a topic, partition or generation that the archive does not hold,
-     *     asks for things that exclude each other, or has a cursor that does not fit it
+     *     asks for things that exclude each other, or has a cursor or a resume token that does not fit it
      */
     public Replay replay(Query query) throws IOException {
         return new Replay(stores, query.spec());
@@ -127,7 +130,7 @@ public final class Archive implements Closeable {
      * Where it can, it counts whole segments and zones without reading them, and so does not notice damage in them.
      *
      * @param offset buckets count from a Monday's midnight at this offset from UTC
-     * @throws BadInputException if {@link #replay} would refuse the query, or it follows, has a pace or has a cursor
+     * @throws BadInputException if {@link #replay} would refuse the query, or it follows, resumes, or has a pace or a cursor
      */
     public Timeline timeline(Query query, ZoneOffset offset) throws IOException {
         return TimelineQuery.timeline(stores, query.spec(), TimestampHistogram.fitting(offset));

@@ -7,6 +7,7 @@ import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.tools.ImportStagingArea;
 import io.backspool.internal.tools.PartitionImport;
+import io.backspool.internal.tools.StoredRecords;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
@@ -45,10 +46,10 @@ public final class Import implements Closeable {
     private long skipped;
     private boolean ended;
 
-    private Import(Path store, StoreSettings settings, StoredRecords stored) {
+    private Import(Path store, StoreSettings settings) throws IOException {
         this.store = store;
         this.settings = settings;
-        this.stored = stored;
+        stored = new StoredRecords(Disk.local(), store);
     }
 
     /**
@@ -57,11 +58,7 @@ public final class Import implements Closeable {
      * @throws BadInputException if a setting is wrong, or the directory holds something other than a store
      */
     public static Import begin(Path store, Map<String, String> settings) throws IOException {
-        StoreSettings parsed = StoreSettings.parse(settings);
-        return new Import(
-                store,
-                parsed,
-                StoreDirectory.exists(Disk.local(), store) ? StoredRecords.in(store) : StoredRecords.none());
+        return new Import(store, StoreSettings.parse(settings));
     }
 
     /**
@@ -143,8 +140,7 @@ public final class Import implements Closeable {
             return known;
         }
         TopicPartition name = new TopicPartition(record.topic(), record.partition());
-        PartitionImport partition =
-                new PartitionImport(name, settings.forTopic(name.topic()), stored.lastOffsets(name), stored, staging);
+        PartitionImport partition = new PartitionImport(name, settings.forTopic(name.topic()), stored, staging);
         partitions
                 .computeIfAbsent(record.topic(), topic -> new LinkedHashMap<>())
                 .put(record.partition(), partition);

@@ -153,6 +153,14 @@ public final class Query {
         return with(draft -> draft.cursor = LocalPaths.check(file));
     }
 
+    /**
+     * Starts where the replay stood that gave this {@linkplain Replay#resumeToken token}. An empty token is the start.
+     * A replay checks it as it does a {@linkplain #cursor(Path) cursor file}, and refuses a query that has both.
+     */
+    public Query resume(String token) {
+        return with(draft -> draft.resumeToken = requireNonNull(token));
+    }
+
     /** At most this many records. */
     public Query limit(long records) {
         return with(draft -> draft.limit = notNegative("limit", records));

@@ -2,7 +2,7 @@ package io.backspool;
 
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.query.CursorFile;
-import io.backspool.internal.query.PacedCursor;
+import io.backspool.internal.query.CursorFormat;
 import io.backspool.internal.query.QuerySpec;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.query.ReplayPosition;
@@ -14,10 +14,12 @@ import io.backspool.model.BadInputException;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import io.backspool.model.Order;
+import io.backspool.model.Pacer;
 import io.backspool.model.RecordVisitor;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -34,8 +36,14 @@ import org.jspecify.annotations.Nullable;
  * <p>At damage, a replay throws a {@link DamageException} after the last valid record, unless the query skips damage.
  */
 public final class Replay implements Iterable<ArchivedRecord>, Closeable {
-    private final ReadContext context;
+    /** A follower may run for months, and its memory must not grow. */
+    private static final int MAX_WARNINGS = 1000;
+
+    private final List<String> warnings = new ArrayList<>();
     private final ReplayWaiter waiter = new ReplayWaiter();
+    private final ReadContext context;
+    private final QuerySpec query;
+    private final @Nullable Pacer pacer;
     private final @Nullable CursorFile file;
     private final @Nullable ResumableCursor resumable;
     private final RecordCursor records;
@@ -50,15 +58,14 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
      */
     Replay(ReplayPlanner stores, QuerySpec query) throws IOException {
         refuseContradictions(query);
-        context = stores.newContext(query);
+        this.query = query;
+        context = stores.newContext(query, this::keepWarning);
         remaining = query.limit;
-        file = query.cursor == null ? null : new CursorFile(stores.disk(), query.cursor, query);
-        ReplayPosition position = file == null ? new ReplayPosition() : file.read(context::warn);
+        pacer = query.speed.isPresent() ? new Pacer(query.speed.getAsDouble()) : null;
+        file = query.cursor == null ? null : new CursorFile(stores.disk(), query.cursor, new CursorFormat(query));
+        ReplayPosition position = startPosition();
         resumable = query.isResumable() ? new ResumableCursor(stores, query, context, position, waiter) : null;
-        RecordCursor unpaced = resumable == null ? stores.cursor(query, context) : resumable;
-        records = query.speed.isPresent()
-                ? new PacedCursor(unpaced, query.speed.getAsDouble(), waiter, context)
-                : unpaced;
+        records = resumable == null ? stores.cursor(query, context) : resumable;
         if (file != null) {
             // A cursor that cannot be saved should fail before any record has been given out.
             file.write(position);
@@ -73,6 +80,22 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
         if (query.lastPerKey && (query.isResumable())) {
             throw new BadInputException("The last value of each key is known only at the end,"
                     + " so such a replay can neither follow nor use a cursor.");
+        }
+        if (query.cursor != null && query.resumeToken != null) {
+            throw new BadInputException("A replay goes on from a cursor file or from a resume token, not from both.");
+        }
+    }
+
+    private ReplayPosition startPosition() throws IOException {
+        if (query.resumeToken != null) {
+            return new CursorFormat(query).fromToken(query.resumeToken, context::warn);
+        }
+        return file == null ? new ReplayPosition() : file.read(context::warn);
+    }
+
+    private void keepWarning(String warning) {
+        if (warnings.size() < MAX_WARNINGS) {
+            warnings.add(warning);
         }
     }
 
@@ -120,7 +143,7 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
 
     /**
      * Shows each record to a visitor, in place. This is the fastest way to read: it allocates nothing per record,
-     * unless the query sorts, follows or has a cursor.
+     * unless the query sorts, follows, resumes or has a cursor.
      *
      * @return the number of records
      * @throws IllegalStateException if the replay has been read before
@@ -153,6 +176,19 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
         file.write(resumable.position());
     }
 
+    /**
+     * The position that {@link #commit} would save, for {@link Query#resume}. The token is opaque and safe in a URL, and
+     * every later release goes on from it. This writes nothing, and also works once the replay is closed.
+     *
+     * @throws IllegalStateException unless the query resumes, if only from the empty token, or follows or has a cursor
+     */
+    public String resumeToken() {
+        if (resumable == null) {
+            throw new IllegalStateException("The replay keeps no position. Start it with Query.resume(\"\").");
+        }
+        return new CursorFormat(query).toToken(resumable.position());
+    }
+
     /** Ends the replay as if it had no more records, even while it waits. Any thread may call this. */
     public void stop() {
         waiter.stop();
@@ -161,6 +197,14 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
     /** How many bytes have been read from logs so far. */
     public long bytesRead() {
         return context.bytesRead();
+    }
+
+    /**
+     * This replay's warnings so far, oldest first, up to 1,000. Each also goes where {@link Archive#open(List,
+     * java.util.function.Consumer) the archive's} go, among those of its other replays.
+     */
+    public List<String> warnings() {
+        return List.copyOf(warnings);
     }
 
     /** The damage that has been skipped so far. */
@@ -200,8 +244,12 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
     private boolean advance() throws IOException {
         checkOpen();
         try {
-            remaining = remaining > 0 && !waiter.isStopped() && records.next() ? remaining - 1 : -1;
-            return remaining >= 0;
+            boolean found = remaining > 0
+                    && !waiter.isStopped()
+                    && records.next()
+                    && (pacer == null || waiter.untilDue(records.record(), pacer, context));
+            remaining = found ? remaining - 1 : 0;
+            return found;
         } catch (IOException | RuntimeException e) {
             close();
             throw e;

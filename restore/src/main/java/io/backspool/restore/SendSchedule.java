@@ -1,9 +1,11 @@
 package io.backspool.restore;
 
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Pacer;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When each record is sent, and with which timestamp. Both count from the first record that is sent, so delays never
@@ -12,9 +14,9 @@ import java.util.concurrent.TimeUnit;
 final class SendSchedule {
     private final RestoreRequest request;
     private final InstantSource clock;
+    private final @Nullable Pacer pacer;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
     private long startMillis;
-    private long startNanos;
 
     @FunctionalInterface
     interface Sleeper {
@@ -24,9 +26,10 @@ final class SendSchedule {
     SendSchedule(RestoreRequest request) {
         this.request = request;
         clock = request.clock;
+        pacer = request.speed == null ? null : new Pacer(request.speed);
     }
 
-    /** How long after the first record a record is due, or is stamped when timestamps are shifted. */
+    /** A distance between archived timestamps as it is once they are shifted, which is also how long sending takes. */
     static long scaled(RestoreRequest request, long millisAfterFirst) {
         Double speed = request.speed;
         return speed == null ? millisAfterFirst : Math.round(millisAfterFirst / speed);
@@ -40,11 +43,11 @@ final class SendSchedule {
         if (firstTimestamp < 0) {
             firstTimestamp = archived;
             startMillis = clock.millis();
-            startNanos = System.nanoTime();
         }
         long afterStart = scaled(request, archived - firstTimestamp);
-        if (request.speed != null) {
-            sleeper.sleep(afterStart - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
+        if (pacer != null) {
+            // Rounded up, so that no record is sent early.
+            sleeper.sleep(TimeUnit.NANOSECONDS.toMillis(pacer.nanosUntilDue(archived, System.nanoTime()) + 999_999));
         }
         return switch (request.timestamps) {
             case KEEP -> archived;

@@ -11,28 +11,28 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of a cursor that pass a test. */
 record FilteringCursor(RecordCursor records, Predicate<StoredRecord> test) implements RecordCursor {
-    /** Those that have one of the keys, or all if none is given. */
-    static RecordCursor byKey(RecordCursor records, List<byte[]> keys) {
-        return keys.isEmpty()
-                ? records
-                : new FilteringCursor(records, record -> {
-                    for (int i = 0; i < keys.size(); i++) {
-                        if (same(record.key(), keys.get(i))) {
-                            return true;
-                        }
-                    }
-                    return false;
-                });
+    /** Those that have one of the keys, if any is given, and all of the headers. */
+    static RecordCursor of(RecordCursor records, List<byte[]> keys, List<Header> headers) {
+        RecordCursor keyed = keys.isEmpty() ? records : new FilteringCursor(records, record -> hasKey(record, keys));
+        return headers.isEmpty() ? keyed : new FilteringCursor(keyed, hasHeaders(headers));
     }
 
-    /** Those that have all of the headers. */
-    static RecordCursor byHeaders(RecordCursor records, List<Header> headers) {
-        RecordCursor filtered = records;
+    static Predicate<StoredRecord> hasHeaders(List<Header> headers) {
+        Predicate<StoredRecord> test = record -> true;
         for (Header header : headers) {
             byte[] value = header.value();
-            filtered = new FilteringCursor(filtered, record -> has(record, header.name(), value));
+            test = test.and(record -> has(record, header.name(), value));
         }
-        return filtered;
+        return test;
+    }
+
+    private static boolean hasKey(StoredRecord record, List<byte[]> keys) {
+        for (int i = 0; i < keys.size(); i++) {
+            if (same(record.key(), keys.get(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean has(StoredRecord record, String name, byte @Nullable [] value) {

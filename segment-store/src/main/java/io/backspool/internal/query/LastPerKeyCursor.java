@@ -7,6 +7,7 @@ import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.MemoryBudget;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Order;
 import io.backspool.spi.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,29 +16,56 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The last record of each key in each partition, unless that is a tombstone, in the order of the input. Keys that fit
+ * The last record of each key in each partition, unless that is a tombstone or lacks the query's headers. Keys that fit
  * in memory are settled there. Any number more go through a sort by their hash, within which whole keys are compared.
+ * All partitions go through the same sorts, one after another, so that memory does not grow with their number.
  */
-final class LastPerKeyCursor extends SortingCursor {
+final class LastPerKeyCursor implements RecordCursor {
     private static final int ENTRY_BYTES = 112;
 
+    private final RecordCursor input;
+    private final QuerySpec query;
     private final long memoryBytes;
+    private final RecordCopier copier;
+    private final ExternalSorter inOffsetOrder;
+    private final ExternalSorter output;
+    private boolean started;
+    private @Nullable StoredRecord current;
 
-    /** Reads an input that comes partition by partition. */
-    LastPerKeyCursor(ReadContext context, RecordCursor input, long memoryBytes) {
-        super(context, input, memoryBytes / 2);
+    /** Reads an input that comes partition by partition, all of it before it gives out a record. */
+    LastPerKeyCursor(ReadContext context, RecordCursor input, QuerySpec query, long memoryBytes) {
+        this.input = input;
+        this.query = query;
         this.memoryBytes = memoryBytes / 2;
+        copier = new RecordCopier(context);
+        inOffsetOrder = new ExternalSorter(this.memoryBytes);
+        output = query.order == Order.OFFSET ? inOffsetOrder : new ExternalSorter(memoryBytes);
     }
 
     @Override
-    void fill(RecordCursor input, RecordCopier copier, ExternalSorter output) throws IOException {
+    public boolean next() throws IOException {
+        if (!started) {
+            started = true;
+            findLastValues();
+            if (query.order != Order.OFFSET) {
+                sortByTime();
+            }
+        }
+        current = output.isEmpty() ? null : copier.view(output.take());
+        return current != null;
+    }
+
+    private void findLastValues() throws IOException {
         try (ExternalSorter byKey = new ExternalSorter(memoryBytes)) {
             try (MemoryBudget.Share share = MemoryBudget.SORTING.newShare(memoryBytes)) {
-                collect(input, copier, byKey, share);
+                collect(byKey, share);
             }
+            Predicate<StoredRecord> hasHeaders = FilteringCursor.hasHeaders(query.headers);
             Set<ByteBuffer> seen = new HashSet<>();
             SortKey group = null;
             while (!byKey.isEmpty()) {
@@ -49,16 +77,32 @@ final class LastPerKeyCursor extends SortingCursor {
                 }
                 group = held.key();
                 StoredRecord record = copier.view(held);
-                if (seen.add(ByteBuffer.wrap(requireNonNull(record.key()).toArray())) && record.value() != null) {
-                    output.add(held.at(new SortKey(0, 0, -group.minor())));
+                boolean isLast =
+                        seen.add(ByteBuffer.wrap(requireNonNull(record.key()).toArray()));
+                if (isLast && record.value() != null && hasHeaders.test(record)) {
+                    inOffsetOrder.add(held.at(new SortKey(group.major(), 0, -group.minor())));
                 }
             }
         }
     }
 
+    /** Merged order, which takes the partition whose next record is earliest, sorts by each one's running maximum. */
+    private void sortByTime() throws IOException {
+        long partition = -1;
+        long time = 0;
+        while (!inOffsetOrder.isEmpty()) {
+            BufferedRecord held = inOffsetOrder.take();
+            long timestamp = copier.view(held).timestamp();
+            time = query.order == Order.MERGED && held.key().major() == partition
+                    ? Math.max(time, timestamp)
+                    : timestamp;
+            partition = held.key().major();
+            output.add(held.at(new SortKey(time, 0, held.key().minor())));
+        }
+    }
+
     /** Sorts by partition, by the key's hash, and newest first. */
-    private void collect(RecordCursor input, RecordCopier copier, ExternalSorter byKey, MemoryBudget.Share share)
-            throws IOException {
+    private void collect(ExternalSorter byKey, MemoryBudget.Share share) throws IOException {
         Map<ByteBuffer, BufferedRecord> latest = new HashMap<>();
         LogLocation previous = null;
         long partition = 0;
@@ -94,5 +138,18 @@ final class LastPerKeyCursor extends SortingCursor {
         CRC32C crc = new CRC32C();
         crc.update(key.duplicate());
         return crc.getValue() << Integer.SIZE ^ key.hashCode();
+    }
+
+    @Override
+    public StoredRecord record() {
+        return requireNonNull(current);
+    }
+
+    @Override
+    public void close() {
+        started = true;
+        input.close();
+        inOffsetOrder.close();
+        output.close();
     }
 }

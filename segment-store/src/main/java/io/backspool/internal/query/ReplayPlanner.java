@@ -15,7 +15,7 @@ import io.backspool.internal.record.RecordContent;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
-import io.backspool.model.BadInputException;
+import io.backspool.model.Header;
 import io.backspool.model.Isolation;
 import io.backspool.model.PartitionSummary;
 import java.io.Closeable;
@@ -54,9 +54,6 @@ public final class ReplayPlanner implements Closeable {
     private volatile boolean closed;
 
     ReplayPlanner(Disk disk, List<Path> paths, Consumer<String> warnings, long sortBytes) throws IOException {
-        if (paths.isEmpty()) {
-            throw new BadInputException("Name at least one store.");
-        }
         this.disk = disk;
         this.warnings = warnings;
         this.sortBytes = sortBytes;
@@ -127,7 +124,12 @@ public final class ReplayPlanner implements Closeable {
         return warnings;
     }
 
-    /** The state for one replay. */
+    /** The state for one replay, whose warnings go to the replay and then to the archive. */
+    public ReadContext newContext(QuerySpec query, Consumer<String> replayWarnings) {
+        return new ReadContext(cache, replayWarnings.andThen(warnings), query.skipsDamaged);
+    }
+
+    /** The state for a read whose warnings go only to the archive. */
     public ReadContext newContext(QuerySpec query) {
         return newContext(query.skipsDamaged);
     }
@@ -143,11 +145,39 @@ public final class ReplayPlanner implements Closeable {
 
     private RecordCursor start(QuerySpec query, ReadContext context) throws IOException {
         ReadBounds bounds = query.bounds();
-        CursorPipeline pipeline = pipeline(query, context);
+        Map<PartitionCopies.Name, RecordCursor> cursors = new LinkedHashMap<>();
         for (PartitionCopies generation : checkedGenerations(query, context)) {
-            pipeline.add(generation.name(), generation.cursor(context, query, bounds));
+            cursors.put(generation.name(), generation.cursor(context, query, bounds));
         }
-        return pipeline.build();
+        return combine(query, context, cursors);
+    }
+
+    /** Filters the records of generations, which come in the order of their names, and puts them in a query's order. */
+    RecordCursor combine(QuerySpec query, ReadContext context, Map<PartitionCopies.Name, RecordCursor> cursors) {
+        // Were headers filtered first, an older value could pass for its key's last.
+        List<Header> headers = query.lastPerKey ? List.of() : query.headers;
+        List<RecordCursor> generations = new ArrayList<>();
+        List<List<RecordCursor>> partitions = new ArrayList<>();
+        PartitionCopies.Name previous = null;
+        for (Map.Entry<PartitionCopies.Name, RecordCursor> generation : cursors.entrySet()) {
+            if (previous == null || !previous.isOfSamePartition(generation.getKey())) {
+                partitions.add(new ArrayList<>());
+            }
+            previous = generation.getKey();
+            RecordCursor filtered = FilteringCursor.of(generation.getValue(), query.keys, headers);
+            generations.add(filtered);
+            partitions.get(partitions.size() - 1).add(filtered);
+        }
+        if (query.lastPerKey) {
+            return new LastPerKeyCursor(context, ConcatenatingCursor.of(generations), query, sortBytes);
+        }
+        return switch (query.order) {
+            case MERGED ->
+                TimestampMergeCursor.of(
+                        partitions.stream().map(ConcatenatingCursor::of).toList());
+            case OFFSET -> ConcatenatingCursor.of(generations);
+            case TIME -> new TimeOrderCursor(context, generations, sortBytes);
+        };
     }
 
     /** A partition's {@link ArchiveSource#reusable} snapshot, if there is just one source. */
@@ -162,10 +192,6 @@ public final class ReplayPlanner implements Closeable {
             }
         }
         return Optional.empty();
-    }
-
-    CursorPipeline pipeline(QuerySpec query, ReadContext context) {
-        return new CursorPipeline(query, context, sortBytes);
     }
 
     /** The generations that a query selects, after a warning of any that hold the same records. */

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -100,17 +101,17 @@ public final class ResumableCursor implements RecordCursor {
         overlaps.check(found);
         resumesSorting = found.stream()
                 .anyMatch(generation -> position.of(generation.name()).last() != null);
-        CursorPipeline pipeline = stores.pipeline(query, context);
+        Map<PartitionCopies.Name, RecordCursor> cursors = new LinkedHashMap<>();
         for (PartitionCopies generation : found) {
             ResumedPartitionRead planned = new ResumedPartitionRead(
                     context, query, generation, position.of(generation.name()), stores::idOf, resumesSorting);
             generations.add(planned);
             planned.open(deleted).ifPresent(records -> {
-                pipeline.add(generation.name(), records);
+                cursors.put(generation.name(), records);
                 generation.copies().forEach(copy -> byDirectory.put(copy.directory(), planned));
             });
         }
-        return pipeline.build();
+        return stores.combine(query, context, cursors);
     }
 
     @Override

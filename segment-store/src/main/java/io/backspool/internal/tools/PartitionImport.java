@@ -30,22 +30,17 @@ public final class PartitionImport {
     private final TopicPartition name;
     private final TopicSettings settings;
     private final NavigableMap<Integer, Long> storedLastOffsets;
-    private final StoredRecordLookup stored;
+    private final StoredRecords stored;
     private final ImportStagingArea staging;
     private final int storedGeneration;
     private final NavigableMap<Integer, Generation> generations = new TreeMap<>();
     private @Nullable PartitionWriter writer;
 
-    /** An import into a partition whose generations end at these offsets. */
     public PartitionImport(
-            TopicPartition name,
-            TopicSettings settings,
-            NavigableMap<Integer, Long> storedLastOffsets,
-            StoredRecordLookup stored,
-            ImportStagingArea staging) {
+            TopicPartition name, TopicSettings settings, StoredRecords stored, ImportStagingArea staging) {
         this.name = name;
         this.settings = settings;
-        this.storedLastOffsets = storedLastOffsets;
+        this.storedLastOffsets = stored.lastOffsets(name);
         this.stored = stored;
         this.staging = staging;
         this.storedGeneration = storedLastOffsets.isEmpty() ? 0 : storedLastOffsets.lastKey();

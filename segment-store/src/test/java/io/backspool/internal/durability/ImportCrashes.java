@@ -3,19 +3,16 @@ package io.backspool.internal.durability;
 import static io.backspool.internal.durability.Action.APPEND;
 
 import io.backspool.internal.config.StoreSettings;
-import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
-import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.tools.ImportStagingArea;
 import io.backspool.internal.tools.PartitionImport;
+import io.backspool.internal.tools.StoredRecords;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 
 /**
  * Imports three partitions, with a new generation, into a store that has two of them or does not exist. A crash leaves
@@ -49,18 +46,13 @@ final class ImportCrashes extends CrashScenario {
     void run(SimulatedDisk disk) throws IOException {
         StoreSettings settings = Driver.settings(random, Driver.SMALL_SEGMENTS);
         SimulatedDisk seen = disk.afterKill();
-        try (ImportStagingArea staging = new ImportStagingArea()) {
+        try (ImportStagingArea staging = new ImportStagingArea();
+                StoredRecords stored = new StoredRecords(seen, Inspection.STORE)) {
             List<PartitionImport> partitions = new ArrayList<>();
             for (Model model : models) {
-                List<ArchivedRecord> stored = Inspection.of(seen, model, random).records();
+                Inspection.of(seen, model, random);
                 PartitionImport partition = new PartitionImport(
-                        model.partition,
-                        settings.forTopic(model.partition.topic()),
-                        lastOffsets(seen, model),
-                        wanted -> stored.stream()
-                                .filter(record -> Position.of(record).equals(Position.of(wanted)))
-                                .findFirst(),
-                        staging);
+                        model.partition, settings.forTopic(model.partition.topic()), stored, staging);
                 for (ArchivedRecord record : model.records) {
                     partition.add(record);
                 }
@@ -75,15 +67,6 @@ final class ImportCrashes extends CrashScenario {
                 PartitionImport.commit(partitions, new StoreDirectory(disk, Inspection.STORE), writer, written -> {});
             }
         }
-    }
-
-    private static NavigableMap<Integer, Long> lastOffsets(SimulatedDisk disk, Model model) throws IOException {
-        NavigableMap<Integer, Long> offsets = new TreeMap<>();
-        for (GenerationDirectory generation : new StoreDirectory(disk, Inspection.STORE).generations(model.partition)) {
-            ManifestState contents = Inspection.contents(generation);
-            offsets.put(generation.generation(), contents.lastOffset());
-        }
-        return offsets;
     }
 
     @Override

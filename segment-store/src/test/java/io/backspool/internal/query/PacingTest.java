@@ -7,6 +7,7 @@ import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Pacer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class PacedCursorTest {
+class PacingTest {
     @TempDir
     Path store;
 
@@ -47,9 +48,9 @@ class PacedCursorTest {
         List<Long> moments = new ArrayList<>();
         try (ReplayPlanner stores = ReplayPlanner.open(Disk.local(), List.of(store), warnings::add);
                 ReadContext reading = stores.newContext(QuerySpec.DEFAULT);
-                RecordCursor paced =
-                        new PacedCursor(stores.cursor(QuerySpec.DEFAULT, reading), speed, clock, reading)) {
-            while (paced.next()) {
+                RecordCursor records = stores.cursor(QuerySpec.DEFAULT, reading)) {
+            Pacer pacer = new Pacer(speed);
+            while (records.next() && clock.untilDue(records.record(), pacer, reading)) {
                 moments.add(clock.now / 1_000_000);
             }
         }

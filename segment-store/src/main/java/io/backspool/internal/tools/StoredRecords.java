@@ -1,14 +1,14 @@
-package io.backspool;
+package io.backspool.internal.tools;
 
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.OffsetLookup;
+import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.query.QuerySpec;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.segment.ReadContext;
-import io.backspool.internal.tools.StoredRecordLookup;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.PartitionSummary;
 import java.io.Closeable;
@@ -22,14 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a store held when an import began. It is read as any reader would, with no lock. */
-final class StoredRecords implements StoredRecordLookup, Closeable {
+public final class StoredRecords implements Closeable {
     private static final int MAX_CURSORS = 256;
     private static final Logger LOG = LoggerFactory.getLogger(StoredRecords.class);
 
@@ -39,39 +39,31 @@ final class StoredRecords implements StoredRecordLookup, Closeable {
     /** Least recently used first. */
     private final Map<Source, OffsetLookup> lookups = new LinkedHashMap<>(16, 0.75f, true);
 
-    private @Nullable ReplayPlanner stores;
-    private final @Nullable ReadContext context;
+    private final ReplayPlanner stores;
+    private final ReadContext context;
+    private boolean closed;
 
-    private StoredRecords(@Nullable ReplayPlanner stores) {
-        this.stores = stores;
-        context = stores == null ? null : stores.newContext(QuerySpec.DEFAULT);
-    }
-
-    static StoredRecords none() {
-        return new StoredRecords(null);
-    }
-
-    static StoredRecords in(Path store) throws IOException {
+    /** The records of a store, which has none if it does not exist yet. */
+    public StoredRecords(Disk disk, Path store) throws IOException {
         // Every seek would repeat the store's warnings.
         Set<String> warned = new HashSet<>();
-        ReplayPlanner stores = ReplayPlanner.open(Disk.local(), List.of(store), warning -> {
+        stores = ReplayPlanner.open(disk, StoreDirectory.exists(disk, store) ? List.of(store) : List.of(), warning -> {
             if (warned.add(warning)) {
                 LOG.warn(warning);
             }
         });
-        StoredRecords stored = new StoredRecords(stores);
+        context = stores.newContext(QuerySpec.DEFAULT);
         try {
             for (PartitionSummary summary : stores.summaries()) {
-                stored.lastOffsets
+                lastOffsets
                         .computeIfAbsent(
                                 new TopicPartition(summary.topic(), summary.partition()), name -> new TreeMap<>())
                         .put(summary.generation(), summary.lastOffset().orElse(-1));
             }
         } catch (IOException | RuntimeException e) {
-            stored.close();
+            close();
             throw e;
         }
-        return stored;
     }
 
     /** The last offset of each of a partition's generations, or -1 for one that has had no record. */
@@ -79,8 +71,8 @@ final class StoredRecords implements StoredRecordLookup, Closeable {
         return lastOffsets.getOrDefault(partition, Collections.emptyNavigableMap());
     }
 
-    @Override
-    public Optional<ArchivedRecord> atOffsetOf(ArchivedRecord wanted) throws IOException {
+    /** The stored record in the place of this one. It is cheap when a partition's offsets ascend. */
+    Optional<ArchivedRecord> atOffsetOf(ArchivedRecord wanted) throws IOException {
         Source source = new Source(wanted.topic(), wanted.partition(), wanted.generation());
         OffsetLookup lookup = lookups.computeIfAbsent(source, this::newLookup);
         if (lookups.size() > MAX_CURSORS) {
@@ -90,21 +82,21 @@ final class StoredRecords implements StoredRecordLookup, Closeable {
     }
 
     private OffsetLookup newLookup(Source source) {
-        Query query =
-                Query.topics(source.topic()).partitions(source.partition()).generation(source.generation());
-        return new OffsetLookup(
-                from -> requireNonNull(stores).cursor(query.fromOffset(from).spec(), requireNonNull(context)));
+        QuerySpec generation = QuerySpec.DEFAULT.with(draft -> {
+            draft.topics = Set.of(source.topic());
+            draft.partitions = Set.of(source.partition());
+            draft.generation = OptionalInt.of(source.generation());
+        });
+        return new OffsetLookup(from -> stores.cursor(generation.with(draft -> draft.fromOffset = from), context));
     }
 
     @Override
     public void close() throws IOException {
-        ReplayPlanner closing = stores;
-        stores = null;
-        if (closing != null) {
-            try (closing) {
+        if (!closed) {
+            closed = true;
+            try (stores;
+                    context) {
                 lookups.values().forEach(OffsetLookup::close);
-                lookups.clear();
-                requireNonNull(context).close();
             }
         }
     }
