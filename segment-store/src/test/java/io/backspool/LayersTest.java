@@ -27,7 +27,7 @@ class LayersTest {
             List.of(".internal.providers", ".internal.record"),
             List.of(".internal.io"),
             List.of(".model"),
-            List.of(".spi"));
+            List.of(".spi", ".internal.access"));
 
     private static String[] packages(List<List<String>> layers) {
         return layers.stream()
@@ -66,7 +66,7 @@ class LayersTest {
                 .resideInAPackage("..internal.providers")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("..internal.record", "..internal.io", "..model")
+                .resideInAnyPackage("..internal.record", "..internal.io", "..internal.access", "..model")
                 .check(STORE);
     }
 

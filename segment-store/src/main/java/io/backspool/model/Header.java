@@ -2,14 +2,18 @@ package io.backspool.model;
 
 import static java.util.Objects.requireNonNull;
 
+import io.backspool.internal.access.HeaderValues;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One header of a record. Immutable. */
 public final class Header {
+    static {
+        HeaderValues.register(header -> ((Header) header).value);
+    }
+
     private final String name;
 
-    // The store reads this field by its name, to encode it without a copy.
     private final byte @Nullable [] value;
 
     private Header(String name, byte @Nullable [] value) {

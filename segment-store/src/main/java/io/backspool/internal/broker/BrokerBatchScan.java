@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 final class BrokerBatchScan {
     /** A listener for what the scan passes over. */
     interface Losses {
+        /** For a scan that leaves damage for the cursor that reaches it to report. */
+        Losses IGNORED = (damage, mayHideMarker) -> {};
+
         /** Offsets that are missing or cannot be read, and whether a transaction's marker may be among them. */
         void damage(Damage damage, boolean mayHideMarker);
-
-        /** The last log ends in a batch that the broker had not finished or fsynced. */
-        default void tornWrite(Path log, long position) {}
 
         /** Offsets between two logs that are in neither, which compaction has probably removed. */
         default void gap(long firstOffset, long lastOffset) {}
@@ -47,6 +47,8 @@ final class BrokerBatchScan {
 
     /** The same, before the current batch. */
     private long floor;
+
+    private long tornWritePosition = -1;
 
     BrokerBatchScan(ReadContext context, BrokerLog log, ReadBounds bounds, Losses losses) {
         this.context = context;
@@ -186,7 +188,7 @@ final class BrokerBatchScan {
             nextPosition = old.end();
             nextOffset = last + 1;
             // Transactions came with format 2.
-            losses.damage(new UnsupportedRange(path, position, old.reason(), floor, last), false);
+            losses.damage(new LegacyMessages.UnsupportedRange(path, position, old.reason(), floor, last), false);
             return;
         }
         nextOffset = floor;
@@ -199,7 +201,7 @@ final class BrokerBatchScan {
                 && nextPosition == file().length()
                 && isLast()
                 && floor >= log.checkpoints().recoveryPoint()) {
-            losses.tornWrite(path, position);
+            tornWritePosition = position;
             return;
         }
         long bytes = nextPosition - position;
@@ -248,6 +250,11 @@ final class BrokerBatchScan {
     /** The offset after all that the scan has passed. */
     long nextOffset() {
         return nextOffset;
+    }
+
+    /** Where the last log ends in a batch that the broker had not finished or fsynced, or -1 if none was met. */
+    long tornWritePosition() {
+        return tornWritePosition;
     }
 
     ByteBuffer buffer() {

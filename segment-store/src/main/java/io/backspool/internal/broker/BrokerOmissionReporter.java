@@ -66,7 +66,7 @@ final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
         if (reported.add(damage)) {
             context.report(
                     damage,
-                    damage instanceof UnsupportedRange
+                    damage instanceof LegacyMessages.UnsupportedRange
                             ? "For the other records, replay with --skip-damaged."
                             : "Read another replica's directory, or replay with --skip-damaged.");
         }

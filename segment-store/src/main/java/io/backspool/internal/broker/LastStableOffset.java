@@ -17,9 +17,6 @@ import java.util.Map;
  * @param maxTimestamp the highest of their timestamps
  */
 record LastStableOffset(long firstOffset, long records, long maxTimestamp) {
-    /** Damage is for the cursor that reaches it to report. */
-    private static final BrokerBatchScan.Losses UNHEARD = (damage, mayHideMarker) -> {};
-
     static LastStableOffset none(long endOffset) {
         return new LastStableOffset(endOffset, 0, ArchivedRecord.NO_TIMESTAMP);
     }
@@ -31,7 +28,8 @@ record LastStableOffset(long firstOffset, long records, long maxTimestamp) {
         }
         long records = 0;
         long maxTimestamp = ArchivedRecord.NO_TIMESTAMP;
-        BrokerBatchScan scan = new BrokerBatchScan(context, log, ReadBounds.offsets(first, endOffset), UNHEARD);
+        BrokerBatchScan scan =
+                new BrokerBatchScan(context, log, ReadBounds.offsets(first, endOffset), BrokerBatchScan.Losses.IGNORED);
         while (scan.next()) {
             if (scan.lastOffset() >= first && scan.records() > 0) {
                 records += Math.min(scan.records(), scan.lastOffset() - first + 1);

@@ -1,8 +1,11 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.io.DiskFile;
+import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Locale;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -57,5 +60,21 @@ public record LegacyMessages(int format, long end, long lastOffset) {
     /** Why they cannot be read. */
     public String reason() {
         return "Kafka's message format " + format + ", which is unsupported";
+    }
+
+    /** The damage that a replay reports for a run. */
+    record UnsupportedRange(Path file, long position, String reason, long firstOffset, long lastOffset)
+            implements Damage {
+        @Override
+        public String toString() {
+            return String.format(
+                    Locale.ROOT,
+                    "%s holds offsets %,d to %,d, from byte %,d, in %s. To archive them, consume them from a broker.",
+                    file,
+                    firstOffset,
+                    lastOffset,
+                    position,
+                    reason);
+        }
     }
 }

@@ -2,9 +2,7 @@ package io.backspool.internal.broker;
 
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
-import io.backspool.model.Damage;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,23 +19,16 @@ record LogEndOffset(long offset, List<String> warnings) {
     static LogEndOffset of(ReadContext context, BrokerLog log) throws IOException {
         List<String> warnings = new ArrayList<>();
         ReadBounds last = ReadBounds.offsets(Long.MAX_VALUE - 1, Long.MAX_VALUE);
-        BrokerBatchScan scan = new BrokerBatchScan(context, log, last, new BrokerBatchScan.Losses() {
-            @Override
-            public void damage(Damage damage, boolean mayHideMarker) {
-                // The cursor that reaches it reports it.
-            }
-
-            @Override
-            public void tornWrite(Path file, long position) {
-                warnings.add(String.format(
-                        Locale.ROOT,
-                        "%s ends in a batch that the broker had not finished writing, at byte %,d. It is left out.",
-                        file,
-                        position));
-            }
-        });
+        BrokerBatchScan scan = new BrokerBatchScan(context, log, last, BrokerBatchScan.Losses.IGNORED);
         while (scan.next()) {
             // Only the place where it stops matters.
+        }
+        if (scan.tornWritePosition() >= 0) {
+            warnings.add(String.format(
+                    Locale.ROOT,
+                    "%s ends in a batch that the broker had not finished writing, at byte %,d. It is left out.",
+                    log.path(log.logs().get(log.logs().size() - 1)),
+                    scan.tornWritePosition()));
         }
         long end = Math.max(log.startOffset(), scan.nextOffset());
         if (end < log.checkpoints().highWatermark()) {

@@ -23,39 +23,30 @@ import java.util.regex.Pattern;
  * entry := topic SP partition SP offset LF
  * </pre>
  */
-final class OffsetCheckpoint {
+record OffsetCheckpoint(Map<String, Long> offsets) {
     private static final int MAX_BYTES = 64 << 20;
     private static final Pattern ENTRY = Pattern.compile("(\\S+) (\\d{1,10}) (-1|\\d{1,18})");
 
-    private final Map<String, Long> offsets = new HashMap<>();
-
-    private OffsetCheckpoint() {}
-
     /** Reads a file. One that is missing or empty lists nothing, and one that is malformed does so with a warning. */
     static OffsetCheckpoint read(Disk disk, Path file, Consumer<String> warnings) throws IOException {
-        OffsetCheckpoint checkpoint = new OffsetCheckpoint();
         List<String> lines = new String(SmallFiles.read(disk, file, MAX_BYTES), UTF_8)
                 .lines()
                 .toList();
-        if (lines.isEmpty() || checkpoint.parse(lines)) {
-            return checkpoint;
-        }
-        warnings.accept(file + " is malformed, and is ignored.");
-        return new OffsetCheckpoint();
-    }
-
-    private boolean parse(List<String> lines) {
-        if (lines.size() < 2 || !lines.get(0).equals("0") || !lines.get(1).equals(Integer.toString(lines.size() - 2))) {
-            return false;
-        }
-        for (String line : lines.subList(2, lines.size())) {
-            Matcher entry = ENTRY.matcher(line);
-            if (!entry.matches()) {
-                return false;
+        Map<String, Long> offsets = new HashMap<>();
+        boolean valid = lines.size() >= 2
+                && lines.get(0).equals("0")
+                && lines.get(1).equals(Integer.toString(lines.size() - 2));
+        for (int i = 2; valid && i < lines.size(); i++) {
+            Matcher entry = ENTRY.matcher(lines.get(i));
+            valid = entry.matches();
+            if (valid) {
+                offsets.put(entry.group(1) + "-" + entry.group(2), Math.max(0, Long.parseLong(entry.group(3))));
             }
-            offsets.put(entry.group(1) + "-" + entry.group(2), Math.max(0, Long.parseLong(entry.group(3))));
         }
-        return true;
+        if (!valid && !lines.isEmpty()) {
+            warnings.accept(file + " is malformed, and is ignored.");
+        }
+        return new OffsetCheckpoint(valid ? offsets : Map.of());
     }
 
     /** A partition's offset, if it is listed. */

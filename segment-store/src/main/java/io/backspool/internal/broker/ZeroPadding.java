@@ -1,7 +1,6 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.io.DiskFile;
-import io.backspool.internal.segment.DumpLine;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -24,9 +23,5 @@ public final class ZeroPadding {
             }
         }
         return 0;
-    }
-
-    public static DumpLine entry(long position, long length) {
-        return DumpLine.of("padding").with("position", position).with("bytes", length - position);
     }
 }

@@ -1,6 +1,7 @@
 package io.backspool.internal.ingest;
 
 import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
+import io.backspool.internal.record.RecordContent;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
 import io.backspool.model.BadInputException;
@@ -26,7 +27,7 @@ public record IncomingRecord(
 
     /** The size of the key, value and headers. */
     public long sizeBytes() {
-        return RecordLimits.size(key, value, headers);
+        return RecordContent.rawSize(key, value, headers);
     }
 
     /** Hashes the whole record, so it is not for the ordinary append. */

@@ -1,5 +1,6 @@
 package io.backspool.internal.providers;
 
+import io.backspool.internal.providers.CompactionCheckpoint.TombstoneRange;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.RecordView;
 import io.backspool.spi.RetentionPolicy;
@@ -8,6 +9,7 @@ import io.backspool.spi.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -16,7 +18,7 @@ import java.util.function.Predicate;
  * The {@code compact} policy: keeps the last record of each key, and every record that has no key.
  *
  * <p>A pass reads keys from the clean offset until its offset map is full, and removes what they supersede. A tombstone
- * goes only once the memo shows that an earlier pass over it succeeded. By then no older value of its key is left, so a
+ * goes only once the checkpoint shows that an earlier pass over it succeeded. By then no older value of its key is left, so a
  * rewrite that a crash leaves half done cannot bring one back.
  */
 public final class CompactRetentionPolicy implements RetentionPolicy {
@@ -61,9 +63,10 @@ public final class CompactRetentionPolicy implements RetentionPolicy {
     @Override
     public void plan(Partition partition, Plan plan) throws IOException {
         long now = partition.nowMillis();
-        CompactionMemo before = partition.memo().map(CompactionMemo::parse).orElse(CompactionMemo.NONE);
+        CompactionCheckpoint before =
+                partition.memo().map(CompactionCheckpoint::parse).orElse(CompactionCheckpoint.NONE);
         List<TombstoneRange> expired = before.compactedBy(now - tombstoneMillis);
-        CompactionMemo after = before.withoutOldest(expired.size());
+        CompactionCheckpoint after = before.withoutOldest(expired.size());
         KeyOffsetMap keys = new KeyOffsetMap(keyBudgetBytes);
         Predicate<SegmentInfo> affected = segment -> expired.stream().anyMatch(range -> range.overlaps(segment));
 
@@ -91,21 +94,22 @@ public final class CompactRetentionPolicy implements RetentionPolicy {
     }
 
     /** The offset below which records may be compacted, if it is time to do so. */
-    private OptionalLong dueUpTo(List<SegmentInfo> sealed, CompactionMemo memo, long now) {
+    private OptionalLong dueUpTo(List<SegmentInfo> sealed, CompactionCheckpoint checkpoint, long now) {
         long cleanBytes = 0;
         long dirtyBytes = 0;
         long limit = 0;
         for (SegmentInfo segment : sealed) {
-            if (segment.lastOffset() < memo.cleanOffset()) {
+            if (segment.lastOffset() < checkpoint.cleanOffset()) {
                 cleanBytes += segment.sizeBytes();
-            } else if (SegmentAge.millis(segment, now) >= minLagMillis) {
+            } else if (TimeRetentionPolicy.ageMillis(segment, now) >= minLagMillis) {
                 dirtyBytes += segment.sizeBytes();
                 limit = segment.lastOffset() + 1;
             } else {
                 break;
             }
         }
-        boolean due = dirtyBytes > 0 && (memo.unfinished() || dirtyBytes >= minDirtyRatio * (cleanBytes + dirtyBytes));
+        boolean due =
+                dirtyBytes > 0 && (checkpoint.unfinished() || dirtyBytes >= minDirtyRatio * (cleanBytes + dirtyBytes));
         return due ? OptionalLong.of(limit) : OptionalLong.empty();
     }
 
@@ -116,5 +120,51 @@ public final class CompactRetentionPolicy implements RetentionPolicy {
         }
         boolean expired = record.offset() <= lastExpiredTombstone && record.value() == null;
         return !expired && keys.get(key) <= record.offset();
+    }
+
+    /** Fills a compaction pass's {@link KeyOffsetMap} from the records below an offset, until the map is full. */
+    private static final class KeyOffsetScan implements RetentionPolicy.RecordFilter {
+        private final KeyOffsetMap keys;
+        private long endOffset;
+        private long firstTombstone = -1;
+        private long lastTombstone = -1;
+
+        KeyOffsetScan(KeyOffsetMap keys, long limit) {
+            this.keys = keys;
+            endOffset = limit;
+        }
+
+        @Override
+        public boolean test(RecordView record) {
+            long offset = record.offset();
+            if (offset >= endOffset) {
+                return false;
+            }
+            Bytes key = record.key();
+            if (key == null) {
+                return true;
+            }
+            if (!keys.put(key, offset)) {
+                endOffset = offset;
+                return false;
+            }
+            if (record.value() == null) {
+                firstTombstone = firstTombstone < 0 ? offset : firstTombstone;
+                lastTombstone = offset;
+            }
+            return true;
+        }
+
+        /** The first offset that the map does not cover. */
+        long endOffset() {
+            return endOffset;
+        }
+
+        /** Where the tombstones that were seen lie. */
+        Optional<TombstoneRange> tombstones(long nowMillis) {
+            return firstTombstone < 0
+                    ? Optional.empty()
+                    : Optional.of(new TombstoneRange(firstTombstone, lastTombstone, nowMillis));
+        }
     }
 }

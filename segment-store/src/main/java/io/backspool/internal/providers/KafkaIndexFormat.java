@@ -7,7 +7,12 @@ import java.util.Set;
 
 /** The {@code kafka} format: {@code .index} and {@code .timeindex}, byte for byte as a broker writes them. */
 public final class KafkaIndexFormat implements IndexFormat {
-    private int intervalBytes = IndexInterval.DEFAULT_BYTES;
+    /** The least log between two index entries. */
+    private static final String INTERVAL_BYTES = "index.interval.bytes";
+
+    private static final int DEFAULT_INTERVAL_BYTES = 4096;
+
+    private int intervalBytes = DEFAULT_INTERVAL_BYTES;
 
     @Override
     public String name() {
@@ -16,12 +21,12 @@ public final class KafkaIndexFormat implements IndexFormat {
 
     @Override
     public Set<String> settingNames() {
-        return Set.of(IndexInterval.SETTING);
+        return Set.of(INTERVAL_BYTES);
     }
 
     @Override
     public void configure(Settings settings) {
-        intervalBytes = IndexInterval.from(settings);
+        intervalBytes = (int) settings.getLong(INTERVAL_BYTES, DEFAULT_INTERVAL_BYTES, 0, Integer.MAX_VALUE);
     }
 
     @Override
@@ -36,6 +41,10 @@ public final class KafkaIndexFormat implements IndexFormat {
 
     @Override
     public Writer writer(Output files) throws IOException {
-        return new KafkaIndexWriter(files, new KafkaIndexReader(files), intervalBytes);
+        return writer(files, new KafkaIndexReader(files));
+    }
+
+    KafkaIndexWriter writer(Output files, KafkaIndexReader written) throws IOException {
+        return new KafkaIndexWriter(files, written, intervalBytes);
     }
 }

@@ -36,7 +36,7 @@ public final class TimeRetentionPolicy implements RetentionPolicy {
             return;
         }
         long now = partition.nowMillis();
-        Predicate<SegmentInfo> expired = segment -> SegmentAge.millis(segment, now) >= retentionMillis;
+        Predicate<SegmentInfo> expired = segment -> ageMillis(segment, now) >= retentionMillis;
         List<SegmentInfo> sealed = partition.sealed();
         int count = (int) sealed.stream().takeWhile(expired).count();
         if (count > 0) {
@@ -46,5 +46,16 @@ public final class TimeRetentionPolicy implements RetentionPolicy {
         if (count == sealed.size() && active.filter(expired).isPresent()) {
             plan.sealActive();
         }
+    }
+
+    /**
+     * The time since the segment's highest timestamp. The last append caps that timestamp, so that one record dated in
+     * the future cannot keep the segment young, and stands in for it where no record has one.
+     */
+    static long ageMillis(SegmentInfo segment, long nowMillis) {
+        long newest = segment.maxTimestamp() < 0
+                ? segment.lastAppendMillis()
+                : Math.min(segment.maxTimestamp(), segment.lastAppendMillis());
+        return Math.max(0, nowMillis - newest);
     }
 }

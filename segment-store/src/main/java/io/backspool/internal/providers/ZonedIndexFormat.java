@@ -11,7 +11,7 @@ import java.util.Set;
  * zone. A replay finds its start through the time index, and from there skips every zone outside its window.
  */
 public final class ZonedIndexFormat implements IndexFormat {
-    private int intervalBytes = IndexInterval.DEFAULT_BYTES;
+    private final KafkaIndexFormat kafkaFormat = new KafkaIndexFormat();
 
     @Override
     public String name() {
@@ -20,12 +20,12 @@ public final class ZonedIndexFormat implements IndexFormat {
 
     @Override
     public Set<String> settingNames() {
-        return Set.of(IndexInterval.SETTING);
+        return kafkaFormat.settingNames();
     }
 
     @Override
     public void configure(Settings settings) {
-        intervalBytes = IndexInterval.from(settings);
+        kafkaFormat.configure(settings);
     }
 
     @Override
@@ -44,7 +44,7 @@ public final class ZonedIndexFormat implements IndexFormat {
         KafkaIndexReader kafka = new KafkaIndexReader(files);
         // Zones that are out of step with the offset index must be rebuilt, not extended.
         ZoneIndex.open(files, kafka);
-        return new ZonedIndexWriter(new KafkaIndexWriter(files, kafka, intervalBytes), files.append(ZoneIndex.SUFFIX));
+        return new ZonedIndexWriter(kafkaFormat.writer(files, kafka), files.append(ZoneIndex.SUFFIX));
     }
 
     /** Finds a window's first zone through Kafka's indexes, and the others in the {@link ZoneIndex}. */

@@ -1,5 +1,6 @@
 package io.backspool.internal.record;
 
+import io.backspool.internal.access.HeaderValues;
 import io.backspool.model.Header;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -36,10 +37,11 @@ public final class RecordContent {
         return high.getValue() << Integer.SIZE | low.getValue();
     }
 
-    static long rawSize(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    /** The size that counts against {@link RecordLimits}. */
+    public static long rawSize(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
         long size = (long) Math.max(0, length(key)) + Math.max(0, length(value));
         for (Header header : headers) {
-            size += (long) Utf8Encoder.size(header.name()) + Math.max(0, HeaderValues.length(header));
+            size += (long) Utf8Encoder.size(header.name()) + Math.max(0, length(HeaderValues.of(header)));
         }
         return size;
     }
@@ -49,7 +51,7 @@ public final class RecordContent {
         long size = fieldSize(length(key)) + fieldSize(length(value)) + Varints.size(count);
         for (int i = 0; i < count; i++) {
             Header header = headers.get(i);
-            size += fieldSize(Utf8Encoder.size(header.name())) + fieldSize(HeaderValues.length(header));
+            size += fieldSize(Utf8Encoder.size(header.name())) + fieldSize(length(HeaderValues.of(header)));
         }
         return size;
     }

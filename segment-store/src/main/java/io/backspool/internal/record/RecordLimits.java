@@ -42,11 +42,6 @@ public final class RecordLimits {
         }
     }
 
-    /** The size that counts against {@link #MAX_RECORD_BYTES}. */
-    public static long size(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
-        return RecordContent.rawSize(key, value, headers);
-    }
-
     /**
      * Rejects what a store could not hold.
      *

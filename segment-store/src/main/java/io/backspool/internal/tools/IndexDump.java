@@ -3,7 +3,6 @@ package io.backspool.internal.tools;
 import io.backspool.internal.broker.ZeroPadding;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
-import io.backspool.internal.segment.DumpLine;
 import io.backspool.internal.tools.LogDump.IndexedBatch;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DumpEntry;
@@ -92,7 +91,7 @@ final class IndexDump {
         ByteBuffer buffer = ByteBuffer.allocate(ENTRIES_PER_READ * entryBytes).limit(0);
         for (long position = 0; position < length; position += entryBytes) {
             if (position >= zeros) {
-                out.accept(ZeroPadding.entry(position, length));
+                out.accept(DumpLine.padding(position, length));
                 return;
             }
             if (!buffer.hasRemaining()) {
@@ -100,10 +99,7 @@ final class IndexDump {
                 buffer.flip();
             }
             if (buffer.remaining() < entryBytes) {
-                out.accept(DumpLine.of("unreadable")
-                        .with("position", position)
-                        .with("bytes", length - position)
-                        .withProblem("the file ends in the middle of an entry"));
+                out.accept(DumpLine.unreadable(position, length, "the file ends in the middle of an entry"));
                 return;
             }
             DumpLine entry = next(buffer);

@@ -41,7 +41,7 @@ final class LogCopier {
     private static final int MAX_VIEWS = 1000;
 
     /** What became of one segment's files. */
-    private static final class Taken {
+    private static final class CopiedFiles {
         private final List<String> damage = new ArrayList<>();
         private long linkedBytes;
         private long copiedBytes;
@@ -51,7 +51,7 @@ final class LogCopier {
     private final GenerationDirectory source;
     private final GenerationDirectory target;
     private final Disk disk;
-    private final Map<Segment, Taken> taken = new LinkedHashMap<>();
+    private final Map<Segment, CopiedFiles> copies = new LinkedHashMap<>();
 
     LogCopier(LogReader reader, GenerationDirectory target) {
         this.reader = reader;
@@ -61,11 +61,11 @@ final class LogCopier {
     }
 
     /** Fills the target, which is empty, and makes all in it durable. */
-    CheckpointSummary make(AppendFiles files) throws IOException {
+    CheckpointSummary copy(AppendFiles files) throws IOException {
         for (int views = 0; views < MAX_VIEWS; views++) {
             Manifest before = Manifest.read(source, null);
             LogSnapshot view = reader.snapshot();
-            if (takeAll(view.state())) {
+            if (copyAll(view.state())) {
                 ManifestState contents = view.state().withPoint(checkUnsynced(view.state(), before));
                 disk.syncDirectory(target.path());
                 ManifestWriter.create(files, target, contents);
@@ -75,18 +75,18 @@ final class LogCopier {
         throw new IOException("The segments of " + source + " are replaced faster than they can be copied.");
     }
 
-    private boolean takeAll(ManifestState contents) throws IOException {
+    private boolean copyAll(ManifestState contents) throws IOException {
         Set<Segment> wanted = new HashSet<>(contents.segments());
-        for (Segment segment : List.copyOf(taken.keySet())) {
+        for (Segment segment : List.copyOf(copies.keySet())) {
             if (!wanted.contains(segment)) {
                 drop(segment);
             }
         }
         for (Segment segment : contents.segments()) {
             // A writer that recovers may cut or continue a segment, until a later record is durable.
-            boolean settled =
+            boolean immutable =
                     segment.sealed() && segment.lastOffset() < contents.point().lastOffset();
-            if (!taken.containsKey(segment) && !take(segment, settled)) {
+            if (!copies.containsKey(segment) && !copySegment(segment, immutable)) {
                 drop(segment);
                 return false;
             }
@@ -95,32 +95,32 @@ final class LogCopier {
     }
 
     private void drop(Segment segment) throws IOException {
-        taken.remove(segment);
+        copies.remove(segment);
         for (String name : segment.fileNames()) {
             disk.delete(target.path().resolve(name));
         }
     }
 
     /** Returns false if the segment is no longer listed, so that its names may have led to another's files. */
-    private boolean take(Segment segment, boolean settled) throws IOException {
-        Taken result = new Taken();
-        taken.put(segment, result);
+    private boolean copySegment(Segment segment, boolean immutable) throws IOException {
+        CopiedFiles result = new CopiedFiles();
+        copies.put(segment, result);
         for (IndexMetadata.Part index : segment.indexes().files()) {
-            if (!take(segment, index.suffix(), index.length(), settled, result)) {
+            if (!copyFile(segment, index.suffix(), index.length(), immutable, result)) {
                 return false;
             }
         }
-        return take(segment, SegmentFileNames.LOG, segment.logBytes(), settled, result);
+        return copyFile(segment, SegmentFileNames.LOG, segment.logBytes(), immutable, result);
     }
 
-    private boolean take(Segment segment, String suffix, long length, boolean settled, Taken result)
+    private boolean copyFile(Segment segment, String suffix, long length, boolean immutable, CopiedFiles result)
             throws IOException {
         Path own = source.file(segment.baseOffset(), suffix);
         Path to = target.file(segment.baseOffset(), suffix);
         // The staged name goes first, because a rename between the two tries must not hide the file.
         for (Path from : List.of(source.staged(segment, suffix), own)) {
             try (DiskFile file = disk.openToRead(from)) {
-                boolean linked = settled && file.size() == length && disk.link(from, to);
+                boolean linked = immutable && file.size() == length && disk.link(from, to);
                 if (!reader.lists(segment)) {
                     return false;
                 }
@@ -128,7 +128,10 @@ final class LogCopier {
                     file.sync();
                     result.linkedBytes += length;
                 } else {
-                    long copied = copy(file, to, length);
+                    long copied;
+                    try (DiskFile copy = disk.create(to)) {
+                        copied = FileCopy.durably(file, copy, 0, length);
+                    }
                     result.copiedBytes += copied;
                     if (copied < length) {
                         result.damage.add(own + " has " + copied + " of its " + length + " bytes.");
@@ -143,12 +146,6 @@ final class LogCopier {
         }
         result.damage.add(own + " is missing.");
         return reader.lists(segment);
-    }
-
-    private long copy(DiskFile from, Path to, long length) throws IOException {
-        try (DiskFile file = disk.create(to)) {
-            return FileCopy.durably(from, file, 0, length);
-        }
     }
 
     /**
@@ -168,7 +165,7 @@ final class LogCopier {
                 RecordFingerprint record = tail.last();
                 boolean whole = record != null && record.offset() == segment.lastOffset();
                 if (!whole && tail.fileBytes() == segment.logBytes()) {
-                    requireNonNull(taken.get(segment))
+                    requireNonNull(copies.get(segment))
                             .damage
                             .add(source.log(segment) + " is damaged at byte "
                                     + tail.segment().logBytes() + ", and so is its copy.");
@@ -180,17 +177,17 @@ final class LogCopier {
     }
 
     private CheckpointSummary summary(LogSnapshot view) {
-        return new CheckpointTotals(
+        return new StoreCopier.Totals(
                 source.generation() == 0 ? 1 : 0,
-                taken.size(),
-                taken.keySet().stream()
+                copies.size(),
+                copies.keySet().stream()
                         .mapToLong(segment -> segment.span().recordCount())
                         .sum(),
-                taken.values().stream().mapToLong(files -> files.linkedBytes).sum(),
-                taken.values().stream().mapToLong(files -> files.copiedBytes).sum(),
+                copies.values().stream().mapToLong(files -> files.linkedBytes).sum(),
+                copies.values().stream().mapToLong(files -> files.copiedBytes).sum(),
                 Stream.concat(
                                 view.manifestWarnings().stream(),
-                                taken.values().stream().flatMap(files -> files.damage.stream()))
+                                copies.values().stream().flatMap(files -> files.damage.stream()))
                         .toList());
     }
 }

@@ -9,7 +9,6 @@ import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.segment.BatchReader;
-import io.backspool.internal.segment.DumpLine;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DumpEntry;
 import java.io.IOException;
@@ -46,7 +45,7 @@ final class LogDump {
             BatchReader batches = BatchReader.of(file, 0, length, BatchReader.UNKNOWN);
             for (long position = 0; position < length; ) {
                 if (position >= zeros) {
-                    out.accept(ZeroPadding.entry(position, length).withProblem(isStore ? "a store pads no log" : null));
+                    out.accept(DumpLine.padding(position, length).withProblem(isStore ? "a store pads no log" : null));
                     return;
                 }
                 try {
@@ -59,10 +58,7 @@ final class LogDump {
                     if (old == null && batches.findValidAfter(position, zeros)) {
                         next = batches.position();
                     }
-                    out.accept(DumpLine.of("unreadable")
-                            .with("position", position)
-                            .with("bytes", next - position)
-                            .withProblem(old == null ? e.reason() : old.reason()));
+                    out.accept(DumpLine.unreadable(position, next, old == null ? e.reason() : old.reason()));
                     position = next;
                     chained = false;
                 }

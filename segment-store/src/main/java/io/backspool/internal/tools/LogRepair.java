@@ -113,8 +113,10 @@ public final class LogRepair {
                 .filter(damage -> damage.firstOffset() <= damage.lastOffset())
                 .<Note>map(damage -> new OffsetRangeNote(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
                 .toList();
-        commit(segment, staged, gaps);
         Path original = directory.log(segment);
+        if (!log.replace(List.of(segment), staged, gaps)) {
+            throw new IOException(original + " changed during the repair.");
+        }
         report.accept(aside.map(copy ->
                         salvaged(check.found().recordCount(), original) + " The original is kept as " + copy + ".")
                 .orElse(original + " is missing, so the manifest no longer lists it."));
@@ -151,12 +153,6 @@ public final class LogRepair {
     private void commit(PendingReplacements indexes) throws IOException {
         if (!indexes.commit()) {
             throw new IOException(directory + " changed during the repair.");
-        }
-    }
-
-    private void commit(Segment old, List<Segment> staged, List<Note> gaps) throws IOException {
-        if (!log.replace(List.of(old), staged, gaps)) {
-            throw new IOException(directory.log(old) + " changed during the repair.");
         }
     }
 }

@@ -3,7 +3,6 @@ package io.backspool.internal.tools;
 import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.record.RecordSpan;
-import io.backspool.internal.segment.DumpLine;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.DumpEntry;
@@ -42,10 +41,7 @@ final class ManifestDump {
                         out.accept(DumpLine.of("memo").with("policy", policy).with("text", text)));
         contents.obsolete().forEach(name -> out.accept(DumpLine.of("obsolete").with("file", name)));
         if (manifest.validBytes() < manifest.fileBytes()) {
-            out.accept(DumpLine.of("unreadable")
-                    .with("position", manifest.validBytes())
-                    .with("bytes", manifest.fileBytes() - manifest.validBytes())
-                    .withProblem("a torn or damaged entry"));
+            out.accept(DumpLine.unreadable(manifest.validBytes(), manifest.fileBytes(), "a torn or damaged entry"));
         }
     }
 

@@ -3,7 +3,7 @@ package io.backspool.internal.tools;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.record.HeaderValues;
+import io.backspool.internal.access.HeaderValues;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Header;
 import io.backspool.model.TimestampType;
@@ -33,7 +33,7 @@ final class StagedRecordFormat {
         for (Header header : headers) {
             size += 2 * Integer.BYTES
                     + MAX_BYTES_PER_CHAR * header.name().length()
-                    + Math.max(0, HeaderValues.length(header));
+                    + (HeaderValues.of(header) == null ? 0 : requireNonNull(HeaderValues.of(header)).length);
         }
         return size;
     }

@@ -66,7 +66,7 @@ public final class StoreCopier {
     private static CheckpointSummary fill(StoreDirectory store, StoreDirectory copy, Progress progress)
             throws IOException {
         Disk disk = store.disk();
-        CheckpointSummary total = new CheckpointTotals(0, 0, 0, 0, 0, List.of());
+        Totals total = new Totals(0, 0, 0, 0, 0, List.of());
         try (SegmentCache cache = new SegmentCache();
                 AppendFiles files = new AppendFiles(disk)) {
             Collection<TopicPartition> partitions = store.partitions();
@@ -78,7 +78,7 @@ public final class StoreCopier {
                 for (GenerationDirectory source : generations) {
                     GenerationDirectory target = copy.generation(partition, source.generation());
                     disk.createDirectory(target.path());
-                    total = sum(total, new LogCopier(new LogReader(source, cache), target).make(files));
+                    total = total.plus(new LogCopier(new LogReader(source, cache), target).copy(files));
                 }
                 if (generations.size() > 1) {
                     disk.syncDirectory(copy.generation(partition, 0).path());
@@ -95,14 +95,18 @@ public final class StoreCopier {
         return total;
     }
 
-    private static CheckpointSummary sum(CheckpointSummary one, CheckpointSummary other) {
-        return new CheckpointTotals(
-                one.partitions() + other.partitions(),
-                one.segments() + other.segments(),
-                one.records() + other.records(),
-                one.linkedBytes() + other.linkedBytes(),
-                one.copiedBytes() + other.copiedBytes(),
-                Stream.concat(one.problems().stream(), other.problems().stream())
-                        .toList());
+    /** What has been copied. */
+    record Totals(
+            int partitions, long segments, long records, long linkedBytes, long copiedBytes, List<String> problems)
+            implements CheckpointSummary {
+        Totals plus(CheckpointSummary other) {
+            return new Totals(
+                    partitions + other.partitions(),
+                    segments + other.segments(),
+                    records + other.records(),
+                    linkedBytes + other.linkedBytes(),
+                    copiedBytes + other.copiedBytes(),
+                    Stream.concat(problems.stream(), other.problems().stream()).toList());
+        }
     }
 }

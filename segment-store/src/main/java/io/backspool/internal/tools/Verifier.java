@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Checks every file of some stores, for {@code verify}. Like any reader it takes no lock and writes nothing. */
-public final class Verifier implements Verification {
+public final class Verifier {
     private final Consumer<String> warnings;
     private final Progress progress;
     private final List<Finding> findings = new ArrayList<>();
@@ -66,7 +66,7 @@ public final class Verifier implements Verification {
                 verifier.check(context, log);
             }
         }
-        return verifier;
+        return new Result(List.copyOf(verifier.findings), verifier.segments, verifier.records, verifier.bytes);
     }
 
     private void check(ReadContext context, LogReader log) throws IOException {
@@ -110,23 +110,5 @@ public final class Verifier implements Verification {
         bytes += check.bytes();
     }
 
-    @Override
-    public List<Finding> findings() {
-        return List.copyOf(findings);
-    }
-
-    @Override
-    public long segments() {
-        return segments;
-    }
-
-    @Override
-    public long records() {
-        return records;
-    }
-
-    @Override
-    public long bytes() {
-        return bytes;
-    }
+    private record Result(List<Finding> findings, long segments, long records, long bytes) implements Verification {}
 }

@@ -162,7 +162,7 @@ class KafkaIndexCompatibilityTest {
 
         @Override
         public long getLong(String name, long fallback, long min, long max) {
-            return name.equals(IndexInterval.SETTING) ? bytes : fallback;
+            return name.equals("index.interval.bytes") ? bytes : fallback;
         }
 
         @Override

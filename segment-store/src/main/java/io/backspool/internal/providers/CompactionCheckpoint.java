@@ -1,5 +1,6 @@
 package io.backspool.internal.providers;
 
+import io.backspool.spi.SegmentInfo;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -9,21 +10,21 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The cleaner checkpoint that {@link CompactRetentionPolicy} keeps between passes. As text: {@code cleanOffset
+ * The cleaner checkpoint that {@link CompactRetentionPolicy} keeps between passes, in its memo. As text: {@code cleanOffset
  * goalOffset (firstOffset lastOffset compactedMillis)*}.
  *
  * @param cleanOffset no key occurs twice below this offset
  * @param goalOffset where the latest pass was to end; work is unfinished while the clean offset is lower
  * @param tombstones where the tombstones below the clean offset lie, oldest first
  */
-record CompactionMemo(long cleanOffset, long goalOffset, List<TombstoneRange> tombstones) {
-    static final CompactionMemo NONE = new CompactionMemo(0, 0, List.of());
+record CompactionCheckpoint(long cleanOffset, long goalOffset, List<TombstoneRange> tombstones) {
+    static final CompactionCheckpoint NONE = new CompactionCheckpoint(0, 0, List.of());
 
     // With numbers of any length, this many fit into the 8,192 characters of a memo.
     private static final int MAX_RANGES = 128;
 
-    /** Reads a memo. A malformed one counts as none: starting again costs time, but never a record. */
-    static CompactionMemo parse(String text) {
+    /** Reads a checkpoint. A malformed one counts as none: starting again costs time, but never a record. */
+    static CompactionCheckpoint parse(String text) {
         long[] numbers;
         try {
             numbers = Arrays.stream(text.split(" ", -1))
@@ -39,7 +40,7 @@ record CompactionMemo(long cleanOffset, long goalOffset, List<TombstoneRange> to
         for (int i = 2; i < numbers.length; i += 3) {
             tombstones.add(new TombstoneRange(numbers[i], numbers[i + 1], numbers[i + 2]));
         }
-        return new CompactionMemo(numbers[0], numbers[1], List.copyOf(tombstones));
+        return new CompactionCheckpoint(numbers[0], numbers[1], List.copyOf(tombstones));
     }
 
     String text() {
@@ -61,12 +62,12 @@ record CompactionMemo(long cleanOffset, long goalOffset, List<TombstoneRange> to
                 .toList();
     }
 
-    CompactionMemo withoutOldest(int count) {
-        return new CompactionMemo(cleanOffset, goalOffset, tombstones.subList(count, tombstones.size()));
+    CompactionCheckpoint withoutOldest(int count) {
+        return new CompactionCheckpoint(cleanOffset, goalOffset, tombstones.subList(count, tombstones.size()));
     }
 
-    /** The memo after a pass that got to {@code reached} of {@code limit}, and may have found tombstones on the way. */
-    CompactionMemo advanced(long reached, long limit, Optional<TombstoneRange> found) {
+    /** The checkpoint after a pass that got to {@code reached} of {@code limit}, and may have found tombstones on the way. */
+    CompactionCheckpoint advanced(long reached, long limit, Optional<TombstoneRange> found) {
         List<TombstoneRange> ranges = new ArrayList<>(tombstones);
         found.ifPresent(ranges::add);
         if (ranges.size() > MAX_RANGES) {
@@ -79,6 +80,18 @@ record CompactionMemo(long cleanOffset, long goalOffset, List<TombstoneRange> to
             TombstoneRange later = ranges.remove(at + 1);
             ranges.set(at, ranges.get(at).through(later));
         }
-        return new CompactionMemo(reached, limit, List.copyOf(ranges));
+        return new CompactionCheckpoint(reached, limit, List.copyOf(ranges));
+    }
+
+    /** An inclusive offset range with tombstones, and when it was first compacted. */
+    record TombstoneRange(long firstOffset, long lastOffset, long compactedMillis) {
+        /** One range for this and a later one. It takes the later time, because a tombstone may go late but never early. */
+        TombstoneRange through(TombstoneRange later) {
+            return new TombstoneRange(firstOffset, later.lastOffset, Math.max(compactedMillis, later.compactedMillis));
+        }
+
+        boolean overlaps(SegmentInfo segment) {
+            return segment.baseOffset() <= lastOffset && segment.lastOffset() >= firstOffset;
+        }
     }
 }
