@@ -15,19 +15,21 @@ import java.io.IOException;
  * <p>An entry holds a batch's <em>last</em> offset, less the segment's base offset, and the position of its start. A
  * batch gets one if it starts more than the index interval after the previous entry's batch, or after the log's start.
  */
-final class OffsetIndex extends SortedIndexEntries {
-    static final String SUFFIX = ".index";
+public final class OffsetIndex extends SortedIndexEntries {
+    public static final int ENTRY_BYTES = 8;
+    public static final String SUFFIX = ".index";
 
     private static final int POSITION = 4;
-    private static final int ENTRY_BYTES = 8;
 
-    private OffsetIndex(Bytes bytes) throws IOException {
-        super(bytes, ENTRY_BYTES, SUFFIX);
+    /** The entries in some bytes, which are not checked. */
+    public OffsetIndex(Bytes bytes) {
+        super(bytes, ENTRY_BYTES);
     }
 
     /** Checks only the two ends, so that opening touches two pages. */
     static OffsetIndex open(IndexFormat.Input files) throws IOException {
         OffsetIndex index = new OffsetIndex(files.read(SUFFIX));
+        index.requireWholeEntries(SUFFIX);
         int last = index.lastSlot();
         if (last < 0) {
             return index;
@@ -52,12 +54,12 @@ final class OffsetIndex extends SortedIndexEntries {
 
     /** The relative offset. */
     @Override
-    long key(int slot) {
+    public long key(int slot) {
         return intAt(slot, 0);
     }
 
     /** Slot -1 stands for the start of the log. */
-    long position(int slot) {
+    public long position(int slot) {
         return slot < 0 ? 0 : intAt(slot, POSITION);
     }
 }

@@ -3,8 +3,11 @@ package io.backspool.internal.providers;
 import io.backspool.spi.Bytes;
 import java.io.IOException;
 
-/** The base of the built-in index files: fixed-size entries with ascending keys, and a binary search over them. */
-abstract class SortedIndexEntries {
+/**
+ * The base of the built-in index files: fixed-size entries with ascending keys, and a binary search over them. Its
+ * subclasses are the only parsers of entries, for stores, brokers' directories and dumps.
+ */
+public abstract class SortedIndexEntries {
     private static final int WARM_BYTES = 8192;
 
     private final Bytes bytes;
@@ -12,19 +15,23 @@ abstract class SortedIndexEntries {
     private final int count;
     private final int firstWarmSlot;
 
-    SortedIndexEntries(Bytes bytes, int entryBytes, String suffix) throws IOException {
-        long length = bytes.length();
-        if (length % entryBytes != 0 || length / entryBytes > Integer.MAX_VALUE) {
-            throw new IOException(
-                    "the " + suffix + " file has " + length + " bytes, which do not make entries of " + entryBytes);
-        }
+    SortedIndexEntries(Bytes bytes, int entryBytes) {
         this.bytes = bytes;
         this.entryBytes = entryBytes;
-        this.count = (int) (length / entryBytes);
+        this.count = (int) Math.min(bytes.length() / entryBytes, Integer.MAX_VALUE);
         this.firstWarmSlot = Math.max(0, count - WARM_BYTES / entryBytes);
     }
 
-    abstract long key(int slot);
+    /** A store's file has no partial entry at its end. */
+    final void requireWholeEntries(String suffix) throws IOException {
+        if (bytes.length() != (long) count * entryBytes) {
+            throw new IOException("the " + suffix + " file has " + bytes.length()
+                    + " bytes, which do not make entries of " + entryBytes);
+        }
+    }
+
+    /** What the entries are sorted by. */
+    public abstract long key(int slot);
 
     final int count() {
         return count;

@@ -15,20 +15,22 @@ import java.io.IOException;
  * <p>An entry holds the highest timestamp so far, and the last offset of the first batch that reached it. One is
  * written with each offset entry and when the segment is sealed, provided that the highest timestamp has grown.
  */
-final class TimeIndex extends SortedIndexEntries {
-    static final String SUFFIX = ".timeindex";
+public final class TimeIndex extends SortedIndexEntries {
+    public static final int ENTRY_BYTES = 12;
+    public static final String SUFFIX = ".timeindex";
     static final long NO_TIMESTAMP = -1;
 
     private static final int RELATIVE_OFFSET = 8;
-    private static final int ENTRY_BYTES = 12;
 
-    private TimeIndex(Bytes bytes) throws IOException {
-        super(bytes, ENTRY_BYTES, SUFFIX);
+    /** The entries in some bytes, which are not checked. */
+    public TimeIndex(Bytes bytes) {
+        super(bytes, ENTRY_BYTES);
     }
 
     /** Checks only the two ends, so that opening touches two pages. */
     static TimeIndex open(IndexFormat.Input files) throws IOException {
         TimeIndex index = new TimeIndex(files.read(SUFFIX));
+        index.requireWholeEntries(SUFFIX);
         int last = index.lastSlot();
         if (last < 0) {
             return index;
@@ -49,11 +51,11 @@ final class TimeIndex extends SortedIndexEntries {
 
     /** The timestamp. */
     @Override
-    long key(int slot) {
+    public long key(int slot) {
         return longAt(slot, 0);
     }
 
-    long relativeOffset(int slot) {
+    public long relativeOffset(int slot) {
         return intAt(slot, RELATIVE_OFFSET);
     }
 

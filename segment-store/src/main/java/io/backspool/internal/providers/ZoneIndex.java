@@ -16,20 +16,22 @@ import java.io.IOException;
  * zone before it ends. Sealing adds a last zone that ends with the log. The bounds ignore records that have no
  * timestamp, and are both -1 if no record has one.
  */
-final class ZoneIndex extends SortedIndexEntries {
-    static final String SUFFIX = ".zoneindex";
+public final class ZoneIndex extends SortedIndexEntries {
+    public static final int ENTRY_BYTES = 20;
+    public static final String SUFFIX = ".zoneindex";
 
     private static final int MIN_TIMESTAMP = 4;
     private static final int MAX_TIMESTAMP = 12;
-    private static final int ENTRY_BYTES = 20;
 
-    private ZoneIndex(Bytes bytes) throws IOException {
-        super(bytes, ENTRY_BYTES, SUFFIX);
+    /** The entries in some bytes, which are not checked. */
+    public ZoneIndex(Bytes bytes) {
+        super(bytes, ENTRY_BYTES);
     }
 
     /** Checks only that the zones are as many, and end at the same byte, as Kafka's indexes call for. */
     static ZoneIndex open(IndexFormat.Input files, KafkaIndexReader kafka) throws IOException {
         ZoneIndex index = new ZoneIndex(files.read(SUFFIX));
+        index.requireWholeEntries(SUFFIX);
         int expected = kafka.offsetEntries() + (files.sealed() && files.logBytes() > 0 ? 1 : 0);
         long end = index.end(index.lastSlot());
         if (index.count() != expected || end != kafka.indexedBytes()) {
@@ -47,7 +49,7 @@ final class ZoneIndex extends SortedIndexEntries {
 
     /** The end position. */
     @Override
-    long key(int slot) {
+    public long key(int slot) {
         return intAt(slot, 0);
     }
 
@@ -56,11 +58,11 @@ final class ZoneIndex extends SortedIndexEntries {
         return slot < 0 ? 0 : key(slot);
     }
 
-    long minTimestamp(int slot) {
+    public long minTimestamp(int slot) {
         return longAt(slot, MIN_TIMESTAMP);
     }
 
-    long maxTimestamp(int slot) {
+    public long maxTimestamp(int slot) {
         return longAt(slot, MAX_TIMESTAMP);
     }
 }

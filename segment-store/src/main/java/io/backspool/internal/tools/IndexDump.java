@@ -3,9 +3,14 @@ package io.backspool.internal.tools;
 import io.backspool.internal.broker.ZeroPadding;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.providers.OffsetIndex;
+import io.backspool.internal.providers.TimeIndex;
+import io.backspool.internal.providers.ZoneIndex;
+import io.backspool.internal.record.BufferBytes;
 import io.backspool.internal.tools.LogDump.IndexedBatch;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.DumpEntry;
+import io.backspool.spi.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -18,10 +23,7 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lists the entries of one index file and checks each against the log, for {@code dump} and for verifying a broker. It
- * shares no code with the index formats, so that it can show their mistakes too.
- */
+/** Lists the entries of one index file and checks each against the log, for {@code dump} and for verifying a broker. */
 final class IndexDump {
     private static final int ENTRIES_PER_READ = 4096;
 
@@ -62,31 +64,24 @@ final class IndexDump {
             // Both are measured before the log is read, because a writer may be adding to the two files.
             long length = file.size();
             long zeros = isStore ? length : ZeroPadding.start(file, length);
-            if (disk.size(log) == Disk.ABSENT) {
-                logProblems.accept(DumpLine.of("log").with("file", log).withProblem("missing, so no entry is checked"));
-                readEntries(file, length, zeros, out, false);
+            boolean hasLog = disk.size(log) != Disk.ABSENT;
+            if (hasLog) {
+                Consumer<DumpEntry> problems = entry -> entry.problem()
+                        .ifPresent(problem -> logProblems.accept(new DumpLine("log", entry.fields(), entry.problem())));
+                new LogDump(baseOffset, isStore).read(disk, log, problems, batches::add);
             } else {
-                readLog(disk, log, logProblems);
-                readEntries(file, length, zeros, out, true);
+                logProblems.accept(DumpLine.of("log").with("file", log).withProblem("missing, so no entry is checked"));
             }
+            readEntries(file, length, zeros, out, hasLog);
         }
-    }
-
-    private void readLog(Disk disk, Path log, Consumer<DumpEntry> out) throws IOException {
-        Consumer<DumpEntry> problems = entry -> {
-            if (entry.problem().isPresent()) {
-                out.accept(new DumpLine("log", entry.fields(), entry.problem()));
-            }
-        };
-        new LogDump(baseOffset, isStore).read(disk, log, problems, batches::add);
     }
 
     private void readEntries(DiskFile file, long length, long zeros, Consumer<DumpEntry> out, boolean checked)
             throws IOException {
         int entryBytes = switch (suffix) {
-            case ".index" -> 8;
-            case ".timeindex" -> 12;
-            default -> 20;
+            case OffsetIndex.SUFFIX -> OffsetIndex.ENTRY_BYTES;
+            case TimeIndex.SUFFIX -> TimeIndex.ENTRY_BYTES;
+            default -> ZoneIndex.ENTRY_BYTES;
         };
         ByteBuffer buffer = ByteBuffer.allocate(ENTRIES_PER_READ * entryBytes).limit(0);
         for (long position = 0; position < length; position += entryBytes) {
@@ -102,43 +97,38 @@ final class IndexDump {
                 out.accept(DumpLine.unreadable(position, length, "the file ends in the middle of an entry"));
                 return;
             }
-            DumpLine entry = next(buffer);
+            DumpLine entry = describe(new BufferBytes().show(buffer, buffer.position(), entryBytes));
+            buffer.position(buffer.position() + entryBytes);
             out.accept(checked ? entry : entry.withProblem(null));
         }
     }
 
-    private DumpLine next(ByteBuffer buffer) {
-        return switch (suffix) {
-            case ".index" -> {
-                long offset = baseOffset + buffer.getInt();
-                int position = buffer.getInt();
-                yield DumpLine.of("offset")
-                        .with("offset", offset)
-                        .with("position", position)
-                        .withProblem(checkOffset(offset, position));
-            }
-            case ".timeindex" -> {
-                long timestamp = buffer.getLong();
-                long offset = baseOffset + buffer.getInt();
-                yield DumpLine.of("time")
-                        .with("ts", timestamp)
-                        .with("offset", offset)
-                        .withProblem(checkTime(timestamp, offset));
-            }
-            default -> {
-                int end = buffer.getInt();
-                long lowest = buffer.getLong();
-                long highest = buffer.getLong();
-                yield DumpLine.of("zone")
-                        .with("end", end)
-                        .with("min_ts", lowest)
-                        .with("max_ts", highest)
-                        .withProblem(checkZone(end, lowest, highest));
-            }
-        };
+    private DumpLine describe(Bytes entry) {
+        if (suffix.equals(OffsetIndex.SUFFIX)) {
+            OffsetIndex index = new OffsetIndex(entry);
+            long offset = baseOffset + index.key(0);
+            return DumpLine.of("offset")
+                    .with("offset", offset)
+                    .with("position", index.position(0))
+                    .withProblem(checkOffset(offset, index.position(0)));
+        }
+        if (suffix.equals(TimeIndex.SUFFIX)) {
+            TimeIndex index = new TimeIndex(entry);
+            long offset = baseOffset + index.relativeOffset(0);
+            return DumpLine.of("time")
+                    .with("ts", index.key(0))
+                    .with("offset", offset)
+                    .withProblem(checkTime(index.key(0), offset));
+        }
+        ZoneIndex index = new ZoneIndex(entry);
+        return DumpLine.of("zone")
+                .with("end", index.key(0))
+                .with("min_ts", index.minTimestamp(0))
+                .with("max_ts", index.maxTimestamp(0))
+                .withProblem(checkZone(index.key(0), index.minTimestamp(0), index.maxTimestamp(0)));
     }
 
-    private @Nullable String checkOffset(long offset, int position) {
+    private @Nullable String checkOffset(long offset, long position) {
         int at = find(IndexedBatch::position, position);
         if (at < 0) {
             return "no sound batch starts there";
@@ -176,7 +166,7 @@ final class IndexDump {
         return advanceTo(at);
     }
 
-    private @Nullable String checkZone(int end, long lowest, long highest) {
+    private @Nullable String checkZone(long end, long lowest, long highest) {
         int at = find(IndexedBatch::end, end);
         int first = previous + 1;
         boolean whole = zoneStartKnown;
