@@ -1,7 +1,6 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.broker.BrokerLog.LogFile;
-import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.BatchReader;
@@ -85,7 +84,7 @@ final class BrokerBatchScan {
         nextOffset = base;
         nextPosition = 0;
         if (bounds.minTimestamp() > 0) {
-            var timeEntry = BrokerIndexes.timeEntryBelow(log.directory(), base, bounds.minTimestamp());
+            var timeEntry = new BrokerIndexes(log, file().segment()).timeEntryBelow(bounds.minTimestamp());
             if (timeEntry.isPresent() && timeEntry.get().offset() >= bounds.fromOffset() && passes(timeEntry.get())) {
                 return;
             }
@@ -99,7 +98,7 @@ final class BrokerBatchScan {
 
     /** Moves to where the offset index says that an offset is near, if the log agrees. */
     private void jump(long offset) throws IOException {
-        position = BrokerIndexes.position(log.directory(), file().baseOffset(), offset);
+        position = new BrokerIndexes(log, file().segment()).position(offset);
         floor = file().baseOffset();
         boolean agrees = position > 0 && position < file().length() && reads() && baseOffset() <= offset;
         nextPosition = agrees ? position : 0;
@@ -177,12 +176,8 @@ final class BrokerBatchScan {
     private void skip(String reason, boolean mayBeTorn) throws IOException {
         Path path = log.path(file());
         long knownEnd = mayBeTorn ? floor : nextOffset;
-        long zeros;
-        LegacyMessages old;
-        try (DiskFile opened = log.directory().disk().openToRead(path)) {
-            zeros = ZeroPadding.start(opened, file().length());
-            old = LegacyMessages.at(opened, position, file().length());
-        }
+        BatchReader.Source content = (target, at) -> log.readLog(file().segment(), target, at);
+        LegacyMessages old = LegacyMessages.at(content, position, file().length());
         if (old != null) {
             long last = Math.max(floor, Math.min(old.lastOffset(), limit() - 1));
             nextPosition = old.end();
@@ -193,6 +188,7 @@ final class BrokerBatchScan {
         }
         nextOffset = floor;
         nextPosition = file().length();
+        long zeros = ZeroPadding.start(content, file().length());
         if (position >= zeros && floor >= (isLast() ? log.checkpoints().recoveryPoint() : limit())) {
             return;
         }

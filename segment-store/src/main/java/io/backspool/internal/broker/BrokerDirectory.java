@@ -11,6 +11,7 @@ import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Isolation;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,14 +63,16 @@ public final class BrokerDirectory implements ArchiveSource {
     }
 
     /** Checks each partition in turn. */
-    public void check(BrokerCheck.IndexVerifier indexes, Consumer<BrokerCheck> checks) throws IOException {
+    public List<BrokerCheck> check() throws IOException {
         warnOfAbsentPartitions();
+        List<BrokerCheck> checks = new ArrayList<>();
         for (TopicPartition partition : partitions()) {
             Optional<BrokerLogSnapshot> snapshot = snapshot(partition, Isolation.READ_UNCOMMITTED);
             if (snapshot.isPresent()) {
-                checks.accept(BrokerCheck.of(snapshot.get(), cache, indexes, warnings));
+                checks.add(BrokerCheck.of(snapshot.get(), warnings));
             }
         }
+        return checks;
     }
 
     /** That is no damage, because a copy may be meant to have only some partitions. */

@@ -1,28 +1,26 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.io.DiskFile;
-import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.providers.OffsetIndex;
+import io.backspool.internal.providers.SortedIndexEntries;
+import io.backspool.internal.providers.TimeIndex;
+import io.backspool.internal.record.BufferBytes;
+import io.backspool.internal.segment.IndexFile;
+import io.backspool.internal.segment.Segment;
+import io.backspool.internal.segment.SegmentSource;
+import io.backspool.spi.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
 
 /**
- * Searches a broker's offset and time indexes for {@link BrokerBatchScan}. They are read and not mapped, because a
- * broker shrinks them. They have no checksum and may be padded, empty or missing, so an answer is a hint that the
- * caller checks against the log.
+ * Searches a broker's offset and time indexes for {@link BrokerBatchScan}, reading an entry at a time. They have no
+ * checksum and may be padded, empty or missing, so an answer is a hint that the caller checks against the log.
  */
-final class BrokerIndexes {
-    private static final String OFFSETS = ".index";
-    private static final String TIMES = ".timeindex";
-    private static final int OFFSET_ENTRY_BYTES = 8;
-    private static final int TIME_ENTRY_BYTES = 12;
-
-    static final List<String> SUFFIXES = List.of(OFFSETS, TIMES);
-
-    private BrokerIndexes() {}
+record BrokerIndexes(SegmentSource source, Segment segment) {
+    static final List<String> SUFFIXES = List.of(OffsetIndex.SUFFIX, TimeIndex.SUFFIX);
 
     /**
      * A time index entry: the batch at this offset has this as its highest timestamp, and no earlier batch has a higher
@@ -31,37 +29,32 @@ final class BrokerIndexes {
     record TimeEntry(long timestamp, long offset) {}
 
     /** The position of a batch that starts at or before an offset, or 0. */
-    static long position(GenerationDirectory directory, long baseOffset, long offset) throws IOException {
-        return floor(directory, baseOffset, OFFSETS, OFFSET_ENTRY_BYTES, entry -> entry.getInt(0), offset - baseOffset)
-                .map(entry -> Math.max(0, entry.getInt(Integer.BYTES)))
-                .orElse(0);
+    long position(long offset) throws IOException {
+        return floor(OffsetIndex.SUFFIX, OffsetIndex.ENTRY_BYTES, OffsetIndex::new, offset - segment.baseOffset())
+                .map(entry -> Math.max(0, entry.position(0)))
+                .orElse(0L);
     }
 
     /** The last time index entry below a timestamp. */
-    static Optional<TimeEntry> timeEntryBelow(GenerationDirectory directory, long baseOffset, long timestamp)
-            throws IOException {
-        return floor(directory, baseOffset, TIMES, TIME_ENTRY_BYTES, entry -> entry.getLong(0), timestamp - 1)
-                .map(entry -> new TimeEntry(entry.getLong(0), baseOffset + entry.getInt(Long.BYTES)));
+    Optional<TimeEntry> timeEntryBelow(long timestamp) throws IOException {
+        return floor(TimeIndex.SUFFIX, TimeIndex.ENTRY_BYTES, TimeIndex::new, timestamp - 1)
+                .map(entry -> new TimeEntry(entry.key(0), segment.baseOffset() + entry.relativeOffset(0)));
     }
 
-    private static Optional<ByteBuffer> floor(
-            GenerationDirectory directory,
-            long baseOffset,
-            String suffix,
-            int entryBytes,
-            ToLongFunction<ByteBuffer> key,
-            long most)
-            throws IOException {
+    /** The last entry before the padding whose key is at or below the target, as an index of that one entry. */
+    private <T extends SortedIndexEntries> Optional<T> floor(
+            String suffix, int entryBytes, Function<Bytes, T> parser, long target) throws IOException {
         ByteBuffer padding = ByteBuffer.allocate(entryBytes);
-        ByteBuffer found = null;
-        try (DiskFile file = directory.disk().openToRead(directory.file(baseOffset, suffix))) {
+        T found = null;
+        try (IndexFile file = source.openIndex(segment, suffix)) {
             long low = 0;
-            long high = file.size() / entryBytes - 1;
+            long high = file.length() / entryBytes - 1;
             while (low <= high) {
                 long middle = (low + high) >>> 1;
-                ByteBuffer entry = ByteBuffer.allocate(entryBytes);
-                file.fill(entry, middle * entryBytes);
-                if (entry.clear().equals(padding) || key.applyAsLong(entry) > most) {
+                // A copy, which outlives the open file.
+                ByteBuffer bytes = ByteBuffer.allocate(entryBytes).put(file.read(middle * entryBytes, entryBytes));
+                T entry = parser.apply(new BufferBytes().show(bytes, 0, entryBytes));
+                if (bytes.clear().equals(padding) || entry.key(0) > target) {
                     high = middle - 1;
                 } else {
                     found = entry;

@@ -1,6 +1,6 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.segment.BatchReader;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ public record LegacyMessages(int format, long end, long lastOffset) {
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** The run that starts at a position within the first {@code length} bytes of a log, if one does. */
-    public static @Nullable LegacyMessages at(DiskFile log, long position, long length) throws IOException {
+    public static @Nullable LegacyMessages at(BatchReader.Source log, long position, long length) throws IOException {
         ByteBuffer header = ByteBuffer.allocate(FORMAT + 1);
         ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
         LegacyMessages run = null;
@@ -48,7 +48,7 @@ public record LegacyMessages(int format, long end, long lastOffset) {
         }
     }
 
-    private static int checksum(DiskFile log, long start, long end, ByteBuffer buffer) throws IOException {
+    private static int checksum(BatchReader.Source log, long start, long end, ByteBuffer buffer) throws IOException {
         CRC32 crc = new CRC32();
         for (long position = start; position < end; position += buffer.capacity()) {
             log.fill(buffer.clear().limit((int) Math.min(buffer.capacity(), end - position)), position);

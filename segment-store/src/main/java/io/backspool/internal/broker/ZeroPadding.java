@@ -1,6 +1,6 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.segment.BatchReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -11,7 +11,7 @@ public final class ZeroPadding {
     private ZeroPadding() {}
 
     /** Where the zeros at the end of a file begin. The last of its real bytes may be among them. */
-    public static long start(DiskFile file, long length) throws IOException {
+    public static long start(BatchReader.Source file, long length) throws IOException {
         ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
         for (long end = length; end > 0; end -= BUFFER_BYTES) {
             long start = Math.max(0, end - BUFFER_BYTES);

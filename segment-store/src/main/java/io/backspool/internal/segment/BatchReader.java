@@ -1,6 +1,5 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.BatchStats;
@@ -31,7 +30,7 @@ public final class BatchReader {
 
     /** The bytes of a log. */
     @FunctionalInterface
-    interface Source {
+    public interface Source {
         /** Reads until the buffer is full or the file ends. */
         void fill(ByteBuffer target, long position) throws IOException;
 
@@ -69,15 +68,11 @@ public final class BatchReader {
     }
 
     /**
-     * A reader of an open file's bytes from {@code start} up to {@code end}.
+     * A reader of a log's bytes from {@code start} up to {@code end}.
      *
      * @param baseOffset the base offset of the first batch, or {@link #UNKNOWN}
      */
-    public static BatchReader of(DiskFile file, long start, long end, long baseOffset) {
-        return of(file::fill, start, end, baseOffset);
-    }
-
-    static BatchReader of(Source log, long start, long end, long baseOffset) {
+    public static BatchReader of(Source log, long start, long end, long baseOffset) {
         var reader = new BatchReader(ByteBuffer.allocate((int) Math.min(FILE_BUFFER_BYTES, Math.max(0, end - start))));
         reader.open(log, end);
         reader.seek(start, end, baseOffset);

@@ -107,7 +107,7 @@ final class IndexWriter implements Closeable {
         long base = logBytes == 0 ? segment.baseOffset() : BatchReader.UNKNOWN;
         try (DiskFile log = directory.openLog(segment);
                 RecordDecoder records = new RecordDecoder()) {
-            BatchReader batches = BatchReader.of(log, logBytes, segment.logBytes(), base);
+            BatchReader batches = BatchReader.of(log::fill, logBytes, segment.logBytes(), base);
             BatchStats batch = new BatchStats();
             while (failure == null && batches.next(records, batch)) {
                 append(batch);

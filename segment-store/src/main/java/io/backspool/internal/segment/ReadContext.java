@@ -34,12 +34,20 @@ public final class ReadContext implements AutoCloseable {
     private MemoryBudget.@Nullable Share batches;
     private @Nullable ReadContext quiet;
     private boolean inexact;
+    private boolean warnsOfDamage = true;
 
     /** A context that fails at damage, or else warns of it and goes on. */
     public ReadContext(SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged) {
         this.cache = cache;
         this.warnings = warnings;
         this.skipsDamaged = skipsDamaged;
+    }
+
+    /** A context that skips damage without a warning, for a caller that reports {@link #damage} itself. */
+    public static ReadContext collectingDamage(SegmentCache cache, Consumer<String> warnings) {
+        ReadContext context = new ReadContext(cache, warnings, true);
+        context.warnsOfDamage = false;
+        return context;
     }
 
     /** A context for auxiliary lookups, which skips damage and warns of nothing. It is closed with this one. */
@@ -117,7 +125,9 @@ public final class ReadContext implements AutoCloseable {
             throw new DamageException(found, advice);
         }
         damage.add(found);
-        warn(found.toString());
+        if (warnsOfDamage) {
+            warn(found.toString());
+        }
     }
 
     /** The damage that was skipped. */

@@ -122,7 +122,7 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
     public RecordFingerprint lastRecord() throws IOException {
         try (DiskFile file = directory.openLog(start);
                 RecordDecoder records = new RecordDecoder()) {
-            BatchReader.of(file, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)
+            BatchReader.of(file::fill, lastBatchPosition, sizeBytes(), BatchReader.UNKNOWN)
                     .next(records, new BatchStats());
             return RecordFingerprint.of(records);
         } catch (CorruptBatchException e) {

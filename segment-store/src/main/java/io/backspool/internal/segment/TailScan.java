@@ -42,7 +42,8 @@ public record TailScan(Segment segment, @Nullable RecordFingerprint last, long f
         RecordFingerprint last = null;
         try (DiskFile log = directory.openLog(known);
                 RecordDecoder records = new RecordDecoder()) {
-            var batches = BatchReader.of(log, end, Math.min(fileBytes, Integer.MAX_VALUE), known.lastOffset() + 1);
+            var batches =
+                    BatchReader.of(log::fill, end, Math.min(fileBytes, Integer.MAX_VALUE), known.lastOffset() + 1);
             BatchStats batch = new BatchStats();
             for (boolean more = true; more; ) {
                 try {

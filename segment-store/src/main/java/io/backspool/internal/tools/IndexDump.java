@@ -43,17 +43,21 @@ final class IndexDump {
         this.isStore = isStore;
     }
 
-    /** What is wrong with the first bad entry of a broker's index. An index cannot be blamed for a corrupt log. */
-    static Optional<String> firstProblemOfBroker(Disk disk, Path index, Path log, long baseOffset) throws IOException {
-        String name = String.valueOf(index.getFileName());
+    /**
+     * What is wrong with the first bad entry of a broker's index. An index cannot be blamed for a corrupt log, and a
+     * broker rebuilds one that is missing.
+     */
+    Optional<String> firstProblem(Disk disk, Path index, Path log) throws IOException {
         List<DumpEntry> ofLog = new ArrayList<>();
         List<String> ofIndex = new ArrayList<>();
-        new IndexDump(name.substring(name.indexOf('.')), baseOffset, false)
-                .read(disk, index, log, ofLog::add, entry -> {
-                    if (ofIndex.isEmpty()) {
-                        entry.problem().ifPresent(ofIndex::add);
-                    }
-                });
+        if (disk.size(index) != Disk.ABSENT) {
+            read(
+                    disk,
+                    index,
+                    log,
+                    ofLog::add,
+                    entry -> entry.problem().filter(any -> ofIndex.isEmpty()).ifPresent(ofIndex::add));
+        }
         return ofLog.isEmpty() ? ofIndex.stream().findFirst() : Optional.empty();
     }
 
@@ -63,7 +67,7 @@ final class IndexDump {
         try (DiskFile file = disk.openToRead(index)) {
             // Both are measured before the log is read, because a writer may be adding to the two files.
             long length = file.size();
-            long zeros = isStore ? length : ZeroPadding.start(file, length);
+            long zeros = isStore ? length : ZeroPadding.start(file::fill, length);
             boolean hasLog = disk.size(log) != Disk.ABSENT;
             if (hasLog) {
                 Consumer<DumpEntry> problems = entry -> entry.problem()

@@ -41,8 +41,8 @@ final class LogDump {
         try (DiskFile file = disk.openToRead(log);
                 RecordDecoder records = new RecordDecoder()) {
             long length = file.size();
-            long zeros = ZeroPadding.start(file, length);
-            BatchReader batches = BatchReader.of(file, 0, length, BatchReader.UNKNOWN);
+            long zeros = ZeroPadding.start(file::fill, length);
+            BatchReader batches = BatchReader.of(file::fill, 0, length, BatchReader.UNKNOWN);
             for (long position = 0; position < length; ) {
                 if (position >= zeros) {
                     out.accept(DumpLine.padding(position, length).withProblem(isStore ? "a store pads no log" : null));
@@ -53,7 +53,7 @@ final class LogDump {
                     out.accept(describe(position, batches.buffer(), batches.at(), records, found));
                     position = batches.nextPosition();
                 } catch (CorruptBatchException e) {
-                    LegacyMessages old = LegacyMessages.at(file, position, length);
+                    LegacyMessages old = LegacyMessages.at(file::fill, position, length);
                     long next = old == null ? length : old.end();
                     if (old == null && batches.findValidAfter(position, zeros)) {
                         next = batches.position();

@@ -1,13 +1,17 @@
 package io.backspool.internal.tools;
 
 import io.backspool.internal.broker.BrokerCheck;
+import io.backspool.internal.providers.OffsetIndex;
+import io.backspool.internal.providers.TimeIndex;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCheck;
+import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.model.Damage;
 import io.backspool.model.Finding;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,15 +21,19 @@ import java.util.Optional;
 /** One problem that {@link Verifier} reports. */
 record VerificationFinding(LogLocation directory, Finding.Kind kind, Path file, String message, Optional<Damage> damage)
         implements Finding {
-    static VerificationFinding ofManifest(GenerationDirectory directory, String message) {
-        return new VerificationFinding(
-                directory, Finding.Kind.MANIFEST, directory.manifest(), message, Optional.empty());
+    /** A problem that loses no record. */
+    VerificationFinding(GenerationDirectory directory, Kind kind, Path file, String message) {
+        this(directory, kind, file, message, Optional.empty());
+    }
+
+    private static Finding of(GenerationDirectory directory, Damage damage) {
+        return new VerificationFinding(directory, Kind.LOG, damage.file(), damage.toString(), Optional.of(damage));
     }
 
     static VerificationFinding ofDeletion(DeletedDirectoryDamage deleted) {
         return new VerificationFinding(
                 deleted.directory(),
-                Finding.Kind.DIRECTORY,
+                Kind.DIRECTORY,
                 deleted.file(),
                 deleted + " " + deleted.advice(),
                 Optional.of(deleted));
@@ -35,37 +43,41 @@ record VerificationFinding(LogLocation directory, Finding.Kind kind, Path file, 
     static List<Finding> ofSegment(
             GenerationDirectory directory, Segment segment, SegmentCheck check, long durableOffset) {
         Path log = directory.log(segment);
-        List<Finding> faults = new ArrayList<>();
+        List<Finding> findings = new ArrayList<>();
         for (Damage damage : check.damage()) {
             if (damage.firstOffset() <= durableOffset) {
-                faults.add(new VerificationFinding(
-                        directory, Finding.Kind.LOG, log, damage.toString(), Optional.of(damage)));
+                findings.add(of(directory, damage));
             }
         }
         if (check.damage().isEmpty() && check.isLogCorrupt() && segment.lastOffset() <= durableOffset) {
             String message = check.extraBytes() > 0
                     ? log + " has " + check.extraBytes() + " bytes past its last batch."
                     : log + " holds other records than its manifest says.";
-            faults.add(new VerificationFinding(directory, Finding.Kind.LOG, log, message, Optional.empty()));
+            findings.add(new VerificationFinding(directory, Kind.LOG, log, message));
         }
         check.indexProblem()
-                .ifPresent(problem -> faults.add(
-                        new VerificationFinding(directory, Finding.Kind.INDEX, log, problem + ".", Optional.empty())));
-        return faults;
+                .ifPresent(problem -> findings.add(new VerificationFinding(directory, Kind.INDEX, log, problem + ".")));
+        return findings;
     }
 
-    static List<Finding> ofBroker(BrokerCheck check) {
-        List<Finding> faults = new ArrayList<>();
-        for (Damage damage : check.damage()) {
-            faults.add(new VerificationFinding(
-                    check.directory(), Finding.Kind.LOG, damage.file(), damage.toString(), Optional.of(damage)));
+    /** What a check of a broker's logs found, and the first problem of each of their indexes. */
+    static List<Finding> ofBroker(BrokerCheck check) throws IOException {
+        GenerationDirectory directory = check.directory();
+        List<Finding> findings = new ArrayList<>();
+        check.damage().forEach(damage -> findings.add(of(directory, damage)));
+        for (long baseOffset : check.baseOffsets()) {
+            Path log = directory.file(baseOffset, SegmentFileNames.LOG);
+            for (String suffix : List.of(OffsetIndex.SUFFIX, TimeIndex.SUFFIX)) {
+                Path index = directory.file(baseOffset, suffix);
+                new IndexDump(suffix, baseOffset, false)
+                        .firstProblem(directory.disk(), index, log)
+                        .map(problem -> index + " has an entry that its log contradicts (" + problem + ").")
+                        .ifPresent(
+                                message -> findings.add(new VerificationFinding(directory, Kind.INDEX, log, message)));
+            }
         }
-        for (var problem : check.indexProblems()) {
-            faults.add(new VerificationFinding(
-                    check.directory(), Finding.Kind.INDEX, problem.getKey(), problem.getValue(), Optional.empty()));
-        }
-        faults.sort(Comparator.comparing(Finding::file));
-        return faults;
+        findings.sort(Comparator.comparing(Finding::file));
+        return findings;
     }
 
     @Override

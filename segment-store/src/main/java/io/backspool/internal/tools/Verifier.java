@@ -47,8 +47,9 @@ public final class Verifier {
             List<LogReader> logs = new ArrayList<>();
             for (StoreDirectory store : stores) {
                 if (StoreDirectory.isBrokers(store.disk(), store.path())) {
-                    new BrokerDirectory(store.disk(), store.path(), cache, warnings)
-                            .check(IndexDump::firstProblemOfBroker, verifier::add);
+                    for (BrokerCheck check : new BrokerDirectory(store.disk(), store.path(), cache, warnings).check()) {
+                        verifier.add(check);
+                    }
                     continue;
                 }
                 for (TopicPartition partition : store.partitions()) {
@@ -76,7 +77,9 @@ public final class Verifier {
             findings.add(VerificationFinding.ofDeletion(new DeletedDirectoryDamage(directory)));
             return;
         }
-        log.manifestProblem().ifPresent(problem -> findings.add(VerificationFinding.ofManifest(directory, problem)));
+        log.manifestProblem()
+                .ifPresent(problem -> findings.add(
+                        new VerificationFinding(directory, Finding.Kind.MANIFEST, directory.manifest(), problem)));
         view.state().notes().forEach(note -> warnings.accept(directory + " has " + note + "."));
         long end = view.state().lastOffset();
         for (long offset = 0;
@@ -103,7 +106,7 @@ public final class Verifier {
         progress.update(logBytesRead, Math.max(logBytesRead, logBytes));
     }
 
-    private void add(BrokerCheck check) {
+    private void add(BrokerCheck check) throws IOException {
         findings.addAll(VerificationFinding.ofBroker(check));
         segments += check.segments();
         records += check.records();
