@@ -1,11 +1,8 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.log.DecodingCursor;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
-import io.backspool.internal.record.RecordDecoder;
-import io.backspool.internal.segment.CursorMemoryShare;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Isolation;
@@ -13,79 +10,39 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The replay cursor over a broker's partition, which returns the records that a consumer would get. */
-final class BrokerCursor implements RecordCursor {
-
-    private final CursorMemoryShare held;
-    private final ReadBounds bounds;
+final class BrokerCursor extends DecodingCursor {
     private final BrokerOmissionReporter omissions;
     private final BrokerBatchScan scan;
-    private final RecordDecoder records;
-    private final StoredRecord record;
 
     /** Absent if transactions do not matter. */
     private @Nullable TransactionResolver transactions;
 
     private TransactionResolver.Outcome outcome = TransactionResolver.Outcome.COMMITTED;
-    private long nextOffset;
-
-    private boolean closed;
 
     BrokerCursor(ReadContext context, BrokerLog log, ReadBounds bounds, Isolation isolation) {
-        held = new CursorMemoryShare(context);
-        this.bounds = bounds;
+        super(context, log.directory(), bounds);
         omissions = new BrokerOmissionReporter(context, log.directory(), bounds);
         scan = new BrokerBatchScan(context, log, bounds, omissions);
-        records = context.newDecoder();
-        record = new StoredRecord(log.directory(), records);
         transactions =
                 isolation == Isolation.READ_COMMITTED ? new TransactionResolver(context, log, omissions::report) : null;
-        nextOffset = bounds.fromOffset();
-        closed = bounds.fromOffset() >= bounds.toOffset();
     }
 
     @Override
-    public boolean next() throws IOException {
-        try {
-            while (!closed) {
-                try {
-                    if (nextInBatch()) {
-                        return true;
-                    }
-                    if (!nextBatch()) {
-                        close();
-                    }
-                } catch (CorruptBatchException e) {
-                    records.clear();
-                    scan.skip(e.reason());
-                }
-            }
+    protected boolean accept() throws CorruptBatchException {
+        if (outcome != TransactionResolver.Outcome.COMMITTED) {
+            omissions.count(outcome);
             return false;
-        } catch (IOException | RuntimeException e) {
-            close();
-            throw e;
         }
+        records.readContent();
+        if (!records.hasUtf8HeaderNames()) {
+            omissions.changedHeaderName(records.offset());
+        }
+        return true;
     }
 
-    private boolean nextInBatch() throws CorruptBatchException {
-        while (records.next()) {
-            long offset = records.offset();
-            if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
-                if (outcome == TransactionResolver.Outcome.COMMITTED) {
-                    records.readContent();
-                    if (!records.hasUtf8HeaderNames()) {
-                        omissions.changedHeaderName(offset);
-                    }
-                    nextOffset = offset + 1;
-                    return true;
-                }
-                omissions.count(outcome);
-            }
-        }
-        return false;
-    }
-
-    private boolean nextBatch() throws IOException, CorruptBatchException {
-        while (scan.next()) {
+    @Override
+    protected boolean nextBatch() throws IOException, CorruptBatchException {
+        while (bounds.fromOffset() < bounds.toOffset() && scan.next()) {
             if (scan.records() > 0
                     && scan.lastOffset() >= nextOffset
                     && scan.baseOffset() < bounds.toOffset()
@@ -93,8 +50,7 @@ final class BrokerCursor implements RecordCursor {
                 outcome = transactions != null && scan.isTransactional()
                         ? transactions.of(scan)
                         : TransactionResolver.Outcome.COMMITTED;
-                records.open(scan.buffer(), scan.at());
-                held.set((long) scan.buffer().capacity() + records.ownBytes());
+                decode(scan.buffer(), scan.at(), scan.buffer().capacity());
                 return true;
             }
         }
@@ -102,36 +58,22 @@ final class BrokerCursor implements RecordCursor {
     }
 
     @Override
-    public StoredRecord record() {
-        return record;
+    protected void skipDamage(CorruptBatchException cause) throws IOException {
+        scan.skip(cause.reason());
     }
 
     @Override
-    public boolean park() {
-        if (!held.isWanted()) {
-            return false;
-        }
-        nextOffset = records.offset();
-        release();
-        return true;
-    }
-
-    private void release() {
+    protected void rewind() {
         if (transactions != null) {
             transactions.release();
         }
         scan.rewind();
-        records.release();
-        held.set(0);
     }
 
     @Override
-    public void close() {
-        if (!closed) {
-            closed = true;
-            transactions = null;
-            release();
-            omissions.sumUp();
-        }
+    protected void onClose() {
+        transactions = null;
+        scan.release();
+        omissions.sumUp();
     }
 }

@@ -2,6 +2,7 @@ package io.backspool.internal.broker;
 
 import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.LogSummary;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -9,10 +10,15 @@ import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Isolation;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A broker's partition at one isolation level. Only its ends are known without reading it. */
 final class BrokerLogSnapshot extends LogSnapshot {
@@ -36,11 +42,6 @@ final class BrokerLogSnapshot extends LogSnapshot {
         this.summaryWarnings = summaryWarnings;
     }
 
-    /** This snapshot, with its files kept open in another cache. */
-    BrokerLogSnapshot using(SegmentCache cache) {
-        return new BrokerLogSnapshot(log.using(cache), end, lastStable, isolation, summaryWarnings);
-    }
-
     @Override
     public long firstOffset() {
         return log.startOffset();
@@ -53,7 +54,38 @@ final class BrokerLogSnapshot extends LogSnapshot {
 
     @Override
     public PartitionSummary summary() throws IOException {
-        return new BrokerPartitionSummary(this, summaryWarnings);
+        return new LogSummary(this, log.bytes(), log.segments(), new LazyCounts());
+    }
+
+    /** A broker keeps neither a count of records nor a lowest timestamp, so the first question reads the whole log. */
+    private final class LazyCounts implements Supplier<LogSummary.Counts> {
+        private LogSummary.@Nullable Counts counts;
+
+        @Override
+        public synchronized LogSummary.Counts get() {
+            counts = counts == null ? count() : counts;
+            return counts;
+        }
+    }
+
+    private LogSummary.Counts count() {
+        long records = 0;
+        LongSummaryStatistics times = new LongSummaryStatistics();
+        // A cache of its own, because a summary outlives its archive.
+        try (SegmentCache cache = new SegmentCache();
+                ReadContext context = new ReadContext(cache, summaryWarnings, true);
+                RecordCursor cursor = cursor(context, log.using(cache), ReadBounds.ALL)) {
+            context.warnOnce(warnings(ReadBounds.ALL));
+            for (; cursor.next(); records++) {
+                if (cursor.record().timestamp() >= 0) {
+                    times.accept(cursor.record().timestamp());
+                }
+            }
+            OptionalLong first = records == 0 ? OptionalLong.empty() : OptionalLong.of(firstOffset());
+            return new LogSummary.Counts(first, records, times.getMin(), times.getMax(), context.damage());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
@@ -82,15 +114,16 @@ final class BrokerLogSnapshot extends LogSnapshot {
 
     @Override
     public RecordCursor cursor(ReadContext context, ReadBounds wanted, ConcurrentSegmentChange.Listener changes) {
+        return cursor(context, log, wanted);
+    }
+
+    private RecordCursor cursor(ReadContext context, BrokerLog files, ReadBounds wanted) {
         log.reportSwaps(context, end.offset());
         if (wanted.toOffset() > end.offset() && end.offset() < log.checkpoints().highWatermark()) {
             end.warnings().forEach(warning -> context.warnInexact(warning, warning));
         }
-        ReadBounds bounds = new ReadBounds(
-                Math.max(wanted.fromOffset(), firstOffset()),
-                Math.min(wanted.toOffset(), endOffset()),
-                wanted.minTimestamp(),
-                wanted.maxTimestamp());
-        return new BrokerCursor(context, log, bounds, isolation);
+        ReadBounds bounds = wanted.withOffsets(
+                Math.max(wanted.fromOffset(), firstOffset()), Math.min(wanted.toOffset(), endOffset()));
+        return new BrokerCursor(context, files, bounds, isolation);
     }
 }

@@ -57,8 +57,7 @@ public record ConcurrentSegmentChange(LogSnapshot before, LogSnapshot after, Rea
         List<Segment> segments = before.segments();
         return segments.subList(before.indexOf(unread.fromOffset()), segments.size()).stream()
                 .filter(segment -> Math.max(segment.baseOffset(), unread.fromOffset()) < unread.toOffset())
-                .filter(segment -> unread.overlaps(
-                        segment.span().minTimestamp(), segment.span().maxTimestamp()))
+                .filter(segment -> unread.overlaps(segment.span()))
                 .toList();
     }
 

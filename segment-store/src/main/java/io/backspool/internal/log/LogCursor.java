@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
-import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.segment.BatchReader;
-import io.backspool.internal.segment.CursorMemoryShare;
 import io.backspool.internal.segment.DeletedDirectoryDamage;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -22,23 +20,12 @@ import org.jspecify.annotations.Nullable;
  * The records of one generation of a partition that lie within some bounds, in offset order. It ends where its
  * snapshot did. If a segment is replaced or expires under it, it resumes by offset.
  */
-final class LogCursor implements RecordCursor {
-
-    private final ReadContext context;
-    private final CursorMemoryShare held;
-    private final ReadBounds bounds;
-    private final RecordDecoder records;
-    private final StoredRecord record;
+final class LogCursor extends DecodingCursor {
     private final ConcurrentSegmentChange.Listener changes;
 
     private LogSnapshot log;
     private int nextSegment;
     private @Nullable SegmentScan scan;
-    private boolean closed;
-
-    /** All that is below this offset has been returned or passed over. */
-    private long nextOffset;
-
     private long batchLastOffset = -1;
 
     /** For each of the snapshot's segments, a lower bound on the wanted timestamps from there on. */
@@ -46,15 +33,12 @@ final class LogCursor implements RecordCursor {
 
     /** A cursor before the first record. It holds no buffer until it moves. */
     LogCursor(ReadContext context, LogSnapshot log, ReadBounds wanted, ConcurrentSegmentChange.Listener changes) {
-        this.changes = changes;
-        this.context = context;
-        held = new CursorMemoryShare(context);
+        super(
+                context,
+                log.directory(),
+                wanted.withOffsets(wanted.fromOffset(), Math.min(wanted.toOffset(), log.endOffset())));
         this.log = log;
-        long end = Math.min(wanted.toOffset(), log.endOffset());
-        bounds = new ReadBounds(wanted.fromOffset(), end, wanted.minTimestamp(), wanted.maxTimestamp());
-        records = context.newDecoder();
-        record = new StoredRecord(log.directory(), records);
-        nextOffset = wanted.fromOffset();
+        this.changes = changes;
         nextSegment = firstSegment();
     }
 
@@ -63,67 +47,35 @@ final class LogCursor implements RecordCursor {
     }
 
     @Override
-    public boolean next() throws IOException {
-        try {
-            return advance();
-        } catch (IOException | RuntimeException e) {
-            close();
-            throw e;
-        }
-    }
-
-    private boolean advance() throws IOException {
-        CorruptBatchException bad = null;
-        while (!closed) {
+    protected boolean nextBatch() throws IOException, CorruptBatchException {
+        do {
             try {
-                if (bad != null) {
-                    survive(bad);
-                    bad = null;
-                } else if (nextInBatch()) {
+                if (nextBatchInSegment()) {
                     return true;
-                } else if (!nextBatch()) {
-                    close();
-                    if (log.isDeleted()) {
-                        DeletedDirectoryDamage deleted = new DeletedDirectoryDamage(log.directory());
-                        context.report(deleted, deleted.advice());
-                    }
                 }
-            } catch (CorruptBatchException e) {
-                bad = e;
             } catch (StaleSegmentException e) {
-                bad = null;
                 resume();
             }
+        } while (openNextSegment());
+        if (log.isDeleted()) {
+            DeletedDirectoryDamage deleted = new DeletedDirectoryDamage(log.directory());
+            context.report(deleted, deleted.advice());
         }
         return false;
     }
 
-    private boolean nextInBatch() throws CorruptBatchException {
-        while (records.next()) {
-            long offset = records.offset();
-            if (offset >= nextOffset && offset < bounds.toOffset() && bounds.includes(records.timestamp())) {
-                records.readContent();
-                nextOffset = offset + 1;
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private boolean nextBatch() throws IOException, CorruptBatchException {
+    private boolean nextBatchInSegment() throws IOException, CorruptBatchException {
         while (true) {
             nextOffset = Math.max(nextOffset, batchLastOffset + 1);
-            if (scan != null && scan.next()) {
-                BatchReader batch = scan.batch();
-                batchLastOffset = BatchHeader.lastOffset(batch.buffer(), batch.at());
-                if (batchLastOffset >= nextOffset
-                        && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
-                    records.open(batch.buffer(), batch.at());
-                    held.set((long) batch.ownBytes() + records.ownBytes());
-                    return true;
-                }
-            } else if (!openNextSegment()) {
+            if (scan == null || !scan.next()) {
                 return false;
+            }
+            BatchReader batch = scan.batch();
+            batchLastOffset = BatchHeader.lastOffset(batch.buffer(), batch.at());
+            if (batchLastOffset >= nextOffset
+                    && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
+                decode(batch.buffer(), batch.at(), batch.ownBytes());
+                return true;
             }
         }
     }
@@ -134,7 +86,7 @@ final class LogCursor implements RecordCursor {
                 && !log.isPast(nextSegment, bounds.maxTimestamp())
                 && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
             Segment segment = segments.get(nextSegment++);
-            if (bounds.overlaps(segment.span().minTimestamp(), segment.span().maxTimestamp())) {
+            if (bounds.overlaps(segment.span())) {
                 scan = scan == null ? new SegmentScan(context, log.source(), bounds) : scan;
                 nextOffset = Math.max(nextOffset, segment.baseOffset());
                 scan.open(segment, nextOffset);
@@ -144,9 +96,15 @@ final class LogCursor implements RecordCursor {
         return false;
     }
 
-    private void survive(CorruptBatchException cause) throws IOException {
-        records.clear();
-        Damage damage = requireNonNull(scan).skipDamage(cause);
+    @Override
+    protected void skipDamage(CorruptBatchException cause) throws IOException {
+        Damage damage;
+        try {
+            damage = requireNonNull(scan).skipDamage(cause);
+        } catch (StaleSegmentException e) {
+            resume();
+            return;
+        }
         if (damage.firstOffset() > log.state().point().lastOffset()) {
             // Past the recovery point, a bad batch is a torn write, and so the end.
             context.recordTornWrite(log.directory(), damage.firstOffset());
@@ -160,9 +118,9 @@ final class LogCursor implements RecordCursor {
         LogSnapshot before = log;
         log = log.latest();
         floors = null;
-        ReadBounds unread = new ReadBounds(nextOffset, bounds.toOffset(), bounds.minTimestamp(), bounds.maxTimestamp());
-        changes.changed(new ConcurrentSegmentChange(before, log, unread));
+        changes.changed(new ConcurrentSegmentChange(before, log, bounds.withOffsets(nextOffset, bounds.toOffset())));
         nextSegment = firstSegment();
+        releaseRecords();
         closeScan();
     }
 
@@ -181,38 +139,20 @@ final class LogCursor implements RecordCursor {
     }
 
     @Override
-    public boolean park() {
-        if (!held.isWanted()) {
-            return false;
-        }
-        nextOffset = records.offset();
+    protected void rewind() {
         batchLastOffset = -1;
         requireNonNull(scan).rewind();
-        releaseRecords();
-        return true;
     }
 
-    private void releaseRecords() {
-        records.release();
-        held.set(0);
+    @Override
+    protected void onClose() {
+        closeScan();
     }
 
     private void closeScan() {
-        releaseRecords();
         if (scan != null) {
             scan.close();
             scan = null;
         }
-    }
-
-    @Override
-    public StoredRecord record() {
-        return record;
-    }
-
-    @Override
-    public void close() {
-        closed = true;
-        closeScan();
     }
 }

@@ -102,7 +102,7 @@ public class LogSnapshot {
 
     /** What it holds. */
     public PartitionSummary summary() throws IOException {
-        return StorePartitionSummary.of(directory(), state);
+        return LogSummary.ofManifest(this);
     }
 
     /** What to tell a user who reads within these bounds. */

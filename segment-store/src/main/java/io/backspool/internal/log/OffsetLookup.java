@@ -4,7 +4,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up one log's records by offset. Ascending offsets cost one pass, not one seek each. */
-public final class OffsetLookup implements AutoCloseable {
+public class OffsetLookup implements AutoCloseable {
     /** Further ahead than this, the index is quicker than reading on. */
     private static final long SEEK_DISTANCE = 4096;
 

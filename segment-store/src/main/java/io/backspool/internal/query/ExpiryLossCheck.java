@@ -56,7 +56,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     @Override
     public void changed(ConcurrentSegmentChange change) throws IOException {
         LogLocation directory = change.after().directory();
-        change.after().warnings(change.unread()).forEach(warning -> context.warnOnce(warning, warning));
+        context.warnOnce(change.after().warnings(change.unread()));
         OffsetRanges expired = unsupplied(directory, change.expired());
         boolean thinned = mindsCompaction(change)
                 && !unsupplied(directory, change.thinned(context)).isEmpty();

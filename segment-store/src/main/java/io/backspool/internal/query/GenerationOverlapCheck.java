@@ -62,7 +62,7 @@ final class GenerationOverlapCheck {
     private record Pair(PartitionCopies older, LogSnapshot one, PartitionCopies newer, LogSnapshot other) {}
 
     private void compare(Pair pair, long from, long to, int records) throws IOException {
-        ReadBounds shared = new ReadBounds(from, to, bounds.minTimestamp(), bounds.maxTimestamp());
+        ReadBounds shared = bounds.withOffsets(from, to);
         try (CrossStoreLookup ones = new CrossStoreLookup(pair.one(), context, shared);
                 CrossStoreLookup others = new CrossStoreLookup(pair.other(), context, shared)) {
             long offset = from;

@@ -54,7 +54,7 @@ record PartitionCopies(Name name, List<LogSnapshot> copies) {
 
     /** The records of one store, after its warnings. */
     static RecordCursor cursor(LogSnapshot copy, ReadContext context, ReadBounds bounds, ExpiryLossCheck losses) {
-        copy.warnings(bounds).forEach(warning -> context.warnOnce(warning, warning));
+        context.warnOnce(copy.warnings(bounds));
         return copy.cursor(context, bounds, losses);
     }
 }

@@ -177,7 +177,7 @@ final class ResumedPartitionRead {
         starts.forEach((id, start) -> {
             if (start.end() > lowest) {
                 LogSnapshot copy = copies.get(id);
-                ReadBounds passed = new ReadBounds(lowest, start.end(), wanted.minTimestamp(), wanted.maxTimestamp());
+                ReadBounds passed = wanted.withOffsets(lowest, start.end());
                 ahead.add(new UndeliveredCursor.Delivered(
                         start, copy == null ? null : new CrossStoreLookup(copy, context, passed)));
             }

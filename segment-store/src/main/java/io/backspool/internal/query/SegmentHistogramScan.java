@@ -63,7 +63,7 @@ final class SegmentHistogramScan {
         if (!span.allTimed()
                 || segment.lastOffset() < next
                 || segment.baseOffset() >= bounds.toOffset()
-                || !bounds.overlaps(span.minTimestamp(), span.maxTimestamp())) {
+                || !bounds.overlaps(span)) {
             return;
         }
         decodeUpTo(segment.baseOffset());
@@ -128,7 +128,7 @@ final class SegmentHistogramScan {
         if (end <= next) {
             return;
         }
-        ReadBounds part = new ReadBounds(next, end, bounds.minTimestamp(), bounds.maxTimestamp());
+        ReadBounds part = bounds.withOffsets(next, end);
         try (RecordCursor cursor = log.cursor(context, part, changes)) {
             while (cursor.next()) {
                 histogram.add(cursor.record().timestamp(), 1);

@@ -42,7 +42,7 @@ public final class TimelineQuery {
         ReadBounds bounds = query.bounds();
         LogSnapshot copy = generation.copies().get(0);
         if (generation.copies().size() == 1) {
-            copy.warnings(bounds).forEach(warning -> context.warnOnce(warning, warning));
+            context.warnOnce(copy.warnings(bounds));
             new SegmentHistogramScan(context, copy, bounds, histogram, new ExpiryLossCheck(context, generation, query))
                     .count();
         } else {

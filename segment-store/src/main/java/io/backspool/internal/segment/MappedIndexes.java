@@ -44,16 +44,12 @@ final class MappedIndexes implements IndexFormat.Input, Closeable {
         return open(directory, segment, directory::openIndex);
     }
 
-    /** Reads every file from a source, or says what is wrong with one. */
-    static MappedIndexes open(SegmentSource source, Segment segment) throws IOException, CorruptIndexException {
-        return open(source.location(), segment, source::openIndex);
-    }
-
-    private interface Opener {
+    interface Opener {
         IndexFile open(Segment segment, String suffix) throws IOException;
     }
 
-    private static MappedIndexes open(LogLocation location, Segment segment, Opener opener)
+    /** The same, from wherever a {@link SegmentSource} has them. */
+    static MappedIndexes open(LogLocation location, Segment segment, Opener opener)
             throws IOException, CorruptIndexException {
         MappedIndexes opened = new MappedIndexes(segment.baseOffset(), segment.indexes());
         try {

@@ -28,7 +28,7 @@ final class OpenIndexReader implements Closeable {
             IndexFormat provider = InstalledProviders.indexFormat(index.format)
                     .orElseThrow(() -> new CorruptIndexException(
                             "The index format '" + index.format + "' of " + source.location() + " is not installed"));
-            MappedIndexes files = MappedIndexes.open(source, segment);
+            MappedIndexes files = MappedIndexes.open(source.location(), segment, source::openIndex);
             index.files = files;
             index.reader = index.ask(() -> requireNonNull(provider.reader(files), "reader() returned null"));
         } catch (CorruptIndexException e) {

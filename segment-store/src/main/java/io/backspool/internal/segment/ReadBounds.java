@@ -20,6 +20,11 @@ public record ReadBounds(long fromOffset, long toOffset, long minTimestamp, long
         return new ReadBounds(fromOffset, toOffset, Long.MIN_VALUE, Long.MAX_VALUE);
     }
 
+    /** The same times, at other offsets. */
+    public ReadBounds withOffsets(long from, long to) {
+        return new ReadBounds(from, to, minTimestamp, maxTimestamp);
+    }
+
     /** Whether time matters. */
     public boolean isTimed() {
         return minTimestamp != Long.MIN_VALUE;
@@ -32,10 +37,15 @@ public record ReadBounds(long fromOffset, long toOffset, long minTimestamp, long
 
     /** A lower bound on the timestamps that are wanted of a run of records. Its bounds ignore negative ones. */
     public long floorOf(RecordSpan span) {
-        if (span.baseOffset() >= toOffset || !overlaps(span.minTimestamp(), span.maxTimestamp())) {
+        if (span.baseOffset() >= toOffset || !overlaps(span)) {
             return Long.MAX_VALUE;
         }
         return isTimed() || span.allTimed() ? Math.max(minTimestamp, span.minTimestamp()) : Long.MIN_VALUE;
+    }
+
+    /** Whether a record of a span may be wanted for its time. */
+    public boolean overlaps(RecordSpan span) {
+        return overlaps(span.minTimestamp(), span.maxTimestamp());
     }
 
     /** Whether a record between these times, both inclusive, may be wanted. */

@@ -20,14 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The buffers, decompressors, warnings and skipped damage that one replay's cursors share. Not thread-safe. */
 public final class ReadContext implements AutoCloseable {
+    final BufferPool<ByteBuffer>.Quota buffers;
+    final BufferPool<ReadAhead>.Quota readAheads;
+
     private final SegmentCache cache;
     private final Consumer<String> warnings;
     private final boolean skipsDamaged;
     private final RecordDecoder decoder = new RecordDecoder();
     private final Set<String> warnedOf = new HashSet<>();
     private final List<Damage> damage = new ArrayList<>();
-    private int largeBuffers;
-    private int readAheads;
     private long bytesRead;
     private final Map<LogLocation, Long> tornWrites = new HashMap<>();
     private long heldBytes;
@@ -41,6 +42,8 @@ public final class ReadContext implements AutoCloseable {
         this.cache = cache;
         this.warnings = warnings;
         this.skipsDamaged = skipsDamaged;
+        buffers = cache.buffers.new Quota();
+        readAheads = cache.readAheads.new Quota();
     }
 
     /** A context that skips damage without a warning, for a caller that reports {@link #damage} itself. */
@@ -73,7 +76,12 @@ public final class ReadContext implements AutoCloseable {
         }
     }
 
-    /** Like {@link #warnOnce}, for something that makes the answer lack or repeat records, or may do so. */
+    /** Warns the user of each message that this context has not warned of yet. */
+    public void warnOnce(List<String> messages) {
+        messages.forEach(message -> warnOnce(message, message));
+    }
+
+    /** Like {@link #warnOnce(String, String)}, for something that makes the answer lack or repeat records, or may do so. */
     public void warnInexact(String subject, String message) {
         inexact = true;
         warnOnce(subject, message);
@@ -141,7 +149,7 @@ public final class ReadContext implements AutoCloseable {
     }
 
     /** Counts a change in the memory that cursors hold for large batches. */
-    void hold(long bytes) {
+    public void hold(long bytes) {
         heldBytes += bytes;
         if (bytes < 0 && batches != null) {
             batches.shrinkTo(heldBytes);
@@ -149,7 +157,7 @@ public final class ReadContext implements AutoCloseable {
     }
 
     /** Whether cursors that wait should release large batches. */
-    boolean isShortOfMemory() {
+    public boolean isShortOfMemory() {
         batches = batches == null ? MemoryBudget.BATCHES.newShare(Long.MAX_VALUE) : batches;
         return !batches.allows(heldBytes);
     }
@@ -174,36 +182,6 @@ public final class ReadContext implements AutoCloseable {
 
     void count(long bytes) {
         bytesRead += bytes;
-    }
-
-    /** Past the first few, cursors get an empty buffer, and so hold one batch each. */
-    ByteBuffer takeBuffer() {
-        ByteBuffer buffer = largeBuffers == SegmentCache.BUFFERS ? null : cache.takeBuffer();
-        if (buffer == null) {
-            return ByteBuffer.allocate(0);
-        }
-        largeBuffers++;
-        return buffer;
-    }
-
-    void giveBack(ByteBuffer buffer) {
-        if (buffer.isDirect()) {
-            largeBuffers--;
-            cache.giveBack(buffer);
-        }
-    }
-
-    /** Only the first few cursors to ask get one. */
-    @Nullable
-    ReadAhead takeReadAhead() {
-        ReadAhead ahead = readAheads == SegmentCache.READ_AHEADS ? null : cache.takeReadAhead();
-        readAheads += ahead == null ? 0 : 1;
-        return ahead;
-    }
-
-    void giveBack(ReadAhead ahead) {
-        readAheads--;
-        cache.giveBack(ahead);
     }
 
     @Override

@@ -10,39 +10,26 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** The open logs, mapped indexes and read buffers that an archive's readers share. All are bounded. Thread-safe. */
 public final class SegmentCache implements Closeable {
-    /** How many large buffers one replay may use, and how many are kept between replays. */
-    static final int BUFFERS = 16;
-
-    /** The same, for cursors that read ahead. */
-    static final int READ_AHEADS = 4;
-
+    private static final int BUFFERS = 16;
+    private static final int READ_AHEADS = 4;
     private static final int BUFFER_BYTES = 256 << 10;
     private static final int OPEN_LOGS = 128;
     private static final int MAPPED_SEGMENTS = 256;
-
-    /** How many replays may have their full number of buffers at once. Further ones read less at a time. */
-    private static final int FULLY_BUFFERED_REPLAYS = 3;
 
     /** A copy of a store has the same IDs, and a live segment's indexes are mapped anew as they grow. */
     private record Key(Path directory, long baseOffset, long id, long version) {}
 
     private final HandleCache<Key, DiskFile> logs = new HandleCache<>(OPEN_LOGS);
     private final HandleCache<Key, OpenIndexReader> indexes = new HandleCache<>(MAPPED_SEGMENTS);
-    private final Queue<ByteBuffer> buffers = new ArrayBlockingQueue<>(BUFFERS);
-    private final Queue<ReadAhead> readAheads = new ArrayBlockingQueue<>(READ_AHEADS);
-    private final Semaphore spareBuffers = new Semaphore(FULLY_BUFFERED_REPLAYS * BUFFERS);
-    private final Semaphore spareReadAheads = new Semaphore(FULLY_BUFFERED_REPLAYS * READ_AHEADS);
     private final Executor background = BackgroundThreads.pool("backspool-read", READ_AHEADS);
+    final BufferPool<ByteBuffer> buffers = new BufferPool<>(BUFFERS, () -> ByteBuffer.allocateDirect(BUFFER_BYTES));
+    final BufferPool<ReadAhead> readAheads = new BufferPool<>(READ_AHEADS, () -> new ReadAhead(background));
 
     /** Reads a segment's log for a source that keeps it in a file, which stays open for as long as it is listed. */
     public void readLog(
@@ -87,35 +74,6 @@ public final class SegmentCache implements Closeable {
     public void releaseDeleted() throws IOException {
         indexes.evictStale();
         logs.evictStale();
-    }
-
-    @Nullable
-    ByteBuffer takeBuffer() {
-        if (!spareBuffers.tryAcquire()) {
-            return null;
-        }
-        ByteBuffer kept = buffers.poll();
-        return kept == null ? ByteBuffer.allocateDirect(BUFFER_BYTES) : kept;
-    }
-
-    void giveBack(ByteBuffer buffer) {
-        buffers.offer(buffer);
-        spareBuffers.release();
-    }
-
-    @Nullable
-    ReadAhead takeReadAhead() {
-        if (!spareReadAheads.tryAcquire()) {
-            return null;
-        }
-        ReadAhead kept = readAheads.poll();
-        return kept == null ? new ReadAhead(background) : kept;
-    }
-
-    void giveBack(ReadAhead ahead) {
-        ahead.forget();
-        readAheads.offer(ahead);
-        spareReadAheads.release();
     }
 
     @Override

@@ -5,6 +5,8 @@ import io.backspool.internal.record.RecordSpan;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,7 @@ public final class SegmentScan implements AutoCloseable {
     private final SegmentSource source;
     private final ReadBounds bounds;
     private final ByteBuffer buffer;
-    private final SegmentInput log;
+    private final Input log = new Input();
     private final BatchReader batches;
     private final IndexedByteRanges ranges = new IndexedByteRanges();
 
@@ -39,19 +41,19 @@ public final class SegmentScan implements AutoCloseable {
         this.context = context;
         this.source = source;
         this.bounds = bounds;
-        buffer = context.takeBuffer();
-        log = new SegmentInput(context, source);
+        // Past the first few, scans get an empty buffer, and so hold one batch each.
+        buffer = Objects.requireNonNullElseGet(context.buffers.take(), () -> ByteBuffer.allocate(0));
         batches = new BatchReader(buffer);
         open(segment, 0);
     }
 
     /** Switches to a segment, of which nothing below an offset is wanted. */
     public void open(Segment segment, long fromOffset) {
+        log.reset();
         this.segment = segment;
         this.fromOffset = fromOffset;
         minTimestamps = null;
         suspectPosition = NONE;
-        log.open(segment);
         batches.open(log, segment.logBytes());
         goOnFrom(0, segment.baseOffset());
         RecordSpan span = segment.span();
@@ -179,13 +181,62 @@ public final class SegmentScan implements AutoCloseable {
         if (suspectPosition < surePosition) {
             suspectPosition = NONE;
         }
-        String reason = log.isMissing() ? "the file is missing" : cause.reason();
+        String reason = log.missing ? "the file is missing" : cause.reason();
         return new DamagedRange(source.location().log(segment), position, reason, first, sureBase - 1);
     }
 
     @Override
     public void close() {
-        log.close();
-        context.giveBack(buffer);
+        if (log.ahead != null) {
+            log.ahead.forget();
+            context.readAheads.giveBack(log.ahead);
+            log.ahead = null;
+        }
+        if (buffer.isDirect()) {
+            context.buffers.giveBack(buffer);
+        }
+    }
+
+    /** The current segment's bytes. Those that are read ahead count as read once the scan reaches them. */
+    private final class Input implements BatchReader.Source {
+        private boolean missing;
+        private long countedEnd;
+        private @Nullable ReadAhead ahead;
+
+        /** Call it before the segment changes, since another thread may be reading that. */
+        void reset() {
+            if (ahead != null) {
+                ahead.forget();
+            }
+            missing = false;
+            countedEnd = 0;
+        }
+
+        @Override
+        public void fill(ByteBuffer target, long position) throws IOException {
+            int before = target.position();
+            try {
+                context.read(source, segment, target, position);
+            } catch (NoSuchFileException e) {
+                missing = true;
+            }
+            countedEnd = position + target.position() - before;
+        }
+
+        @Override
+        public @Nullable ReadAhead ahead(long position, int bytes, long end) {
+            if (ahead == null && end - position > 2L * ReadAhead.BYTES) {
+                ahead = context.readAheads.take();
+            }
+            if (ahead == null
+                    || Thread.currentThread().isInterrupted()
+                    || !ahead.load((target, at) -> source.readLog(segment, target, at), position, bytes, end)) {
+                return null;
+            }
+            long windowEnd = ahead.windowStart() + ahead.window().limit();
+            context.count(Math.max(0, windowEnd - Math.max(position, countedEnd)));
+            countedEnd = windowEnd;
+            return ahead;
+        }
     }
 }

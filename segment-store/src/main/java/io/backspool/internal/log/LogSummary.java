@@ -1,0 +1,99 @@
+package io.backspool.internal.log;
+
+import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.SpanAccumulator;
+import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.Segment;
+import io.backspool.model.Damage;
+import io.backspool.model.Note;
+import io.backspool.model.PartitionSummary;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+/**
+ * The offsets, size and timestamps of a log, as {@code ls} shows them.
+ *
+ * @param counts what a store's manifest has, and a broker's log must be read for
+ */
+public record LogSummary(
+        Path store,
+        String topic,
+        int partition,
+        int generation,
+        OptionalLong lastOffset,
+        long bytes,
+        int segments,
+        List<Note> notes,
+        Supplier<Counts> counts)
+        implements PartitionSummary {
+    /** What the records add up to. The lowest timestamp is above the highest if no record has one. */
+    public record Counts(
+            OptionalLong firstOffset, long records, long minTimestamp, long maxTimestamp, List<Damage> damage)
+            implements Supplier<Counts> {
+        @Override
+        public Counts get() {
+            return this;
+        }
+
+        private Optional<Instant> time(long timestamp) {
+            return minTimestamp <= maxTimestamp ? Optional.of(Instant.ofEpochMilli(timestamp)) : Optional.empty();
+        }
+    }
+
+    /** The summary of a snapshot. */
+    public LogSummary(LogSnapshot log, long bytes, int segments, Supplier<Counts> counts) {
+        this(
+                log.directory().store(),
+                log.directory().topic(),
+                log.directory().partition(),
+                log.directory().generation(),
+                log.endOffset() == 0 ? OptionalLong.empty() : OptionalLong.of(log.endOffset() - 1),
+                bytes,
+                segments,
+                log.state().notes(),
+                counts);
+    }
+
+    static LogSummary ofManifest(LogSnapshot log) {
+        List<Segment> segments = log.segments();
+        SpanAccumulator total = new SpanAccumulator(RecordSpan.empty(0));
+        segments.forEach(segment -> total.add(segment.span()));
+        Counts counts = new Counts(
+                segments.stream().mapToLong(Segment::baseOffset).findFirst(),
+                total.recordCount(),
+                total.minTimestamp(),
+                total.maxTimestamp(),
+                log.isDeleted() ? List.of(new DeletedDirectoryDamage(log.directory())) : List.of());
+        return new LogSummary(
+                log, segments.stream().mapToLong(Segment::storedBytes).sum(), segments.size(), counts);
+    }
+
+    @Override
+    public OptionalLong firstOffset() {
+        return counts.get().firstOffset();
+    }
+
+    @Override
+    public Optional<Instant> earliest() {
+        return counts.get().time(counts.get().minTimestamp());
+    }
+
+    @Override
+    public Optional<Instant> latest() {
+        return counts.get().time(counts.get().maxTimestamp());
+    }
+
+    @Override
+    public long records() {
+        return counts.get().records();
+    }
+
+    @Override
+    public List<Damage> damage() {
+        return counts.get().damage();
+    }
+}
