@@ -9,6 +9,7 @@ import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.io.IoTask;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchStats;
+import io.backspool.internal.record.LooseRecords;
 import io.backspool.internal.record.PendingBatch;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
@@ -158,6 +159,21 @@ public final class PartitionWriter implements Closeable {
             log.write(bytes, batches);
         });
         lastOffset = batches.get(batches.size() - 1).lastOffset();
+    }
+
+    /** Adds {@link LooseRecords} whose offsets ascend from above the last, and returns their number. */
+    public int appendAll(ByteBuffer records) throws IOException {
+        checkOpen();
+        long last = LooseRecords.lastOffset(records);
+        try {
+            closeLookup();
+            int count = LooseRecords.moveTo(records, encoder == null ? borrowEncoder() : encoder);
+            lastOffset = last;
+            return count;
+        } catch (IOException | ProviderException e) {
+            fail(e);
+            throw e;
+        }
     }
 
     private BatchEncoder borrowEncoder() throws IOException {

@@ -31,9 +31,9 @@ public final class StoredRecord implements ReplayedRecord {
         return RecordFingerprint.of(decoder);
     }
 
-    /** A copy of the key, value and headers, as a batch encodes them. */
-    public byte[] content() {
-        return decoder.content();
+    /** A copy of the record, which {@link RecordDecoder#show} reads. */
+    public byte[] copy() {
+        return decoder.copy();
     }
 
     /** Adds the record to a new batch, byte for byte. */

@@ -23,16 +23,16 @@ final class ExternalSorter implements AutoCloseable {
 
     private final MemoryBudget.Share share;
     private final Queue<BufferedRecord> memory = new PriorityQueue<>(Comparator.comparing(BufferedRecord::key));
-    private final Queue<SortedRunFile> runs = newQueue();
-    private final Set<SortedRunFile> open = new HashSet<>();
+    private final Queue<SortedRun> runs = newQueue();
+    private final Set<SortedRun> open = new HashSet<>();
     private long heldBytes;
 
     ExternalSorter(long maxBytes) {
         share = MemoryBudget.SORTING.newShare(maxBytes);
     }
 
-    private static Queue<SortedRunFile> newQueue() {
-        return new PriorityQueue<>(Comparator.comparing(SortedRunFile::head));
+    private static Queue<SortedRun> newQueue() {
+        return new PriorityQueue<>(Comparator.comparing(SortedRun::head));
     }
 
     void add(BufferedRecord held) throws IOException {
@@ -45,8 +45,8 @@ final class ExternalSorter implements AutoCloseable {
 
     private void spill() throws IOException {
         // The buffers of a level's runs stay small beside the share.
-        long fanIn = Math.max(MIN_FAN_IN, Math.min(MAX_FAN_IN, heldBytes / (4 * SortedRunFile.BUFFER_BYTES)));
-        SortedRunFile run = newRun(0);
+        long fanIn = Math.max(MIN_FAN_IN, Math.min(MAX_FAN_IN, heldBytes / (4 * SortedRun.BLOCK_BYTES)));
+        SortedRun run = newRun(0);
         while (!memory.isEmpty()) {
             run.add(memory.remove());
         }
@@ -55,14 +55,14 @@ final class ExternalSorter implements AutoCloseable {
         while (true) {
             run.rewind();
             runs.add(run);
-            int level = run.level();
-            Queue<SortedRunFile> peers = runs.stream()
-                    .filter(other -> other.level() == level)
+            int level = run.level;
+            Queue<SortedRun> peers = runs.stream()
+                    .filter(other -> other.level == level)
                     .collect(Collectors.toCollection(ExternalSorter::newQueue));
             if (peers.size() < fanIn) {
                 return;
             }
-            runs.removeIf(other -> other.level() == level);
+            runs.removeIf(other -> other.level == level);
             run = newRun(level + 1);
             while (!peers.isEmpty()) {
                 run.add(takeFrom(peers));
@@ -70,14 +70,14 @@ final class ExternalSorter implements AutoCloseable {
         }
     }
 
-    private SortedRunFile newRun(int level) throws IOException {
-        SortedRunFile run = new SortedRunFile(level);
+    private SortedRun newRun(int level) throws IOException {
+        SortedRun run = new SortedRun(level);
         open.add(run);
         return run;
     }
 
-    private BufferedRecord takeFrom(Queue<SortedRunFile> queue) throws IOException {
-        SortedRunFile run = queue.remove();
+    private BufferedRecord takeFrom(Queue<SortedRun> queue) throws IOException {
+        SortedRun run = queue.remove();
         BufferedRecord held = run.take();
         if (run.isEmpty()) {
             open.remove(run);

@@ -5,7 +5,6 @@ import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadContext;
-import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -26,14 +25,13 @@ final class RecordCopier {
             views.add(new StoredRecord(directory, decoder));
             return views.size() - 1;
         });
-        boolean logAppendTime = record.timestampType() == TimestampType.LOG_APPEND;
-        return new BufferedRecord(key, origin, record.offset(), record.timestamp(), logAppendTime, record.content());
+        return new BufferedRecord(key, origin, record.copy());
     }
 
     /** A view that is valid until the next call. */
     StoredRecord view(BufferedRecord held) throws IOException {
         try {
-            decoder.show(held.offset(), held.timestamp(), held.logAppendTime(), held.content());
+            decoder.show(held.bytes());
         } catch (CorruptBatchException e) {
             throw new IOException("A temporary file does not hold what was written to it.", e);
         }

@@ -249,22 +249,23 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         return RecordContent.hash(buffer, contentStart, recordEnd);
     }
 
-    /** A copy of the current record's {@link RecordContent}. */
-    public byte[] content() {
-        byte[] content = new byte[contentSize()];
-        buffer.get(contentStart, content);
-        return content;
+    /** A copy of the current record, as one of {@link LooseRecords}. */
+    public byte[] copy() {
+        byte[] copy = new byte[LooseRecords.PREFIX_BYTES + contentSize()];
+        LooseRecords.putPrefix(ByteBuffer.wrap(copy), offset, timestamp, timestampType(), contentSize());
+        buffer.get(contentStart, copy, LooseRecords.PREFIX_BYTES, contentSize());
+        return copy;
     }
 
-    /** Moves to a record that was copied out of its batch with {@link #content}. */
-    public void show(long offset, long timestamp, boolean logAppendTime, byte[] content) throws CorruptBatchException {
-        this.offset = offset;
-        this.timestamp = timestamp;
-        this.logAppendTime = logAppendTime;
-        buffer = ByteBuffer.wrap(content);
+    /** Moves to a record that was taken out of its batch with {@link #copy}. */
+    public void show(byte[] copy) throws CorruptBatchException {
+        buffer = ByteBuffer.wrap(copy);
+        offset = buffer.getLong();
+        timestamp = buffer.getLong();
+        logAppendTime = buffer.get() == 1;
         remaining = 0;
-        contentStart = 0;
-        recordEnd = content.length;
+        contentStart = LooseRecords.PREFIX_BYTES;
+        recordEnd = copy.length;
         readContent();
     }
 

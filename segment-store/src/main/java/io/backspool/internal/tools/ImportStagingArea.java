@@ -6,7 +6,12 @@ import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.io.BackgroundThreads;
 import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.io.IoTask;
+import io.backspool.internal.io.SpillFile;
 import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.BatchStats;
+import io.backspool.internal.record.LooseRecords;
+import io.backspool.internal.record.RecordSpan;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,28 +23,39 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Buffers an import's records, in one run for each log, until the commit appends them in order. When their buffers pass
- * a budget, another thread moves all of them to an {@link ImportSpillFile}, while new buffers fill. So memory holds
- * about twice the budget.
+ * a budget, another thread moves all of them to a {@link SpillFile}, while new buffers fill. So memory holds about
+ * twice the budget. Records are compressed into finished batches on their way there, so that a commit only copies them.
+ *
+ * <pre>
+ * block := count(4) span{count} batch{count}, or a count of 0 and then {@link LooseRecords}
+ * span  := baseOffset(8) lastOffset(8) records(8) size(8) minTimestamp(8) maxTimestamp(8) allTimed(1)
+ * </pre>
  */
 public final class ImportStagingArea implements Closeable {
     private static final int BUDGET_BYTES = 16 << 20;
     private static final int FIRST_BUFFER_BYTES = 256;
+    private static final int SPAN_BYTES = 6 * Long.BYTES + 1;
+
+    /** The last batch of each spill is short, so fewer are left for the commit, which fills its batches. */
+    private static final int MIN_BATCHES = 8;
+
+    /** Compressing takes several copies, for which the heap may have no room while a huge line is being read. */
+    private static final int MAX_COMPRESSED_BYTES = 32 << 20;
 
     private final Executor background = BackgroundThreads.pool("backspool-import", 1);
     private final List<Run> buffered = new ArrayList<>();
     private long bufferedBytes;
-    private @Nullable ImportSpillFile file;
+    private @Nullable SpillFile file;
+    private @Nullable BatchEncoder encoder;
     private @Nullable IoTask<?> spilling;
 
-    /**
-     * A buffer with room for this many more bytes of the run's {@link StagedRecordFormat}, valid until the next call.
-     */
+    /** A buffer with room for this many more bytes of the run's {@link LooseRecords}, valid until the next call. */
     ByteBuffer reserve(Run run, int bytes) throws IOException {
         if (run.buffer != null && run.buffer.remaining() >= bytes) {
             return run.buffer;
         }
         if (bufferedBytes + bytes > BUDGET_BYTES && !buffered.isEmpty()) {
-            spill();
+            startSpill();
         }
         ByteBuffer full = run.buffer;
         ByteBuffer larger;
@@ -65,12 +81,18 @@ public final class ImportStagingArea implements Closeable {
 
     /** Appends a run's records to a partition, after {@link #finishSpill}. */
     void copy(Run run, PartitionWriter target, IntConsumer recordsWritten) throws IOException {
-        if (file != null) {
-            file.copy(run.spilled, target, recordsWritten);
+        while (!run.spilled.isEmpty()) {
+            ByteBuffer block = ByteBuffer.wrap(requireNonNull(file).take(run.spilled));
+            List<BatchStats> batches = getSpans(block);
+            if (batches.isEmpty()) {
+                recordsWritten.accept(target.appendAll(block));
+            } else {
+                target.appendBatches(block.slice(), batches);
+                batches.forEach(batch -> recordsWritten.accept((int) batch.recordCount()));
+            }
         }
         if (run.buffer != null) {
-            recordsWritten.accept(
-                    StagedRecordFormat.append(run.buffer.duplicate().flip(), target::append));
+            recordsWritten.accept(target.appendAll(run.buffer.flip()));
         }
     }
 
@@ -80,18 +102,21 @@ public final class ImportStagingArea implements Closeable {
             spilling.abandon();
         }
         if (file != null) {
+            requireNonNull(encoder).close();
             file.close();
         }
     }
 
-    private void spill() throws IOException {
+    private void startSpill() throws IOException {
         finishSpill();
-        ImportSpillFile target = file == null ? new ImportSpillFile() : file;
-        file = target;
+        if (file == null) {
+            file = new SpillFile();
+            encoder = new BatchEncoder();
+        }
         List<IoRunnable> steps = new ArrayList<>();
         for (Run run : buffered) {
             ByteBuffer records = requireNonNull(run.buffer).flip();
-            steps.add(() -> target.add(run.spilled, records));
+            steps.add(() -> spill(run, records));
             run.buffer = null;
         }
         spilling = IoTask.start(background, () -> {
@@ -107,14 +132,70 @@ public final class ImportStagingArea implements Closeable {
         bufferedBytes = 0;
     }
 
-    /** The new records of one generation: its chunks in the file, then its buffer. */
+    private void spill(Run run, ByteBuffer records) throws IOException {
+        SpillFile target = requireNonNull(file);
+        long nextBase = run.lastSpilled < 0 ? BatchEncoder.NO_CHAIN : run.lastSpilled + 1;
+        run.lastSpilled = LooseRecords.lastOffset(records);
+        if (records.remaining() / MIN_BATCHES < run.settings.batchBytes()
+                || records.remaining() > MAX_COMPRESSED_BYTES) {
+            target.add(run.spilled, putSpans(List.of()), records);
+            return;
+        }
+        requireNonNull(encoder)
+                .start(
+                        (bytes, batches) -> target.add(run.spilled, putSpans(batches), bytes),
+                        run.settings.compression(),
+                        run.settings.batchBytes(),
+                        nextBase);
+        LooseRecords.moveTo(records, encoder);
+        encoder.flush();
+    }
+
+    private static ByteBuffer putSpans(List<BatchStats> batches) {
+        ByteBuffer target =
+                ByteBuffer.allocate(Integer.BYTES + batches.size() * SPAN_BYTES).putInt(batches.size());
+        for (BatchStats batch : batches) {
+            target.putLong(batch.baseOffset())
+                    .putLong(batch.lastOffset())
+                    .putLong(batch.recordCount())
+                    .putLong(batch.sizeBytes())
+                    .putLong(batch.minTimestamp())
+                    .putLong(batch.maxTimestamp())
+                    .put((byte) (RecordSpan.of(batch).allTimed() ? 1 : 0));
+        }
+        return target.flip();
+    }
+
+    private static List<BatchStats> getSpans(ByteBuffer source) {
+        List<BatchStats> batches = new ArrayList<>();
+        for (int count = source.getInt(); count > 0; count--) {
+            RecordSpan span = new RecordSpan(
+                    source.getLong(),
+                    source.getLong(),
+                    source.getLong(),
+                    source.getLong(),
+                    source.getLong(),
+                    source.getLong(),
+                    source.get() != 0);
+            BatchStats batch = new BatchStats();
+            batch.reset(span.baseOffset());
+            batch.add(span);
+            batches.add(batch);
+        }
+        return batches;
+    }
+
+    /** The new records of one generation: its blocks in the file, then its buffer. */
     static final class Run {
-        private final ImportSpillFile.Chain spilled;
+        private final TopicSettings settings;
+        private final SpillFile.BlockQueue spilled = new SpillFile.BlockQueue();
+        private long lastSpilled;
         private @Nullable ByteBuffer buffer;
 
         /** A run that follows the offset {@code storedLast}, or begins a log if that is -1. */
         Run(TopicSettings settings, long storedLast) {
-            spilled = new ImportSpillFile.Chain(settings, storedLast);
+            this.settings = settings;
+            lastSpilled = storedLast;
         }
     }
 }

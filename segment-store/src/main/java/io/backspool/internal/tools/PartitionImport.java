@@ -8,6 +8,7 @@ import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.record.LooseRecords;
 import io.backspool.internal.record.RecordLimits;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.model.ArchivedRecord;
@@ -163,13 +164,15 @@ public final class PartitionImport {
         }
         byte[] key = record.key();
         byte[] value = record.value();
-        RecordLimits.check(key, value, record.headers());
-        StagedRecordFormat.put(
-                staging.reserve(generation.run, StagedRecordFormat.maxSize(key, value, record.headers())),
-                record,
+        int size = LooseRecords.PREFIX_BYTES + RecordLimits.check(key, value, record.headers());
+        LooseRecords.put(
+                staging.reserve(generation.run, size),
                 offset,
+                record.timestamp(),
+                record.timestampType(),
                 key,
-                value);
+                value,
+                record.headers());
     }
 
     private void checkStored(ArchivedRecord record, Generation generation) throws IOException {
