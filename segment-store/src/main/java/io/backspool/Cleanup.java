@@ -71,8 +71,8 @@ public final class Cleanup {
         progress.update(done, partitions.size());
         try (SegmentCache cache = new SegmentCache()) {
             for (TopicPartition partition : partitions) {
-                RetentionEnforcer retention =
-                        new RetentionEnforcer(settings.forTopic(partition.topic()), clock, true, steps);
+                RetentionEnforcer retention = new RetentionEnforcer(
+                        settings.forTopic(partition.topic()).newRetentionPolicies(), clock, true, steps);
                 for (GenerationDirectory generation : store.generations(partition)) {
                     retention.plan(generation, cache);
                 }

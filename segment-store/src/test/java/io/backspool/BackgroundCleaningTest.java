@@ -112,7 +112,8 @@ class BackgroundCleaningTest {
             boolean more = check.next();
             assertThat(files(store, "")).anyMatch(file -> file.toString().contains(".index."));
 
-            new RetentionEnforcer(partition.settings(), clock, false, step -> {}).apply(partition, log);
+            new RetentionEnforcer(partition.settings().newRetentionPolicies(), clock, false, step -> {})
+                    .apply(partition, log);
             while (more) {
                 more = check.next();
             }

@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,7 +70,9 @@ class FormatOneTest {
         try (StoreWriter writer =
                 StoreWriter.open(Disk.local(), InstantSource.system(), store, StoreSettings.parse(Map.of()))) {
             PartitionWriter partition = writer.open(new TopicPartition("zstd", 0));
-            assertThat(partition.mark()).isPresent().isEqualTo(partition.stored(105));
+            assertThat(Optional.ofNullable(partition.point().mark()))
+                    .isPresent()
+                    .isEqualTo(partition.stored(105));
             assertThat(partition.last()).isPresent().isEqualTo(partition.stored(113));
         }
     }

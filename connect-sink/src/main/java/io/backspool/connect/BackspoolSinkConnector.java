@@ -39,7 +39,7 @@ public final class BackspoolSinkConnector extends SinkConnector {
     /** Checks every setting, and that the worker will deliver exact bytes. It writes nothing. */
     @Override
     public Config validate(Map<String, String> settings) {
-        return ConnectorValidator.of(settings);
+        return new ConnectorValidator(settings).validate();
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.backspool.connect;
 
-import io.backspool.connect.internal.InvalidTimestamps;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.backspool.connect.internal.SinkRecords;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +11,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /**
  * Lets the sink skip records with a timestamp below -1, and note a gap for each. Brokers accept such records, but the
@@ -21,7 +25,7 @@ public final class SkipInvalidTimestamps implements ConsumerInterceptor<byte[], 
     @Override
     public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
         for (ConsumerRecord<byte[], byte[]> record : records) {
-            if (InvalidTimestamps.isInvalid(record)) {
+            if (isInvalid(record)) {
                 return flagged(records);
             }
         }
@@ -36,11 +40,35 @@ public final class SkipInvalidTimestamps implements ConsumerInterceptor<byte[], 
             all.put(
                     partition,
                     records.records(partition).stream()
-                            .map(record ->
-                                    InvalidTimestamps.isInvalid(record) ? InvalidTimestamps.flagged(record) : record)
+                            .map(record -> isInvalid(record) ? flagged(record) : record)
                             .toList());
         }
         return new ConsumerRecords<>(all);
+    }
+
+    /** Whether the runtime would fail the task on this record. */
+    private static boolean isInvalid(ConsumerRecord<?, ?> record) {
+        return record.timestamp() < ConsumerRecord.NO_TIMESTAMP;
+    }
+
+    /** The record with no timestamp, so that the runtime passes it, and with the flag by which the task skips it. */
+    private static <K, V> ConsumerRecord<K, V> flagged(ConsumerRecord<K, V> record) {
+        Headers headers = new RecordHeaders(record.headers().toArray())
+                .add(
+                        SinkRecords.INVALID_TIMESTAMP_HEADER,
+                        Long.toString(record.timestamp()).getBytes(UTF_8));
+        return new ConsumerRecord<>(
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                ConsumerRecord.NO_TIMESTAMP,
+                record.timestampType(),
+                record.serializedKeySize(),
+                record.serializedValueSize(),
+                record.key(),
+                record.value(),
+                headers,
+                record.leaderEpoch());
     }
 
     @Override

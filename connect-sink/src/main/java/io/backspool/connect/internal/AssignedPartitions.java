@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * The runtime's own retry is never used: it would deliver the old batch again after that seek.
  */
 final class AssignedPartitions {
-    /** How often a task looks after its partitions, even if no records come. */
+    /** How often a task maintains its partitions, even if no records come. */
     static final long TICK_MILLIS = 1_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(AssignedPartitions.class);
@@ -50,7 +50,7 @@ final class AssignedPartitions {
     private final Set<OpenPartition> busy = new LinkedHashSet<>();
 
     /** For each partition, the first offset that is not known to be archived here or elsewhere. */
-    private final Map<TopicPartition, Long> owed = new HashMap<>();
+    private final Map<TopicPartition, Long> nextOffsets = new HashMap<>();
 
     /** The partitions that the runtime has assigned without a call to open. It may revoke them as silently. */
     private final Set<TopicPartition> unannounced = new HashSet<>();
@@ -60,16 +60,15 @@ final class AssignedPartitions {
 
     private boolean commitWithheld;
 
-    AssignedPartitions(
-            IngestStore store, SinkConfig config, TrackerRules rules, SinkTaskContext context, InstantSource clock) {
-        this.rules = rules;
+    AssignedPartitions(IngestStore store, SinkConfig config, SinkTaskContext context, InstantSource clock) {
+        rules = config.rules();
         this.store = store;
         this.context = context;
         this.clock = clock;
         tick = new IntervalTimer(clock.millis(), TICK_MILLIS);
         sourceCheck = new IntervalTimer(clock.millis(), config.sourceCheckIntervalMillis());
         retries = new RetrySchedule(context);
-        metrics = TaskMetrics.publish(config, clock, store::cleanerErrors);
+        metrics = new TaskMetrics(config, clock, store::cleanerErrors);
     }
 
     void add(Collection<TopicPartition> ids) {
@@ -97,10 +96,8 @@ final class AssignedPartitions {
             try {
                 store.startOpen(id.topic(), id.partition());
                 started.add(id);
-            } catch (IOException | LockedException e) {
-                suspend(id, e);
-            } catch (BackspoolException e) {
-                throw refusal(id, e);
+            } catch (IOException | BackspoolException e) {
+                onFailure(id, e);
             }
         }
         started.forEach(this::finishOpen);
@@ -110,13 +107,13 @@ final class AssignedPartitions {
         try {
             StoreBackedPartition archive = store.open(id.topic(), id.partition(), metrics.of(id)::appended);
             OpenPartition partition = track(id, archive);
-            Long groupOffset = owed.get(id);
+            Long groupOffset = nextOffsets.get(id);
             // The runtime shows no group offset for a partition that it has not announced.
             if (!rules.fromGroup()
                     || (unannounced.contains(id) && (archive.lastOffset() >= 0 || archive.generation() > 0))) {
                 partition.resume();
             } else if (groupOffset != null && unannounced.contains(id)) {
-                partition.followIfUnplaced(groupOffset);
+                partition.tracker().followIfUnplaced(groupOffset);
             } else if (groupOffset != null) {
                 partition.follow(groupOffset);
             }
@@ -125,10 +122,8 @@ final class AssignedPartitions {
             store.startCleaning(archive);
             LOG.info(
                     "{} is open in generation {}, with last offset {}", id, archive.generation(), archive.lastOffset());
-        } catch (IOException e) {
-            suspend(id, e);
-        } catch (BackspoolException e) {
-            throw refusal(id, e);
+        } catch (IOException | BackspoolException e) {
+            onFailure(id, e);
         }
     }
 
@@ -154,7 +149,7 @@ final class AssignedPartitions {
         Set<OpenPartition> touched = new LinkedHashSet<>(busy);
         // A seek stalls the whole consumer for a moment, so all partitions are checked at the same time. The check
         // comes before the records, which may be the first from a topic that was recreated during a long wait.
-        if (sourceCheck.lap(clock.millis())) {
+        if (sourceCheck.resetIfExpired(clock.millis())) {
             attempt(List.copyOf(open.values()), OpenPartition::checkSource);
             touched = new LinkedHashSet<>(open.values());
         }
@@ -170,16 +165,14 @@ final class AssignedPartitions {
             }
             try {
                 current.accept(record);
-            } catch (IOException e) {
-                suspend(current.id(), e);
+            } catch (IOException | BackspoolException e) {
+                onFailure(current.id(), e);
                 current = null;
-            } catch (BackspoolException e) {
-                throw refusal(current.id(), e);
             }
         }
         touched.removeIf(partition -> !open.containsKey(partition.id()));
         attempt(touched, OpenPartition::endPut);
-        lookAfterPartitions(records.isEmpty());
+        maintainPartitions(records.isEmpty());
     }
 
     private @Nullable OpenPartition partitionOf(SinkRecord record) {
@@ -195,27 +188,27 @@ final class AssignedPartitions {
             unannounced.add(id);
         }
         retries.release(id);
-        boolean first = !owed.containsKey(id);
-        owed.merge(id, record.originalKafkaOffset(), Math::min);
+        boolean first = !nextOffsets.containsKey(id);
+        nextOffsets.merge(id, record.originalKafkaOffset(), Math::min);
         if (first && partition != null && unannounced.contains(id)) {
             // The runtime commits nothing for it until there has been a seek.
-            attempt(List.of(partition), placed -> placed.followIfUnplaced(record.originalKafkaOffset()));
+            attempt(List.of(partition), placed -> placed.tracker().followIfUnplaced(record.originalKafkaOffset()));
             return open.get(id);
         }
         return partition;
     }
 
     /** Runs after a put's records, so that the seeks that it asks for apply to all records still to come. */
-    private void lookAfterPartitions(boolean idle) {
+    private void maintainPartitions(boolean idle) {
         long now = clock.millis();
-        boolean ticked = tick.lap(now);
+        boolean ticked = tick.resetIfExpired(now);
         if (ticked) {
             attempt(List.copyOf(open.values()), OpenPartition::tick);
             // A wake-up during a rebalance, as from pausing the connector, makes the runtime skip its call to open.
             context.assignment().stream().filter(this::isUnknown).forEach(unannounced::add);
         }
         for (TopicPartition id : List.copyOf(retries.held())) {
-            Long groupOffset = owed.get(id);
+            Long groupOffset = nextOffsets.get(id);
             if (groupOffset != null) {
                 attempt(ifOpen(id), partition -> partition.follow(groupOffset));
                 retries.release(id);
@@ -236,9 +229,13 @@ final class AssignedPartitions {
     private boolean needsCommit(boolean idle) {
         boolean rewound = busy.stream().anyMatch(OpenPartition::isRewound);
         // A filter may hold back all that a check reads, and then only a commit shows how far it has come.
-        boolean blind =
-                rules.transformed() && (rewound || (idle && busy.stream().anyMatch(OpenPartition::isChecking)));
-        return blind || !retries.held().isEmpty() || (commitWithheld && !rewound);
+        boolean needsPosition = rules.transformed()
+                && (rewound
+                        || (idle
+                                && busy.stream()
+                                        .anyMatch(
+                                                partition -> partition.tracker().isChecking())));
+        return needsPosition || !retries.held().isEmpty() || (commitWithheld && !rewound);
     }
 
     private void requestCommit() {
@@ -252,7 +249,7 @@ final class AssignedPartitions {
         for (Map.Entry<TopicPartition, OffsetAndMetadata> entry : delivered.entrySet()) {
             long offset = entry.getValue().offset();
             if (retries.held().contains(entry.getKey())) {
-                owed.put(entry.getKey(), offset);
+                nextOffsets.put(entry.getKey(), offset);
                 placed = true;
             }
             attempt(ifOpen(entry.getKey()), partition -> partition.startSync(offset));
@@ -279,14 +276,14 @@ final class AssignedPartitions {
             return next;
         }
         retries.synced(partition.id());
-        owed.put(partition.id(), next.getAsLong());
+        nextOffsets.put(partition.id(), next.getAsLong());
         if (commitWithheld) {
             return OptionalLong.empty();
         }
-        partition.committing();
+        partition.tracker().committing();
         // A check may request a commit, so such a commit must not start checks in turn.
         if (!commitRequested) {
-            partition.checkJumps();
+            partition.tracker().checkJumps();
         }
         return OptionalLong.of(Math.min(next.getAsLong(), delivered));
     }
@@ -302,7 +299,7 @@ final class AssignedPartitions {
             release(id);
             retries.revoked(id);
             metrics.revoked(id);
-            owed.remove(id);
+            nextOffsets.remove(id);
             unannounced.remove(id);
         }
     }
@@ -326,15 +323,17 @@ final class AssignedPartitions {
                 } else {
                     busy.remove(partition);
                 }
-            } catch (IOException e) {
-                suspend(partition.id(), e);
-            } catch (BackspoolException e) {
-                throw refusal(partition.id(), e);
+            } catch (IOException | BackspoolException e) {
+                onFailure(partition.id(), e);
             }
         }
     }
 
-    private void suspend(TopicPartition id, Exception cause) {
+    /** Pauses the partition for a retry if the disk or a lock is in the way. Anything else fails the task. */
+    private void onFailure(TopicPartition id, Exception cause) {
+        if (!(cause instanceof IOException || cause instanceof LockedException)) {
+            throw new ConnectException("Cannot archive " + id + ". " + cause.getMessage(), cause);
+        }
         release(id);
         if (cause instanceof IOException) {
             // A paused partition has no writer to clean through, and a full disk needs the room.
@@ -355,10 +354,6 @@ final class AssignedPartitions {
                 LOG.warn("{} did not close cleanly. Its next writer will fetch again what was not synced", id, e);
             }
         }
-    }
-
-    private static ConnectException refusal(TopicPartition id, BackspoolException cause) {
-        return new ConnectException("Cannot archive " + id + ". " + cause.getMessage(), cause);
     }
 
     private interface Step {

@@ -27,7 +27,7 @@ public final class BackspoolSinkTask extends SinkTask {
     private static final Logger LOG = LoggerFactory.getLogger(BackspoolSinkTask.class);
 
     /** How many offsets a check reads on either side of a mark that is gone. */
-    private static final int CHECK_WINDOW = 1_000;
+    static final int CHECK_WINDOW = 1_000;
 
     private final IngestStore.Opener stores;
     private final InstantSource clock;
@@ -37,11 +37,7 @@ public final class BackspoolSinkTask extends SinkTask {
 
     /** Called by the worker. */
     public BackspoolSinkTask() {
-        this(IngestStore.LOCAL, InstantSource.system());
-    }
-
-    BackspoolSinkTask(IngestStore.Opener stores, InstantSource clock) {
-        this(stores, clock, CHECK_WINDOW);
+        this(IngestStore.LOCAL, InstantSource.system(), CHECK_WINDOW);
     }
 
     BackspoolSinkTask(IngestStore.Opener stores, InstantSource clock, int checkWindow) {
@@ -59,9 +55,9 @@ public final class BackspoolSinkTask extends SinkTask {
     public void start(Map<String, String> settings) {
         RiskySettings.warnings(settings).forEach(LOG::warn);
         try {
-            SinkConfig config = new SinkConfig(settings);
+            SinkConfig config = SinkConfig.parse(settings, checkWindow);
             IngestStore store = stores.open(clock, config.storeDir(), config.storeConfig());
-            assigned = new AssignedPartitions(store, config, config.rules(checkWindow), context, clock);
+            assigned = new AssignedPartitions(store, config, context, clock);
         } catch (BackspoolException e) {
             throw new ConnectException(e.getMessage(), e);
         } catch (IOException e) {

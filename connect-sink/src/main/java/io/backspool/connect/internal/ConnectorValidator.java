@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
@@ -24,18 +23,15 @@ public final class ConnectorValidator {
     private final ConfigDef definition = SinkConfig.definition();
     private final Map<String, ConfigValue> results;
 
-    private ConnectorValidator(Map<String, String> settings) {
+    /** A validator of one configuration. */
+    public ConnectorValidator(Map<String, String> settings) {
         this.settings = settings;
         results = new TreeMap<>(definition.validateAll(settings));
     }
 
     /** The verdict on each setting. */
-    public static Config of(Map<String, String> settings) {
-        return new ConnectorValidator(settings).run();
-    }
-
-    private Config run() {
-        IngestStore.Config.problems(settings, definition.names()).forEach(this::refuse);
+    public Config validate() {
+        IngestStore.Config.problems(settings, definition.names()).forEach(this::addError);
         checkRequiredSettings();
         checkGroupProtocol();
         checkAutoCommit();
@@ -46,15 +42,15 @@ public final class ConnectorValidator {
 
     private void checkRequiredSettings() {
         boolean strict = !text(SinkConfig.STRICT_VALIDATION).equalsIgnoreCase("false");
-        for (RequiredSetting required : RequiredSetting.values()) {
+        for (RequiredSetting required : RequiredSetting.ALL) {
             required.problem(settings.get(required.key()), strict)
-                    .ifPresent(problem -> refuse(required.key(), problem));
+                    .ifPresent(problem -> addError(required.key(), problem));
         }
     }
 
     private void checkGroupProtocol() {
         if (text(GROUP_PROTOCOL).equalsIgnoreCase("consumer")) {
-            refuse(
+            addError(
                     GROUP_PROTOCOL,
                     "Remove " + GROUP_PROTOCOL + "=consumer, or set it to classic: with that protocol the"
                             + " Connect runtime can kill a task when its partitions are revoked.");
@@ -63,7 +59,7 @@ public final class ConnectorValidator {
 
     private void checkAutoCommit() {
         if (RiskySettings.commitsAutomatically(settings) && SinkConfig.resumesFromGroup(settings)) {
-            refuse(
+            addError(
                     RiskySettings.AUTO_COMMIT,
                     "Remove " + RiskySettings.AUTO_COMMIT + "=true: it commits offsets before their records are"
                             + " fsynced, so with resume.from=group a crash would lose records.");
@@ -77,7 +73,7 @@ public final class ConnectorValidator {
                     IngestStore.Config.checkTopic(topic.strip());
                 }
             } catch (BadInputException e) {
-                refuse(SinkConnector.TOPICS_CONFIG, String.valueOf(e.getMessage()));
+                addError(SinkConnector.TOPICS_CONFIG, String.valueOf(e.getMessage()));
             }
         }
     }
@@ -85,7 +81,7 @@ public final class ConnectorValidator {
     private void checkStoreDir() {
         String name = SinkConfig.STORE_DIR;
         if (text(name).isEmpty()) {
-            refuse(name, "Set " + name + " to the directory that is to hold the archive.");
+            addError(name, "Set " + name + " to the directory that is to hold the archive.");
             return;
         }
         try {
@@ -96,24 +92,24 @@ public final class ConnectorValidator {
                 nearest = nearest.getParent();
             }
             if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
-                refuse(
+                addError(
                         name,
                         name + ": the worker cannot " + (exists ? "write to " : "create ") + dir + ", because "
                                 + nearest + " is not a writable directory.");
             }
         } catch (BadInputException | InvalidPathException e) {
-            refuse(name, name + ": " + e.getMessage());
+            addError(name, name + ": " + e.getMessage());
         } catch (IOException e) {
-            refuse(name, name + " cannot be read: " + e);
+            addError(name, name + " cannot be read: " + e);
         }
     }
 
     private String text(String name) {
-        return Objects.requireNonNullElse(settings.get(name), "").strip();
+        return SinkConfig.text(settings, name);
     }
 
     /** Replaces any earlier message on this setting, which can only be a vaguer one on the same fault. */
-    private void refuse(String name, String problem) {
+    private void addError(String name, String problem) {
         ConfigValue earlier = results.get(name);
         Object value = earlier == null ? null : earlier.value();
         results.put(name, new ConfigValue(name, value, new ArrayList<>(), new ArrayList<>(List.of(problem))));

@@ -10,8 +10,8 @@ final class IntervalTimer {
         this.lengthMillis = lengthMillis;
     }
 
-    /** Whether the span has passed. If so, the next one starts now. */
-    boolean lap(long nowMillis) {
+    /** Whether the interval has passed. If so, the next one starts now. */
+    boolean resetIfExpired(long nowMillis) {
         if (nowMillis >= startMillis && nowMillis - startMillis < lengthMillis) {
             return false;
         }

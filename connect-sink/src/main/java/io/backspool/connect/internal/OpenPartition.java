@@ -58,11 +58,6 @@ final class OpenPartition implements Closeable {
         requestSeek();
     }
 
-    /** Starts at this offset after the current put, if it has been told of no other. */
-    void followIfUnplaced(long offset) throws IOException {
-        tracker.followIfUnplaced(offset);
-    }
-
     private void requestSeek() {
         seeking = seek.isPresent();
         rewound = tracker.isProbing() || (rewound && seeking);
@@ -76,11 +71,6 @@ final class OpenPartition implements Closeable {
             // All partitions are checked at once, and so can wait for the disk together.
             archive.startSync();
         }
-    }
-
-    /** Starts a check with the next put, if a jump keeps offsets from being committed. */
-    void checkJumps() {
-        tracker.checkJumps();
     }
 
     boolean holds(SinkRecord record) {
@@ -125,10 +115,6 @@ final class OpenPartition implements Closeable {
         return seeking || seek.isPresent() || rewound || tracker.isChecking();
     }
 
-    boolean isChecking() {
-        return tracker.isChecking();
-    }
-
     /**
      * Whether a commit of any partition could move this one's offset far back, since it takes along what was sought.
      */
@@ -158,9 +144,9 @@ final class OpenPartition implements Closeable {
         return tracker.synced();
     }
 
-    /** Says that the offset from {@link #sync} goes to the runtime. */
-    void committing() {
-        tracker.committing();
+    /** A seek that it asks for is passed on to Connect at the end of the current put, or of the next. */
+    SourceTracker tracker() {
+        return tracker;
     }
 
     TopicPartition id() {

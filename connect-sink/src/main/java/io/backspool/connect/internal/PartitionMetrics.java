@@ -40,17 +40,12 @@ final class PartitionMetrics implements AutoCloseable {
     private volatile long syncMillis;
     private volatile boolean paused;
 
-    private PartitionMetrics(String name, InstantSource clock) {
-        this.name = name;
+    /** Publishes the metrics until they are closed. */
+    PartitionMetrics(String connector, TopicPartition id, InstantSource clock) {
+        name = BEANS.name(connector) + ",topic=" + id.topic() + ",partition=" + id.partition();
         this.clock = clock;
         syncMillis = clock.millis();
-    }
-
-    static PartitionMetrics publish(String connector, TopicPartition id, InstantSource clock) {
-        PartitionMetrics metrics = new PartitionMetrics(
-                BEANS.name(connector) + ",topic=" + id.topic() + ",partition=" + id.partition(), clock);
-        BEANS.join(metrics.name, metrics);
-        return metrics;
+        BEANS.join(name, this);
     }
 
     private static SharedMBean.Gauge<List<PartitionMetrics>> gauge(

@@ -41,7 +41,7 @@ final class RejectedRecords {
 
     void reject(SinkRecord record, DataException reason) {
         // Whoever has put the interceptor in has asked for its records to be skipped.
-        if (!InvalidTimestamps.isFlagged(record)) {
+        if (!SinkRecords.hasInvalidTimestamp(record)) {
             report(record, reason);
         }
         offsets.add(record.originalKafkaOffset());

@@ -70,7 +70,7 @@ final class RetrySchedule {
     List<TopicPartition> due(long nowMillis) {
         List<TopicPartition> due = new ArrayList<>();
         waiting.forEach((id, delay) -> {
-            if (delay.lap(nowMillis)) {
+            if (delay.resetIfExpired(nowMillis)) {
                 due.add(id);
             }
         });

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,7 +22,7 @@ final class RiskySettings {
 
     static List<String> warnings(Map<String, String> settings) {
         List<String> warnings = new ArrayList<>();
-        String regex = text(settings, SinkTask.TOPICS_REGEX_CONFIG);
+        String regex = SinkConfig.text(settings, SinkTask.TOPICS_REGEX_CONFIG);
         // A task is not told the topic's name. These are the ones in Kafka's example and in common Docker images.
         if (!regex.isEmpty()
                 && Stream.of("connect-configs", "_connect-configs", "docker-connect-configs")
@@ -51,10 +50,6 @@ final class RiskySettings {
     }
 
     static boolean commitsAutomatically(Map<String, String> settings) {
-        return text(settings, AUTO_COMMIT).equalsIgnoreCase("true");
-    }
-
-    private static String text(Map<String, String> settings, String name) {
-        return Objects.requireNonNullElse(settings.get(name), "").strip();
+        return SinkConfig.text(settings, AUTO_COMMIT).equalsIgnoreCase("true");
     }
 }

@@ -11,7 +11,12 @@ import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** The connector's settings, parsed. */
-public final class SinkConfig {
+public record SinkConfig(
+        String connectorName,
+        Path storeDir,
+        IngestStore.Config storeConfig,
+        long sourceCheckIntervalMillis,
+        TrackerRules rules) {
     static final String STORE_DIR = "store.dir";
     private static final String RESUME_FROM = "resume.from";
     static final String ON_SOURCE_CHANGE = "on.source.change";
@@ -23,18 +28,29 @@ public final class SinkConfig {
     private static final String NEW_GENERATION = "new-generation";
     private static final String FAIL = "fail";
 
-    private final IngestStore.Config storeConfig;
-    private final Map<String, Object> values;
-    private final boolean transformed;
-    private final String connectorName;
-
-    SinkConfig(Map<String, String> settings) {
+    /** Parses a connector's settings, for a task whose checks have this {@link TrackerRules#window}. */
+    static SinkConfig parse(Map<String, String> settings, int window) {
         ConfigDef definition = definition();
-        storeConfig = new IngestStore.Config(settings, definition.names());
-        values = definition.parse(settings);
-        connectorName = Objects.requireNonNullElse(settings.get("name"), "unnamed");
-        String transforms = settings.get("transforms");
-        transformed = transforms != null && !transforms.isBlank();
+        IngestStore.Config storeConfig = new IngestStore.Config(settings, definition.names());
+        Map<String, Object> values = definition.parse(settings);
+        return new SinkConfig(
+                Objects.requireNonNullElse(settings.get("name"), "unnamed"),
+                IngestStore.Config.directory((String) required(values, STORE_DIR)),
+                storeConfig,
+                (Long) required(values, SOURCE_CHECK_INTERVAL_MS),
+                new TrackerRules(
+                        !text(settings, "transforms").isEmpty(),
+                        required(values, ON_SOURCE_CHANGE).equals(FAIL),
+                        required(values, RESUME_FROM).equals(GROUP),
+                        window));
+    }
+
+    private static Object required(Map<String, Object> values, String name) {
+        Object value = values.get(name);
+        if (value == null) {
+            throw new ConfigException(name + " must not be null.");
+        }
+        return value;
     }
 
     /** Every setting of the connector and of the store, with its default and description. */
@@ -108,41 +124,11 @@ public final class SinkConfig {
 
     /** Whether the consumer group, and not the store, says where a task starts. */
     public static boolean resumesFromGroup(Map<String, String> settings) {
-        return Objects.requireNonNullElse(settings.get(RESUME_FROM), STORE)
-                .strip()
-                .equals(GROUP);
+        return text(settings, RESUME_FROM).equals(GROUP);
     }
 
-    boolean resumesFromGroup() {
-        return value(RESUME_FROM, String.class).equals(GROUP);
-    }
-
-    String connectorName() {
-        return connectorName;
-    }
-
-    Path storeDir() {
-        return IngestStore.Config.directory(value(STORE_DIR, String.class));
-    }
-
-    IngestStore.Config storeConfig() {
-        return storeConfig;
-    }
-
-    long sourceCheckIntervalMillis() {
-        return value(SOURCE_CHECK_INTERVAL_MS, Long.class);
-    }
-
-    TrackerRules rules(int window) {
-        return new TrackerRules(
-                transformed, value(ON_SOURCE_CHANGE, String.class).equals(FAIL), resumesFromGroup(), window);
-    }
-
-    private <T> T value(String name, Class<T> type) {
-        Object value = values.get(name);
-        if (value == null) {
-            throw new ConfigException(name + " must not be null.");
-        }
-        return type.cast(value);
+    /** A setting as it was written, less any surrounding space. It is empty if the setting is absent. */
+    static String text(Map<String, String> settings, String name) {
+        return Objects.requireNonNullElse(settings.get(name), "").strip();
     }
 }

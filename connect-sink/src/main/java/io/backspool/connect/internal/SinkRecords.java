@@ -13,7 +13,10 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Converts Connect's records to the store's, without copying their byte arrays. */
-final class SinkRecords {
+public final class SinkRecords {
+    /** The header with which {@code SkipInvalidTimestamps} flags a record for the task to skip. */
+    public static final String INVALID_TIMESTAMP_HEADER = "backspool.invalid.timestamp";
+
     private SinkRecords() {}
 
     /**
@@ -24,7 +27,7 @@ final class SinkRecords {
      */
     static IncomingRecord convert(SinkRecord record) {
         Long given = record.timestamp();
-        if (given == null && InvalidTimestamps.isFlagged(record)) {
+        if (hasInvalidTimestamp(record)) {
             throw new DataException(describe(record) + " has a negative timestamp.");
         }
         long timestamp = given == null ? ArchivedRecord.NO_TIMESTAMP : given;
@@ -41,6 +44,10 @@ final class SinkRecords {
             throw new DataException(describe(record) + " cannot be archived. " + e.getMessage(), e);
         }
         return incoming;
+    }
+
+    static boolean hasInvalidTimestamp(SinkRecord record) {
+        return record.timestamp() == null && record.headers().lastWithName(INVALID_TIMESTAMP_HEADER) != null;
     }
 
     private static TimestampType timestampType(SinkRecord record) {

@@ -28,7 +28,7 @@ final class SkippedOffsets {
     private long firstWide = Long.MAX_VALUE;
     private long next;
     private long stretchStart;
-    private int commitsOwed;
+    private int staleCommitsLeft;
 
     /** Restores the saved position, and takes every hole in what was archived after it for a jump. */
     SkippedOffsets(ArchivedPartition archive) throws IOException {
@@ -39,7 +39,7 @@ final class SkippedOffsets {
         SourcePosition saved =
                 usable.orElseGet(() -> new SourcePosition(mark, mark + 1, 0, archive.generation() > 0, List.of()));
         stretchStart = saved.stretchStart();
-        commitsOwed = saved.groupIsStale() ? COMMITS_TO_REPLACE_STALE_OFFSET : 0;
+        staleCommitsLeft = saved.groupIsStale() ? COMMITS_TO_REPLACE_STALE_OFFSET : 0;
         saved.jumps().stream().filter(jump -> jump.last() > mark).forEach(this::add);
         next = saved.lastOffset() == last ? saved.next() : last + 1;
         long forgottenFrom = Math.max(saved.next(), mark + 1);
@@ -71,7 +71,7 @@ final class SkippedOffsets {
     }
 
     void startGeneration(long firstOffset) throws IOException {
-        commitsOwed = COMMITS_TO_REPLACE_STALE_OFFSET;
+        staleCommitsLeft = COMMITS_TO_REPLACE_STALE_OFFSET;
         startStretch(firstOffset);
     }
 
@@ -104,7 +104,7 @@ final class SkippedOffsets {
     }
 
     /** Notes the jumps that lie below the source's first offset. The others are compaction, transactions or filters. */
-    void settle(long sourceStart) throws IOException {
+    void noteLost(long sourceStart) throws IOException {
         List<Note> notes = new ArrayList<>();
         for (OffsetRange jump : listed) {
             if (jump.first() < sourceStart) {
@@ -128,11 +128,11 @@ final class SkippedOffsets {
 
     /** Whether the consumer group may still have an offset of the generation before. */
     boolean groupIsStale() {
-        return commitsOwed > 0;
+        return staleCommitsLeft > 0;
     }
 
     void committing() {
-        commitsOwed = Math.max(0, commitsOwed - 1);
+        staleCommitsLeft = Math.max(0, staleCommitsLeft - 1);
     }
 
     /** Saves the position. The partition must have nothing to sync. */

@@ -21,7 +21,7 @@ final class SourceComparison {
         UNSURE,
         /** The pass goes on at {@link #seekOffset}. */
         SEEK,
-        PARTED,
+        DIVERGED,
         /** All up to the last archived record is the same after all. */
         UNCHANGED
     }
@@ -39,10 +39,10 @@ final class SourceComparison {
 
     private boolean rejectsSince;
 
-    /** Whether the source has records before the generation's first, and whether that one is on its way to vouch. */
+    /** Whether the source has records before the generation's first, and whether that one is awaited to confirm them. */
     private boolean sawPrefix;
 
-    private boolean awaitsVoucher;
+    private boolean awaitsFirstRecord;
     private long seekOffset;
 
     /**
@@ -70,8 +70,8 @@ final class SourceComparison {
         long last = archive.lastOffset();
         Optional<Fingerprint> stored = offset > last ? Optional.empty() : archive.stored(offset);
         boolean same = stored.isPresent() && record != null && rules.same(archive, stored.get(), record);
-        if (awaitsVoucher) {
-            awaitsVoucher = false;
+        if (awaitsFirstRecord) {
+            awaitsFirstRecord = false;
             if (!same || offset > archive.markOffset()) {
                 seekOffset = 0;
                 return Verdict.SEEK;
@@ -82,14 +82,14 @@ final class SourceComparison {
             return Verdict.READ_ON;
         }
         if (!same) {
-            return stored.isPresent() || offset >= archive.markOffset() ? Verdict.PARTED : lacking(offset);
+            return stored.isPresent() || offset >= archive.markOffset() ? Verdict.DIVERGED : lacking(offset);
         }
         equalUntil = offset + 1;
         rejectsSince = false;
         if (offset < last) {
             return Verdict.READ_ON;
         }
-        jumps.settle(sourceStart);
+        jumps.noteLost(sourceStart);
         if (contradicted) {
             // The record that differed has since left the source, and the proof of a change went with it.
             archive.note(List.of(OffsetRange.of(offset).as(Note.Kind.UNVERIFIED_JOIN)));
@@ -105,19 +105,19 @@ final class SourceComparison {
         long first = archive.first().map(Fingerprint::offset).orElse(0L);
         if (offset < first && !sawPrefix) {
             sawPrefix = true;
-            awaitsVoucher = first < archive.markOffset();
+            awaitsFirstRecord = first < archive.markOffset();
             seekOffset = first;
         }
-        return awaitsVoucher ? Verdict.SEEK : Verdict.PARTED;
+        return awaitsFirstRecord ? Verdict.SEEK : Verdict.DIVERGED;
     }
 
-    boolean awaitsVoucher() {
-        return awaitsVoucher;
+    boolean awaitsFirstRecord() {
+        return awaitsFirstRecord;
     }
 
-    /** Goes on without the voucher. The pass starts again at offset 0. */
-    void giveUpVoucher() {
-        awaitsVoucher = false;
+    /** Goes on without the generation's first record. The pass starts again at offset 0. */
+    void giveUpFirstRecord() {
+        awaitsFirstRecord = false;
     }
 
     long seekOffset() {
@@ -127,7 +127,7 @@ final class SourceComparison {
     /**
      * Closes the generation with its notes, and starts the next.
      *
-     * @param jumped whether the record where the source parts was the first of its poll
+     * @param jumped whether the record where the source diverges was the first of its poll
      */
     void startGeneration(long offset, boolean jumped) throws IOException {
         if (rules.failOnChange()) {
@@ -136,7 +136,7 @@ final class SourceComparison {
                     + "=new-generation to archive it beside the old records.");
         }
         // A source with no record in common says nothing of where the old one started.
-        jumps.settle(equalUntil > 0 ? sourceStart : Long.MAX_VALUE);
+        jumps.noteLost(equalUntil > 0 ? sourceStart : Long.MAX_VALUE);
         if (archive.markOffset() < archive.lastOffset()) {
             archive.note(
                     List.of(new OffsetRange(archive.markOffset() + 1, archive.lastOffset()).as(Note.Kind.DOUBTFUL)));

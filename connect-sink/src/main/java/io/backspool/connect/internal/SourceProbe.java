@@ -37,14 +37,14 @@ final class SourceProbe {
     /** Whether any record has agreed, and whether one has that was archived before the mark. */
     private boolean agreed;
 
-    private boolean vouched;
+    private boolean confirmed;
     private boolean uncompared;
 
     /** Whether the source has filtered records below the mark, which shows that retention has not taken the mark. */
     private boolean filtered;
 
     /** The first offset where the source has a record that cannot be the one it had when the sink passed. */
-    private long firstForeign = Long.MAX_VALUE;
+    private long firstMismatch = Long.MAX_VALUE;
 
     SourceProbe(ArchivedPartition archive, SkippedOffsets jumps, TrackerRules rules) {
         this.archive = archive;
@@ -55,7 +55,7 @@ final class SourceProbe {
     /** The source still has the mark, so it has lost nothing that came after. */
     void markAgreed() {
         agreed = true;
-        vouched = true;
+        confirmed = true;
         startKnown = true;
         jumps.clear();
     }
@@ -73,7 +73,7 @@ final class SourceProbe {
 
     /** Takes a record of the source, which is null if it cannot be stored. */
     Step see(long offset, @Nullable IncomingRecord record) throws IOException {
-        learnStart(offset);
+        recordLogStart(offset);
         if (offset > archive.lastOffset() || (record == null && archive.hasGap(OffsetRange.of(offset)))) {
             return after(offset, false);
         }
@@ -83,7 +83,7 @@ final class SourceProbe {
             if (stored.isPresent()
                     || archive.hasGap(OffsetRange.of(offset))
                     || (offset >= jumps.stretchStart() && archive.neverHad(offset))) {
-                firstForeign = Math.min(firstForeign, offset);
+                firstMismatch = Math.min(firstMismatch, offset);
             }
             return after(offset, false);
         }
@@ -92,16 +92,16 @@ final class SourceProbe {
         }
         agreed = true;
         if (offset <= target) {
-            // A record that was archived before the mark vouches for all that came earlier.
-            vouched = true;
-            firstForeign = Long.MAX_VALUE;
+            // A record that was archived before the mark confirms all that came earlier.
+            confirmed = true;
+            firstMismatch = Long.MAX_VALUE;
         }
         return after(offset, true);
     }
 
     /** Takes an offset whose record was filtered out. */
     Step pass(long offset) throws IOException {
-        learnStart(offset);
+        recordLogStart(offset);
         filtered |= offset <= target && isOwn(offset);
         return after(offset, false);
     }
@@ -111,13 +111,13 @@ final class SourceProbe {
         return !rules.fromGroup() || offset >= jumps.stretchStart();
     }
 
-    private void learnStart(long offset) throws IOException {
+    private void recordLogStart(long offset) throws IOException {
         if (startKnown) {
             return;
         }
         startKnown = true;
         sourceStart = offset;
-        jumps.settle(sourceStart);
+        jumps.noteLost(sourceStart);
         if (sourceStart > jumps.next()) {
             Note lost = new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained();
             archive.note(lost.kind() == Note.Kind.GAP ? List.of(join(sourceStart), lost) : List.of(lost));
@@ -134,16 +134,16 @@ final class SourceProbe {
         if (!done && (offset <= target || (!compared && offset - target <= rules.window()))) {
             return Step.READ_ON;
         }
-        archive.note(doubts(offset, done));
+        archive.note(unverifiedJoins(offset, done));
         return done ? Step.DONE : Step.CHECK_LAST;
     }
 
-    private List<Note> doubts(long offset, boolean done) throws IOException {
+    private List<Note> unverifiedJoins(long offset, boolean done) throws IOException {
         List<Note> notes = new ArrayList<>();
-        boolean foreign = firstForeign != Long.MAX_VALUE;
-        if (foreign || (filtered && !vouched) || (done && uncompared && !agreed)) {
+        boolean mismatch = firstMismatch != Long.MAX_VALUE;
+        if (mismatch || (filtered && !confirmed) || (done && uncompared && !agreed)) {
             // The source may have other records from there on, of which the probe has read only a few.
-            long first = vouched ? firstForeign : sourceStart;
+            long first = confirmed ? firstMismatch : sourceStart;
             notes.add(new OffsetRange(first, archive.lastOffset()).as(Note.Kind.UNVERIFIED_JOIN));
         }
         if (done && archive.last().isEmpty()) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SourceTracker {
     /** For how many ticks a check waits for an answer at first. */
-    static final int PATIENCE_TICKS = 10;
+    static final int CHECK_TIMEOUT_TICKS = 10;
 
     private static final long NONE = -1;
 
@@ -54,7 +54,7 @@ final class SourceTracker {
     private long position;
 
     private long silentTicks;
-    private long patienceTicks = PATIENCE_TICKS;
+    private long timeoutTicks = CHECK_TIMEOUT_TICKS;
 
     /** Whether the last check had no answer. Another is of no use until the source shows a sign of life. */
     private boolean silent;
@@ -82,7 +82,7 @@ final class SourceTracker {
         long last = archive.lastOffset();
         if (last == NONE && archive.generation() > 0) {
             // A crash took the generation's first record, and so this one may repeat records of the one before.
-            note(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN));
+            archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
             startStretch(0);
         } else if (last == NONE) {
             jumps.startStretch(0);
@@ -91,7 +91,7 @@ final class SourceTracker {
             if (archive.mark().isEmpty() || jumps.stretchStart() > last + 1) {
                 jumps.startStretch(last + 1);
             }
-            // Records without a mark were imported, or written just before a crash. The first can vouch for them all.
+            // Records without a mark were imported, or written just before a crash. The first can confirm them all.
             Optional<Fingerprint> first = archive.mark().isEmpty() ? archive.first() : Optional.empty();
             if (first.isPresent()) {
                 archive.mark(first.get());
@@ -112,6 +112,7 @@ final class SourceTracker {
         }
     }
 
+    /** Starts at this offset, if it has been told of no other. */
     void followIfUnplaced(long offset) throws IOException {
         if (state == TrackerState.FOLLOW && !placed) {
             startStretch(offset);
@@ -169,7 +170,7 @@ final class SourceTracker {
         if (state == TrackerState.APPEND) {
             append(offset, record);
         } else {
-            heardFrom(offset + 1);
+            updatePosition(offset + 1);
             switch (state) {
                 case FOLLOW -> takeOver(offset, record);
                 case LOCATE -> locate(offset, record);
@@ -188,7 +189,7 @@ final class SourceTracker {
             jumps.moveTo(Math.max(next, jumps.next()));
             refetchFrom = next >= jumps.next() ? Long.MAX_VALUE : refetchFrom;
         } else if (next != position) {
-            heardFrom(next);
+            updatePosition(next);
             passFiltered(next - 1);
         }
     }
@@ -211,7 +212,7 @@ final class SourceTracker {
         }
     }
 
-    private void heardFrom(long next) {
+    private void updatePosition(long next) {
         position = next;
         silentTicks = 0;
     }
@@ -221,16 +222,18 @@ final class SourceTracker {
      * would stay at the one that was sought. So the check is put off until a record arrives.
      */
     void tick() {
-        if (isChecking() && ++silentTicks > patienceTicks) {
+        if (isChecking() && ++silentTicks > timeoutTicks) {
             // A broker that is only slow must get its answer in at some point.
-            patienceTicks *= 2;
+            timeoutTicks *= 2;
             checkedBefore = NONE;
             silent = state != TrackerState.LOCATE;
             checkDue = silent;
             seek(silent ? TrackerState.APPEND : TrackerState.FOLLOW, jumps.first());
-        } else if (state == TrackerState.COMPARE && comparison.awaitsVoucher() && ++silentTicks > PATIENCE_TICKS) {
+        } else if (state == TrackerState.COMPARE
+                && comparison.awaitsFirstRecord()
+                && ++silentTicks > CHECK_TIMEOUT_TICKS) {
             // The source may end just where the generation starts, and its records must not wait for another.
-            comparison.giveUpVoucher();
+            comparison.giveUpFirstRecord();
             seek(TrackerState.COMPARE, 0);
         }
     }
@@ -259,7 +262,7 @@ final class SourceTracker {
     }
 
     /**
-     * Stops short of a jump that no check has settled, so that the partition's next owner meets it too. A single offset
+     * Stops short of a jump that no check has resolved, so that the partition's next owner meets it too. A single offset
      * can wait for the regular check if it is most likely a transaction's marker, and the partition stays in this
      * store.
      */
@@ -290,11 +293,11 @@ final class SourceTracker {
             return;
         }
         if (guessedStart && sourceStart >= jumps.next()) {
-            note(new OffsetRange(0, jumps.next() - 1).as(Note.Kind.UNVERIFIED_JOIN));
+            archive.note(List.of(new OffsetRange(0, jumps.next() - 1).as(Note.Kind.UNVERIFIED_JOIN)));
         }
         guessedStart = false;
         if (sourceStart > jumps.next()) {
-            note(new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained());
+            archive.note(List.of(new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained()));
             jumps.moveTo(sourceStart);
         }
         seek(TrackerState.FOLLOW, jumps.next());
@@ -420,7 +423,7 @@ final class SourceTracker {
             check();
         } else if (verdict == SourceComparison.Verdict.SEEK) {
             seek(TrackerState.COMPARE, comparison.seekOffset());
-        } else if (verdict == SourceComparison.Verdict.PARTED) {
+        } else if (verdict == SourceComparison.Verdict.DIVERGED) {
             comparison.startGeneration(offset, !appender.isMidPoll());
             jumps.startGeneration(offset);
             checkedBefore = NONE;
@@ -431,20 +434,16 @@ final class SourceTracker {
         }
     }
 
-    private void note(Note note) throws IOException {
-        archive.note(List.of(note));
-    }
-
     private void endCheck() {
         state = TrackerState.APPEND;
         checkDue = false;
         askedAgain = false;
-        patienceTicks = PATIENCE_TICKS;
+        timeoutTicks = CHECK_TIMEOUT_TICKS;
     }
 
     private void seek(TrackerState next, long offset) {
         state = next;
-        heardFrom(offset);
+        updatePosition(offset);
         seek.accept(offset);
     }
 }

@@ -33,17 +33,13 @@ final class TaskMetrics implements AutoCloseable {
     private final LongSupplier cleanerErrors;
     private final Map<TopicPartition, PartitionMetrics> partitions = new ConcurrentHashMap<>();
 
-    private TaskMetrics(SinkConfig config, InstantSource clock, LongSupplier cleanerErrors) {
+    /** Publishes the metrics until they are closed. */
+    TaskMetrics(SinkConfig config, InstantSource clock, LongSupplier cleanerErrors) {
         connector = config.connectorName();
         store = config.storeDir();
         this.clock = clock;
         this.cleanerErrors = cleanerErrors;
-    }
-
-    static TaskMetrics publish(SinkConfig config, InstantSource clock, LongSupplier cleanerErrors) {
-        TaskMetrics metrics = new TaskMetrics(config, clock, cleanerErrors);
-        BEANS.join(BEANS.name(metrics.connector), metrics);
-        return metrics;
+        BEANS.join(BEANS.name(connector), this);
     }
 
     private static SharedMBean.Gauge<List<TaskMetrics>> sum(
@@ -54,7 +50,7 @@ final class TaskMetrics implements AutoCloseable {
 
     /** A partition's metrics, which are published from the first call until it is revoked. */
     PartitionMetrics of(TopicPartition id) {
-        return partitions.computeIfAbsent(id, key -> PartitionMetrics.publish(connector, key, clock));
+        return partitions.computeIfAbsent(id, key -> new PartitionMetrics(connector, key, clock));
     }
 
     void revoked(TopicPartition id) {

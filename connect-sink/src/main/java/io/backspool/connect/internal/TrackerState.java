@@ -12,6 +12,6 @@ enum TrackerState {
     APPEND,
     /** The mark is gone. Reads the source's first record and those around the mark instead. */
     PROBE,
-    /** The source has changed. Reads it from its start, to find where it parts from the archive. */
+    /** The source has changed. Reads it from its start, to find where it diverges from the archive. */
     COMPARE
 }

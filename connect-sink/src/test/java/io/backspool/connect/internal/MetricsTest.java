@@ -76,8 +76,8 @@ class MetricsTest extends TaskFixture {
     @Test
     void tasksOfOneWorkerAddUpAndTheLastToStopWithdrawsTheBeans() throws Exception {
         start(NAMED, P0);
-        BackspoolSinkTask second =
-                new BackspoolSinkTask(IngestStore.on(Disk.local()), () -> Instant.ofEpochMilli(now.get()));
+        BackspoolSinkTask second = new BackspoolSinkTask(
+                IngestStore.on(Disk.local()), () -> Instant.ofEpochMilli(now.get()), BackspoolSinkTask.CHECK_WINDOW);
         second.initialize(mock(SinkTaskContext.class));
         second.start(Map.of("name", "archive", "store.dir", store.toString()));
         try {

@@ -94,8 +94,8 @@ class RejectedRecordsTest extends TaskFixture {
     void rejectsOfOnePutCostNoMoreWritesThanOne() {
         when(context.errantRecordReporter()).thenReturn((record, error) -> null);
         FailingDisk disk = new FailingDisk();
-        BackspoolSinkTask counted =
-                new BackspoolSinkTask(IngestStore.on(disk.disk()), InstantSource.fixed(Instant.EPOCH));
+        BackspoolSinkTask counted = new BackspoolSinkTask(
+                IngestStore.on(disk.disk()), InstantSource.fixed(Instant.EPOCH), BackspoolSinkTask.CHECK_WINDOW);
         counted.initialize(context);
         counted.start(Map.of("store.dir", store.toString()));
         counted.open(List.of(P0));

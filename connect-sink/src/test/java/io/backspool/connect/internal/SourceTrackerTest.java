@@ -278,10 +278,10 @@ class SourceTrackerTest {
         deliver("a", 0, 1, 2);
         tracker.synced();
         restart(PLAIN);
-        IntStream.rangeClosed(0, SourceTracker.PATIENCE_TICKS).forEach(tick -> tracker.tick());
+        IntStream.rangeClosed(0, SourceTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
         assertThat(tracker.synced()).hasValue(3);
         deliver("a", 3);
-        IntStream.rangeClosed(0, SourceTracker.PATIENCE_TICKS).forEach(tick -> tracker.tick());
+        IntStream.rangeClosed(0, SourceTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
         assertThat(seeks).containsExactly(0L, 3L, 0L);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L);
     }

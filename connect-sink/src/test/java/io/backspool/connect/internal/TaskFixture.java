@@ -43,8 +43,8 @@ abstract class TaskFixture {
     final Map<TopicPartition, Long> seeks = new HashMap<>();
     final AtomicLong now = new AtomicLong(1_000_000);
     final SmallDisk space = new SmallDisk();
-    final BackspoolSinkTask task =
-            new BackspoolSinkTask(IngestStore.on(space.disk()), () -> Instant.ofEpochMilli(now.get()));
+    final BackspoolSinkTask task = new BackspoolSinkTask(
+            IngestStore.on(space.disk()), () -> Instant.ofEpochMilli(now.get()), BackspoolSinkTask.CHECK_WINDOW);
 
     @BeforeEach
     void recordSeeks() {

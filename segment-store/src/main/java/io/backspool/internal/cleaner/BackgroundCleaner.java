@@ -1,6 +1,7 @@
 package io.backspool.internal.cleaner;
 
 import io.backspool.internal.io.BackgroundThreads;
+import io.backspool.internal.io.Closeables;
 import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.log.IndexRebuilder;
 import io.backspool.internal.log.LockedPartition;
@@ -88,7 +89,7 @@ public final class BackgroundCleaner implements AutoCloseable {
 
     private RetentionEnforcer retention(LockedPartition partition) {
         return new RetentionEnforcer(
-                partition.settings(),
+                partition.settings().newRetentionPolicies(),
                 clock,
                 false,
                 step -> LOG.info(
@@ -116,8 +117,7 @@ public final class BackgroundCleaner implements AutoCloseable {
             retention.apply(partition, log);
         } catch (IOException | RuntimeException e) {
             if (!partition.hasWriter(directory)) {
-                IoRunnable expire = () -> retention.applyWithoutWriter(partition, directory);
-                expire.runAfter(e);
+                Closeables.closeAfter(e, () -> retention.applyWithoutWriter(partition, directory));
             }
             throw e;
         }

@@ -35,13 +35,13 @@ final class CleanerRecordScan {
         this.cancelled = cancelled;
     }
 
-    LogSnapshot view() throws IOException {
+    LogSnapshot snapshot() throws IOException {
         return log.snapshot();
     }
 
-    void read(LogSnapshot view, long fromOffset, long toOffset, Visitor visitor) throws IOException {
+    void read(LogSnapshot snapshot, long fromOffset, long toOffset, Visitor visitor) throws IOException {
         try (ReadContext context = new ReadContext(cache, LOG::warn, false);
-                RecordCursor records = view.cursor(context, ReadBounds.offsets(fromOffset, toOffset))) {
+                RecordCursor records = snapshot.cursor(context, ReadBounds.offsets(fromOffset, toOffset))) {
             for (long count = 0; records.next() && visitor.visit(records.record()); count++) {
                 if (count % RECORDS_PER_CHECK == 0 && cancelled.getAsBoolean()) {
                     throw new InterruptedIOException("The writer of " + log.location() + " has closed.");

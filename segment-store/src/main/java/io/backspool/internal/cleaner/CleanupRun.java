@@ -77,10 +77,11 @@ public final class CleanupRun implements Closeable {
     private void clean(TopicPartition name) {
         LockedPartition partition = locked.get(name);
         if (partition != null) {
-            RetentionEnforcer retention = new RetentionEnforcer(partition.settings(), clock, true, step -> {
-                removed = true;
-                listener.accept(step);
-            });
+            RetentionEnforcer retention =
+                    new RetentionEnforcer(partition.settings().newRetentionPolicies(), clock, true, step -> {
+                        removed = true;
+                        listener.accept(step);
+                    });
             partition.directories().forEach(directory -> clean(partition, directory, retention));
         }
     }

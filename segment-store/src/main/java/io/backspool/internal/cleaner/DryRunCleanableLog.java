@@ -11,13 +11,13 @@ import java.util.List;
 /** The {@link CleanableLog} of a dry run: finds what a plan would remove, with no lock and no write. */
 final class DryRunCleanableLog extends CleanableLog {
     private final CleanerRecordScan scan;
-    private final LogSnapshot view;
+    private final LogSnapshot snapshot;
     private boolean rewrote;
 
-    DryRunCleanableLog(CleanerRecordScan scan, GenerationDirectory directory, LogSnapshot view, long nowMillis) {
-        super(directory, asRecovered(view.state(), nowMillis));
+    DryRunCleanableLog(CleanerRecordScan scan, GenerationDirectory directory, LogSnapshot snapshot, long nowMillis) {
+        super(directory, asRecovered(snapshot.state(), nowMillis));
         this.scan = scan;
-        this.view = view;
+        this.snapshot = snapshot;
     }
 
     /** A reader gives no append time to what lies past the manifest's end. Recovery will give it the present. */
@@ -31,7 +31,7 @@ final class DryRunCleanableLog extends CleanableLog {
     void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
         List<Segment> segments = state().segments();
         if (!segments.isEmpty()) {
-            scan.read(view, Math.max(fromOffset, segments.get(0).baseOffset()), toOffset, visitor);
+            scan.read(snapshot, Math.max(fromOffset, segments.get(0).baseOffset()), toOffset, visitor);
         }
     }
 

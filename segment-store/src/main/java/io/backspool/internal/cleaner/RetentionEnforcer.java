@@ -1,7 +1,6 @@
 package io.backspool.internal.cleaner;
 
 import io.backspool.internal.config.ProviderException;
-import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.ManifestState;
@@ -28,17 +27,12 @@ public final class RetentionEnforcer {
     private final Consumer<Removal> listener;
 
     /**
-     * The policies that some settings choose.
+     * An enforcer of these policies, in their order.
      *
      * @param includesActive whether they are shown the active segment as sealed; nothing may be appended meanwhile then
      * @param listener is told of each step once it is done
      */
     public RetentionEnforcer(
-            TopicSettings settings, InstantSource clock, boolean includesActive, Consumer<Removal> listener) {
-        this(settings.newRetentionPolicies(), clock, includesActive, listener);
-    }
-
-    RetentionEnforcer(
             List<RetentionPolicy> policies, InstantSource clock, boolean includesActive, Consumer<Removal> listener) {
         this.policies = policies;
         this.clock = clock;
@@ -56,7 +50,7 @@ public final class RetentionEnforcer {
     /** Tells the listener what {@link #apply} would do. Of a rewrite in several passes, only the first is shown. */
     public void plan(GenerationDirectory directory, SegmentCache cache) throws IOException {
         CleanerRecordScan scan = new CleanerRecordScan(directory, cache, () -> false);
-        apply(new DryRunCleanableLog(scan, directory, scan.view(), clock.millis()));
+        apply(new DryRunCleanableLog(scan, directory, scan.snapshot(), clock.millis()));
     }
 
     /**
@@ -106,7 +100,7 @@ public final class RetentionEnforcer {
                 .map(segment -> includesActive ? segment.asSealed() : segment)
                 .toList();
         RetentionInput input = new RetentionInput(cleanable, segments, memo, clock.millis());
-        RetentionPlan plan = ask(policy, input);
+        RetentionPlan.Steps plan = ask(policy, input);
         boolean changed = false;
         // Rewrites go first: they still run the policy's code, and if that fails, its deletions are not to be trusted.
         for (RetentionPlan.Rewrite rewrite : plan.rewrites()) {
@@ -135,17 +129,18 @@ public final class RetentionEnforcer {
         return seals || (changed && plan.passesAgain());
     }
 
-    private static RetentionPlan ask(RetentionPolicy policy, RetentionInput input) throws IOException {
+    private static RetentionPlan.Steps ask(RetentionPolicy policy, RetentionInput input) throws IOException {
         RetentionPlan plan = new RetentionPlan(input.sealed());
+        RetentionPlan.Steps steps;
         try {
             policy.plan(input, plan);
-            plan.check();
+            steps = plan.validated();
         } catch (Throwable e) {
             input.checkScans();
             throw failure(policy.name(), e);
         }
         input.checkScans();
-        return plan;
+        return steps;
     }
 
     private static RetentionPolicy.RecordFilter attributeFailures(String policy, RetentionPolicy.RecordFilter filter) {

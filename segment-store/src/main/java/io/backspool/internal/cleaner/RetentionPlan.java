@@ -19,6 +19,14 @@ final class RetentionPlan implements RetentionPolicy.Plan {
     /** Segments to rewrite, in order, and the records to keep. */
     record Rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) {}
 
+    /** A valid plan, in the order in which it is carried out. */
+    record Steps(
+            List<Rewrite> rewrites,
+            List<Segment> deletions,
+            boolean sealsActive,
+            Optional<String> memo,
+            boolean passesAgain) {}
+
     private final List<SegmentInfo> sealed;
     private final Set<SegmentInfo> unclaimed = Collections.newSetFromMap(new IdentityHashMap<>());
     private final List<Rewrite> rewrites = new ArrayList<>();
@@ -88,30 +96,11 @@ final class RetentionPlan implements RetentionPolicy.Plan {
         }
     }
 
-    /** Throws the plan's mistake again, in case the policy has caught it. */
-    void check() {
+    /** What the policy has asked for. Throws the plan's mistake again, in case the policy has caught it. */
+    Steps validated() {
         if (invalid != null) {
             throw invalid;
         }
-    }
-
-    List<Segment> deletions() {
-        return deletions;
-    }
-
-    List<Rewrite> rewrites() {
-        return rewrites;
-    }
-
-    boolean sealsActive() {
-        return sealsActive;
-    }
-
-    boolean passesAgain() {
-        return passesAgain;
-    }
-
-    Optional<String> memo() {
-        return Optional.ofNullable(memo);
+        return new Steps(rewrites, deletions, sealsActive, Optional.ofNullable(memo), passesAgain);
     }
 }

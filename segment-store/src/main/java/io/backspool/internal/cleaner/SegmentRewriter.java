@@ -22,7 +22,7 @@ final class SegmentRewriter {
     private final LockedPartition partition;
     private final LogWriter log;
     private final CleanerRecordScan scan;
-    private final LogSnapshot view;
+    private final LogSnapshot snapshot;
     private final RetentionPolicy.RecordFilter keep;
     private final long segmentBytes;
 
@@ -35,12 +35,12 @@ final class SegmentRewriter {
             LockedPartition partition,
             LogWriter log,
             CleanerRecordScan scan,
-            LogSnapshot view,
+            LogSnapshot snapshot,
             RetentionPolicy.RecordFilter keep) {
         this.partition = partition;
         this.log = log;
         this.scan = scan;
-        this.view = view;
+        this.snapshot = snapshot;
         this.keep = keep;
         segmentBytes = partition.settings().segmentBytes();
     }
@@ -73,7 +73,7 @@ final class SegmentRewriter {
     }
 
     private boolean follows(Segment next, Segment segment) {
-        return view.indexOf(next.baseOffset()) == view.indexOf(segment.baseOffset()) + 1;
+        return snapshot.indexOf(next.baseOffset()) == snapshot.indexOf(segment.baseOffset()) + 1;
     }
 
     private boolean fits(long bytes, Segment next) {
@@ -88,7 +88,7 @@ final class SegmentRewriter {
 
     private long firstDropped(Segment input) throws IOException {
         long[] first = {NONE};
-        scan.read(view, input.baseOffset(), input.lastOffset() + 1, record -> {
+        scan.read(snapshot, input.baseOffset(), input.lastOffset() + 1, record -> {
             first[0] = keep.test(record) ? NONE : record.offset();
             return first[0] == NONE;
         });
@@ -99,7 +99,7 @@ final class SegmentRewriter {
     private void copy(Segment input, long firstDropped, StagedSegmentWriter output) throws IOException {
         output.takeFrom(input);
         long[] read = {0};
-        scan.read(view, input.baseOffset(), input.lastOffset() + 1, record -> {
+        scan.read(snapshot, input.baseOffset(), input.lastOffset() + 1, record -> {
             read[0]++;
             if (record.offset() < firstDropped || (record.offset() > firstDropped && keep.test(record))) {
                 output.append(record);

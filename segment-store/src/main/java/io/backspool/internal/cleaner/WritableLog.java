@@ -32,13 +32,13 @@ final class WritableLog extends CleanableLog implements Closeable {
 
     @Override
     void read(long fromOffset, long toOffset, CleanerRecordScan.Visitor visitor) throws IOException {
-        scan.read(syncedView(), fromOffset, toOffset, visitor);
+        scan.read(syncedSnapshot(), fromOffset, toOffset, visitor);
     }
 
     /** Before the recovery point a bad batch is damage. Past it, it would pass for the end of the partition. */
-    private LogSnapshot syncedView() throws IOException {
+    private LogSnapshot syncedSnapshot() throws IOException {
         log.sync();
-        return scan.view();
+        return scan.snapshot();
     }
 
     @Override
@@ -57,7 +57,7 @@ final class WritableLog extends CleanableLog implements Closeable {
     @Override
     long rewrite(List<Segment> segments, RetentionPolicy.RecordFilter keep) throws IOException {
         List<Segment> inputs = sealed(segments);
-        return new SegmentRewriter(partition, log, scan, syncedView(), keep).run(inputs);
+        return new SegmentRewriter(partition, log, scan, syncedSnapshot(), keep).run(inputs);
     }
 
     /** The segments as the manifest has them, after sealing the active one if it is among them. */

@@ -1,9 +1,11 @@
 package io.backspool.internal.ingest;
 
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.RecoveryPoint;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -46,11 +48,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public Optional<Fingerprint> first() throws IOException {
-        try {
-            return writer.first().map(Fingerprint::of);
-        } catch (DamageException e) {
-            return unreadable(e);
-        }
+        return unlessDamaged(writer::first);
     }
 
     @Override
@@ -60,40 +58,42 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public Optional<Fingerprint> mark() {
-        return writer.mark().map(Fingerprint::of);
+        return Optional.ofNullable(writer.point().mark()).map(Fingerprint::of);
     }
 
     @Override
     public void mark(Fingerprint record) throws IOException {
-        writer.mark(new RecordFingerprint(record.offset(), record.timestamp(), record.hash()));
+        writer.updatePoint(
+                point -> point.marked(new RecordFingerprint(record.offset(), record.timestamp(), record.hash())));
     }
 
     @Override
     public Optional<Fingerprint> stored(long offset) throws IOException {
-        try {
-            return writer.stored(offset).map(Fingerprint::of);
-        } catch (DamageException e) {
-            return unreadable(e);
-        }
+        return unlessDamaged(() -> writer.stored(offset));
     }
 
     /** Damage to old records must not keep new ones out of the archive. */
-    private Optional<Fingerprint> unreadable(DamageException damage) {
-        if (!damageReported) {
-            damageReported = true;
-            LOG.error("{} cannot be compared with its source in full: {}", name, damage.getMessage());
+    private Optional<Fingerprint> unlessDamaged(IoCallable<Optional<RecordFingerprint>> lookup) throws IOException {
+        try {
+            return lookup.call().map(Fingerprint::of);
+        } catch (DamageException e) {
+            if (!damageReported) {
+                damageReported = true;
+                LOG.error("{} cannot be compared with its source in full: {}", name, e.getMessage());
+            }
+            return Optional.empty();
         }
-        return Optional.empty();
     }
 
     @Override
     public boolean transformed() {
-        return writer.transformed();
+        return writer.point().transformed();
     }
 
     @Override
     public void noteTransformed() throws IOException {
-        writer.noteTransformed();
+        writer.updatePoint(RecoveryPoint::asTransformed);
+        writer.sync();
     }
 
     @Override

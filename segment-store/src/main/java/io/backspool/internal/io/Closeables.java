@@ -16,7 +16,12 @@ public final class Closeables {
 
     /** Cleans up after a failure, to which any further failure is added as suppressed. */
     public static void closeAfter(Throwable failure, Closeable resource) {
-        IoRunnable closing = resource::close;
-        closing.runAfter(failure);
+        try {
+            resource.close();
+        } catch (IOException | RuntimeException e) {
+            if (!failure.equals(e)) {
+                failure.addSuppressed(e);
+            }
+        }
     }
 }

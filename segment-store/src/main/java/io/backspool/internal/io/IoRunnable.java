@@ -15,19 +15,8 @@ public interface IoRunnable {
             try {
                 steps.get(i).run();
             } catch (IOException | RuntimeException e) {
-                steps.subList(i + 1, steps.size()).forEach(later -> later.runAfter(e));
+                steps.subList(i + 1, steps.size()).forEach(later -> Closeables.closeAfter(e, later::run));
                 throw e;
-            }
-        }
-    }
-
-    /** Does the work after a failure, to which any further failure is added as suppressed. */
-    default void runAfter(Throwable failure) {
-        try {
-            run();
-        } catch (IOException | RuntimeException e) {
-            if (!failure.equals(e)) {
-                failure.addSuppressed(e);
             }
         }
     }

@@ -23,28 +23,18 @@ public final class LockedPartition implements Closeable {
     private final Map<Integer, LogWriter> open = new HashMap<>();
     private volatile boolean closed;
 
-    private LockedPartition(
-            WriterResources resources,
-            StoreDirectory store,
-            TopicPartition name,
-            TopicSettings settings,
-            Closeable lock) {
+    /** Takes the lock, and finds the generations. */
+    LockedPartition(WriterResources resources, StoreDirectory store, TopicPartition name, TopicSettings settings)
+            throws IOException {
         this.resources = resources;
         this.store = store;
         this.name = name;
         this.settings = settings;
-        this.lock = lock;
-    }
-
-    static LockedPartition lock(
-            WriterResources resources, StoreDirectory store, TopicPartition name, TopicSettings settings)
-            throws IOException {
-        LockedPartition locked = new LockedPartition(resources, store, name, settings, store.lock(name));
+        lock = store.lock(name);
         try {
-            locked.directories.addAll(store.generations(name));
-            return locked;
+            directories.addAll(store.generations(name));
         } catch (IOException | RuntimeException e) {
-            Closeables.closeAfter(e, locked);
+            Closeables.closeAfter(e, lock);
             throw e;
         }
     }
@@ -62,7 +52,7 @@ public final class LockedPartition implements Closeable {
     }
 
     private LogWriter open(GenerationDirectory directory) throws IOException {
-        LogWriter log = LogWriter.open(resources, directory, settings);
+        LogWriter log = new LogWriter(resources, directory, settings);
         open.put(directory.generation(), log);
         return log;
     }

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * Recovers a log for its next writer: afterwards all is durable and listed, whatever stopped the last one. It may
  * itself be stopped anywhere: until its commit, it destroys only bytes that follow the last valid batch.
  */
-public final class LogRecovery {
+final class LogRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
 
     private final AppendFiles files;
@@ -38,20 +38,15 @@ public final class LogRecovery {
     private final GenerationDirectory directory;
     private final IndexFormat format;
 
-    private LogRecovery(AppendFiles files, GenerationDirectory directory, IndexFormat format) {
+    LogRecovery(AppendFiles files, GenerationDirectory directory, IndexFormat format) {
         this.files = files;
         this.disk = files.disk();
         this.directory = directory;
         this.format = format;
     }
 
-    /** Recovers a directory whose lock the caller holds. An active segment is left ready to resume in this format. */
-    public static ManifestWriter run(
-            AppendFiles files, GenerationDirectory directory, IndexFormat format, long nowMillis) throws IOException {
-        return new LogRecovery(files, directory, format).run(nowMillis);
-    }
-
-    private ManifestWriter run(long nowMillis) throws IOException {
+    /** Recovers the directory, whose lock the caller holds. An active segment is left ready to resume in the format. */
+    ManifestWriter run(long nowMillis) throws IOException {
         List<String> names = directory.names();
         Manifest manifest = Manifest.readLocked(directory, names);
         SegmentDiscovery discovery = SegmentDiscovery.of(directory, manifest, () -> names, nowMillis);
@@ -178,7 +173,7 @@ public final class LogRecovery {
     }
 
     /** Logs that a segment is sealed because it is damaged. */
-    public static void warnOfDamage(GenerationDirectory directory, Segment segment, String reason) {
+    static void warnOfDamage(GenerationDirectory directory, Segment segment, String reason) {
         LOG.warn(
                 "{} is damaged ({}) within offsets {} to {}. Nothing more is appended to it",
                 directory.log(segment),

@@ -57,25 +57,18 @@ public final class LogWriter implements Closeable {
     private boolean closed;
     private @Nullable Throwable closedBy;
 
-    private LogWriter(WriterResources resources, GenerationDirectory directory, TopicSettings settings)
-            throws IOException {
+    /** Recovers a directory whose lock the caller holds. */
+    LogWriter(WriterResources resources, GenerationDirectory directory, TopicSettings settings) throws IOException {
         this.resources = resources;
         this.directory = directory;
         this.settings = settings;
         format = settings.newIndexFormat();
         rollPolicies = settings.newRollPolicies();
         syncs = new BackgroundSyncs(resources.background());
-        manifest = LogRecovery.run(
-                resources.files(), directory, format, resources.clock().millis());
+        manifest = new LogRecovery(resources.files(), directory, format)
+                .run(resources.clock().millis());
         point = manifest.state().point();
-    }
-
-    /** Recovers a directory whose lock the caller holds. */
-    static LogWriter open(WriterResources resources, GenerationDirectory directory, TopicSettings settings)
-            throws IOException {
-        LogWriter log = new LogWriter(resources, directory, settings);
-        log.guarded(log::resume);
-        return log;
+        guarded(this::resume);
     }
 
     private void resume() throws IOException {
@@ -84,7 +77,7 @@ public final class LogWriter implements Closeable {
             return;
         }
         try {
-            if (manifest.hasFinalNames(segment)) {
+            if (hasFinalNames(segment)) {
                 active = SegmentWriter.resume(resources.files(), directory, segment, format);
                 return;
             }
@@ -191,7 +184,7 @@ public final class LogWriter implements Closeable {
     /** Rolls an idle segment if a policy says so, and retries what the file system refused. */
     public synchronized void tick() throws IOException {
         guarded(() -> {
-            manifest.retryFileOperations();
+            manifest.pendingFiles().attempt();
             if (active != null) {
                 BatchStats none = new BatchStats().at(active.sizeBytes());
                 none.reset(active.lastOffset() + 1);
@@ -313,7 +306,7 @@ public final class LogWriter implements Closeable {
 
     /** Whether all of a segment's files have their own names. */
     public synchronized boolean hasFinalNames(Segment segment) {
-        return manifest.hasFinalNames(segment);
+        return !manifest.pendingFiles().isStaged(segment);
     }
 
     /** The directory. */

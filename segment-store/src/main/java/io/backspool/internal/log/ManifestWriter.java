@@ -131,14 +131,9 @@ public final class ManifestWriter implements Closeable {
         }
     }
 
-    /** Tries again the renames and deletions that the file system has refused. */
-    void retryFileOperations() {
-        pendingFiles.attempt();
-    }
-
-    /** Whether all of a segment's files have their own names. */
-    boolean hasFinalNames(Segment segment) {
-        return !pendingFiles.isStaged(segment);
+    /** The renames and deletions that the file system has refused so far. */
+    PendingFileOperations pendingFiles() {
+        return pendingFiles;
     }
 
     @Override

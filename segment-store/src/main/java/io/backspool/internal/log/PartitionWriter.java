@@ -1,7 +1,5 @@
 package io.backspool.internal.log;
 
-import static java.util.Objects.requireNonNull;
-
 import io.backspool.internal.config.ProviderException;
 import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.io.Closeables;
@@ -53,29 +51,27 @@ public final class PartitionWriter implements Closeable {
     /** The records that wait while the pool has no buffer free. Null while there is an encoder. */
     private @Nullable PendingBatch held;
 
-    private @Nullable OffsetLookup lookup;
-    private @Nullable ReadContext lookupContext;
+    private @Nullable Lookup lookup;
     private @Nullable IoTask<?> startedSync;
     private boolean closed;
     private @Nullable Exception failure;
     private boolean failureReported;
 
-    private PartitionWriter(LockedPartition partition) throws IOException {
+    /** Reads stored records back. It stays open until the next append, since the sink asks for many in a row. */
+    private record Lookup(ReadContext context, OffsetLookup records) {}
+
+    /** Takes over a partition's lock, and recovers its newest generation. */
+    PartitionWriter(LockedPartition partition) throws IOException {
         this.partition = partition;
         resources = partition.resources();
         name = partition.name();
-        log = partition.openNewest();
-        lastOffset = log.state().lastOffset();
-    }
-
-    /** Takes over a partition's lock. */
-    static PartitionWriter open(LockedPartition partition) throws IOException {
         try {
-            return new PartitionWriter(partition);
+            log = partition.openNewest();
         } catch (IOException | RuntimeException e) {
             Closeables.closeAfter(e, partition);
             throw e;
         }
+        lastOffset = log.state().lastOffset();
     }
 
     /**
@@ -258,27 +254,14 @@ public final class PartitionWriter implements Closeable {
         return Optional.ofNullable(log.point().last());
     }
 
-    /** The last record that was seen to agree with the source. */
-    public Optional<RecordFingerprint> mark() {
-        return Optional.ofNullable(log.point().mark());
+    /** What the next recovery point says of the source. Its last record may lag behind {@link #last}. */
+    public RecoveryPoint point() {
+        return log.point();
     }
 
-    /** Sets the mark. It becomes durable with the next sync, and never before the records that precede it. */
-    public void mark(RecordFingerprint record) throws IOException {
-        flushThen(() -> log.updatePoint(point -> point.marked(record)));
-    }
-
-    /** Whether any record of this generation went through a transform. */
-    public boolean transformed() {
-        return log.point().transformed();
-    }
-
-    /** Records, durably, that transformed records follow. */
-    public void noteTransformed() throws IOException {
-        if (!transformed()) {
-            flushThen(() -> log.updatePoint(RecoveryPoint::asTransformed));
-            sync();
-        }
+    /** Changes the {@link #point}. That becomes durable with the next sync, never before the earlier records. */
+    public void updatePoint(UnaryOperator<RecoveryPoint> change) throws IOException {
+        flushThen(() -> log.updatePoint(change));
     }
 
     /**
@@ -287,8 +270,8 @@ public final class PartitionWriter implements Closeable {
      * @throws DamageException if it cannot be read
      */
     public Optional<RecordFingerprint> stored(long offset) throws IOException {
-        Optional<RecordFingerprint> remembered =
-                (offset == lastOffset ? last() : mark()).filter(record -> record.offset() == offset);
+        Optional<RecordFingerprint> remembered = (offset == lastOffset ? last() : Optional.ofNullable(point().mark()))
+                .filter(record -> record.offset() == offset);
         if (remembered.isPresent() || offset > lastOffset) {
             return remembered;
         }
@@ -309,11 +292,11 @@ public final class PartitionWriter implements Closeable {
         if (lookup == null) {
             LogReader reader = new LogReader(log.directory(), resources.cache());
             ReadContext context = new ReadContext(resources.cache(), LOG::warn, false);
-            lookupContext = context;
-            lookup = new OffsetLookup(
-                    from -> reader.snapshot().cursor(context, ReadBounds.offsets(from, Long.MAX_VALUE)));
+            OffsetLookup.Seek seek =
+                    from -> reader.snapshot().cursor(context, ReadBounds.offsets(from, Long.MAX_VALUE));
+            lookup = new Lookup(context, new OffsetLookup(seek));
         }
-        return lookup;
+        return lookup.records();
     }
 
     /** What has been published of this generation. The active segment may have grown since. */
@@ -418,8 +401,8 @@ public final class PartitionWriter implements Closeable {
 
     private void closeLookup() {
         if (lookup != null) {
-            lookup.close();
-            requireNonNull(lookupContext).close();
+            lookup.records().close();
+            lookup.context().close();
             lookup = null;
         }
     }

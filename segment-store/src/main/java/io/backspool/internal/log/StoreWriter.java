@@ -61,7 +61,7 @@ public final class StoreWriter implements Closeable {
      */
     public PartitionWriter open(TopicPartition partition) throws IOException {
         IoTask<PartitionWriter> started = opening.remove(partition);
-        PartitionWriter writer = started == null ? PartitionWriter.open(lock(partition)) : started.finish();
+        PartitionWriter writer = started == null ? new PartitionWriter(lock(partition)) : started.finish();
         partitions.put(partition, writer);
         return writer;
     }
@@ -74,7 +74,7 @@ public final class StoreWriter implements Closeable {
      */
     public void startOpen(TopicPartition partition) throws IOException {
         LockedPartition locked = lock(partition);
-        opening.put(partition, IoTask.fetch(resources.background(), () -> PartitionWriter.open(locked)));
+        opening.put(partition, IoTask.fetch(resources.background(), () -> new PartitionWriter(locked)));
     }
 
     /** Whether the store has a directory for a partition. */
@@ -91,7 +91,7 @@ public final class StoreWriter implements Closeable {
         if (closed) {
             throw new IllegalStateException("The writer of " + directory.path() + " is closed.");
         }
-        return LockedPartition.lock(resources, directory, partition, settings.forTopic(partition.topic()));
+        return new LockedPartition(resources, directory, partition, settings.forTopic(partition.topic()));
     }
 
     /** Syncs and closes every partition that is still open. */

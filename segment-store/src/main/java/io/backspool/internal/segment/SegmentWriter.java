@@ -75,7 +75,7 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
             return new SegmentWriter(
                     directory, empty, create.open(SegmentFileNames.LOG, ByteBuffer.allocate(0)), indexes);
         } catch (IOException | RuntimeException e) {
-            undo.forEach(step -> step.runAfter(e));
+            undo.forEach(step -> Closeables.closeAfter(e, step::run));
             throw e;
         }
     }

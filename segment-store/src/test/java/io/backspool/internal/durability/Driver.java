@@ -283,7 +283,7 @@ final class Driver implements Closeable {
     private void sync() throws IOException {
         Optional<RecordFingerprint> last = writer().last();
         if (last.isPresent()) {
-            writer().mark(last.get());
+            writer().updatePoint(point -> point.marked(last.get()));
         }
         writer().sync();
         model.acknowledged = position();
@@ -304,7 +304,8 @@ final class Driver implements Closeable {
         LockedPartition partition = writer().partition();
         for (LogWriter log : partition.writers()) {
             log.tick();
-            new RetentionEnforcer(partition.settings(), clock, false, removal -> {}).apply(partition, log);
+            new RetentionEnforcer(partition.settings().newRetentionPolicies(), clock, false, removal -> {})
+                    .apply(partition, log);
         }
         Inspection found = Inspection.of(disk.afterKill(), model, random);
         // A generation is synced before anything is removed from it, but cleaning an older one says nothing of the
@@ -366,7 +367,9 @@ final class Driver implements Closeable {
     private Position mark() {
         return new Position(
                 writer().generation(),
-                writer().mark().map(RecordFingerprint::offset).orElse(-1L));
+                Optional.ofNullable(writer().point().mark())
+                        .map(RecordFingerprint::offset)
+                        .orElse(-1L));
     }
 
     private StoreWriter store() {

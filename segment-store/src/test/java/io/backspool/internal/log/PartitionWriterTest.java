@@ -247,13 +247,13 @@ class PartitionWriterTest {
             append(writer, 0, 500);
             writer.changeNotes(none -> List.of(gap));
             append(writer, 600, 1500);
-            writer.mark(fingerprint(600));
+            writer.updatePoint(point -> point.marked(fingerprint(600)));
         }
         try (StoreWriter writers = open(SMALL)) {
             PartitionWriter writer = writers.open(ORDERS);
 
             assertThat(writer.last()).contains(fingerprint(1499));
-            assertThat(writer.mark()).contains(fingerprint(600));
+            assertThat(writer.point().mark()).isEqualTo(fingerprint(600));
             assertThat(writer.state().notes()).containsExactly(gap);
             for (long offset : new long[] {3, 3, 4, 499, 601, 1200, 7}) {
                 assertThat(writer.stored(offset)).contains(fingerprint(offset));

@@ -12,6 +12,7 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,8 @@ class ReopeningTest {
 
     /** The lowest position that was read, by file. */
     private final Map<Path, Long> readFrom = new HashMap<>();
+
+    private final List<Path> listed = new ArrayList<>();
 
     @ParameterizedTest
     @ValueSource(strings = {"zoned", "kafka"})
@@ -67,12 +70,33 @@ class ReopeningTest {
                 .isLessThan(128 << 10);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void theDirectoryIsListedOnceForItsGenerationsAndOnceForRecovery(int records) throws IOException {
+        StoreSettings settings = StoreSettings.parse(Map.of());
+        try (StoreWriter writer = StoreWriter.open(Disk.local(), InstantSource.system(), store, settings)) {
+            PartitionWriter orders = writer.open(ORDERS);
+            for (int offset = 0; offset < records; offset++) {
+                orders.append(offset, offset, TimestampType.CREATE, null, null, List.of());
+            }
+        }
+
+        try (StoreWriter writer = StoreWriter.open(watched(), InstantSource.system(), store, settings)) {
+            writer.open(ORDERS);
+        }
+
+        assertThat(listed).filteredOn(store.resolve("orders-0")::equals).hasSize(2);
+    }
+
     private static boolean isLog(Path file) {
         return file.toString().endsWith(".log");
     }
 
     private Disk watched() {
         return proxy(Disk.class, (self, method, args) -> {
+            if (method.getName().equals("list")) {
+                listed.add((Path) args[0]);
+            }
             Object result = call(Disk.local(), method, args);
             return result instanceof DiskFile file ? watched(file, (Path) args[0]) : result;
         });
