@@ -1,17 +1,16 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +62,7 @@ final class BrokerBatchScan {
         while (index < log.logs().size() && nextOffset < bounds.toOffset()) {
             if (nextPosition < 0) {
                 enter();
-            } else if (nextPosition >= file().length()) {
+            } else if (nextPosition >= segment().logBytes()) {
                 leave();
             } else {
                 position = nextPosition;
@@ -80,11 +79,11 @@ final class BrokerBatchScan {
     }
 
     private void enter() throws IOException {
-        long base = file().baseOffset();
+        long base = segment().baseOffset();
         nextOffset = base;
         nextPosition = 0;
         if (bounds.minTimestamp() > 0) {
-            var timeEntry = new BrokerIndexes(log, file().segment()).timeEntryBelow(bounds.minTimestamp());
+            var timeEntry = new BrokerIndexes(log, segment()).timeEntryBelow(bounds.minTimestamp());
             if (timeEntry.isPresent() && timeEntry.get().offset() >= bounds.fromOffset() && passes(timeEntry.get())) {
                 return;
             }
@@ -98,9 +97,9 @@ final class BrokerBatchScan {
 
     /** Moves to where the offset index says that an offset is near, if the log agrees. */
     private void jump(long offset) throws IOException {
-        position = new BrokerIndexes(log, file().segment()).position(offset);
-        floor = file().baseOffset();
-        boolean agrees = position > 0 && position < file().length() && reads() && baseOffset() <= offset;
+        position = new BrokerIndexes(log, segment()).position(offset);
+        floor = segment().baseOffset();
+        boolean agrees = position > 0 && position < segment().logBytes() && reads() && baseOffset() <= offset;
         nextPosition = agrees ? position : 0;
         nextOffset = agrees ? baseOffset() : floor;
     }
@@ -108,7 +107,7 @@ final class BrokerBatchScan {
     /** Moves past the batch of a time index entry, and tells whether it is what the time index says. */
     private boolean passes(BrokerIndexes.TimeEntry timeEntry) throws IOException {
         jump(timeEntry.offset());
-        while (nextPosition < file().length()) {
+        while (nextPosition < segment().logBytes()) {
             position = nextPosition;
             floor = nextOffset;
             if (!reads() || BatchHeader.maxTimestamp(buffer(), at()) > timeEntry.timestamp()) {
@@ -130,7 +129,10 @@ final class BrokerBatchScan {
                 losses.gap(first, end - 1);
             } else {
                 nextOffset = end;
-                losses.damage(new MissingRange(log.path(file()), file().length(), first, end - 1), true);
+                losses.damage(
+                        DamagedRange.ofMissingLog(
+                                log.location().log(segment()), segment().logBytes(), first, end - 1),
+                        true);
             }
         }
         index++;
@@ -174,10 +176,10 @@ final class BrokerBatchScan {
 
     /** Passes over the bytes at the position, and over any more damage that follows them. */
     private void skip(String reason, boolean mayBeTorn) throws IOException {
-        Path path = log.path(file());
+        Path path = log.location().log(segment());
         long knownEnd = mayBeTorn ? floor : nextOffset;
-        BatchReader.Source content = (target, at) -> log.readLog(file().segment(), target, at);
-        LegacyMessages old = LegacyMessages.at(content, position, file().length());
+        BatchReader.Source content = (target, at) -> log.readLog(segment(), target, at);
+        LegacyMessages old = LegacyMessages.at(content, position, segment().logBytes());
         if (old != null) {
             long last = Math.max(floor, Math.min(old.lastOffset(), limit() - 1));
             nextPosition = old.end();
@@ -187,14 +189,14 @@ final class BrokerBatchScan {
             return;
         }
         nextOffset = floor;
-        nextPosition = file().length();
-        long zeros = ZeroPadding.start(content, file().length());
+        nextPosition = segment().logBytes();
+        long zeros = ZeroPadding.start(content, segment().logBytes());
         if (position >= zeros && floor >= (isLast() ? log.checkpoints().recoveryPoint() : limit())) {
             return;
         }
         long resumed = resume(zeros, knownEnd);
         if (mayBeTorn
-                && nextPosition == file().length()
+                && nextPosition == segment().logBytes()
                 && isLast()
                 && floor >= log.checkpoints().recoveryPoint()) {
             tornWritePosition = position;
@@ -284,12 +286,12 @@ final class BrokerBatchScan {
 
     private BatchReader batches() {
         if (batches == null) {
-            batches = BatchReader.ofBrokerLog(context, log, file().segment());
+            batches = BatchReader.ofBrokerLog(context, log, segment());
         }
         return batches;
     }
 
-    private LogFile file() {
+    private Segment segment() {
         return log.logs().get(index);
     }
 
@@ -300,30 +302,8 @@ final class BrokerBatchScan {
     /** The first offset that is beyond the current log. An index entry holds a relative offset in four bytes. */
     private long limit() {
         return isLast()
-                ? file().baseOffset() + Math.min(1L << 31, Long.MAX_VALUE - file().baseOffset())
+                ? segment().baseOffset()
+                        + Math.min(1L << 31, Long.MAX_VALUE - segment().baseOffset())
                 : log.logs().get(index + 1).baseOffset();
-    }
-
-    /**
-     * Offsets that a broker wrote and that none of its logs holds.
-     *
-     * @param file the log whose end they should follow, which may itself be missing
-     */
-    private record MissingRange(Path file, long position, long firstOffset, long lastOffset) implements Damage {
-        @Override
-        public String reason() {
-            return "a log is missing or cut short";
-        }
-
-        @Override
-        public String toString() {
-            return String.format(
-                    Locale.ROOT,
-                    "%s lacks offsets %,d to %,d: %s.",
-                    file.getParent(),
-                    firstOffset,
-                    lastOffset,
-                    reason());
-        }
     }
 }

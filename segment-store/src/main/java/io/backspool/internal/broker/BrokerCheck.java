@@ -1,10 +1,10 @@
 package io.backspool.internal.broker;
 
-import io.backspool.internal.broker.BrokerLog.LogFile;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.util.List;
@@ -35,7 +35,7 @@ public record BrokerCheck(
                 records++;
             }
             List<Long> baseOffsets =
-                    log.logs().stream().map(LogFile::baseOffset).toList();
+                    log.logs().stream().map(Segment::baseOffset).toList();
             return new BrokerCheck(
                     log.directory(), context.damage(), baseOffsets, log.segments(), records, log.bytes());
         }

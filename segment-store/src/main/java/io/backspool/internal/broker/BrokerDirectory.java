@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -58,8 +57,8 @@ public final class BrokerDirectory implements ArchiveSource {
     }
 
     @Override
-    public List<LogSnapshot> look(TopicPartition partition, Isolation isolation) throws IOException {
-        return snapshot(partition, isolation).<List<LogSnapshot>>map(List::of).orElse(List.of());
+    public List<LogSnapshot> snapshots(TopicPartition partition, Isolation isolation) throws IOException {
+        return exists(partition) ? List.of(snapshot(partition, isolation)) : List.of();
     }
 
     /** Checks each partition in turn. */
@@ -67,9 +66,8 @@ public final class BrokerDirectory implements ArchiveSource {
         warnOfAbsentPartitions();
         List<BrokerCheck> checks = new ArrayList<>();
         for (TopicPartition partition : partitions()) {
-            Optional<BrokerLogSnapshot> snapshot = snapshot(partition, Isolation.READ_UNCOMMITTED);
-            if (snapshot.isPresent()) {
-                checks.add(BrokerCheck.of(snapshot.get(), warnings));
+            if (exists(partition)) {
+                checks.add(BrokerCheck.of(snapshot(partition, Isolation.READ_UNCOMMITTED), warnings));
             }
         }
         return checks;
@@ -89,11 +87,12 @@ public final class BrokerDirectory implements ArchiveSource {
         }
     }
 
-    private Optional<BrokerLogSnapshot> snapshot(TopicPartition partition, Isolation isolation) throws IOException {
+    private boolean exists(TopicPartition partition) throws IOException {
+        return layout.disk().isDirectory(path().resolve(partition.toString()));
+    }
+
+    private BrokerLogSnapshot snapshot(TopicPartition partition, Isolation isolation) throws IOException {
         Path root = path().resolve(partition.toString());
-        if (!layout.disk().isDirectory(root)) {
-            return Optional.empty();
-        }
         BrokerLog log = BrokerLog.list(
                 new GenerationDirectory(layout.disk(), path(), root, partition.topic(), partition.partition(), 0),
                 cache,
@@ -105,8 +104,7 @@ public final class BrokerDirectory implements ArchiveSource {
         try (ReadContext context = new ReadContext(cache, warnings, true)) {
             LogEndOffset end = LogEndOffset.of(context, log);
             if (isolation == Isolation.READ_UNCOMMITTED) {
-                return Optional.of(
-                        new BrokerLogSnapshot(log, end, LastStableOffset.none(end.offset()), isolation, warnings));
+                return new BrokerLogSnapshot(log, end, LastStableOffset.none(end.offset()), isolation, warnings);
             }
             BrokerLogSnapshot known = committed.get(partition);
             if (known == null || !known.log.equals(log) || !known.end.equals(end)) {
@@ -114,7 +112,7 @@ public final class BrokerDirectory implements ArchiveSource {
                         log, end, LastStableOffset.of(context, log, end.offset()), isolation, warnings);
                 committed.put(partition, known);
             }
-            return Optional.of(known);
+            return known;
         }
     }
 }

@@ -44,7 +44,7 @@ import java.util.regex.Pattern;
 record BrokerLog(
         GenerationDirectory directory,
         SegmentCache cache,
-        List<LogFile> logs,
+        List<Segment> logs,
         NavigableSet<Long> missingLogs,
         List<Long> snapshots,
         List<SegmentFileNames.Parsed> swaps,
@@ -54,20 +54,6 @@ record BrokerLog(
     private static final String SWAP = ".swap";
     private static final int MAX_EPOCH_FILE_BYTES = 16 << 20;
     private static final Pattern FIRST_EPOCH = Pattern.compile("0\\R\\d+\\R\\d+ (\\d{1,18})\\R");
-
-    /** A segment's log, and its length when it was listed. */
-    record LogFile(long baseOffset, long length) {
-        /** Its bounds are unknown. Its length serves as its ID, because that tells it from a successor. */
-        Segment segment() {
-            return new Segment(
-                    length,
-                    RecordSpan.empty(baseOffset).reaching(baseOffset - 1, length),
-                    0,
-                    0,
-                    true,
-                    IndexMetadata.NONE);
-        }
-    }
 
     /**
      * What the broker's checkpoint files say of a partition. An offset that they do not give is empty, or 0.
@@ -82,7 +68,7 @@ record BrokerLog(
     static BrokerLog list(GenerationDirectory directory, SegmentCache cache, Checkpoints checkpoints)
             throws IOException {
         NavigableSet<Long> missing = new TreeSet<>();
-        List<LogFile> logs = new ArrayList<>();
+        List<Segment> logs = new ArrayList<>();
         List<Long> snapshots = new ArrayList<>();
         Map<Long, SegmentFileNames.Parsed> swaps = new TreeMap<>();
         for (String name : new TreeSet<>(directory.disk().list(directory.path()))) {
@@ -96,7 +82,7 @@ record BrokerLog(
             if (swap) {
                 swaps.merge(file.baseOffset(), file, (first, later) -> later.isLog() ? later : first);
             } else if (file.isLog()) {
-                logs.add(new LogFile(
+                logs.add(segment(
                         file.baseOffset(),
                         directory.disk().size(directory.path().resolve(name))));
             } else if (file.suffix().equals(ProducerSnapshot.SUFFIX)) {
@@ -115,10 +101,16 @@ record BrokerLog(
         }
         if (!missing.isEmpty()
                 && (logs.isEmpty() || missing.first() < logs.get(0).baseOffset())) {
-            logs.add(0, new LogFile(missing.first(), 0));
+            logs.add(0, segment(missing.first(), 0));
         }
         return new BrokerLog(
                 directory, cache, logs, missing, snapshots, List.copyOf(swaps.values()), earliest, checkpoints);
+    }
+
+    /** Its bounds are unknown. Its length serves as its ID, because that tells it from a successor. */
+    private static Segment segment(long baseOffset, long length) {
+        RecordSpan span = RecordSpan.empty(baseOffset).reaching(baseOffset - 1, length);
+        return new Segment(length, span, 0, 0, true, IndexMetadata.NONE);
     }
 
     /** This log, with its files kept open in another cache. */
@@ -199,8 +191,8 @@ record BrokerLog(
      * from its leader, and has no checkpoint to explain them until its own cleaner has run.
      */
     boolean hasHoles(ReadContext context, int index) throws IOException {
-        LogFile log = logs.get(index);
-        BatchReader batches = BatchReader.ofBrokerLog(context, this, log.segment());
+        Segment log = logs.get(index);
+        BatchReader batches = BatchReader.ofBrokerLog(context, this, log);
         long next = log.baseOffset();
         try {
             while (batches.readAt(batches.nextPosition())) {
@@ -224,10 +216,6 @@ record BrokerLog(
         return Math.max(0, index);
     }
 
-    Path path(LogFile log) {
-        return directory.file(log.baseOffset(), SegmentFileNames.LOG);
-    }
-
     /** Reports each unfinished compaction. The segments that it replaces may be gone, so it counts as damage. */
     void reportSwaps(ReadContext context, long endOffset) {
         for (SegmentFileNames.Parsed swap : swaps) {
@@ -245,8 +233,8 @@ record BrokerLog(
     /** The length of the logs and their indexes. */
     long bytes() throws IOException {
         long bytes = 0;
-        for (LogFile log : logs) {
-            bytes += log.length();
+        for (Segment log : logs) {
+            bytes += log.logBytes();
             for (String suffix : BrokerIndexes.SUFFIXES) {
                 bytes += Math.max(0, directory.disk().size(directory.file(log.baseOffset(), suffix)));
             }

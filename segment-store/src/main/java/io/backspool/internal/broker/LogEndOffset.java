@@ -27,7 +27,7 @@ record LogEndOffset(long offset, List<String> warnings) {
             warnings.add(String.format(
                     Locale.ROOT,
                     "%s ends in a batch that the broker had not finished writing, at byte %,d. It is left out.",
-                    log.path(log.logs().get(log.logs().size() - 1)),
+                    log.location().log(log.logs().get(log.logs().size() - 1)),
                     scan.tornWritePosition()));
         }
         long end = Math.max(log.startOffset(), scan.nextOffset());

@@ -1,7 +1,7 @@
 package io.backspool.internal.ingest;
 
 import io.backspool.internal.log.OffsetRangeNote;
-import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.model.Note;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,7 +33,7 @@ public final class NoteMerger {
 
     /** Whether this is the gap of a deleted partition, which the store narrows at the first append. */
     static boolean isProvisional(Note note) {
-        return note.lastOffset() == DeletedDirectoryDamage.LAST_OFFSET;
+        return note.lastOffset() == DamagedRange.LAST_DELETED_OFFSET;
     }
 
     /** Bounds the memory of a list that is still being filled. */

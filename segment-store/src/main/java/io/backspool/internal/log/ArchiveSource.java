@@ -16,7 +16,7 @@ public interface ArchiveSource {
     List<TopicPartition> partitions() throws IOException;
 
     /** A partition's generations as they are now, oldest first. There are none if it lacks the partition. */
-    List<LogSnapshot> look(TopicPartition partition, Isolation isolation) throws IOException;
+    List<LogSnapshot> snapshots(TopicPartition partition, Isolation isolation) throws IOException;
 
     /** A partition's newest generation, if the source can tell cheaply that nothing but appends has followed. */
     default Optional<ReusableSnapshot> reusable(TopicPartition partition) throws IOException {

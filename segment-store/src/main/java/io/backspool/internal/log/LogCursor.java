@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.BatchReader;
-import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -58,8 +58,7 @@ final class LogCursor extends DecodingCursor {
             }
         } while (openNextSegment());
         if (log.isDeleted()) {
-            DeletedDirectoryDamage deleted = new DeletedDirectoryDamage(log.directory());
-            context.report(deleted, deleted.advice());
+            context.report(DamagedRange.ofDeletion(log.directory()), DamagedRange.deletionAdvice(log.directory()));
         }
         return false;
     }

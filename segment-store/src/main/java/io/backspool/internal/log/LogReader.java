@@ -37,7 +37,7 @@ public final class LogReader implements SegmentSource {
 
     private final Map<Path, Long> growing = new HashMap<>();
 
-    /** A reader that has not looked yet. */
+    /** A reader that has read nothing yet. */
     public LogReader(GenerationDirectory directory, SegmentCache cache) {
         this.directory = directory;
         this.cache = cache;
@@ -81,14 +81,9 @@ public final class LogReader implements SegmentSource {
             return snapshot;
         }
         stamp = Disk.NO_STAMP;
-        LogSnapshot found = lookAgain();
+        LogSnapshot found = refresh();
         stamp = now;
         return found;
-    }
-
-    private LogSnapshot lookAfresh() throws IOException {
-        stamp = Disk.NO_STAMP;
-        return snapshot();
     }
 
     private boolean hasNotGrown() throws IOException {
@@ -100,11 +95,11 @@ public final class LogReader implements SegmentSource {
         return true;
     }
 
-    private LogSnapshot lookAgain() throws IOException {
+    private LogSnapshot refresh() throws IOException {
         Manifest current = Manifest.read(directory, manifest);
         while (true) {
             boolean sameFile = snapshot != null && isSameFile(current, manifest);
-            LogSnapshot found = look(current, sameFile ? snapshot : null);
+            LogSnapshot found = discover(current, sameFile ? snapshot : null);
             // The logs were read by name. They were the right ones if no segment has been replaced meanwhile.
             Manifest after = Manifest.read(directory, current);
             if (isSameFile(current, after)) {
@@ -139,7 +134,7 @@ public final class LogReader implements SegmentSource {
                     ? Optional.of(directory.manifest() + " is damaged.")
                     : Optional.empty();
         }
-        // An entry that a writer was just appending is whole at the second look.
+        // An entry that a writer was just appending is whole at the second read.
         Manifest second = Manifest.read(directory, first);
         return second != null
                         && isSameFile(first, second)
@@ -153,7 +148,7 @@ public final class LogReader implements SegmentSource {
         return one == null ? other == null : (other != null && one.nonce() == other.nonce());
     }
 
-    private LogSnapshot look(@Nullable Manifest current, @Nullable LogSnapshot earlier) throws IOException {
+    private LogSnapshot discover(@Nullable Manifest current, @Nullable LogSnapshot earlier) throws IOException {
         // With no current manifest there is no writer, so the logs stay as they were, unless they are being put back
         // or deleted.
         if ((current == null || current.outdated()) && earlier != null && hasLastLog(earlier)) {
@@ -169,12 +164,12 @@ public final class LogReader implements SegmentSource {
                     .filter(scan -> scan.fileBytes() != Disk.ABSENT)
                     .forEach(scan -> growing.put(directory.log(scan.segment()), scan.fileBytes()));
         }
-        ManifestState contents = discovery.state();
+        ManifestState state = discovery.state();
         if (discovery.isFromListing()) {
             // Nothing says which records were synced, so a bad batch among them counts as damage.
-            contents = contents.withPoint(contents.point().at(contents.lastOffset(), null));
+            state = state.withPoint(state.point().at(state.lastOffset(), null));
         }
-        return new LogSnapshot(this, contents, discovery.warnings(), this::snapshot);
+        return new LogSnapshot(this, state, discovery.warnings(), this::snapshot);
     }
 
     private boolean hasLastLog(LogSnapshot earlier) throws IOException {
@@ -197,7 +192,7 @@ public final class LogReader implements SegmentSource {
         return current.state().advancedBy(trusted);
     }
 
-    /** Adds what an earlier look found in the logs, so that it is not read again. */
+    /** Adds what an earlier snapshot found in the logs, so that it is not read again. */
     private static ManifestState withScannedTail(ManifestState known, @Nullable LogSnapshot earlier) {
         if (earlier == null
                 || !earlier.manifestWarnings().isEmpty()
@@ -214,8 +209,11 @@ public final class LogReader implements SegmentSource {
 
     @Override
     public synchronized boolean lists(Segment segment) throws IOException {
-        LogSnapshot latest =
-                snapshot != null && isSameFile(Manifest.read(directory, manifest), manifest) ? snapshot : lookAfresh();
+        LogSnapshot latest = snapshot;
+        if (latest == null || !isSameFile(Manifest.read(directory, manifest), manifest)) {
+            stamp = Disk.NO_STAMP;
+            latest = snapshot();
+        }
         List<Segment> segments = latest.segments();
         int index = latest.indexOf(segment.baseOffset());
         return index < segments.size() && segments.get(index).id() == segment.id();

@@ -8,7 +8,7 @@ import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.FileCopy;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexBuilder;
 import io.backspool.internal.segment.Segment;
@@ -52,7 +52,7 @@ final class LogRecovery {
         SegmentDiscovery discovery = SegmentDiscovery.of(directory, manifest, () -> names, nowMillis);
         discovery.warnings().forEach(LOG::warn);
         if (discovery.state().isDeleted()) {
-            LOG.warn("{} Offsets below the next record will be noted as a gap", new DeletedDirectoryDamage(directory));
+            LOG.warn("{} Offsets below the next record will be noted as a gap", DamagedRange.ofDeletion(directory));
         }
         if (manifest == null) {
             createDirectory();

@@ -2,7 +2,7 @@ package io.backspool.internal.log;
 
 import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.record.SpanAccumulator;
-import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.Damage;
 import io.backspool.model.Note;
@@ -67,7 +67,7 @@ public record LogSummary(
                 total.recordCount(),
                 total.minTimestamp(),
                 total.maxTimestamp(),
-                log.isDeleted() ? List.of(new DeletedDirectoryDamage(log.directory())) : List.of());
+                log.isDeleted() ? List.of(DamagedRange.ofDeletion(log.directory())) : List.of());
         return new LogSummary(
                 log, segments.stream().mapToLong(Segment::storedBytes).sum(), segments.size(), counts);
     }

@@ -1,6 +1,6 @@
 package io.backspool.internal.log;
 
-import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.Note;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ public record ManifestState(
             new ManifestState(List.of(), 0, RecoveryPoint.START, List.of(), Map.of(), List.of());
 
     /** Stands for the records of a deleted directory, until new ones show where the loss ends. */
-    private static final Note ALL_LOST = new OffsetRangeNote(Note.Kind.GAP, 0, DeletedDirectoryDamage.LAST_OFFSET);
+    private static final Note ALL_LOST = new OffsetRangeNote(Note.Kind.GAP, 0, DamagedRange.LAST_DELETED_OFFSET);
 
     static final ManifestState DELETED = EMPTY.plusNotes(List.of(ALL_LOST));
 

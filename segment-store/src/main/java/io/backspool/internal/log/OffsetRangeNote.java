@@ -1,6 +1,6 @@
 package io.backspool.internal.log;
 
-import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.model.Note;
 import java.util.Locale;
 
@@ -9,7 +9,7 @@ public record OffsetRangeNote(Kind kind, long firstOffset, long lastOffset) impl
     /** The note in words. */
     @Override
     public String toString() {
-        if (lastOffset == DeletedDirectoryDamage.LAST_OFFSET) {
+        if (lastOffset == DamagedRange.LAST_DELETED_OFFSET) {
             return "a gap in place of all its records (its files were deleted)";
         }
         String offsets = firstOffset == lastOffset

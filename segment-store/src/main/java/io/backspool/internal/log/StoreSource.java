@@ -1,6 +1,7 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Isolation;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A store, as an {@link ArchiveSource}. It remembers what it has read of each directory and each manifest. */
 public final class StoreSource implements ArchiveSource {
@@ -24,7 +26,7 @@ public final class StoreSource implements ArchiveSource {
     public StoreSource(StoreDirectory store, SegmentCache cache) {
         this.store = store;
         this.cache = cache;
-        partitions = new DirectoryCache<>(store.disk(), store.path());
+        partitions = new DirectoryCache<>(store.path());
     }
 
     @Override
@@ -39,7 +41,7 @@ public final class StoreSource implements ArchiveSource {
 
     /** The generations are listed before any is read, so one that has a successor is seen whole. */
     @Override
-    public List<LogSnapshot> look(TopicPartition partition, Isolation isolation) throws IOException {
+    public List<LogSnapshot> snapshots(TopicPartition partition, Isolation isolation) throws IOException {
         List<LogSnapshot> snapshots = new ArrayList<>();
         for (LogReader log : logs(partition)) {
             snapshots.add(log.snapshot());
@@ -50,8 +52,7 @@ public final class StoreSource implements ArchiveSource {
     private List<LogReader> logs(TopicPartition partition) throws IOException {
         return generations
                 .computeIfAbsent(
-                        partition,
-                        name -> new DirectoryCache<>(store.disk(), store.path().resolve(name.toString())))
+                        partition, name -> new DirectoryCache<>(store.path().resolve(name.toString())))
                 .get(() -> store.generations(partition).stream()
                         .map(directory ->
                                 readers.computeIfAbsent(directory.path(), path -> new LogReader(directory, cache)))
@@ -69,7 +70,8 @@ public final class StoreSource implements ArchiveSource {
             return Optional.empty();
         }
         LogReader log = logs.get(logs.size() - 1);
-        long ownStamp = disk.stamp(log.location().path());
+        GenerationDirectory own = log.location();
+        long ownStamp = disk.stamp(own.path());
         if (ownStamp == Disk.NO_STAMP) {
             return Optional.empty();
         }
@@ -77,10 +79,31 @@ public final class StoreSource implements ArchiveSource {
         if (!snapshot.manifestWarnings().isEmpty() || !snapshot.state().notes().isEmpty()) {
             return Optional.empty();
         }
-        GenerationDirectory own = log.location();
         // All but an append creates or renames a file, and so changes a stamp.
         return Optional.of(new ReusableSnapshot(
                 snapshot,
                 () -> disk.stamp(root) == rootStamp && (own.generation() == 0 || disk.stamp(own.path()) == ownStamp)));
+    }
+
+    private record Stamped<T>(long stamp, T value) {}
+
+    /** A value that is derived from a directory's listing, and is worked out again unless that is as it was. */
+    private final class DirectoryCache<T> {
+        private final Path directory;
+        private volatile @Nullable Stamped<T> last;
+
+        DirectoryCache(Path directory) {
+            this.directory = directory;
+        }
+
+        T get(IoCallable<T> work) throws IOException {
+            long stamp = store.disk().stamp(directory);
+            Stamped<T> known = last;
+            if (known == null || stamp == Disk.NO_STAMP || known.stamp() != stamp) {
+                known = new Stamped<>(stamp, work.call());
+                last = known;
+            }
+            return known.value();
+        }
     }
 }

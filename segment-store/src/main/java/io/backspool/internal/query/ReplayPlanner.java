@@ -223,7 +223,7 @@ public final class ReplayPlanner implements Closeable {
     private List<PartitionCopies> generations(TopicPartition partition, Isolation isolation) throws IOException {
         Map<PartitionCopies.Name, PartitionCopies> generations = new TreeMap<>();
         for (ArchiveSource source : sources) {
-            for (LogSnapshot copy : source.look(partition, isolation)) {
+            for (LogSnapshot copy : source.snapshots(partition, isolation)) {
                 generations
                         .computeIfAbsent(
                                 PartitionCopies.Name.of(copy.directory()),

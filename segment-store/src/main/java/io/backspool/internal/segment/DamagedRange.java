@@ -4,19 +4,52 @@ import io.backspool.model.Damage;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** A corrupt byte range of a log file and the offsets that it held, as replay and verify report it. */
-public record DamagedRange(Path file, long position, String reason, long firstOffset, long lastOffset)
+/** Offsets that a log should hold and cannot supply, as replay and verify report them. */
+public record DamagedRange(Path file, long position, String reason, long firstOffset, long lastOffset, String message)
         implements Damage {
-    /** The message for the user. */
-    @Override
-    public String toString() {
-        return String.format(
-                Locale.ROOT,
-                "%s is damaged at byte %,d (%s, offsets %,d to %,d).",
+    /** The last offset of a deleted directory, since nothing is left to tell which offsets it held. */
+    public static final long LAST_DELETED_OFFSET = Long.MAX_VALUE - 1;
+
+    /** Corrupt bytes of a log file. */
+    public DamagedRange(Path file, long position, String reason, long first, long last) {
+        this(
                 file,
                 position,
                 reason,
-                firstOffset,
-                lastOffset);
+                first,
+                last,
+                String.format(
+                        Locale.ROOT,
+                        "%s is damaged at byte %,d (%s, offsets %,d to %,d).",
+                        file,
+                        position,
+                        reason,
+                        first,
+                        last));
+    }
+
+    /** Offsets that a broker wrote and that none of its logs holds. They should follow the end of this one. */
+    public static Damage ofMissingLog(Path file, long length, long first, long last) {
+        String reason = "a log is missing or cut short";
+        String message =
+                String.format(Locale.ROOT, "%s lacks offsets %,d to %,d: %s.", file.getParent(), first, last, reason);
+        return new DamagedRange(file, length, reason, first, last, message);
+    }
+
+    /** A generation whose directory was deleted. */
+    public static Damage ofDeletion(LogLocation log) {
+        String message = log + " is missing: the files in " + log.path() + " were deleted.";
+        return new DamagedRange(log.path(), 0, "its files were deleted", 0, LAST_DELETED_OFFSET, message);
+    }
+
+    /** What a user can do about a deleted directory. */
+    public static String deletionAdvice(LogLocation log) {
+        return "Put it back from a copy, or give it up with `backspool drop --store " + log.store() + " --topic "
+                + log.topic() + " --partition " + log.partition() + " --generation " + log.generation() + "`.";
+    }
+
+    @Override
+    public String toString() {
+        return message;
     }
 }

@@ -28,7 +28,7 @@ public final class IndexBuilder {
             return false;
         }
         try {
-            MappedIndexes.open(directory, segment).close();
+            VerifiedIndexes.open(directory, segment).close();
             return true;
         } catch (CorruptIndexException e) {
             return false;
@@ -74,14 +74,14 @@ public final class IndexBuilder {
         }
     }
 
-    private static MappedIndexes validPrefix(GenerationDirectory directory, Segment segment, IndexFormat format)
+    private static VerifiedIndexes validPrefix(GenerationDirectory directory, Segment segment, IndexFormat format)
             throws IOException {
-        MappedIndexes none = MappedIndexes.empty(segment.baseOffset(), IndexWriter.suffixes(format));
+        VerifiedIndexes none = VerifiedIndexes.empty(segment.baseOffset(), IndexWriter.suffixes(format));
         if (segment.indexes().sealed() || !segment.indexes().format().equals(format.name())) {
             return none;
         }
         try {
-            return MappedIndexes.open(directory, segment);
+            return VerifiedIndexes.open(directory, segment);
         } catch (CorruptIndexException e) {
             return none;
         }

@@ -30,7 +30,7 @@ final class IndexWriter implements Closeable {
     private static final int FLUSH_BYTES = 8 << 10;
 
     private final IndexFormat format;
-    private final MappedIndexes snapshot;
+    private final VerifiedIndexes snapshot;
     private final List<IndexAppender> appenders = new ArrayList<>();
     private IndexFormat.Writer provider = batch -> {};
     private @Nullable ProviderException failure;
@@ -49,18 +49,18 @@ final class IndexWriter implements Closeable {
         AppendFiles.Tail open(String suffix, ByteBuffer contents) throws IOException;
     }
 
-    private IndexWriter(IndexFormat format, MappedIndexes snapshot) {
+    private IndexWriter(IndexFormat format, VerifiedIndexes snapshot) {
         this.format = format;
         this.snapshot = snapshot;
     }
 
     /** Goes on from a snapshot, which the writer then owns. */
-    static IndexWriter open(IndexFormat format, MappedIndexes snapshot, Opener opener) throws IOException {
+    static IndexWriter open(IndexFormat format, VerifiedIndexes snapshot, Opener opener) throws IOException {
         IndexWriter writer = new IndexWriter(format, snapshot);
         try {
             for (String suffix : suffixes(format)) {
-                AppendFiles.Tail file = opener.open(suffix, snapshot.contents(suffix));
-                writer.appenders.add(new IndexAppender(suffix, file, snapshot.contents(suffix)));
+                AppendFiles.Tail file = opener.open(suffix, snapshot.bytes(suffix));
+                writer.appenders.add(new IndexAppender(suffix, file, snapshot.bytes(suffix)));
                 writer.longestFile = Math.max(writer.longestFile, file.length());
             }
             writer.logBytes = snapshot.logBytes();

@@ -51,27 +51,26 @@ final class MinTimestampTable {
                 return reader.indexedBytes();
             });
             long tail = segment.logBytes() - indexed;
-            return tail == 0
-                    || (indexed >= 0 && tail > 0 && tail <= MAX_TAIL_BYTES && measureTail(source, segment, indexed));
+            boolean measurable = indexed >= 0 && tail >= 0 && tail <= MAX_TAIL_BYTES;
+            if (measurable && tail > 0) {
+                measureTail(source, segment, indexed);
+            }
+            return measurable;
         } catch (CorruptIndexException | CorruptBatchException | StaleSegmentException | NoSuchFileException e) {
             // The scan meets the same trouble, and deals with it.
             return false;
         }
     }
 
-    private boolean measureTail(SegmentSource source, Segment segment, long start)
+    private void measureTail(SegmentSource source, Segment segment, long start)
             throws IOException, CorruptBatchException {
+        BatchReader.Source log = (target, position) -> source.readLog(segment, target, position);
+        BatchReader batches = BatchReader.of(log, start, segment.logBytes(), BatchReader.UNKNOWN);
         try (RecordDecoder records = new RecordDecoder()) {
-            BatchReader batches = BatchReader.of(
-                    (target, position) -> source.readLog(segment, target, position),
-                    start,
-                    segment.logBytes(),
-                    BatchReader.UNKNOWN);
             for (BatchStats batch = new BatchStats(); batches.next(records, batch); ) {
                 add(batch.position(), batch.minTimestamp());
             }
         }
-        return true;
     }
 
     private boolean add(long position, long timestamp) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** An index provider's open reader for one segment, or why it failed to open, as {@link SegmentCache} caches it. */
 final class OpenIndexReader implements Closeable {
     private final String format;
-    private @Nullable MappedIndexes files;
+    private @Nullable VerifiedIndexes files;
     private IndexFormat.@Nullable Reader reader;
     private String problem = "";
 
@@ -28,7 +28,7 @@ final class OpenIndexReader implements Closeable {
             IndexFormat provider = InstalledProviders.indexFormat(index.format)
                     .orElseThrow(() -> new CorruptIndexException(
                             "The index format '" + index.format + "' of " + source.location() + " is not installed"));
-            MappedIndexes files = MappedIndexes.open(source.location(), segment, source::openIndex);
+            VerifiedIndexes files = VerifiedIndexes.open(source.location(), segment, source::openIndex);
             index.files = files;
             index.reader = index.ask(() -> requireNonNull(provider.reader(files), "reader() returned null"));
         } catch (CorruptIndexException e) {

@@ -83,7 +83,7 @@ public final class SegmentCheck {
             context.warnOnce(
                     indexes.format(),
                     "The index format '" + indexes.format() + "' is not installed. Only its checksums are checked.");
-            MappedIndexes.open(directory, segment).close();
+            VerifiedIndexes.open(directory, segment).close();
         } catch (CorruptIndexException e) {
             indexProblem = e.getMessage();
         }

@@ -71,7 +71,7 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
         try {
             // The log goes last, because it is what readers look for. Recovery deletes indexes that have no log.
             IndexWriter indexes = IndexWriter.open(
-                    format, MappedIndexes.empty(empty.baseOffset(), IndexWriter.suffixes(format)), create);
+                    format, VerifiedIndexes.empty(empty.baseOffset(), IndexWriter.suffixes(format)), create);
             return new SegmentWriter(
                     directory, empty, create.open(SegmentFileNames.LOG, ByteBuffer.allocate(0)), indexes);
         } catch (IOException | RuntimeException e) {
@@ -86,7 +86,7 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
             throws IOException, CorruptBatchException, CorruptIndexException {
         IndexWriter indexes = IndexWriter.open(
                 format,
-                MappedIndexes.open(directory, segment),
+                VerifiedIndexes.open(directory, segment),
                 (suffix, contents) -> files.resume(directory.file(segment.baseOffset(), suffix), contents.remaining()));
         try {
             indexes.catchUp(directory, segment);

@@ -3,7 +3,7 @@ package io.backspool.internal.tools;
 import io.backspool.internal.broker.BrokerCheck;
 import io.backspool.internal.providers.OffsetIndex;
 import io.backspool.internal.providers.TimeIndex;
-import io.backspool.internal.segment.DeletedDirectoryDamage;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.Segment;
@@ -30,12 +30,13 @@ record VerificationFinding(LogLocation directory, Finding.Kind kind, Path file, 
         return new VerificationFinding(directory, Kind.LOG, damage.file(), damage.toString(), Optional.of(damage));
     }
 
-    static VerificationFinding ofDeletion(DeletedDirectoryDamage deleted) {
+    static VerificationFinding ofDeletion(LogLocation directory) {
+        Damage deleted = DamagedRange.ofDeletion(directory);
         return new VerificationFinding(
-                deleted.directory(),
+                directory,
                 Kind.DIRECTORY,
                 deleted.file(),
-                deleted + " " + deleted.advice(),
+                deleted + " " + DamagedRange.deletionAdvice(directory),
                 Optional.of(deleted));
     }
 

@@ -6,7 +6,6 @@ import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.segment.DeletedDirectoryDamage;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -74,7 +73,7 @@ public final class Verifier {
         GenerationDirectory directory = log.location();
         LogSnapshot view = log.snapshot();
         if (view.state().isDeleted()) {
-            findings.add(VerificationFinding.ofDeletion(new DeletedDirectoryDamage(directory)));
+            findings.add(VerificationFinding.ofDeletion(directory));
             return;
         }
         log.manifestProblem()

@@ -19,27 +19,27 @@ import java.util.TreeSet;
 import java.util.zip.CRC32C;
 
 /** A segment's index files for a provider to read, at the manifest's lengths and with their checksums verified. */
-final class MappedIndexes implements IndexFormat.Input, Closeable {
+final class VerifiedIndexes implements IndexFormat.Input, Closeable {
     private final long baseOffset;
     private final IndexMetadata indexes;
     private final List<IndexFile> files = new ArrayList<>();
     private final Map<String, ByteBuffer> buffers = new HashMap<>();
     private final Map<String, BufferBytes> views = new HashMap<>();
 
-    private MappedIndexes(long baseOffset, IndexMetadata indexes) {
+    private VerifiedIndexes(long baseOffset, IndexMetadata indexes) {
         this.baseOffset = baseOffset;
         this.indexes = indexes;
     }
 
     /** The indexes of a segment that has none yet. */
-    static MappedIndexes empty(long baseOffset, Set<String> suffixes) {
-        MappedIndexes empty = new MappedIndexes(baseOffset, IndexMetadata.NONE);
+    static VerifiedIndexes empty(long baseOffset, Set<String> suffixes) {
+        VerifiedIndexes empty = new VerifiedIndexes(baseOffset, IndexMetadata.NONE);
         suffixes.forEach(suffix -> empty.views.put(suffix, new BufferBytes()));
         return empty;
     }
 
     /** Maps every file in a directory, or says what is wrong with one. */
-    static MappedIndexes open(GenerationDirectory directory, Segment segment)
+    static VerifiedIndexes open(GenerationDirectory directory, Segment segment)
             throws IOException, CorruptIndexException {
         return open(directory, segment, directory::openIndex);
     }
@@ -49,9 +49,9 @@ final class MappedIndexes implements IndexFormat.Input, Closeable {
     }
 
     /** The same, from wherever a {@link SegmentSource} has them. */
-    static MappedIndexes open(LogLocation location, Segment segment, Opener opener)
+    static VerifiedIndexes open(LogLocation location, Segment segment, Opener opener)
             throws IOException, CorruptIndexException {
-        MappedIndexes opened = new MappedIndexes(segment.baseOffset(), segment.indexes());
+        VerifiedIndexes opened = new VerifiedIndexes(segment.baseOffset(), segment.indexes());
         try {
             for (IndexMetadata.Part part : segment.indexes().files()) {
                 Path name = location.file(segment.baseOffset(), part.suffix());
@@ -83,7 +83,7 @@ final class MappedIndexes implements IndexFormat.Input, Closeable {
     }
 
     /** The bytes of one file, for the store's own use until {@link #close}. */
-    ByteBuffer contents(String suffix) {
+    ByteBuffer bytes(String suffix) {
         return buffers.getOrDefault(suffix, ByteBuffer.allocate(0)).duplicate();
     }
 
