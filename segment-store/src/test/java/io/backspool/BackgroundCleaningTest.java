@@ -108,7 +108,7 @@ class BackgroundCleaningTest {
         try (StoreWriter writer = open(Map.of("retention.bytes", "10000"))) {
             LockedPartition partition = writer.open(ORDERS).partition();
             LogWriter log = partition.writers().get(0);
-            IndexRebuilder check = IndexRebuilder.of(partition, log);
+            IndexRebuilder check = new IndexRebuilder(partition, log, /* checksums= */ true);
             boolean more = check.next();
             assertThat(files(store, "")).anyMatch(file -> file.toString().contains(".index."));
 

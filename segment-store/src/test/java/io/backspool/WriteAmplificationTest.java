@@ -57,8 +57,8 @@ class WriteAmplificationTest {
             deleteIndexes(store);
             try (StoreWriter writer = open(store)) {
                 PartitionWriter orders = writer.open(ORDERS);
-                IndexRebuilder.of(
-                                orders.partition(), orders.partition().writers().get(0))
+                new IndexRebuilder(
+                                orders.partition(), orders.partition().writers().get(0), /* checksums= */ true)
                         .finish();
             }
             assertThat(files(store, ".index")).hasSize(segments);

@@ -293,7 +293,7 @@ final class AssignedPartitions {
         return partition == null ? List.of() : List.of(partition);
     }
 
-    /** Lets go of partitions. The runtime may name some that are gone already. */
+    /** Closes partitions. The runtime may name some that are gone already. */
     void remove(Collection<TopicPartition> ids) {
         for (TopicPartition id : ids) {
             release(id);

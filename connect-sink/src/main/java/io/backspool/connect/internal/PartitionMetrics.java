@@ -1,5 +1,6 @@
 package io.backspool.connect.internal;
 
+import io.backspool.connect.internal.SharedMBeans.Gauge;
 import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
 import io.backspool.internal.ingest.IncomingRecord;
 import io.backspool.internal.ingest.StoreBackedPartition;
@@ -15,7 +16,7 @@ import org.apache.kafka.common.TopicPartition;
  * disk that hangs cannot hang the monitoring too.
  */
 final class PartitionMetrics implements AutoCloseable {
-    private static final SharedMBean.Family<PartitionMetrics> BEANS = new SharedMBean.Family<>(
+    private static final SharedMBeans<PartitionMetrics> BEANS = new SharedMBeans<>(
             "partition",
             List.of(
                     gauge("records-total", "Records appended since the assignment", m -> m.records.get()),
@@ -48,9 +49,9 @@ final class PartitionMetrics implements AutoCloseable {
         BEANS.join(name, this);
     }
 
-    private static SharedMBean.Gauge<List<PartitionMetrics>> gauge(
+    private static Gauge<PartitionMetrics> gauge(
             String name, String description, ToLongFunction<PartitionMetrics> reading) {
-        return new SharedMBean.Gauge<>(name, description, owners -> reading.applyAsLong(owners.get(owners.size() - 1)));
+        return new Gauge<>(name, description, owners -> reading.applyAsLong(owners.get(owners.size() - 1)));
     }
 
     void opened(StoreBackedPartition archive) throws IOException {

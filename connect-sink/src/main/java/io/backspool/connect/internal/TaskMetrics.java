@@ -1,5 +1,6 @@
 package io.backspool.connect.internal;
 
+import io.backspool.connect.internal.SharedMBeans.Gauge;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -14,10 +15,10 @@ import org.apache.kafka.common.TopicPartition;
  * worker.
  */
 final class TaskMetrics implements AutoCloseable {
-    private static final SharedMBean.Family<TaskMetrics> BEANS = new SharedMBean.Family<>(
+    private static final SharedMBeans<TaskMetrics> BEANS = new SharedMBeans<>(
             "store",
             List.of(
-                    new SharedMBean.Gauge<>(
+                    new Gauge<>(
                             "free-bytes",
                             "The space that the worker can still use on the store's disk",
                             tasks -> tasks.get(tasks.size() - 1).store.toFile().getUsableSpace()),
@@ -42,9 +43,8 @@ final class TaskMetrics implements AutoCloseable {
         BEANS.join(BEANS.name(connector), this);
     }
 
-    private static SharedMBean.Gauge<List<TaskMetrics>> sum(
-            String name, String description, ToLongFunction<TaskMetrics> share) {
-        return new SharedMBean.Gauge<>(
+    private static Gauge<TaskMetrics> sum(String name, String description, ToLongFunction<TaskMetrics> share) {
+        return new Gauge<>(
                 name, description, tasks -> tasks.stream().mapToLong(share).sum());
     }
 

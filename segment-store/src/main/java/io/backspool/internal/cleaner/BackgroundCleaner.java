@@ -46,7 +46,9 @@ public final class BackgroundCleaner implements AutoCloseable {
                 if (partition.hasWriter(directory)) {
                     attempt(
                             partition,
-                            () -> checkIndexes(partition, IndexRebuilder.of(partition, partition.writer(directory))));
+                            () -> checkIndexes(
+                                    partition,
+                                    new IndexRebuilder(partition, partition.writer(directory), /* checksums= */ true)));
                 }
             }
         });

@@ -73,7 +73,7 @@ final class RetentionInput implements RetentionPolicy.Partition {
     /** The read-only view of one of its segments. */
     static final class PolicySegment extends SpanAccumulator implements SegmentInfo {
         private final GenerationDirectory directory;
-        private final Segment segment;
+        final Segment segment;
 
         PolicySegment(GenerationDirectory directory, Segment segment) {
             super(segment.span());
@@ -81,9 +81,7 @@ final class RetentionInput implements RetentionPolicy.Partition {
             this.segment = segment;
         }
 
-        Segment segment() {
-            return segment;
-        }
+
 
         @Override
         public String topic() {

@@ -70,7 +70,7 @@ final class RetentionPlan implements RetentionPolicy.Plan {
             require(
                     unclaimed.remove(segment),
                     "it names " + segment + " twice, or that is not one of the sealed segments");
-            claimed.add(((RetentionInput.PolicySegment) segment).segment());
+            claimed.add(((RetentionInput.PolicySegment) segment).segment);
         }
         claimed.sort(Comparator.comparingLong(Segment::baseOffset));
         return claimed;

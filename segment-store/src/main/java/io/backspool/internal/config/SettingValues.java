@@ -58,9 +58,7 @@ final class SettingValues implements Settings {
         return get(setting.key()).orElse(setting.defaultValue());
     }
 
-    int integer(Setting setting, int min) {
-        return (int) wholeNumber(setting, min, Integer.MAX_VALUE);
-    }
+
 
     long wholeNumber(Setting setting, long min, long max) {
         return getLong(setting.key(), Long.parseLong(setting.defaultValue()), min, max);

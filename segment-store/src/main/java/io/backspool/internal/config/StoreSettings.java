@@ -2,18 +2,18 @@ package io.backspool.internal.config;
 
 import io.backspool.model.BadInputException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** The validated configuration of a store's writer, with its per-topic overrides. Immutable. */
 public final class StoreSettings {
     private final TopicSettings defaults;
-    private final List<TopicOverride> overrides;
+    private final Map<Pattern, TopicSettings> overrides;
     private final NavigableMap<String, String> problems = new TreeMap<>();
 
     private StoreSettings(
@@ -23,11 +23,11 @@ public final class StoreSettings {
         known.addAll(hostNames);
         SettingSuggestions suggestions = new SettingSuggestions(known);
         Map<String, String> text = new HashMap<>();
-        TopicOverride.Parser overriding = new TopicOverride.Parser(providers, problems);
+        TopicOverrides overriding = new TopicOverrides(providers, problems);
         given.forEach((name, value) -> {
             if (storeNames.contains(name)) {
                 text.put(name, value);
-            } else if (name.startsWith(TopicOverride.PREFIX)) {
+            } else if (name.startsWith(TopicOverrides.PREFIX)) {
                 overriding.add(name, value);
             } else if (!known.contains(name) && (!embedded || suggestions.looksLikeStoreSetting(name))) {
                 problems.put(name, suggestions.message(name));
@@ -74,10 +74,10 @@ public final class StoreSettings {
 
     /** The settings in force for a topic. Of the overrides that match it, the one whose alias sorts first applies. */
     public TopicSettings forTopic(String topic) {
-        return overrides.stream()
-                .filter(override -> override.topics().matcher(topic).matches())
+        return overrides.entrySet().stream()
+                .filter(override -> override.getKey().matcher(topic).matches())
                 .findFirst()
-                .map(TopicOverride::settings)
+                .map(Map.Entry::getValue)
                 .orElse(defaults);
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The log and index files that a store's writer appends to, with a bounded number of open file descriptors. Threads may
  * use different files at once: an evicted descriptor stays open until its user is done.
  *
- * <p>An fsync vouches only for what its own descriptor wrote, because Linux may forget a write error once no descriptor
+ * <p>An fsync covers only what its own descriptor wrote, because Linux may forget a write error once no descriptor
  * that saw it is open. So a sync reads back the bytes whose descriptor has closed, writes them again, and compares them
  * with a checksum of what was appended. That spares an fsync at each eviction, which with many files is each write.
  */

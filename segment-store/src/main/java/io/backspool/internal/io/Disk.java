@@ -17,7 +17,7 @@ public interface Disk {
     /** What {@link #size} returns for a file that does not exist. */
     long ABSENT = -1;
 
-    /** What {@link #stamp} returns if it cannot vouch for a directory. */
+    /** What {@link #stamp} returns if it cannot tell whether a directory has changed. */
     long NO_STAMP = 0;
 
     /** This machine's file system. */

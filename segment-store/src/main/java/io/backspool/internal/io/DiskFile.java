@@ -15,7 +15,7 @@ public interface DiskFile extends Closeable {
     /** The file's length. */
     long size() throws IOException;
 
-    /** Cuts the file. */
+    /** Truncates the file. */
     void truncate(long size) throws IOException;
 
     /**

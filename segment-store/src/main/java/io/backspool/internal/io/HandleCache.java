@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A bounded, reference-counted cache of open files or mappings, for readers and for {@link AppendFiles}. Each is closed
- * when it has left the cache and its last user has let go. Users hold a lease only for the length of one operation, so
+ * when it has left the cache and its last user has released it. Users hold a lease only for the length of one operation, so
  * the bound holds however many there are.
  */
 public final class HandleCache<K, V extends Closeable> implements Closeable {

@@ -27,23 +27,18 @@ public final class IndexRebuilder {
     private final PendingReplacements pending;
     private int rebuilt;
 
-    private IndexRebuilder(LockedPartition partition, LogWriter log, boolean checksums) {
+    /**
+     * A check of one generation's indexes, one segment at each {@link #next}. Any thread may run it.
+     *
+     * @param checksums whether it reads every index, or finds only those that are missing or have the wrong length
+     */
+    public IndexRebuilder(LockedPartition partition, LogWriter log, boolean checksums) {
         this.log = log;
         this.checksums = checksums;
         files = partition.resources().files();
         format = partition.settings().newIndexFormat();
         unchecked = log.state().segments().iterator();
         pending = new PendingReplacements(log);
-    }
-
-    /** A check that reads every index of a generation, one segment at each {@link #next}. Any thread may run it. */
-    public static IndexRebuilder of(LockedPartition partition, LogWriter log) {
-        return new IndexRebuilder(partition, log, true);
-    }
-
-    /** A check for indexes that are missing or have the wrong length, which reads none of the others. */
-    static IndexRebuilder ofMissing(LockedPartition partition, LogWriter log) {
-        return new IndexRebuilder(partition, log, false);
     }
 
     /** Checks all the segments that are left. */

@@ -94,7 +94,7 @@ public final class LockedPartition implements Closeable {
         return log != null && !log.isClosed();
     }
 
-    /** Changes the files of a generation that has no writer. The lock is not let go meanwhile. */
+    /** Changes the files of a generation that has no writer. The lock is held meanwhile. */
     public synchronized void withoutWriter(GenerationDirectory directory, IoRunnable change) throws IOException {
         checkLocked();
         if (hasWriter(directory)) {
@@ -124,7 +124,7 @@ public final class LockedPartition implements Closeable {
         return resources;
     }
 
-    /** Whether the lock has been let go. */
+    /** Whether the lock has been released. */
     public boolean isClosed() {
         return closed;
     }

@@ -182,7 +182,7 @@ final class LogRecovery {
                 segment.lastOffset());
     }
 
-    /** Removes files whose names are yet to be used. A crash that tears a segment and keeps the next leaves them. */
+    /** Removes files whose names are yet to be used. They are left by a crash after a torn write and a roll. */
     private void removeStrayFiles(List<SegmentFileNames.Parsed> listing, long nextBase) throws IOException {
         boolean changed = false;
         for (SegmentFileNames.Parsed file : listing) {

@@ -282,11 +282,10 @@ public final class LogWriter implements Closeable {
         point = updated;
     }
 
-    /** The next recovery point, up to date with all that was written. */
-    synchronized RecoveryPoint currentPoint() throws IOException {
-        guarded(this::advancePoint);
-        return point;
-    }
+    /** Brings the next recovery point up to date with all that was written. */
+synchronized void refreshPoint() throws IOException {
+guarded(this::advancePoint);
+}
 
     /** The next recovery point, whose last record may lag behind. */
     synchronized RecoveryPoint point() {

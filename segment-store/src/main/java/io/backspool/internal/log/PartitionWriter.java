@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * The owner of a partition: it holds the lock, and appends to the newest generation. All the partitions of a {@link
  * StoreWriter} are used by one thread at a time, apart from the methods that say otherwise.
  *
- * <p>After an I/O failure it closes itself and lets go of the lock, and a new writer recovers.
+ * <p>After an I/O failure it closes itself and releases the lock, and a new writer recovers.
  */
 public final class PartitionWriter implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionWriter.class);
@@ -250,7 +250,7 @@ public final class PartitionWriter implements Closeable {
 
     /** The last record, even if it has expired. */
     public Optional<RecordFingerprint> last() throws IOException {
-        flushThen(() -> log.currentPoint());
+        flushThen(() -> log.refreshPoint());
         return Optional.ofNullable(log.point().last());
     }
 
@@ -338,17 +338,12 @@ public final class PartitionWriter implements Closeable {
 
     /** Rebuilds indexes that are missing or have the wrong length. It reads none of the others. */
     public void restoreIndexes() throws IOException {
-        IndexRebuilder.ofMissing(partition, log).finish();
+        new IndexRebuilder(partition, log, /* checksums= */ false).finish();
     }
 
     /** The lock and all of the partition's generations, for maintenance on any thread. */
     public LockedPartition partition() {
         return partition;
-    }
-
-    /** Whether the writer has been closed, or has failed. */
-    public boolean isClosed() {
-        return closed;
     }
 
     private void flushThen(IoRunnable step) throws IOException {
@@ -407,7 +402,7 @@ public final class PartitionWriter implements Closeable {
         }
     }
 
-    /** Syncs, and lets go of the lock. It throws a failure that no other call has reported. */
+    /** Syncs, and releases the lock. It throws a failure that no other call has reported. */
     @Override
     public void close() throws IOException {
         if (!closed) {

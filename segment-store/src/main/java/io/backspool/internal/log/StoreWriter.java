@@ -31,28 +31,20 @@ public final class StoreWriter implements Closeable {
     private final Map<TopicPartition, IoTask<PartitionWriter>> opening = new HashMap<>();
     private boolean closed;
 
-    private StoreWriter(StoreDirectory directory, StoreSettings settings, WriterResources resources) {
-        this.directory = directory;
+    /** Opens a store whose background writes and fsyncs are done by an executor, or else when they are needed. */
+public StoreWriter(Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background) throws IOException {
         this.settings = settings;
-        this.resources = resources;
+        directory = StoreDirectory.create(disk, store);
+        resources = new WriterResources(new AppendFiles(disk), clock, background, new EncoderPool(background), new SegmentCache());
     }
 
     /** Opens a store, and creates it if the directory is missing or empty. */
     public static StoreWriter open(Disk disk, InstantSource clock, Path store, StoreSettings settings)
             throws IOException {
-        return open(disk, clock, store, settings, BackgroundThreads.pool("backspool-write", THREADS));
+        return new StoreWriter(disk, clock, store, settings, BackgroundThreads.pool("backspool-write", THREADS));
     }
 
-    /** Opens a store whose background writes and fsyncs are done by an executor, or else when they are needed. */
-    public static StoreWriter open(
-            Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background)
-            throws IOException {
-        return new StoreWriter(
-                StoreDirectory.create(disk, store),
-                settings,
-                new WriterResources(
-                        new AppendFiles(disk), clock, background, new EncoderPool(background), new SegmentCache()));
-    }
+
 
     /**
      * Locks and recovers a partition, and creates it if it is new.

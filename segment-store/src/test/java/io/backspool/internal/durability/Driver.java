@@ -130,7 +130,7 @@ final class Driver implements Closeable {
     /** Opens the store, and none of its partitions. */
     void openPaused() throws IOException {
         disk.shareWith(scheduler::giveTurn);
-        store = StoreWriter.open(disk, clock, Inspection.STORE, settings(random, segmentBytes), scheduler);
+        store = new StoreWriter(disk, clock, Inspection.STORE, settings(random, segmentBytes), scheduler);
     }
 
     /** Takes an action on any of the partitions, unless that is paused. A lack of space pauses it. */
@@ -331,7 +331,7 @@ final class Driver implements Closeable {
 
     private void mend(List<LogWriter> logs) throws IOException {
         for (LogWriter log : logs) {
-            IndexRebuilder.of(writer().partition(), log).finish();
+            new IndexRebuilder(writer().partition(), log, /* checksums= */ true).finish();
         }
         model.lacksAnIndex = false;
     }
@@ -347,7 +347,7 @@ final class Driver implements Closeable {
 
     /** Whether the writer of the last action's partition still works. */
     boolean isSound() throws IOException {
-        return writers.containsKey(model) && !writer().isClosed() && !newest().isClosed();
+        return writers.containsKey(model) && !writer().partition().isClosed() && !newest().isClosed();
     }
 
     /** Counts all that the writers have as acknowledged, as the sink does once it has opened them. */
@@ -384,7 +384,7 @@ final class Driver implements Closeable {
     public void close() throws IOException {
         StoreWriter closing = store;
         store = null;
-        writers.values().removeIf(PartitionWriter::isClosed);
+        writers.values().removeIf(writer -> writer.partition().isClosed());
         try {
             if (closing != null) {
                 scheduler.clear();

@@ -114,7 +114,7 @@ class EvictionTest {
 
     @Test
     void putsToAThousandPartitionsWaitForNoFsync() throws IOException {
-        try (StoreWriter store = StoreWriter.open(
+        try (StoreWriter store = new StoreWriter(
                 disk, InstantSource.system(), Inspection.STORE, StoreSettings.parse(Map.of()), task -> {})) {
             List<PartitionWriter> writers = new ArrayList<>();
             for (int partition = 0; partition < 1000; partition++) {

@@ -154,7 +154,7 @@ class FullDiskCrashTest {
     }
 
     private static StoreWriter open(SimulatedDisk disk, Map<String, String> settings) throws IOException {
-        return StoreWriter.open(disk, CLOCK, STORE, StoreSettings.parse(settings), task -> {});
+        return new StoreWriter(disk, CLOCK, STORE, StoreSettings.parse(settings), task -> {});
     }
 
     private static List<Long> offsets(SimulatedDisk disk) throws IOException {

@@ -58,7 +58,7 @@ final class ImportCrashes extends CrashScenario {
                 }
                 partitions.add(partition);
             }
-            try (StoreWriter writer = StoreWriter.open(
+            try (StoreWriter writer = new StoreWriter(
                     disk,
                     InstantSource.system(),
                     Inspection.STORE,

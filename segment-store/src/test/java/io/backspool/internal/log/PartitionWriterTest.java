@@ -65,7 +65,7 @@ class PartitionWriterTest {
     }
 
     private StoreWriter open(Map<String, String> settings) throws IOException {
-        return StoreWriter.open(
+        return new StoreWriter(
                 watched(Disk.class, Disk.local(), ""), () -> now, store, StoreSettings.parse(settings), work -> {});
     }
 
@@ -100,7 +100,7 @@ class PartitionWriterTest {
     void syncThatFailedInTheBackgroundIsReportedAndNotTriedAgain() throws IOException {
         Disk disk = watched(Disk.class, Disk.local(), "");
         try (StoreWriter writers =
-                StoreWriter.open(disk, () -> now, store, StoreSettings.parse(SMALL), Runnable::run)) {
+                new StoreWriter(disk, () -> now, store, StoreSettings.parse(SMALL), Runnable::run)) {
             PartitionWriter writer = writers.open(ORDERS);
             append(writer, 0, 3);
             failing = call -> call.startsWith("sync ") && call.endsWith(".log");
@@ -108,7 +108,7 @@ class PartitionWriterTest {
             failing = call -> false;
 
             assertThatThrownBy(writer::sync).hasMessageContaining("No space left on device");
-            assertThat(writer.isClosed()).isTrue();
+            assertThat(writer.partition().isClosed()).isTrue();
         }
     }
 
@@ -152,7 +152,7 @@ class PartitionWriterTest {
     }
 
     private StoreWriter openEagerly() throws IOException {
-        return StoreWriter.open(
+        return new StoreWriter(
                 watched(Disk.class, Disk.local(), ""), () -> now, store, StoreSettings.parse(Map.of()), Runnable::run);
     }
 
@@ -277,7 +277,7 @@ class PartitionWriterTest {
 
         try (StoreWriter writers = open(SMALL)) {
             LockedPartition partition = writers.open(ORDERS).partition();
-            IndexRebuilder.of(partition, partition.writers().get(0)).finish();
+            new IndexRebuilder(partition, partition.writers().get(0), /* checksums= */ true).finish();
         }
 
         assertThat(index).hasBinaryContent(original);
