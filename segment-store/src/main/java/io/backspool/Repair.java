@@ -105,8 +105,8 @@ public final class Repair {
 
     private void repair(TopicPartition name, List<Finding> faults, Consumer<String> report) throws IOException {
         Set<Path> suspects = faults.stream().map(Finding::file).collect(Collectors.toSet());
-        try (StoreWriter writer = new StoreWriter(
-                store.disk(), InstantSource.system(), store.path(), settingsFor(name), Runnable::run)) {
+        try (StoreWriter writer =
+                new StoreWriter(store.disk(), InstantSource.system(), store.path(), settingsFor(name), Runnable::run)) {
             // Opening a generation is what rebuilds its manifest.
             LockedPartition partition = writer.open(name).partition();
             for (LogWriter log : partition.writers()) {

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.ConnectorStatus;
 import io.backspool.cluster.Worker;
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -132,9 +132,9 @@ class ChangedSourceIT {
             worker.resume(name);
             topic.awaitCommitted();
             assertThat(topic.archived()).hasSize(70).endsWith(topic.source().toArray(ArchivedRecord[]::new));
-            Note gap = new OffsetRangeNote(Note.Kind.GAP, 50, 79);
+            Note gap = new ManifestNote(Note.Kind.GAP, 50, 79);
             assertThat(topic.notes())
-                    .containsExactlyInAnyOrder(gap, new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 80, 80));
+                    .containsExactlyInAnyOrder(gap, new ManifestNote(Note.Kind.UNVERIFIED_JOIN, 80, 80));
             assertThat(worker.log().lines()).anyMatch(line -> line.contains(name) && line.contains(gap.toString()));
         }
     }
@@ -160,7 +160,7 @@ class ChangedSourceIT {
             assertThat(archived).hasSizeBetween(70, 71).endsWith(topic.source().toArray(ArchivedRecord[]::new));
             assertThat(topic.notes())
                     .filteredOn(note -> note.kind() == Note.Kind.GAP)
-                    .containsExactly(new OffsetRangeNote(Note.Kind.GAP, archived.size() - 20, 79));
+                    .containsExactly(new ManifestNote(Note.Kind.GAP, archived.size() - 20, 79));
         }
     }
 

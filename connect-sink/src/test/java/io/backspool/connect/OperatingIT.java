@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.ConnectorStatus;
 import io.backspool.cluster.Worker;
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -179,7 +179,7 @@ class OperatingIT {
     }
 
     private static Note gap(long first, long last) {
-        return new OffsetRangeNote(Note.Kind.GAP, first, last);
+        return new ManifestNote(Note.Kind.GAP, first, last);
     }
 
     @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.util.HashMap;
@@ -61,7 +61,7 @@ class SkippedOffsetsIT {
             assertThat(archived).hasSizeBetween(201, 202);
             assertThat(topic.notes())
                     .filteredOn(note -> note.kind() == Note.Kind.GAP)
-                    .containsExactly(new OffsetRangeNote(Note.Kind.GAP, archived.size() - 101, 1_099));
+                    .containsExactly(new ManifestNote(Note.Kind.GAP, archived.size() - 101, 1_099));
         }
     }
 
@@ -85,7 +85,7 @@ class SkippedOffsetsIT {
             worker.resume(name);
             topic.awaitCommitted();
             assertThat(topic.archived()).isEqualTo(topic.source());
-            assertThat(topic.notes()).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 50, 79));
+            assertThat(topic.notes()).containsExactly(new ManifestNote(Note.Kind.GAP, 50, 79));
         }
     }
 
@@ -175,7 +175,7 @@ class SkippedOffsetsIT {
             topic.trim(12);
             worker.resume(name);
             topic.awaitCommitted();
-            Note join = new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 11, 11);
+            Note join = new ManifestNote(Note.Kind.UNVERIFIED_JOIN, 11, 11);
             assertThat(topic.notes()).containsExactly(join);
 
             topic.stopConnector();
@@ -188,7 +188,7 @@ class SkippedOffsetsIT {
             assertThat(topic.archived()).hasSize(12);
             assertThat(topic.notes())
                     .filteredOn(note -> note.kind() == Note.Kind.GAP)
-                    .containsExactly(new OffsetRangeNote(Note.Kind.GAP, 15, 19));
+                    .containsExactly(new ManifestNote(Note.Kind.GAP, 15, 19));
         }
     }
 

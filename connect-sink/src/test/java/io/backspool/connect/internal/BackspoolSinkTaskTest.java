@@ -13,7 +13,7 @@ import static org.mockito.Mockito.when;
 import io.backspool.ArchiveWriter;
 import io.backspool.Query;
 import io.backspool.internal.ingest.SourcePosition;
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -259,7 +259,7 @@ class BackspoolSinkTaskTest extends TaskFixture {
         // The topic is truncated to offset 1, and a marker takes the place of the last archived record.
         task.put(recordsAt(3));
         task.put(recordsAt(0, 1, 3));
-        assertThat(notes()).containsExactly(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 1, 2));
+        assertThat(notes()).containsExactly(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, 1, 2));
     }
 
     private static List<SinkRecord> recordsAt(long... offsets) {

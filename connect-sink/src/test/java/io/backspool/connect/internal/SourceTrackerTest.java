@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.internal.ingest.IncomingRecord;
 import io.backspool.internal.ingest.SourcePosition;
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
@@ -82,7 +82,7 @@ class SourceTrackerTest {
         assertThat(seeks).containsExactly(1L, 0L);
         assertThat(offsets(0)).containsExactly(1L, 2L, 3L);
         assertThat(offsets(1)).containsExactly(0L, 1L);
-        assertThat(archive.generations.get(0).notes).containsExactly(new OffsetRangeNote(Note.Kind.DOUBTFUL, 2, 3));
+        assertThat(archive.generations.get(0).notes).containsExactly(new ManifestNote(Note.Kind.DOUBTFUL, 2, 3));
     }
 
     @Test
@@ -137,7 +137,7 @@ class SourceTrackerTest {
         archived(0, 5);
         deliver("b", 0);
         deliver("a", 5);
-        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 4), join(5));
+        assertThat(archive.current().notes).containsExactly(new ManifestNote(Note.Kind.GAP, 1, 4), join(5));
     }
 
     @Test
@@ -154,7 +154,7 @@ class SourceTrackerTest {
         archived(0, 1);
         deliver("a", 9, 9, 10);
         assertThat(offsets(0)).containsExactly(0L, 1L, 9L, 10L);
-        assertThat(archive.current().notes).containsExactly(join(9), new OffsetRangeNote(Note.Kind.GAP, 2, 8));
+        assertThat(archive.current().notes).containsExactly(join(9), new ManifestNote(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -163,7 +163,7 @@ class SourceTrackerTest {
         deliver("a", 0, 1, 9, 10);
         tracker.checkSource();
         deliver("a", 9, 9, 10);
-        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 2, 8));
+        assertThat(archive.current().notes).containsExactly(new ManifestNote(Note.Kind.GAP, 2, 8));
     }
 
     @Test
@@ -181,7 +181,7 @@ class SourceTrackerTest {
         archive.current().records.headMap(2L).clear();
         restart(PLAIN);
         deliver("a", 5, 0, 5);
-        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, 0, 2));
+        assertThat(archive.current().notes).containsExactly(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, 0, 2));
     }
 
     @Test
@@ -215,7 +215,7 @@ class SourceTrackerTest {
         archive.current().mark = archive.current().syncedMark;
         restart(PLAIN);
         deliver("a", 9, 9);
-        assertThat(archive.current().notes).containsExactly(new OffsetRangeNote(Note.Kind.GAP, 1, 8));
+        assertThat(archive.current().notes).containsExactly(new ManifestNote(Note.Kind.GAP, 1, 8));
     }
 
     @Test
@@ -268,7 +268,7 @@ class SourceTrackerTest {
         assertThat(archive.current().notes)
                 .containsExactlyElementsOf(LongStream.of(offsets)
                         .skip(1)
-                        .mapToObj(offset -> new OffsetRangeNote(Note.Kind.GAP, offset - 2, offset - 1))
+                        .mapToObj(offset -> new ManifestNote(Note.Kind.GAP, offset - 2, offset - 1))
                         .toList());
     }
 
@@ -360,7 +360,7 @@ class SourceTrackerTest {
     }
 
     private static Note join(long offset) {
-        return new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, offset, offset);
+        return new ManifestNote(Note.Kind.UNVERIFIED_JOIN, offset, offset);
     }
 
     private static IncomingRecord record(String value, long offset) {

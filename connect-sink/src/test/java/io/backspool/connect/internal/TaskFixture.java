@@ -12,7 +12,7 @@ import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.internal.ingest.IngestStore;
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -107,7 +107,7 @@ abstract class TaskFixture {
     }
 
     static Note gap(long first, long last) {
-        return new OffsetRangeNote(Note.Kind.GAP, first, last);
+        return new ManifestNote(Note.Kind.GAP, first, last);
     }
 
     static List<Long> range(long end) {

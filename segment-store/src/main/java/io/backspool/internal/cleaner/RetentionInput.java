@@ -81,8 +81,6 @@ final class RetentionInput implements RetentionPolicy.Partition {
             this.segment = segment;
         }
 
-
-
         @Override
         public String topic() {
             return directory.topic();

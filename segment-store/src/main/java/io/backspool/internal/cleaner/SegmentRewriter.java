@@ -3,7 +3,7 @@ package io.backspool.internal.cleaner;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.LogWriter;
-import io.backspool.internal.log.PendingReplacements;
+import io.backspool.internal.log.SegmentReplacer;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
@@ -51,7 +51,7 @@ final class SegmentRewriter {
 
     /** Rewrites the segments, which are in order, and returns how many records went. */
     long run(List<Segment> inputs) throws IOException {
-        try (PendingReplacements pending = new PendingReplacements(log);
+        try (SegmentReplacer pending = new SegmentReplacer(log);
                 StagedSegmentWriter output = new StagedSegmentWriter(partition, log.directory())) {
             for (int i = 0; i < inputs.size(); i++) {
                 Segment input = inputs.get(i);
@@ -115,7 +115,7 @@ final class SegmentRewriter {
         consumed.add(input);
     }
 
-    private void finishRun(StagedSegmentWriter output, PendingReplacements pending) throws IOException {
+    private void finishRun(StagedSegmentWriter output, SegmentReplacer pending) throws IOException {
         if (consumed.isEmpty()) {
             return;
         }
@@ -127,7 +127,7 @@ final class SegmentRewriter {
         }
     }
 
-    private void commit(PendingReplacements pending) throws IOException {
+    private void commit(SegmentReplacer pending) throws IOException {
         if (!pending.commit()) {
             throw concurrentChange(log.directory());
         }

@@ -58,8 +58,6 @@ final class SettingValues implements Settings {
         return get(setting.key()).orElse(setting.defaultValue());
     }
 
-
-
     long wholeNumber(Setting setting, long min, long max) {
         return getLong(setting.key(), Long.parseLong(setting.defaultValue()), min, max);
     }

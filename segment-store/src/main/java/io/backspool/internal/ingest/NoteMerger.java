@@ -1,6 +1,6 @@
 package io.backspool.internal.ingest;
 
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.model.Note;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public final class NoteMerger {
             } else if (index != null && note.firstOffset() - merged.get(index).lastOffset() <= distance) {
                 Note before = merged.get(index);
                 long last = Math.max(before.lastOffset(), note.lastOffset());
-                merged.set(index, new OffsetRangeNote(note.kind(), before.firstOffset(), last));
+                merged.set(index, new ManifestNote(note.kind(), before.firstOffset(), last));
             } else {
                 newest.put(note.kind(), merged.size());
                 merged.add(note);

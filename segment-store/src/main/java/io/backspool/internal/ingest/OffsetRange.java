@@ -1,6 +1,6 @@
 package io.backspool.internal.ingest;
 
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.Note;
 
 /** Consecutive offsets, both ends included. */
@@ -12,7 +12,7 @@ public record OffsetRange(long first, long last) {
 
     /** A note of this kind on these offsets. */
     public Note as(Note.Kind kind) {
-        return new OffsetRangeNote(kind, first, last);
+        return new ManifestNote(kind, first, last);
     }
 
     /**

@@ -19,8 +19,8 @@ public record ConcurrentSegmentChange(LogSnapshot before, LogSnapshot after, Rea
     }
 
     /** The offsets that may have had wanted records, and now lie before the log's start. */
-    public OffsetRanges expired() {
-        OffsetRanges expired = new OffsetRanges();
+    public OffsetSet expired() {
+        OffsetSet expired = new OffsetSet();
         long start = start();
         List<Segment> gone = wanted().stream()
                 .filter(segment -> segment.baseOffset() < start)
@@ -36,8 +36,8 @@ public record ConcurrentSegmentChange(LogSnapshot before, LogSnapshot after, Rea
     }
 
     /** The wanted offsets of the segments that are still there, but have lost records. This may have to read them. */
-    public OffsetRanges thinned(ReadContext context) throws IOException {
-        OffsetRanges thinned = new OffsetRanges();
+    public OffsetSet thinned(ReadContext context) throws IOException {
+        OffsetSet thinned = new OffsetSet();
         for (Segment old : wanted()) {
             if (old.lastOffset() >= start()
                     && recordsNowIn(old, context) < old.span().recordCount()) {

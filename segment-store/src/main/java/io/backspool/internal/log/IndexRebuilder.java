@@ -24,7 +24,7 @@ public final class IndexRebuilder {
     private final IndexFormat format;
     private final boolean checksums;
     private final Iterator<Segment> unchecked;
-    private final PendingReplacements pending;
+    private final SegmentReplacer pending;
     private int rebuilt;
 
     /**
@@ -38,7 +38,7 @@ public final class IndexRebuilder {
         files = partition.resources().files();
         format = partition.settings().newIndexFormat();
         unchecked = log.state().segments().iterator();
-        pending = new PendingReplacements(log);
+        pending = new SegmentReplacer(log);
     }
 
     /** Checks all the segments that are left. */

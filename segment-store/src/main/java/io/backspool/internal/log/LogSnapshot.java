@@ -143,8 +143,8 @@ public class LogSnapshot {
     }
 
     /** Those offsets of a range that are known, without reading, to have a record each. */
-    public OffsetRanges denseOffsets(long from, long to) {
-        OffsetRanges dense = new OffsetRanges();
+    public OffsetSet denseOffsets(long from, long to) {
+        OffsetSet dense = new OffsetSet();
         for (Segment segment : segments.subList(indexOf(from), segments.size())) {
             if (segment.isDense()) {
                 dense.add(Math.max(from, segment.baseOffset()), Math.min(to, segment.lastOffset() + 1));

@@ -283,9 +283,9 @@ public final class LogWriter implements Closeable {
     }
 
     /** Brings the next recovery point up to date with all that was written. */
-synchronized void refreshPoint() throws IOException {
-guarded(this::advancePoint);
-}
+    synchronized void refreshPoint() throws IOException {
+        guarded(this::advancePoint);
+    }
 
     /** The next recovery point, whose last record may lag behind. */
     synchronized RecoveryPoint point() {

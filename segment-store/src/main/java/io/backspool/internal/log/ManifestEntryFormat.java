@@ -145,7 +145,7 @@ final class ManifestEntryFormat {
         require(nextBase > lastOffset);
         RecoveryPoint point = readPoint(in);
         List<Note> notes =
-                readAll(in, () -> new OffsetRangeNote(Note.Kind.valueOf(in.readUTF()), in.readLong(), in.readLong()));
+                readAll(in, () -> new ManifestNote(Note.Kind.valueOf(in.readUTF()), in.readLong(), in.readLong()));
         Map<String, String> memos = new TreeMap<>();
         readAll(in, () -> Map.entry(in.readUTF(), in.readUTF()))
                 .forEach(memo -> memos.put(memo.getKey(), memo.getValue()));

@@ -33,7 +33,7 @@ public record ManifestState(
             new ManifestState(List.of(), 0, RecoveryPoint.START, List.of(), Map.of(), List.of());
 
     /** Stands for the records of a deleted directory, until new ones show where the loss ends. */
-    private static final Note ALL_LOST = new OffsetRangeNote(Note.Kind.GAP, 0, DamagedRange.LAST_DELETED_OFFSET);
+    private static final Note ALL_LOST = new ManifestNote(Note.Kind.GAP, 0, DamagedRange.LAST_DELETED_OFFSET);
 
     static final ManifestState DELETED = EMPTY.plusNotes(List.of(ALL_LOST));
 
@@ -74,7 +74,7 @@ public record ManifestState(
         List<Note> others = new ArrayList<>(notes);
         others.remove(ALL_LOST);
         if (offset > 0) {
-            others.add(0, new OffsetRangeNote(Note.Kind.GAP, 0, offset - 1));
+            others.add(0, new ManifestNote(Note.Kind.GAP, 0, offset - 1));
         }
         return withNotes(others);
     }

@@ -131,7 +131,7 @@ public final class SegmentDiscovery {
     }
 
     private static Note gap(long firstOffset, long lastOffset) {
-        return new OffsetRangeNote(Note.Kind.GAP, firstOffset, lastOffset);
+        return new ManifestNote(Note.Kind.GAP, firstOffset, lastOffset);
     }
 
     private void warnOfManifest(String problem) {

@@ -32,10 +32,12 @@ public final class StoreWriter implements Closeable {
     private boolean closed;
 
     /** Opens a store whose background writes and fsyncs are done by an executor, or else when they are needed. */
-public StoreWriter(Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background) throws IOException {
+    public StoreWriter(Disk disk, InstantSource clock, Path store, StoreSettings settings, Executor background)
+            throws IOException {
         this.settings = settings;
         directory = StoreDirectory.create(disk, store);
-        resources = new WriterResources(new AppendFiles(disk), clock, background, new EncoderPool(background), new SegmentCache());
+        resources = new WriterResources(
+                new AppendFiles(disk), clock, background, new EncoderPool(background), new SegmentCache());
     }
 
     /** Opens a store, and creates it if the directory is missing or empty. */
@@ -43,8 +45,6 @@ public StoreWriter(Disk disk, InstantSource clock, Path store, StoreSettings set
             throws IOException {
         return new StoreWriter(disk, clock, store, settings, BackgroundThreads.pool("backspool-write", THREADS));
     }
-
-
 
     /**
      * Locks and recovers a partition, and creates it if it is new.

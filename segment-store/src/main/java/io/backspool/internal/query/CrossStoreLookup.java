@@ -2,7 +2,7 @@ package io.backspool.internal.query;
 
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.OffsetLookup;
-import io.backspool.internal.log.OffsetRanges;
+import io.backspool.internal.log.OffsetSet;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 
@@ -12,13 +12,13 @@ import io.backspool.internal.segment.ReadContext;
 final class CrossStoreLookup extends OffsetLookup {
     private final LogSnapshot copy;
     private final ReadContext context;
-    private final OffsetRanges removed;
+    private final OffsetSet removed;
 
     CrossStoreLookup(LogSnapshot copy, ReadContext context, ReadBounds bounds) {
-        this(copy, context, bounds, new OffsetRanges());
+        this(copy, context, bounds, new OffsetSet());
     }
 
-    private CrossStoreLookup(LogSnapshot copy, ReadContext context, ReadBounds bounds, OffsetRanges removed) {
+    private CrossStoreLookup(LogSnapshot copy, ReadContext context, ReadBounds bounds, OffsetSet removed) {
         super(from -> copy.cursor(
                 context.quiet(),
                 bounds.withOffsets(from, bounds.toOffset()),

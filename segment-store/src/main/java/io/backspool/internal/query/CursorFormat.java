@@ -3,7 +3,7 @@ package io.backspool.internal.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.backspool.internal.log.OffsetRanges.Range;
+import io.backspool.internal.log.OffsetSet.Range;
 import io.backspool.internal.record.RecordContent;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.ReadBounds;

@@ -2,7 +2,7 @@ package io.backspool.internal.query;
 
 import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
-import io.backspool.internal.log.OffsetRanges;
+import io.backspool.internal.log.OffsetSet;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -18,16 +18,16 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     private final ReadContext context;
     private final PartitionCopies generation;
     private final QuerySpec query;
-    private final OffsetRanges delivered;
-    private final Map<LogLocation, OffsetRanges> lost = new HashMap<>();
+    private final OffsetSet delivered;
+    private final Map<LogLocation, OffsetSet> lost = new HashMap<>();
 
     /** A check of a generation of which the user has had nothing yet. */
     ExpiryLossCheck(ReadContext context, PartitionCopies generation, QuerySpec query) {
-        this(context, generation, query, new OffsetRanges());
+        this(context, generation, query, new OffsetSet());
     }
 
     /** A check of a generation of which the user already has the records at some offsets. */
-    ExpiryLossCheck(ReadContext context, PartitionCopies generation, QuerySpec query, OffsetRanges delivered) {
+    ExpiryLossCheck(ReadContext context, PartitionCopies generation, QuerySpec query, OffsetSet delivered) {
         this.context = context;
         this.generation = generation;
         this.query = query;
@@ -40,7 +40,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
             if (copy.isCompactedPast(bounds)
                     && !unsupplied(
                                     copy.directory(),
-                                    new OffsetRanges()
+                                    new OffsetSet()
                                             .add(bounds.fromOffset(), Math.min(bounds.toOffset(), copy.compactedUpTo()))
                                             .remove(copy.denseOffsets(0, Long.MAX_VALUE)))
                             .isEmpty()) {
@@ -57,7 +57,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     public void changed(ConcurrentSegmentChange change) throws IOException {
         LogLocation directory = change.after().directory();
         context.warnOnce(change.after().warnings(change.unread()));
-        OffsetRanges expired = unsupplied(directory, change.expired());
+        OffsetSet expired = unsupplied(directory, change.expired());
         boolean thinned = mindsCompaction(change)
                 && !unsupplied(directory, change.thinned(context)).isEmpty();
         // Compaction moves a log's start too, if it leaves nothing of the oldest segments.
@@ -90,22 +90,22 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
 
     /** Takes note of offsets that a store no longer had when the replay came for them. */
     void expired(LogLocation directory, long from, long to) {
-        warnOfExpiry(directory, unsupplied(directory, new OffsetRanges().add(from, to)));
+        warnOfExpiry(directory, unsupplied(directory, new OffsetSet().add(from, to)));
     }
 
     /** Of offsets that one store has lost, those that no other is sure to supply. */
-    private OffsetRanges unsupplied(LogLocation loser, OffsetRanges offsets) {
-        lost.computeIfAbsent(loser, directory -> new OffsetRanges()).add(offsets);
+    private OffsetSet unsupplied(LogLocation loser, OffsetSet offsets) {
+        lost.computeIfAbsent(loser, directory -> new OffsetSet()).add(offsets);
         for (LogSnapshot other : generation.copies()) {
             if (!offsets.isEmpty()) {
                 offsets.remove(other.denseOffsets(0, Long.MAX_VALUE)
-                        .remove(lost.getOrDefault(other.directory(), new OffsetRanges())));
+                        .remove(lost.getOrDefault(other.directory(), new OffsetSet())));
             }
         }
         return offsets.remove(delivered);
     }
 
-    private void warnOfExpiry(LogLocation directory, OffsetRanges offsets) {
+    private void warnOfExpiry(LogLocation directory, OffsetSet offsets) {
         String where = generation.copies().size() == 1
                 ? ""
                 : " in " + directory.store() + ", and the other stores may lack them";

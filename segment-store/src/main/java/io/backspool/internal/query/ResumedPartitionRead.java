@@ -3,7 +3,7 @@ package io.backspool.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.log.LogSnapshot;
-import io.backspool.internal.log.OffsetRanges;
+import io.backspool.internal.log.OffsetSet;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.segment.LogLocation;
@@ -139,7 +139,7 @@ final class ResumedPartitionRead {
         long earliest = last == null || last.timestamp() < 0
                 ? wanted.minTimestamp()
                 : Math.max(wanted.minTimestamp(), last.timestamp());
-        OffsetRanges delivered = new OffsetRanges();
+        OffsetSet delivered = new OffsetSet();
         starts.values().forEach(start -> delivered.add(start.denseOffsets()));
         ExpiryLossCheck losses = new ExpiryLossCheck(context, generation, query, delivered);
         List<RecordCursor> cursors = new ArrayList<>();

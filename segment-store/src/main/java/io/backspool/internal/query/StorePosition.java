@@ -1,8 +1,8 @@
 package io.backspool.internal.query;
 
 import io.backspool.internal.log.LogSnapshot;
-import io.backspool.internal.log.OffsetRanges;
-import io.backspool.internal.log.OffsetRanges.Range;
+import io.backspool.internal.log.OffsetSet;
+import io.backspool.internal.log.OffsetSet.Range;
 import io.backspool.internal.record.RecordFingerprint;
 import java.util.Comparator;
 import java.util.List;
@@ -35,8 +35,8 @@ record StorePosition(
         return dense.stream().anyMatch(range -> offset >= range.from() && offset < range.to());
     }
 
-    OffsetRanges denseOffsets() {
-        OffsetRanges offsets = new OffsetRanges();
+    OffsetSet denseOffsets() {
+        OffsetSet offsets = new OffsetSet();
         dense.forEach(range -> offsets.add(range.from(), range.to()));
         return offsets;
     }
@@ -53,7 +53,7 @@ record StorePosition(
         return offset >= end ? this : with(offset, denseOffsets().remove(offset, end), mark);
     }
 
-    private StorePosition with(long offset, OffsetRanges offsets, @Nullable RecordFingerprint newMark) {
+    private StorePosition with(long offset, OffsetSet offsets, @Nullable RecordFingerprint newMark) {
         return new StorePosition(
                 Math.min(first, offset),
                 offset,

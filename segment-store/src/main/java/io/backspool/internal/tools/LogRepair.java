@@ -8,8 +8,8 @@ import io.backspool.internal.io.FileCopy;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.LogWriter;
-import io.backspool.internal.log.OffsetRangeNote;
-import io.backspool.internal.log.PendingReplacements;
+import io.backspool.internal.log.ManifestNote;
+import io.backspool.internal.log.SegmentReplacer;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexBuilder;
@@ -50,7 +50,7 @@ public final class LogRepair {
     /** Checks again, now under the lock, the segments that are suspect or have no index, and fixes what is wrong. */
     public void run(Set<Path> suspectLogs) throws IOException {
         try (ReadContext context = new ReadContext(partition.resources().cache(), warning -> {}, true);
-                PendingReplacements indexes = new PendingReplacements(log)) {
+                SegmentReplacer indexes = new SegmentReplacer(log)) {
             for (Segment listed : log.state().segments()) {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
@@ -81,7 +81,7 @@ public final class LogRepair {
         return segments.get(segments.size() - 1);
     }
 
-    private void reindex(Segment segment, PendingReplacements indexes) throws IOException {
+    private void reindex(Segment segment, SegmentReplacer indexes) throws IOException {
         try {
             Segment staged = IndexBuilder.rebuild(
                     partition.resources().files(),
@@ -111,7 +111,7 @@ public final class LogRepair {
         }
         List<Note> gaps = check.damage().stream()
                 .filter(damage -> damage.firstOffset() <= damage.lastOffset())
-                .<Note>map(damage -> new OffsetRangeNote(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
+                .<Note>map(damage -> new ManifestNote(Note.Kind.GAP, damage.firstOffset(), damage.lastOffset()))
                 .toList();
         Path original = directory.log(segment);
         if (!log.replace(List.of(segment), staged, gaps)) {
@@ -150,7 +150,7 @@ public final class LogRepair {
         return Optional.of(aside);
     }
 
-    private void commit(PendingReplacements indexes) throws IOException {
+    private void commit(SegmentReplacer indexes) throws IOException {
         if (!indexes.commit()) {
             throw new IOException(directory + " changed during the repair.");
         }

@@ -12,7 +12,7 @@ import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.log.IndexRebuilder;
 import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogWriter;
-import io.backspool.internal.log.OffsetRangeNote;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.record.RecordFingerprint;
@@ -292,7 +292,7 @@ final class Driver implements Closeable {
 
     private void note() throws IOException {
         long next = writer().lastOffset() + 1;
-        Note join = new OffsetRangeNote(Note.Kind.UNVERIFIED_JOIN, next, next);
+        Note join = new ManifestNote(Note.Kind.UNVERIFIED_JOIN, next, next);
         writer().changeNotes(old -> Stream.concat(old.stream(), Stream.of(join)).toList());
         model.notes.add(new Position(writer().generation(), next));
         model.acknowledged = position();

@@ -34,7 +34,7 @@ public final class ManifestFuzzTest extends FuzzTarget {
                 all.segments(),
                 all.nextBase(),
                 all.point(),
-                List.of(new OffsetRangeNote(Note.Kind.GAP, 5000, 5009)),
+                List.of(new ManifestNote(Note.Kind.GAP, 5000, 5009)),
                 Map.of("compact", "1"),
                 List.of("00000000000000000001.log"));
         List<byte[]> journal = new ArrayList<>();

@@ -99,8 +99,7 @@ class PartitionWriterTest {
     @Test
     void syncThatFailedInTheBackgroundIsReportedAndNotTriedAgain() throws IOException {
         Disk disk = watched(Disk.class, Disk.local(), "");
-        try (StoreWriter writers =
-                new StoreWriter(disk, () -> now, store, StoreSettings.parse(SMALL), Runnable::run)) {
+        try (StoreWriter writers = new StoreWriter(disk, () -> now, store, StoreSettings.parse(SMALL), Runnable::run)) {
             PartitionWriter writer = writers.open(ORDERS);
             append(writer, 0, 3);
             failing = call -> call.startsWith("sync ") && call.endsWith(".log");
@@ -241,7 +240,7 @@ class PartitionWriterTest {
 
     @Test
     void lastRecordMarkAndNotesSurviveARestart() throws IOException {
-        Note gap = new OffsetRangeNote(Note.Kind.GAP, 500, 599);
+        Note gap = new ManifestNote(Note.Kind.GAP, 500, 599);
         try (StoreWriter writers = open(SMALL)) {
             PartitionWriter writer = writers.open(ORDERS);
             append(writer, 0, 500);

@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Staged segments that wait to be committed together, since each commit writes the whole manifest. A commit is due once
- * they replace a fixed share of the segments, or are far larger than the manifest, so the bytes written grow only in
- * step with the archive. Those that have not been committed are deleted at close.
+ * Puts staged segments in the place of old ones, several in each commit, since a commit writes the whole manifest. One
+ * is due once they replace a fixed share of the segments, or are far larger than the manifest, so the bytes written
+ * grow only in step with the archive. Those that have not been committed are deleted at close.
  */
-public final class PendingReplacements implements Closeable {
+public final class SegmentReplacer implements Closeable {
     private static final int SHARES = 8;
 
     /** About sixteen times what a segment takes in the manifest. */
@@ -27,8 +27,8 @@ public final class PendingReplacements implements Closeable {
 
     private record Replacement(List<Segment> old, List<Segment> staged) {}
 
-    /** None yet. */
-    public PendingReplacements(LogWriter log) {
+    /** A replacer with nothing to commit yet. */
+    public SegmentReplacer(LogWriter log) {
         this.log = log;
         listed = log.state().segments().size();
     }

@@ -5,7 +5,7 @@ import io.backspool.model.Note;
 import java.util.Locale;
 
 /** A note as the manifest keeps it. */
-public record OffsetRangeNote(Kind kind, long firstOffset, long lastOffset) implements Note {
+public record ManifestNote(Kind kind, long firstOffset, long lastOffset) implements Note {
     /** The note in words. */
     @Override
     public String toString() {

@@ -6,14 +6,14 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** A set of offsets, kept as ranges that neither overlap nor touch. */
-public final class OffsetRanges {
+public final class OffsetSet {
     /** The offsets from one, inclusive, to another, exclusive. */
     public record Range(long from, long to) {}
 
     private final NavigableMap<Long, Long> ends = new TreeMap<>();
 
     /** Adds a range, which may be empty. */
-    public OffsetRanges add(long from, long to) {
+    public OffsetSet add(long from, long to) {
         if (from < to) {
             remove(from, to);
             Map.Entry<Long, Long> before = ends.lowerEntry(from);
@@ -24,13 +24,13 @@ public final class OffsetRanges {
     }
 
     /** Adds all of another set. */
-    public OffsetRanges add(OffsetRanges others) {
+    public OffsetSet add(OffsetSet others) {
         others.ends.forEach(this::add);
         return this;
     }
 
     /** Removes a range, which may be empty. */
-    public OffsetRanges remove(long from, long to) {
+    public OffsetSet remove(long from, long to) {
         if (from < to) {
             splitAt(from);
             splitAt(to);
@@ -40,7 +40,7 @@ public final class OffsetRanges {
     }
 
     /** Removes all of another set. */
-    public OffsetRanges remove(OffsetRanges others) {
+    public OffsetSet remove(OffsetSet others) {
         others.ends.forEach(this::remove);
         return this;
     }
