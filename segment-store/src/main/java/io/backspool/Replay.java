@@ -77,7 +77,7 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
             throw new BadInputException("A replay cannot follow in strict time order:"
                     + " an earlier record may always still come. Use merged order.");
         }
-        if (query.lastPerKey && (query.isResumable())) {
+        if (query.lastPerKey && query.isResumable()) {
             throw new BadInputException("The last value of each key is known only at the end,"
                     + " so such a replay can neither follow nor use a cursor.");
         }

@@ -62,7 +62,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
                 && !unsupplied(directory, change.thinned(context)).isEmpty();
         // Compaction moves a log's start too, if it leaves nothing of the oldest segments.
         if (query.lastPerKey && !query.hasEnd() && (thinned || (!expired.isEmpty() && hasBeenCompacted(change)))) {
-            throw new LastPerKeyRetryCursor.CompactedException(directory);
+            throw new LastPerKeyCursor.CompactedException(directory);
         }
         warnOfExpiry(directory, expired);
         if (thinned) {

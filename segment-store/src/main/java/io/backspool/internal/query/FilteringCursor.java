@@ -6,24 +6,32 @@ import io.backspool.model.Header;
 import io.backspool.spi.Bytes;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The records of a cursor that pass a test. */
-record FilteringCursor(RecordCursor records, Predicate<StoredRecord> test) implements RecordCursor {
+/** The records of a cursor that pass a filter. */
+record FilteringCursor(RecordCursor records, Filter filter) implements RecordCursor {
+    @FunctionalInterface
+    interface Filter {
+        boolean accepts(StoredRecord record) throws IOException;
+
+        /** Lets go of any buffers, because the cursor waits or has ended. */
+        default void release() {}
+    }
+
     /** Those that have one of the keys, if any is given, and all of the headers. */
     static RecordCursor of(RecordCursor records, List<byte[]> keys, List<Header> headers) {
         RecordCursor keyed = keys.isEmpty() ? records : new FilteringCursor(records, record -> hasKey(record, keys));
         return headers.isEmpty() ? keyed : new FilteringCursor(keyed, hasHeaders(headers));
     }
 
-    static Predicate<StoredRecord> hasHeaders(List<Header> headers) {
-        Predicate<StoredRecord> test = record -> true;
+    static Filter hasHeaders(List<Header> headers) {
+        Filter all = record -> true;
         for (Header header : headers) {
+            Filter earlier = all;
             byte[] value = header.value();
-            test = test.and(record -> has(record, header.name(), value));
+            all = record -> earlier.accepts(record) && has(record, header.name(), value);
         }
-        return test;
+        return all;
     }
 
     private static boolean hasKey(StoredRecord record, List<byte[]> keys) {
@@ -60,10 +68,11 @@ record FilteringCursor(RecordCursor records, Predicate<StoredRecord> test) imple
     @Override
     public boolean next() throws IOException {
         while (records.next()) {
-            if (test.test(records.record())) {
+            if (filter.accepts(records.record())) {
                 return true;
             }
         }
+        filter.release();
         return false;
     }
 
@@ -74,7 +83,11 @@ record FilteringCursor(RecordCursor records, Predicate<StoredRecord> test) imple
 
     @Override
     public boolean park() {
-        return records.park();
+        boolean parked = records.park();
+        if (parked) {
+            filter.release();
+        }
+        return parked;
     }
 
     @Override
@@ -85,5 +98,6 @@ record FilteringCursor(RecordCursor records, Predicate<StoredRecord> test) imple
     @Override
     public void close() {
         records.close();
+        filter.release();
     }
 }

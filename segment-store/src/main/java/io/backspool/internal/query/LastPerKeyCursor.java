@@ -2,6 +2,7 @@ package io.backspool.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.segment.LogLocation;
@@ -16,7 +17,6 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -24,22 +24,39 @@ import org.jspecify.annotations.Nullable;
  * The last record of each key in each partition, unless that is a tombstone or lacks the query's headers. Keys that fit
  * in memory are settled there. Any number more go through a sort by their hash, within which whole keys are compared.
  * All partitions go through the same sorts, one after another, so that memory does not grow with their number.
+ *
+ * <p>If compaction overtakes it, it starts again, with a new end. It reads all of its input before its first record, so
+ * nothing has been given out by then.
  */
 final class LastPerKeyCursor implements RecordCursor {
     private static final int ENTRY_BYTES = 112;
+    private static final int ATTEMPTS = 5;
 
-    private final RecordCursor input;
+    /** Records that an attempt needed have been compacted away. */
+    static final class CompactedException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        CompactedException(LogLocation directory) {
+            super(directory + " was compacted during each of " + ATTEMPTS + " attempts to find the last value of every"
+                    + " key. Try again, or read a copy that `backspool checkpoint` has made.");
+        }
+    }
+
+    private final IoCallable<RecordCursor> openInput;
     private final QuerySpec query;
     private final long memoryBytes;
     private final RecordCopier copier;
     private final ExternalSorter inOffsetOrder;
     private final ExternalSorter output;
+    private RecordCursor input;
     private boolean started;
     private @Nullable StoredRecord current;
 
-    /** Reads an input that comes partition by partition, all of it before it gives out a record. */
-    LastPerKeyCursor(ReadContext context, RecordCursor input, QuerySpec query, long memoryBytes) {
-        this.input = input;
+    /** Reads an input that comes partition by partition. */
+    LastPerKeyCursor(ReadContext context, IoCallable<RecordCursor> openInput, QuerySpec query, long memoryBytes)
+            throws IOException {
+        this.openInput = openInput;
+        input = openInput.call();
         this.query = query;
         this.memoryBytes = memoryBytes / 2;
         copier = new RecordCopier(context);
@@ -51,7 +68,7 @@ final class LastPerKeyCursor implements RecordCursor {
     public boolean next() throws IOException {
         if (!started) {
             started = true;
-            findLastValues();
+            findLastValuesWithRetries();
             if (query.order != Order.OFFSET) {
                 sortByTime();
             }
@@ -60,12 +77,27 @@ final class LastPerKeyCursor implements RecordCursor {
         return current != null;
     }
 
+    private void findLastValuesWithRetries() throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                findLastValues();
+                return;
+            } catch (CompactedException e) {
+                input.close();
+                if (attempt == ATTEMPTS) {
+                    throw e;
+                }
+                input = openInput.call();
+            }
+        }
+    }
+
     private void findLastValues() throws IOException {
         try (ExternalSorter byKey = new ExternalSorter(memoryBytes)) {
             try (MemoryBudget.Share share = MemoryBudget.SORTING.newShare(memoryBytes)) {
                 collect(byKey, share);
             }
-            Predicate<StoredRecord> hasHeaders = FilteringCursor.hasHeaders(query.headers);
+            FilteringCursor.Filter hasHeaders = FilteringCursor.hasHeaders(query.headers);
             Set<ByteBuffer> seen = new HashSet<>();
             SortKey group = null;
             while (!byKey.isEmpty()) {
@@ -79,7 +111,7 @@ final class LastPerKeyCursor implements RecordCursor {
                 StoredRecord record = copier.view(held);
                 boolean isLast =
                         seen.add(ByteBuffer.wrap(requireNonNull(record.key()).toArray()));
-                if (isLast && record.value() != null && hasHeaders.test(record)) {
+                if (isLast && record.value() != null && hasHeaders.accepts(record)) {
                     inOffsetOrder.add(held.at(new SortKey(group.major(), 0, -group.minor())));
                 }
             }

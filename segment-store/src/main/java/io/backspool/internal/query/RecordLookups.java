@@ -84,7 +84,7 @@ public final class RecordLookups {
             ReadBounds bounds,
             Function<ReplayedRecord, T> result)
             throws IOException {
-        try (ReadContext context = stores.newContext(false);
+        try (ReadContext context = stores.newContext(QuerySpec.DEFAULT);
                 RecordCursor records = source.apply(context, bounds)) {
             return records.next() ? Optional.of(result.apply(records.record())) : Optional.empty();
         }

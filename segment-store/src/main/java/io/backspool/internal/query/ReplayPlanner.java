@@ -15,8 +15,8 @@ import io.backspool.internal.record.RecordContent;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
-import io.backspool.model.Header;
 import io.backspool.model.Isolation;
+import io.backspool.model.Order;
 import io.backspool.model.PartitionSummary;
 import java.io.Closeable;
 import java.io.IOException;
@@ -131,16 +131,20 @@ public final class ReplayPlanner implements Closeable {
 
     /** The state for a read whose warnings go only to the archive. */
     public ReadContext newContext(QuerySpec query) {
-        return newContext(query.skipsDamaged);
-    }
-
-    ReadContext newContext(boolean skipsDamaged) {
-        return new ReadContext(cache, warnings, skipsDamaged);
+        return new ReadContext(cache, warnings, query.skipsDamaged);
     }
 
     /** The records that a query selects, up to where each partition ends now. The caller applies the limit. */
     public RecordCursor cursor(QuerySpec query, ReadContext context) throws IOException {
-        return query.lastPerKey ? new LastPerKeyRetryCursor(() -> start(query, context)) : start(query, context);
+        if (!query.lastPerKey) {
+            return start(query, context);
+        }
+        // Were headers filtered first, an older value could pass for its key's last.
+        QuerySpec input = query.with(draft -> {
+            draft.order = Order.OFFSET;
+            draft.headers = List.of();
+        });
+        return new LastPerKeyCursor(context, () -> start(input, context), query, sortBytes);
     }
 
     private RecordCursor start(QuerySpec query, ReadContext context) throws IOException {
@@ -154,30 +158,22 @@ public final class ReplayPlanner implements Closeable {
 
     /** Filters the records of generations, which come in the order of their names, and puts them in a query's order. */
     RecordCursor combine(QuerySpec query, ReadContext context, Map<PartitionCopies.Name, RecordCursor> cursors) {
-        // Were headers filtered first, an older value could pass for its key's last.
-        List<Header> headers = query.lastPerKey ? List.of() : query.headers;
-        List<RecordCursor> generations = new ArrayList<>();
-        List<List<RecordCursor>> partitions = new ArrayList<>();
-        PartitionCopies.Name previous = null;
-        for (Map.Entry<PartitionCopies.Name, RecordCursor> generation : cursors.entrySet()) {
-            if (previous == null || !previous.isOfSamePartition(generation.getKey())) {
-                partitions.add(new ArrayList<>());
-            }
-            previous = generation.getKey();
-            RecordCursor filtered = FilteringCursor.of(generation.getValue(), query.keys, headers);
-            generations.add(filtered);
-            partitions.get(partitions.size() - 1).add(filtered);
-        }
-        if (query.lastPerKey) {
-            return new LastPerKeyCursor(context, ConcatenatingCursor.of(generations), query, sortBytes);
-        }
+        cursors.replaceAll((name, records) -> FilteringCursor.of(records, query.keys, query.headers));
         return switch (query.order) {
-            case MERGED ->
-                TimestampMergeCursor.of(
-                        partitions.stream().map(ConcatenatingCursor::of).toList());
-            case OFFSET -> ConcatenatingCursor.of(generations);
-            case TIME -> new TimeOrderCursor(context, generations, sortBytes);
+            case MERGED -> TimestampMergeCursor.of(byPartition(cursors));
+            case OFFSET -> ConcatenatingCursor.of(List.copyOf(cursors.values()));
+            case TIME -> new TimeOrderCursor(context, List.copyOf(cursors.values()), sortBytes);
         };
+    }
+
+    /** One cursor for each partition, which reads its generations in turn. */
+    private static List<RecordCursor> byPartition(Map<PartitionCopies.Name, RecordCursor> generations) {
+        Map<PartitionCopies.Name, List<RecordCursor>> partitions = new LinkedHashMap<>();
+        generations.forEach((name, records) -> partitions
+                .computeIfAbsent(
+                        new PartitionCopies.Name(name.topic(), name.partition(), 0), first -> new ArrayList<>())
+                .add(records));
+        return partitions.values().stream().map(ConcatenatingCursor::of).toList();
     }
 
     /** A partition's {@link ArchiveSource#reusable} snapshot, if there is just one source. */

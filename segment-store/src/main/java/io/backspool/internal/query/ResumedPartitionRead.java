@@ -173,16 +173,16 @@ final class ResumedPartitionRead {
     }
 
     private RecordCursor undelivered(RecordCursor records, long lowest) {
-        List<UndeliveredCursor.Delivered> ahead = new ArrayList<>();
+        List<UndeliveredFilter.Delivered> ahead = new ArrayList<>();
         starts.forEach((id, start) -> {
             if (start.end() > lowest) {
                 LogSnapshot copy = copies.get(id);
                 ReadBounds passed = wanted.withOffsets(lowest, start.end());
-                ahead.add(new UndeliveredCursor.Delivered(
+                ahead.add(new UndeliveredFilter.Delivered(
                         start, copy == null ? null : new CrossStoreLookup(copy, context, passed)));
             }
         });
-        return ahead.isEmpty() ? records : new UndeliveredCursor(context, records, ahead);
+        return ahead.isEmpty() ? records : new FilteringCursor(records, new UndeliveredFilter(context, ahead));
     }
 
     /** Takes note that the user has a record. In offset order, the generation's cursor must still be on it. */

@@ -2,7 +2,6 @@ package io.backspool.internal.query;
 
 import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
-import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -128,12 +127,7 @@ final class SegmentHistogramScan {
         if (end <= next) {
             return;
         }
-        ReadBounds part = bounds.withOffsets(next, end);
-        try (RecordCursor cursor = log.cursor(context, part, changes)) {
-            while (cursor.next()) {
-                histogram.add(cursor.record().timestamp(), 1);
-            }
-        }
+        histogram.addAll(log.cursor(context, bounds.withOffsets(next, end), changes), Long.MAX_VALUE);
         next = end;
     }
 }

@@ -1,14 +1,12 @@
 package io.backspool.internal.query;
 
 import io.backspool.internal.log.LogSnapshot;
-import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Order;
 import io.backspool.model.Timeline;
 import java.io.IOException;
-import java.util.Optional;
 
 /** Makes a query's timeline, by shortcuts where nothing but times and offsets decides whether a record counts. */
 public final class TimelineQuery {
@@ -25,14 +23,13 @@ public final class TimelineQuery {
             if (limited || query.lastPerKey || !query.keys.isEmpty() || !query.headers.isEmpty()) {
                 // Order matters only to a limit, and offset order is the cheapest.
                 QuerySpec ordered = limited ? query : query.with(draft -> draft.order = Order.OFFSET);
-                scan(stores.cursor(ordered, context), query.limit, histogram);
+                histogram.addAll(stores.cursor(ordered, context), query.limit);
             } else {
                 for (PartitionCopies generation : stores.checkedGenerations(query, context)) {
                     count(generation, context, query, histogram);
                 }
             }
-            return histogram.timeline(
-                    Optional.ofNullable(query.from), Optional.ofNullable(query.to), context.isExact());
+            return histogram.timeline(query.from, query.to, context.isExact());
         }
     }
 
@@ -46,15 +43,7 @@ public final class TimelineQuery {
             new SegmentHistogramScan(context, copy, bounds, histogram, new ExpiryLossCheck(context, generation, query))
                     .count();
         } else {
-            scan(generation.cursor(context, query, bounds), Long.MAX_VALUE, histogram);
-        }
-    }
-
-    private static void scan(RecordCursor records, long limit, TimestampHistogram histogram) throws IOException {
-        try (records) {
-            for (long count = 0; count < limit && records.next(); count++) {
-                histogram.add(records.record().timestamp(), 1);
-            }
+            histogram.addAll(generation.cursor(context, query, bounds), Long.MAX_VALUE);
         }
     }
 }

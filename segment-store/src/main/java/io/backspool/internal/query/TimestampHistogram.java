@@ -1,8 +1,10 @@
 package io.backspool.internal.query;
 
+import io.backspool.internal.log.RecordCursor;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Timeline;
 import io.backspool.model.Timeline.Interval;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -11,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -92,6 +93,15 @@ public final class TimestampHistogram {
         return bucketOf(one) == bucketOf(other);
     }
 
+    /** Counts a cursor's records, up to a limit, and closes it. */
+    void addAll(RecordCursor records, long limit) throws IOException {
+        try (records) {
+            for (long count = 0; count < limit && records.next(); count++) {
+                add(records.record().timestamp(), 1);
+            }
+        }
+    }
+
     /** Counts records that have this timestamp, or one in the same bucket. */
     public void add(long timestamp, long records) {
         if (timestamp < 0) {
@@ -131,7 +141,7 @@ public final class TimestampHistogram {
     }
 
     /** The counts, laid out over the window of the query that they are from. */
-    public Timeline timeline(Optional<Instant> windowStart, Optional<Instant> windowEnd, boolean exact) {
+    public Timeline timeline(@Nullable Instant windowStart, @Nullable Instant windowEnd, boolean exact) {
         List<Interval> intervals = intervals(windowStart, windowEnd);
         while (!fixed && (intervals.size() > ROWS || isMostlySilence())) {
             grow();
@@ -148,20 +158,20 @@ public final class TimestampHistogram {
         return silences > counts.size() / 3;
     }
 
-    private List<Interval> intervals(Optional<Instant> windowStart, Optional<Instant> windowEnd) {
+    private List<Interval> intervals(@Nullable Instant windowStart, @Nullable Instant windowEnd) {
         if (counts.isEmpty()) {
             return List.of();
         }
-        Instant from = windowStart.map(TimestampHistogram::clamp).orElse(start(counts.firstKey()));
-        Instant to = windowEnd.map(TimestampHistogram::clamp).orElse(start(counts.lastKey() + 1));
+        Instant from = windowStart == null ? start(counts.firstKey()) : clamp(windowStart);
+        Instant to = windowEnd == null ? start(counts.lastKey() + 1) : clamp(windowEnd);
         List<Interval> whole = new ArrayList<>();
-        long next = windowStart.isEmpty() ? counts.firstKey() : bucketOf(from.toEpochMilli());
+        long next = windowStart == null ? counts.firstKey() : bucketOf(from.toEpochMilli());
         for (Map.Entry<Long, long[]> bucket : counts.entrySet()) {
             addSilence(whole, next, bucket.getKey());
             next = bucket.getKey() + 1;
             whole.add(new Count(start(next - 1), start(next), bucket.getValue()[0]));
         }
-        if (windowEnd.isPresent()) {
+        if (windowEnd != null) {
             addSilence(whole, next, bucketOf(to.minusNanos(1).toEpochMilli()) + 1);
         }
         return whole.stream()

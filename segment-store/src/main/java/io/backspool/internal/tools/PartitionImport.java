@@ -1,7 +1,5 @@
 package io.backspool.internal.tools;
 
-import static java.util.Objects.requireNonNull;
-
 import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.PartitionWriter;
@@ -24,7 +22,6 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** One partition's part of an import. It rejects beforehand any record that the partition's writer would. */
 public final class PartitionImport {
@@ -35,7 +32,6 @@ public final class PartitionImport {
     private final ImportStagingArea staging;
     private final int storedGeneration;
     private final NavigableMap<Integer, Generation> generations = new TreeMap<>();
-    private @Nullable PartitionWriter writer;
 
     public PartitionImport(
             TopicPartition name, TopicSettings settings, StoredRecords stored, ImportStagingArea staging) {
@@ -77,12 +73,13 @@ public final class PartitionImport {
         }
         // Locking a new partition creates it, so the others, which may refuse, go first.
         needed.sort(Comparator.comparing(PartitionImport::isNew));
+        List<PartitionWriter> targets = new ArrayList<>();
         for (PartitionImport partition : needed) {
-            partition.lock(writer);
+            targets.add(partition.lock(writer));
         }
         long[] written = {0};
-        for (PartitionImport partition : needed) {
-            partition.write(records -> {
+        for (int i = 0; i < needed.size(); i++) {
+            needed.get(i).write(targets.get(i), records -> {
                 written[0] += records;
                 progress.accept(written[0]);
             });
@@ -110,18 +107,18 @@ public final class PartitionImport {
     }
 
     /** Takes the partition, and makes sure that it still ends where it did when the records were checked. */
-    private void lock(StoreWriter store) throws IOException {
-        writer = store.open(name);
+    private PartitionWriter lock(StoreWriter store) throws IOException {
+        PartitionWriter writer = store.open(name);
         if (writer.generation() != storedGeneration
                 || writer.lastOffset() != storedLastOffsets.getOrDefault(storedGeneration, -1L)) {
             throw new BackspoolException(
                     describe(0) + " changed during the import, so no record was written. Import again.");
         }
+        return writer;
     }
 
     /** Writes the new records, oldest generation first, and starts a sync, which closing the store completes. */
-    private void write(IntConsumer recordsWritten) throws IOException {
-        PartitionWriter target = requireNonNull(writer);
+    private void write(PartitionWriter target, IntConsumer recordsWritten) throws IOException {
         target.restoreIndexes();
         for (Generation generation : generations.values()) {
             if (generation.hasNewRecords()) {

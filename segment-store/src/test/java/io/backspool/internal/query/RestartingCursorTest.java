@@ -7,6 +7,8 @@ import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.SegmentCache;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -17,7 +19,7 @@ class RestartingCursorTest {
     private final class Overtaken implements RecordCursor {
         @Override
         public boolean next() throws IOException {
-            throw new LastPerKeyRetryCursor.CompactedException(
+            throw new LastPerKeyCursor.CompactedException(
                     new GenerationDirectory(Disk.local(), Path.of("store"), Path.of("store/orders-0"), "orders", 0, 0));
         }
 
@@ -34,7 +36,9 @@ class RestartingCursorTest {
 
     @Test
     void failsIfCompactionOvertakesEveryAttempt() throws IOException {
-        try (RecordCursor cursor = new LastPerKeyRetryCursor(Overtaken::new)) {
+        try (SegmentCache cache = new SegmentCache();
+                ReadContext context = new ReadContext(cache, warning -> {}, false);
+                RecordCursor cursor = new LastPerKeyCursor(context, Overtaken::new, QuerySpec.DEFAULT, 1 << 20)) {
             assertThatThrownBy(cursor::next)
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll("orders-0 was compacted during each of 5 attempts", "checkpoint");

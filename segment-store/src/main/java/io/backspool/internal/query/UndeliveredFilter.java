@@ -1,6 +1,5 @@
 package io.backspool.internal.query;
 
-import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
@@ -9,7 +8,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Leaves out, of what a lagging store has gained, the records that an earlier round gave out from another store. */
-final class UndeliveredCursor implements RecordCursor {
+final class UndeliveredFilter implements FilteringCursor.Filter {
     /**
      * What earlier rounds have had from one store.
      *
@@ -18,27 +17,15 @@ final class UndeliveredCursor implements RecordCursor {
     record Delivered(StorePosition position, @Nullable CrossStoreLookup probe) {}
 
     private final ReadContext context;
-    private final RecordCursor records;
     private final List<Delivered> stores;
 
-    UndeliveredCursor(ReadContext context, RecordCursor records, List<Delivered> stores) {
+    UndeliveredFilter(ReadContext context, List<Delivered> stores) {
         this.context = context;
-        this.records = records;
         this.stores = stores;
     }
 
     @Override
-    public boolean next() throws IOException {
-        while (records.next()) {
-            if (isNew(records.record())) {
-                return true;
-            }
-        }
-        close();
-        return false;
-    }
-
-    private boolean isNew(StoredRecord record) throws IOException {
+    public boolean accepts(StoredRecord record) throws IOException {
         long offset = record.offset();
         boolean doubtful = false;
         for (int i = 0; i < stores.size(); i++) {
@@ -71,35 +58,11 @@ final class UndeliveredCursor implements RecordCursor {
     }
 
     @Override
-    public StoredRecord record() {
-        return records.record();
-    }
-
-    @Override
-    public boolean park() {
-        boolean parked = records.park();
-        if (parked) {
-            closeProbes();
-        }
-        return parked;
-    }
-
-    @Override
-    public long floor() throws IOException {
-        return records.floor();
-    }
-
-    private void closeProbes() {
+    public void release() {
         for (Delivered store : stores) {
             if (store.probe() != null) {
                 store.probe().close();
             }
         }
-    }
-
-    @Override
-    public void close() {
-        records.close();
-        closeProbes();
     }
 }
