@@ -74,6 +74,6 @@ final class BrokerCursor extends DecodingCursor {
     protected void onClose() {
         transactions = null;
         scan.release();
-        omissions.sumUp();
+        omissions.warnOfHiddenRecords();
     }
 }

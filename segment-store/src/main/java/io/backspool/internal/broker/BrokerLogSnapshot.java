@@ -97,14 +97,14 @@ final class BrokerLogSnapshot extends LogSnapshot {
                     Locale.ROOT,
                     "%s has no log for offsets %,d to %,d, which the broker had not deleted. They are in tiered storage,"
                             + " or were not copied, and are left out.",
-                    directory(),
+                    location(),
                     earliest,
                     firstOffset() - 1));
         }
         if (lastStable.mayHide(bounds)) {
             String why =
                     String.format(Locale.ROOT, "from offset %,d on, where a transaction is still open", endOffset());
-            warnings.add(BrokerOmissionReporter.hidden(directory(), lastStable.records(), why));
+            warnings.add(BrokerOmissionReporter.hidden(location(), lastStable.records(), why));
         }
         if (bounds.toOffset() > end.offset()) {
             warnings.addAll(end.warnings());

@@ -40,14 +40,14 @@ final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
 
     @Override
     public void damage(Damage damage, boolean mayHideMarker) {
-        if (isWanted(damage.firstOffset(), damage.lastOffset())) {
+        if (bounds.overlapsOffsets(damage.firstOffset(), damage.lastOffset())) {
             report(damage);
         }
     }
 
     @Override
     public void gap(long firstOffset, long lastOffset) {
-        if (isWanted(firstOffset, lastOffset)) {
+        if (bounds.overlapsOffsets(firstOffset, lastOffset)) {
             context.warn(String.format(
                     Locale.ROOT,
                     "%s has no offsets %,d to %,d between two compacted segments. cleaner-offset-checkpoint does not"
@@ -56,10 +56,6 @@ final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
                     firstOffset,
                     lastOffset));
         }
-    }
-
-    private boolean isWanted(long firstOffset, long lastOffset) {
-        return lastOffset >= bounds.fromOffset() && firstOffset < bounds.toOffset();
     }
 
     void report(Damage damage) {
@@ -93,7 +89,7 @@ final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
         }
     }
 
-    void sumUp() {
+    void warnOfHiddenRecords() {
         if (aborted > 0) {
             context.warn(hidden(directory, aborted, "of aborted transactions"));
         }

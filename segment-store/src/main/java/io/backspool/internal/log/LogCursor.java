@@ -35,7 +35,7 @@ final class LogCursor extends DecodingCursor {
     LogCursor(ReadContext context, LogSnapshot log, ReadBounds wanted, ConcurrentSegmentChange.Listener changes) {
         super(
                 context,
-                log.directory(),
+                log.location(),
                 wanted.withOffsets(wanted.fromOffset(), Math.min(wanted.toOffset(), log.endOffset())));
         this.log = log;
         this.changes = changes;
@@ -58,7 +58,7 @@ final class LogCursor extends DecodingCursor {
             }
         } while (openNextSegment());
         if (log.isDeleted()) {
-            context.report(DamagedRange.ofDeletion(log.directory()), DamagedRange.deletionAdvice(log.directory()));
+            context.report(DamagedRange.ofDeletion(log.location()), DamagedRange.deletionAdvice(log.location()));
         }
         return false;
     }
@@ -106,10 +106,12 @@ final class LogCursor extends DecodingCursor {
         }
         if (damage.firstOffset() > log.state().point().lastOffset()) {
             // Past the recovery point, a bad batch is a torn write, and so the end.
-            context.recordTornWrite(log.directory(), damage.firstOffset());
+            context.recordTornWrite(log.location(), damage.firstOffset());
             close();
         } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
-            context.report(log.directory(), damage);
+            context.report(
+                    damage,
+                    "Run `backspool repair --store " + log.location().store() + "`, or replay with --skip-damaged.");
         }
     }
 

@@ -61,8 +61,8 @@ public class LogSnapshot {
         this(source, ManifestState.EMPTY, List.of(), () -> new LogSnapshot(source));
     }
 
-    /** Where it lies. */
-    public LogLocation directory() {
+    /** Which log it is of. */
+    public LogLocation location() {
         return source.location();
     }
 
@@ -108,7 +108,12 @@ public class LogSnapshot {
     /** What to tell a user who reads within these bounds. */
     public List<String> warnings(ReadBounds bounds) {
         List<String> warnings = new ArrayList<>(manifestWarnings);
-        notesWithin(bounds).forEach(note -> warnings.add(directory() + " has " + note + "."));
+        for (Note note : state.notes()) {
+            if (bounds.overlapsOffsets(note.firstOffset(), note.lastOffset())
+                    && (!bounds.isTimed() || isWithinTime(note, bounds))) {
+                warnings.add(location() + " has " + note + ".");
+            }
+        }
         return warnings;
     }
 
@@ -119,7 +124,7 @@ public class LogSnapshot {
                 bounds,
                 change -> change.expired()
                         .ranges()
-                        .forEach(range -> context.warnOfExpiry(directory(), range.from(), range.to() - 1, "")));
+                        .forEach(range -> context.warnOfExpiry(location(), range.from(), range.to() - 1, "")));
     }
 
     /** The same, with a listener to judge what is deleted or replaced meanwhile. */
@@ -198,14 +203,6 @@ public class LogSnapshot {
             }
         }
         return low;
-    }
-
-    /** The notes on offsets that a read within these bounds would cross. */
-    private List<Note> notesWithin(ReadBounds bounds) {
-        return state.notes().stream()
-                .filter(note -> note.firstOffset() < bounds.toOffset() && note.lastOffset() >= bounds.fromOffset())
-                .filter(note -> !bounds.isTimed() || isWithinTime(note, bounds))
-                .toList();
     }
 
     /** A note has no times of its own, so the segments on both sides of it stand in. */

@@ -47,10 +47,10 @@ public record LogSummary(
     /** The summary of a snapshot. */
     public LogSummary(LogSnapshot log, long bytes, int segments, Supplier<Counts> counts) {
         this(
-                log.directory().store(),
-                log.directory().topic(),
-                log.directory().partition(),
-                log.directory().generation(),
+                log.location().store(),
+                log.location().topic(),
+                log.location().partition(),
+                log.location().generation(),
                 log.endOffset() == 0 ? OptionalLong.empty() : OptionalLong.of(log.endOffset() - 1),
                 bytes,
                 segments,
@@ -67,7 +67,7 @@ public record LogSummary(
                 total.recordCount(),
                 total.minTimestamp(),
                 total.maxTimestamp(),
-                log.isDeleted() ? List.of(DamagedRange.ofDeletion(log.directory())) : List.of());
+                log.isDeleted() ? List.of(DamagedRange.ofDeletion(log.location())) : List.of());
         return new LogSummary(
                 log, segments.stream().mapToLong(Segment::storedBytes).sum(), segments.size(), counts);
     }

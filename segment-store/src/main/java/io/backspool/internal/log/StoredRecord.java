@@ -12,18 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The record that a decoder is on, and where it comes from. */
 public final class StoredRecord implements ReplayedRecord {
-    private final LogLocation directory;
+    private final LogLocation location;
     private final RecordDecoder decoder;
 
     /** A view that moves with the decoder. */
-    public StoredRecord(LogLocation directory, RecordDecoder decoder) {
-        this.directory = directory;
+    public StoredRecord(LogLocation location, RecordDecoder decoder) {
+        this.location = location;
         this.decoder = decoder;
     }
 
-    /** The directory that holds the record. */
-    public LogLocation directory() {
-        return directory;
+    /** The log that holds the record. */
+    public LogLocation location() {
+        return location;
     }
 
     /** Enough of the record to know it again. */
@@ -43,17 +43,17 @@ public final class StoredRecord implements ReplayedRecord {
 
     @Override
     public String topic() {
-        return directory.topic();
+        return location.topic();
     }
 
     @Override
     public int partition() {
-        return directory.partition();
+        return location.partition();
     }
 
     @Override
     public int generation() {
-        return directory.generation();
+        return location.generation();
     }
 
     @Override

@@ -86,7 +86,7 @@ final class DeduplicatingCursor implements RecordCursor {
             StoredRecord other = live.get(i).record();
             if (other.offset() == record().offset() && !spent.contains(live.get(i))) {
                 stores = stores.isEmpty() ? new ArrayList<>() : stores;
-                stores.add(other.directory());
+                stores.add(other.location());
             }
         }
         return stores;
@@ -101,13 +101,13 @@ final class DeduplicatingCursor implements RecordCursor {
             return true;
         }
         context.warnOnce(
-                "conflict in " + one.directory(),
+                "conflict in " + one.location(),
                 String.format(
                         Locale.ROOT,
                         "%s and %s hold different records of %s, first at offset %,d. Both are replayed.",
-                        one.directory().store(),
-                        other.directory().store(),
-                        one.directory(),
+                        one.location().store(),
+                        other.location().store(),
+                        one.location(),
                         one.offset()));
         return false;
     }

@@ -39,13 +39,13 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
         for (LogSnapshot copy : generation.copies()) {
             if (copy.isCompactedPast(bounds)
                     && !unsupplied(
-                                    copy.directory(),
+                                    copy.location(),
                                     new OffsetSet()
                                             .add(bounds.fromOffset(), Math.min(bounds.toOffset(), copy.compactedUpTo()))
                                             .remove(copy.denseOffsets(0, Long.MAX_VALUE)))
                             .isEmpty()) {
                 warnOfCompaction(
-                        copy.directory(),
+                        copy.location(),
                         " has been compacted past the end of the selection, so a key that was written again later may"
                                 + " be missing, or show an older value. Use a later end, or a store that is not"
                                 + " compacted.");
@@ -55,7 +55,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
 
     @Override
     public void changed(ConcurrentSegmentChange change) throws IOException {
-        LogLocation directory = change.after().directory();
+        LogLocation directory = change.after().location();
         context.warnOnce(change.after().warnings(change.unread()));
         OffsetSet expired = unsupplied(directory, change.expired());
         boolean thinned = mindsCompaction(change)
@@ -99,7 +99,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
         for (LogSnapshot other : generation.copies()) {
             if (!offsets.isEmpty()) {
                 offsets.remove(other.denseOffsets(0, Long.MAX_VALUE)
-                        .remove(lost.getOrDefault(other.directory(), new OffsetSet())));
+                        .remove(lost.getOrDefault(other.location(), new OffsetSet())));
             }
         }
         return offsets.remove(delivered);

@@ -50,7 +50,7 @@ final class GenerationOverlapCheck {
                 long to = Math.min(bounds.toOffset(), Math.min(one.endOffset(), other.endOffset()));
                 if (from < to
                         && !isOfSameStore(one, other)
-                        && !Long.valueOf(to).equals(compared.put(List.of(one.directory(), other.directory()), to))) {
+                        && !Long.valueOf(to).equals(compared.put(List.of(one.location(), other.location()), to))) {
                     Pair pair = new Pair(older, one, newer, other);
                     compare(pair, from, to, 1);
                     compare(pair, Math.max(from, to - LAST_OFFSETS), to, LAST_OFFSETS);
@@ -104,12 +104,12 @@ final class GenerationOverlapCheck {
     }
 
     private static boolean isOfSameStore(LogSnapshot one, LogSnapshot other) {
-        return one.directory().store().equals(other.directory().store());
+        return one.location().store().equals(other.location().store());
     }
 
     private void warn(Pair pair, long offset) {
-        LogLocation one = pair.one().directory();
-        LogLocation other = pair.other().directory();
+        LogLocation one = pair.one().location();
+        LogLocation other = pair.other().location();
         context.warnInexact(
                 "generations of " + one.path() + " and " + other.path(),
                 String.format(

@@ -141,8 +141,8 @@ final class LastPerKeyCursor implements RecordCursor {
         long bytes = 0;
         for (long sequence = 0; input.next(); sequence++) {
             StoredRecord record = input.record();
-            boolean turns = previous != null && !previous.isOfSamePartition(record.directory());
-            previous = record.directory();
+            boolean turns = previous != null && !previous.isOfSamePartition(record.location());
+            previous = record.location();
             partition += turns ? 1 : 0;
             if (turns || !share.allows(bytes)) {
                 drain(latest, byKey);

@@ -21,7 +21,7 @@ final class RecordCopier {
     }
 
     BufferedRecord copy(StoredRecord record, SortKey key) {
-        int origin = origins.computeIfAbsent(record.directory(), directory -> {
+        int origin = origins.computeIfAbsent(record.location(), directory -> {
             views.add(new StoredRecord(directory, decoder));
             return views.size() - 1;
         });

@@ -222,7 +222,7 @@ public final class ReplayPlanner implements Closeable {
             for (LogSnapshot copy : source.snapshots(partition, isolation)) {
                 generations
                         .computeIfAbsent(
-                                PartitionCopies.Name.of(copy.directory()),
+                                PartitionCopies.Name.of(copy.location()),
                                 name -> new PartitionCopies(name, new ArrayList<>()))
                         .copies()
                         .add(copy);
@@ -246,7 +246,7 @@ public final class ReplayPlanner implements Closeable {
     }
 
     String idOf(LogSnapshot copy) {
-        return requireNonNull(ids.get(copy.directory().store()));
+        return requireNonNull(ids.get(copy.location().store()));
     }
 
     /** The files that are open. */

@@ -40,7 +40,7 @@ public class ReplayWaiter {
             context.warn(String.format(
                     Locale.ROOT,
                     "At this speed the next record (%s, offset %d, from %s) is due in %,d s.",
-                    record.directory(),
+                    record.location(),
                     record.offset(),
                     Instant.ofEpochMilli(record.timestamp()),
                     TimeUnit.NANOSECONDS.toSeconds(wait)));

@@ -63,7 +63,7 @@ public final class ResumableCursor implements RecordCursor {
 
     /** A store that has been filled anew from a recreated topic has other records at the offsets that were passed. */
     private void restartIfReplaced(LogSnapshot copy, PartitionPosition generation) throws IOException {
-        if (Long.valueOf(copy.firstSegmentId()).equals(checked.get(copy.directory()))) {
+        if (Long.valueOf(copy.firstSegmentId()).equals(checked.get(copy.location()))) {
             return;
         }
         String id = stores.idOf(copy);
@@ -74,7 +74,7 @@ public final class ResumableCursor implements RecordCursor {
             // It can be told once the store has grown that far.
             return;
         }
-        checked.put(copy.directory(), copy.firstSegmentId());
+        checked.put(copy.location(), copy.firstSegmentId());
         if (mark == null || mark.equals(copy.lastSynced())) {
             return;
         }
@@ -83,8 +83,8 @@ public final class ResumableCursor implements RecordCursor {
             StoredRecord held = probe.at(mark.offset());
             if (held != null && !held.fingerprint().equals(mark)) {
                 context.warnInexact(
-                        "replaced " + copy.directory().path(),
-                        copy.directory() + " in " + copy.directory().store() + " has other records than when it"
+                        "replaced " + copy.location().path(),
+                        copy.location() + " in " + copy.location().store() + " has other records than when it"
                                 + " was last read, so it is read from its start, and may repeat some.");
                 generation.done().remove(id);
                 generation.endSorting();
@@ -108,7 +108,7 @@ public final class ResumableCursor implements RecordCursor {
             generations.add(planned);
             planned.open(deleted).ifPresent(records -> {
                 cursors.put(generation.name(), records);
-                generation.copies().forEach(copy -> byDirectory.put(copy.directory(), planned));
+                generation.copies().forEach(copy -> byDirectory.put(copy.location(), planned));
             });
         }
         return stores.combine(query, context, cursors);
@@ -117,7 +117,7 @@ public final class ResumableCursor implements RecordCursor {
     @Override
     public boolean next() throws IOException {
         while (!round.next()) {
-            endAtTears();
+            endAtTornWrites();
             generations.forEach(ResumedPartitionRead::finish);
             generations.clear();
             byDirectory.clear();
@@ -134,19 +134,19 @@ public final class ResumableCursor implements RecordCursor {
         return true;
     }
 
-    private void endAtTears() {
+    private void endAtTornWrites() {
         context.takeTornWrites()
                 .forEach((directory, offset) ->
-                        generations.forEach(generation -> generation.endAtTear(directory, offset)));
+                        generations.forEach(generation -> generation.endAtTornWrite(directory, offset)));
     }
 
     /** Moves the position past a record that the user now has. */
     public void delivered(StoredRecord record) {
-        requireNonNull(byDirectory.get(record.directory())).delivered(record);
+        requireNonNull(byDirectory.get(record.location())).delivered(record);
     }
 
     public ReplayPosition position() {
-        endAtTears();
+        endAtTornWrites();
         generations.forEach(ResumedPartitionRead::savePosition);
         return position;
     }

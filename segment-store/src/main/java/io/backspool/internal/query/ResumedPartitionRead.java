@@ -86,7 +86,7 @@ final class ResumedPartitionRead {
 
     /** A store only appends and expires. One that has done anything else is not the one that the position is from. */
     private StorePosition reconcile(LogSnapshot copy, StorePosition known) {
-        LogLocation directory = copy.directory();
+        LogLocation directory = copy.location();
         if (known.end() > copy.endOffset()) {
             context.warnInexact(
                     "ahead of " + directory.path(),
@@ -122,7 +122,7 @@ final class ResumedPartitionRead {
             if (position.last() != null && end.end() < planned.end()) {
                 context.warnInexact(
                         "sort of " + generation.name(),
-                        generation.copies().get(0).directory()
+                        generation.copies().get(0).location()
                                 + ": the cursor stopped in a sort of more records than this"
                                 + " replay reads, so a later one may repeat some of them.");
             }
@@ -150,13 +150,13 @@ final class ResumedPartitionRead {
             long to = requireNonNull(ends.get(store.getKey())).end();
             if (from < to) {
                 lowest = Math.min(lowest, from);
-                losses.expired(copy.directory(), from, Math.min(to, copy.firstOffset()));
+                losses.expired(copy.location(), from, Math.min(to, copy.firstOffset()));
                 cursors.add(PartitionCopies.cursor(
                         copy, context, new ReadBounds(from, to, earliest, wanted.maxTimestamp()), losses));
             }
         }
         for (LogSnapshot copy : generation.copies()) {
-            if (copy.isDeleted() && deleted.add(copy.directory())) {
+            if (copy.isDeleted() && deleted.add(copy.location())) {
                 cursors.add(PartitionCopies.cursor(copy, context, wanted, losses));
             }
         }
@@ -202,9 +202,9 @@ final class ResumedPartitionRead {
     }
 
     /** A store's part ends where a write is torn, because recovery will put other records at those offsets. */
-    void endAtTear(LogLocation directory, long offset) {
+    void endAtTornWrite(LogLocation directory, long offset) {
         copies.forEach((id, copy) -> {
-            if (copy.directory().equals(directory)) {
+            if (copy.location().equals(directory)) {
                 ends.computeIfPresent(
                         id, (same, end) -> end.upTo(Math.max(offset, start(id).end())));
             }
@@ -218,7 +218,7 @@ final class ResumedPartitionRead {
             position.sorting().putAll(ends);
         }
         copies.forEach((id, copy) -> {
-            long next = deliveredOffset + (differing.contains(copy.directory()) ? 0 : 1);
+            long next = deliveredOffset + (differing.contains(copy.location()) ? 0 : 1);
             StorePosition start = start(id);
             position.done()
                     .put(

@@ -69,7 +69,7 @@ final class SegmentHistogramScan {
         SegmentRecordCounter counter = new SegmentRecordCounter(context, log.source(), segment);
         try {
             Zone whole = new Zone(0, segment.logBytes(), span.minTimestamp(), span.maxTimestamp());
-            if (counter.isComplete() && !(isInOneBucket(whole) && countWhole(counter, whole))) {
+            if (log.source().isComplete(segment) && !(isInOneBucket(whole) && countWhole(counter, whole))) {
                 countZones(counter);
             }
         } catch (StaleSegmentException e) {

@@ -51,8 +51,8 @@ final class TimeOrderCursor implements RecordCursor {
         current = copier.view(sorter.take());
         if (current.timestamp() < lastTimestamp) {
             context.warnOnce(
-                    "order of " + current.directory(),
-                    "Records of " + current.directory() + " come out of time order, because its index has wrong time"
+                    "order of " + current.location(),
+                    "Records of " + current.location() + " come out of time order, because its index has wrong time"
                             + " bounds. Run `backspool verify`.");
         }
         lastTimestamp = current.timestamp();

@@ -47,13 +47,13 @@ final class UndeliveredFilter implements FilteringCursor.Filter {
 
     private void warnOfRepeats(StoredRecord record) {
         context.warnInexact(
-                "repeats in " + record.directory().path(),
+                "repeats in " + record.location().path(),
                 String.format(
                         Locale.ROOT,
                         "%s: records in %s from offset %,d on may repeat some that came earlier from another store,"
                                 + " which has been cleaned since or is no longer named.",
-                        record.directory(),
-                        record.directory().store(),
+                        record.location(),
+                        record.location().store(),
                         record.offset()));
     }
 

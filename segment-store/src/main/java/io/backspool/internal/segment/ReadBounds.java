@@ -43,6 +43,11 @@ public record ReadBounds(long fromOffset, long toOffset, long minTimestamp, long
         return isTimed() || span.allTimed() ? Math.max(minTimestamp, span.minTimestamp()) : Long.MIN_VALUE;
     }
 
+    /** Whether any of these offsets, both inclusive, is wanted. */
+    public boolean overlapsOffsets(long first, long last) {
+        return last >= fromOffset && first < toOffset;
+    }
+
     /** Whether a record of a span may be wanted for its time. */
     public boolean overlaps(RecordSpan span) {
         return overlaps(span.minTimestamp(), span.maxTimestamp());

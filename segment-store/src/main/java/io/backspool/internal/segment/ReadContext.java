@@ -81,7 +81,7 @@ public final class ReadContext implements AutoCloseable {
         messages.forEach(message -> warnOnce(message, message));
     }
 
-    /** Like {@link #warnOnce(String, String)}, for something that makes the answer lack or repeat records, or may do so. */
+    /** Warns once of something that makes the answer lack or repeat records, or may do so. */
     public void warnInexact(String subject, String message) {
         inexact = true;
         warnOnce(subject, message);
@@ -95,20 +95,20 @@ public final class ReadContext implements AutoCloseable {
     /**
      * Tells the user of records that retention took first. The sentence ends with {@code where}, which may be empty.
      */
-    public void warnOfExpiry(LogLocation directory, long firstOffset, long lastOffset, String where) {
+    public void warnOfExpiry(LogLocation location, long firstOffset, long lastOffset, String where) {
         inexact = true;
         warn(String.format(
                 Locale.ROOT,
                 "%s: offsets %,d to %,d expired before this replay reached them%s.",
-                directory,
+                location,
                 firstOffset,
                 lastOffset,
                 where));
     }
 
     /** Records that a cursor has ended early, at a write that is torn from this offset on. */
-    public void recordTornWrite(LogLocation directory, long offset) {
-        tornWrites.put(directory, offset);
+    public void recordTornWrite(LogLocation location, long offset) {
+        tornWrites.put(location, offset);
     }
 
     /** Where cursors have ended early since the last call. */
@@ -119,15 +119,10 @@ public final class ReadContext implements AutoCloseable {
     }
 
     /**
-     * Records damage.
+     * Records damage, with advice on what to do about it.
      *
      * @throws DamageException unless this context skips it
      */
-    public void report(LogLocation directory, Damage found) {
-        report(found, "Run `backspool repair --store " + directory.store() + "`, or replay with --skip-damaged.");
-    }
-
-    /** Like {@link #report(LogLocation, Damage)}, with other advice on what to do. */
     public void report(Damage found, String advice) {
         if (!skipsDamaged) {
             throw new DamageException(found, advice);

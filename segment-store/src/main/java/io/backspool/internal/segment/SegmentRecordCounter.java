@@ -37,12 +37,7 @@ public final class SegmentRecordCounter {
         this.context = context;
         this.source = source;
         this.segment = segment;
-        batches.open(this::fill, segment.logBytes());
-    }
-
-    /** Whether the log is there, and as long as the manifest says. */
-    public boolean isComplete() throws IOException {
-        return source.isComplete(segment);
+        batches.open((target, position) -> context.read(source, segment, target, position), segment.logBytes());
     }
 
     /** The zones that the index knows, in ascending order. */
@@ -78,12 +73,10 @@ public final class SegmentRecordCounter {
 
     /** The number of records in a zone that covers the offsets {@code [first, end)}, or {@link #UNKNOWN}. */
     public long records(Zone zone, long first, long end) throws IOException {
-        long all = segment.span().recordCount();
         if (zone.start() == 0 && zone.end() == segment.logBytes()) {
-            return all;
+            return segment.span().recordCount();
         }
-        boolean hasEveryOffset = all == segment.lastOffset() - segment.baseOffset() + 1;
-        return hasEveryOffset ? end - first : sumHeaders(zone, first, end);
+        return segment.isDense() ? end - first : sumHeaders(zone, first, end);
     }
 
     private long sumHeaders(Zone zone, long first, long end) throws IOException {
@@ -101,9 +94,5 @@ public final class SegmentRecordCounter {
             return UNKNOWN;
         }
         return batches.nextBase() == end ? records : UNKNOWN;
-    }
-
-    private void fill(ByteBuffer target, long position) throws IOException {
-        context.read(source, segment, target, position);
     }
 }
