@@ -112,13 +112,13 @@ final class KeyOffsetMap {
     private int find(Bytes key, int hash) {
         int mask = slots.length - 1;
         int at = hash & mask;
-        while (slots[at] != EMPTY && !(hashIn(slots[at]) == hash && holds(slots[at], key))) {
+        while (slots[at] != EMPTY && !(hashIn(slots[at]) == hash && hasKey(slots[at], key))) {
             at = (at + 1) & mask;
         }
         return at;
     }
 
-    private boolean holds(long slot, Bytes key) {
+    private boolean hasKey(long slot, Bytes key) {
         ByteBuffer page = page(slot);
         int length = page.getInt(position(slot) + Long.BYTES);
         if (length != key.length()) {

@@ -18,17 +18,13 @@ public final class BatchStats extends SpanAccumulator implements BatchInfo {
         return this;
     }
 
-    /** Describes a stored batch, and leaves the decoder on its last record. */
-    public void read(RecordDecoder records, ByteBuffer source, int at) throws CorruptBatchException {
-        scan(records, source, at, false);
-    }
-
-    /** Like {@link #read}, but also checks every record's content. Returns the first record's offset. */
-    public long check(RecordDecoder records, ByteBuffer source, int at) throws CorruptBatchException {
-        return scan(records, source, at, true);
-    }
-
-    private long scan(RecordDecoder records, ByteBuffer source, int at, boolean checksContent)
+    /**
+     * Describes a stored batch, and leaves the decoder on its last record.
+     *
+     * @param checksContent whether every record's key, value and headers are validated too
+     * @return the first record's offset
+     */
+    public long read(RecordDecoder records, ByteBuffer source, int at, boolean checksContent)
             throws CorruptBatchException {
         records.open(source, at);
         reset(BatchHeader.baseOffset(source, at));

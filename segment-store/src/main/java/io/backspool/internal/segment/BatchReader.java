@@ -143,7 +143,7 @@ public final class BatchReader {
         if (!next()) {
             return false;
         }
-        batch.at(position).read(records, window, at());
+        batch.at(position).read(records, window, at(), false);
         if (batch.recordCount() == 0) {
             throw new CorruptBatchException("empty batch");
         }

@@ -22,7 +22,7 @@ public final class IndexBuilder {
         return InstalledProviders.indexFormat(segment.indexes().format()).isPresent();
     }
 
-    /** Whether the indexes are in place and match their checksums. This reads them all. */
+    /** Whether the indexes are complete and match their checksums. This reads them all. */
     public static boolean areValid(GenerationDirectory directory, Segment segment) throws IOException {
         if (!areComplete(directory, segment)) {
             return false;
@@ -37,7 +37,7 @@ public final class IndexBuilder {
 
     /**
      * Writes and syncs indexes under staged names, and returns the segment with a new ID. Of an unfinished index, the
-     * part that the manifest vouches for is copied. Nothing is cut, because a reader may have the old files mapped.
+     * part that the manifest lists is copied. Nothing is cut, because a reader may have the old files mapped.
      *
      * @throws CorruptBatchException if the log is damaged; no file is left then
      */

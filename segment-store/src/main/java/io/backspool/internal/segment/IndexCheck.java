@@ -1,5 +1,6 @@
 package io.backspool.internal.segment;
 
+import io.backspool.internal.segment.SegmentRecordCounter.Zone;
 import io.backspool.spi.BatchInfo;
 import io.backspool.spi.IndexFormat;
 import java.util.ArrayDeque;
@@ -8,8 +9,6 @@ import java.util.Deque;
 
 /** Checks index lookups against each batch for {@link SegmentCheck}, and throws if one could skip a record. */
 final class IndexCheck {
-    private record Zone(long start, long end, long minTimestamp, long maxTimestamp) {}
-
     private final IndexFormat.Reader index;
     private final long indexedBytes;
     private final Deque<Zone> zones = new ArrayDeque<>();
@@ -73,8 +72,8 @@ final class IndexCheck {
         return position == (int) position && Arrays.binarySearch(boundaries, 0, batches, (int) position) >= 0;
     }
 
-    private static void require(boolean holds, String otherwise) {
-        if (!holds) {
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
             throw new IllegalStateException(otherwise);
         }
     }

@@ -32,7 +32,8 @@ public final class SegmentCheck {
         void accept(ByteBuffer bytes, BatchStats batch) throws IOException;
     }
 
-    private SegmentCheck(ReadContext context, GenerationDirectory directory, SegmentSource source, Segment segment) {
+    /** A check that has read nothing yet. */
+    public SegmentCheck(ReadContext context, GenerationDirectory directory, SegmentSource source, Segment segment) {
         this.context = context;
         this.directory = directory;
         this.source = source;
@@ -41,28 +42,21 @@ public final class SegmentCheck {
     }
 
     /**
-     * Checks a segment.
+     * Checks the segment, once, and returns this check.
      *
      * @throws StaleSegmentException if it expires or is replaced meanwhile
      */
-    public static SegmentCheck of(
-            ReadContext context,
-            GenerationDirectory directory,
-            SegmentSource source,
-            Segment segment,
-            Batches validBatches)
-            throws IOException {
-        SegmentCheck check = new SegmentCheck(context, directory, source, segment);
+    public SegmentCheck run(Batches validBatches) throws IOException {
         try (OpenIndexReader index = OpenIndexReader.open(source, segment)) {
-            check.read(index, check.openIndex(index), validBatches);
+            read(index, openIndex(index), validBatches);
         }
         if (segment.sealed()) {
-            check.extraBytes = Math.max(0, directory.size(segment, SegmentFileNames.LOG) - segment.logBytes());
+            extraBytes = Math.max(0, directory.size(segment, SegmentFileNames.LOG) - segment.logBytes());
         }
-        if (!check.isValid() && !source.lists(segment)) {
+        if (!isValid() && !source.lists(segment)) {
             throw new StaleSegmentException(directory.log(segment));
         }
-        return check;
+        return this;
     }
 
     private @Nullable IndexCheck openIndex(OpenIndexReader index) throws IOException {
@@ -90,7 +84,7 @@ public final class SegmentCheck {
         return null;
     }
 
-    private void read(OpenIndexReader index, @Nullable IndexCheck answers, Batches validBatches) throws IOException {
+    private void read(OpenIndexReader index, @Nullable IndexCheck lookups, Batches validBatches) throws IOException {
         RecordDecoder records = context.newDecoder();
         BatchStats batch = new BatchStats();
         try (SegmentScan scan = new SegmentScan(context, source, ReadBounds.ALL)) {
@@ -100,10 +94,11 @@ public final class SegmentCheck {
                     more = scan.next();
                     if (more) {
                         BatchReader reader = scan.batch();
-                        long firstOffset = batch.at(reader.position()).check(records, reader.buffer(), reader.at());
+                        long firstOffset =
+                                batch.at(reader.position()).read(records, reader.buffer(), reader.at(), true);
                         found.add(batch);
-                        if (answers != null && indexProblem == null && damage.isEmpty()) {
-                            checkAnswers(index, answers, batch, firstOffset);
+                        if (lookups != null && indexProblem == null && damage.isEmpty()) {
+                            checkLookups(index, lookups, batch, firstOffset);
                         }
                         validBatches.accept(reader.buffer().slice(reader.at(), (int) batch.sizeBytes()), batch);
                     }
@@ -114,9 +109,9 @@ public final class SegmentCheck {
         }
     }
 
-    private void checkAnswers(OpenIndexReader index, IndexCheck answers, BatchStats batch, long firstOffset) {
+    private void checkLookups(OpenIndexReader index, IndexCheck lookups, BatchStats batch, long firstOffset) {
         try {
-            index.lookUp(reader -> answers.check(batch, firstOffset));
+            index.lookUp(reader -> lookups.check(batch, firstOffset));
         } catch (CorruptIndexException e) {
             indexProblem = "The index of " + source.location().log(segment) + " is wrong. " + e.getMessage();
         }

@@ -140,23 +140,24 @@ final class IndexDump {
         long last = batches.get(at).lastOffset();
         // A broker that appends several batches at once may pair the first one's position with the last one's offset.
         // The cleaner of Kafka 3.8 names the last record that it keeps, which need not end its batch.
-        if (last != offset && (isStore || holding(offset) < at)) {
+        int named = reaching(offset);
+        boolean inThisOrLater =
+                named >= at && named < batches.size() && batches.get(named).baseOffset() <= offset;
+        if (last != offset && (isStore || !inThisOrLater)) {
             return "the batch there ends at offset " + last;
         }
         return advanceTo(at);
     }
 
-    /** The index of the batch whose offsets include this one, or -1. */
-    private int holding(long offset) {
+    /** The index of the first batch that ends at or after an offset, or the number of batches. */
+    private int reaching(long offset) {
         int exact = find(IndexedBatch::lastOffset, offset);
-        int at = exact >= 0 ? exact : -exact - 1;
-        return at < batches.size() && batches.get(at).baseOffset() <= offset ? at : -1;
+        return exact >= 0 ? exact : -exact - 1;
     }
 
     private @Nullable String checkTime(long timestamp, long offset) {
-        int exact = find(IndexedBatch::lastOffset, offset);
         // Some brokers name the record with the highest timestamp, and not the end of its batch.
-        int at = exact >= 0 || isStore ? exact : -exact - 1;
+        int at = isStore ? find(IndexedBatch::lastOffset, offset) : reaching(offset);
         if (at < 0 || at == batches.size()) {
             return "no sound batch ends at that offset";
         }

@@ -150,7 +150,7 @@ final class LogCopier {
 
     /**
      * All of the copy is durable, so its recovery point names its last record, which the source's may not yet. The
-     * batches in between are checked: no fsync has vouched for them, so the source's disk may have lost them.
+     * batches in between are checked: no fsync has covered them, so the source's disk may have lost them.
      */
     private RecoveryPoint checkUnsynced(ManifestState contents, @Nullable Manifest before) throws IOException {
         RecoveryPoint point = contents.point();

@@ -70,7 +70,7 @@ final class LogDump {
             long position, ByteBuffer buffer, int at, RecordDecoder records, Consumer<IndexedBatch> found)
             throws CorruptBatchException {
         BatchStats batch = new BatchStats();
-        batch.check(records, buffer, at);
+        batch.read(records, buffer, at, true);
         long lowest = batch.minTimestamp();
         long base = BatchHeader.baseOffset(buffer, at);
         long last = BatchHeader.lastOffset(buffer, at);

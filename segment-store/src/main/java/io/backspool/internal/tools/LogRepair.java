@@ -55,7 +55,7 @@ public final class LogRepair {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
                     SegmentCheck check =
-                            SegmentCheck.of(context, reader.location(), reader, listed, (bytes, batch) -> {});
+                            new SegmentCheck(context, reader.location(), reader, listed).run((bytes, batch) -> {});
                     if (check.isLogCorrupt()) {
                         salvage(context, sealed(listed));
                     } else if (!check.isValid() || listed.indexes().isNone()) {
@@ -104,8 +104,8 @@ public final class LogRepair {
         List<Segment> staged;
         try (StagedSegmentWriter output = new StagedSegmentWriter(partition, directory)) {
             output.takeFrom(segment);
-            check = SegmentCheck.of(
-                    context, reader.location(), reader, segment, (bytes, batch) -> output.write(bytes, List.of(batch)));
+            check = new SegmentCheck(context, reader.location(), reader, segment)
+                    .run((bytes, batch) -> output.write(bytes, List.of(batch)));
             aside = setAside(segment);
             staged = output.finish();
         }

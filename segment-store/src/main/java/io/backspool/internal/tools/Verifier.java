@@ -85,8 +85,8 @@ public final class Verifier {
                 offset <= end && view.indexOf(offset) < view.segments().size(); ) {
             Segment segment = view.segments().get(view.indexOf(offset));
             try {
-                SegmentCheck check = SegmentCheck.of(
-                        context, directory, log, segment, (buffer, batch) -> advance(batch.sizeBytes()));
+                SegmentCheck check = new SegmentCheck(context, directory, log, segment)
+                        .run((buffer, batch) -> advance(batch.sizeBytes()));
                 findings.addAll(VerificationFinding.ofSegment(
                         directory, segment, check, view.state().point().lastOffset()));
                 segments++;
