@@ -61,7 +61,7 @@ final class LogCopier {
     }
 
     /** Fills the target, which is empty, and makes all in it durable. */
-    CheckpointSummary copy(AppendFiles files) throws IOException {
+    CheckpointSummary run(AppendFiles files) throws IOException {
         for (int views = 0; views < MAX_VIEWS; views++) {
             Manifest before = Manifest.read(source, null);
             LogSnapshot view = reader.snapshot();
@@ -106,14 +106,14 @@ final class LogCopier {
         CopiedFiles result = new CopiedFiles();
         copies.put(segment, result);
         for (IndexMetadata.Part index : segment.indexes().files()) {
-            if (!copyFile(segment, index.suffix(), index.length(), immutable, result)) {
+            if (!linkOrCopy(segment, index.suffix(), index.length(), immutable, result)) {
                 return false;
             }
         }
-        return copyFile(segment, SegmentFileNames.LOG, segment.logBytes(), immutable, result);
+        return linkOrCopy(segment, SegmentFileNames.LOG, segment.logBytes(), immutable, result);
     }
 
-    private boolean copyFile(Segment segment, String suffix, long length, boolean immutable, CopiedFiles result)
+    private boolean linkOrCopy(Segment segment, String suffix, long length, boolean immutable, CopiedFiles result)
             throws IOException {
         Path own = source.file(segment.baseOffset(), suffix);
         Path to = target.file(segment.baseOffset(), suffix);
@@ -128,10 +128,7 @@ final class LogCopier {
                     file.sync();
                     result.linkedBytes += length;
                 } else {
-                    long copied;
-                    try (DiskFile copy = disk.create(to)) {
-                        copied = FileCopy.durably(file, copy, 0, length);
-                    }
+                    long copied = copy(file, to, length);
                     result.copiedBytes += copied;
                     if (copied < length) {
                         result.damage.add(own + " has " + copied + " of its " + length + " bytes.");
@@ -146,6 +143,12 @@ final class LogCopier {
         }
         result.damage.add(own + " is missing.");
         return reader.lists(segment);
+    }
+
+    private long copy(DiskFile from, Path to, long length) throws IOException {
+        try (DiskFile file = disk.create(to)) {
+            return FileCopy.durably(from, file, 0, length);
+        }
     }
 
     /**

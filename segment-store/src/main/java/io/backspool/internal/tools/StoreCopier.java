@@ -78,7 +78,7 @@ public final class StoreCopier {
                 for (GenerationDirectory source : generations) {
                     GenerationDirectory target = copy.generation(partition, source.generation());
                     disk.createDirectory(target.path());
-                    total = total.plus(new LogCopier(new LogReader(source, cache), target).copy(files));
+                    total = total.plus(new LogCopier(new LogReader(source, cache), target).run(files));
                 }
                 if (generations.size() > 1) {
                     disk.syncDirectory(copy.generation(partition, 0).path());

@@ -23,12 +23,12 @@ class MissingFsyncTest {
             // It keeps indexes for an older manifest, and a missing index costs only a scan.
             "PendingFileOperations.dropUnlistedIndexes > syncDirectory ",
             // The commit that follows each of these syncs the same directory.
-            "LogCopier.make > syncDirectory ",
+            "LogCopier.run > syncDirectory ",
             "LogRepair.setAside > syncDirectory ",
             // It only gives a marker's space back.
             "ExpiryMarker.shrink > syncDirectory ",
             // A linked file's bytes are durable already, and the simulation has no link counts.
-            "LogCopier.take > sync ");
+            "LogCopier.linkOrCopy > sync ");
 
     /** A run with a crash at each call, in which some fsyncs do nothing. */
     private interface Simulation {
