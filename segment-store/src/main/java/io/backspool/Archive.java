@@ -70,7 +70,7 @@ public final class Archive implements Closeable {
      * offset: equal records come once, and different ones both come, with a warning.
      *
      * @param warnings is told of what does not stop a read: a gap, a bad index, records that expired meanwhile.
-     *     {@link Replay#warnings} has one replay's own, and {@link Replay#isExact} says whether any bears on its answer.
+     *     {@link Replay#warnings} has one replay's own, and {@link Replay#isExact} says whether any affects it.
      * @throws BadInputException if a directory is neither a store nor a broker's log directory
      * @throws NewerFormatException if a later release wrote one
      */
@@ -130,7 +130,7 @@ public final class Archive implements Closeable {
      * Where it can, it counts whole segments and zones without reading them, and so does not notice damage in them.
      *
      * @param offset buckets count from a Monday's midnight at this offset from UTC
-     * @throws BadInputException if {@link #replay} would refuse the query, or it follows, resumes, or has a pace or a cursor
+     * @throws BadInputException if {@link #replay} would refuse the query, or it follows, resumes or is paced
      */
     public Timeline timeline(Query query, ZoneOffset offset) throws IOException {
         return TimelineQuery.timeline(stores, query.spec(), TimestampHistogram.fitting(offset));

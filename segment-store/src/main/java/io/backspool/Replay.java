@@ -177,8 +177,8 @@ public final class Replay implements Iterable<ArchivedRecord>, Closeable {
     }
 
     /**
-     * The position that {@link #commit} would save, for {@link Query#resume}. The token is opaque and safe in a URL, and
-     * every later release goes on from it. This writes nothing, and also works once the replay is closed.
+     * The position that {@link #commit} would save, for {@link Query#resume}. The token is opaque and safe in a URL,
+     * and every later release goes on from it. This writes nothing, and also works once the replay is closed.
      *
      * @throws IllegalStateException unless the query resumes, if only from the empty token, or follows or has a cursor
      */

@@ -1,9 +1,9 @@
 package io.backspool.model;
 
 /**
- * Says when records are due if they are to keep the pace of their timestamps, or a multiple of it. It times a query that
- * has a speed, and serves a program that does its own waiting, as a restore does. Every moment is counted from the
- * first record's, so delays never add up. One thread at a time may use it.
+ * Says when records are due if they are to keep the pace of their timestamps, or a multiple of it. It times a query
+ * that has a speed, and serves a program that does its own waiting, as a restore does. Every moment is counted from
+ * the first record's, so delays never add up. One thread at a time may use it.
  */
 public final class Pacer {
     private static final double NANOS_PER_MILLI = 1e6;

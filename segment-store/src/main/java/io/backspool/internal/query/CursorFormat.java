@@ -23,8 +23,8 @@ import java.util.zip.CRC32C;
 
 /**
  * A {@link ReplayPosition} as text, which a {@link CursorFile} holds and a resume token encodes. It refuses a position
- * that does not fit the query. NAME is a topic, a partition and a generation. MARK is an offset, a timestamp and a hash,
- * and has the offset -1 if there is none.
+ * that does not fit the query. NAME is a topic, a partition and a generation. MARK is an offset, a timestamp and a
+ * hash, and has the offset -1 if there is none.
  *
  * <pre>
  * backspool-cursor 2

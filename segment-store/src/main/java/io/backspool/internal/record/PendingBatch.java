@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Up to one batch of a partition's records, held on the heap while other partitions have the {@link BatchEncoder}s. Most
- * take more room as {@link LooseRecords} than in a batch, so what is held usually makes one batch.
+ * Up to one batch of a partition's records, held on the heap while other partitions have the {@link BatchEncoder}s.
+ * Most take more room as {@link LooseRecords} than in a batch, so what is held usually makes one batch.
  */
 public final class PendingBatch {
     private static final int FIRST_CAPACITY = 256;

@@ -1,12 +1,14 @@
 package io.backspool.internal.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
 import io.backspool.model.Pacer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -71,5 +73,15 @@ class PacingTest {
         assertThat(moments(1, LongStream.of(-1, 1000, 2000, 1500, -1, 3_601_000), warnings))
                 .containsExactly(0L, 0L, 1003L, 1003L, 1003L, 3_600_003L);
         assertThat(warnings).singleElement().asString().contains("offset 5", "3,598 s");
+    }
+
+    @Test
+    void pacerRefusesABadSpeedAndDoesNotOverflow() {
+        for (double speed : new double[] {0, -1, Double.NaN, Double.POSITIVE_INFINITY}) {
+            assertThatThrownBy(() -> new Pacer(speed)).isInstanceOf(BadInputException.class);
+        }
+        Pacer slow = new Pacer(Double.MIN_VALUE);
+        assertThat(slow.nanosUntilDue(0, Long.MAX_VALUE)).isZero();
+        assertThat(slow.nanosUntilDue(Long.MAX_VALUE, Long.MIN_VALUE)).isPositive();
     }
 }
