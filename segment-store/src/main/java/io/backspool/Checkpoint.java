@@ -1,7 +1,7 @@
 package io.backspool;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.tools.StoreCopier;
 import io.backspool.model.BadInputException;
@@ -32,6 +32,6 @@ public final class Checkpoint {
 
     /** As {@link #create(Path, Path)}, with progress in partitions. */
     public static CheckpointSummary create(Path store, Path destination, Progress progress) throws IOException {
-        return StoreCopier.make(StoreDirectory.open(Disk.local(), store), LocalPaths.check(destination), progress);
+        return StoreCopier.make(StoreDirectory.open(Disk.local(), store), LocalPathCheck.check(destination), progress);
     }
 }

@@ -1,7 +1,7 @@
 package io.backspool;
 
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.internal.tools.FileDump;
 import io.backspool.model.BadInputException;
 import io.backspool.model.DumpEntry;
@@ -20,6 +20,6 @@ public final class Dump {
      * @throws BadInputException if there is no such file, or its name is of no known kind
      */
     public static void read(Path file, Consumer<DumpEntry> entries) throws IOException {
-        FileDump.read(Disk.local(), LocalPaths.check(file), entries);
+        FileDump.read(Disk.local(), LocalPathCheck.check(file), entries);
     }
 }

@@ -2,7 +2,7 @@ package io.backspool;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.internal.query.QuerySpec;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Header;
@@ -150,7 +150,7 @@ public final class Query {
      * store gains later.
      */
     public Query cursor(Path file) {
-        return with(draft -> draft.cursor = LocalPaths.check(file));
+        return with(draft -> draft.cursor = LocalPathCheck.check(file));
     }
 
     /**

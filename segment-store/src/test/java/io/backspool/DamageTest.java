@@ -94,10 +94,10 @@ class DamageTest {
     @ParameterizedTest
     @ValueSource(strings = {".index", ".timeindex", ".zoneindex", "manifest"})
     void damagedIndexOrManifestChangesNoAnswerAndIsRebuilt(String suffix) throws IOException {
-        Path sound = fill("none");
+        Path valid = fill("none");
         Random random = new Random(suffix.hashCode());
         for (int trial = 0; trial < TRIALS; trial++) {
-            Path store = copyOf(sound);
+            Path store = copyOf(valid);
             List<Path> files = files(store, suffix);
             boolean shows = harm(files.get(random.nextInt(files.size())), trial, random);
 
@@ -116,10 +116,10 @@ class DamageTest {
     @ParameterizedTest
     @ValueSource(strings = {"none", "zstd"})
     void replayOfADamagedLogIsExactOrFailsAndRepairKeepsAllTheRest(String codec) throws IOException {
-        Path sound = fill(codec);
+        Path valid = fill(codec);
         Random random = new Random(codec.hashCode());
         for (int trial = 0; trial < TRIALS; trial++) {
-            Path store = copyOf(sound);
+            Path store = copyOf(valid);
             List<Path> logs = files(store, ".log");
             Path log = logs.get(random.nextInt(logs.size()));
             boolean shows = harm(log, trial, random);

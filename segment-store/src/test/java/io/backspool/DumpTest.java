@@ -95,10 +95,10 @@ class DumpTest {
     @ValueSource(strings = {".log", ".index", ".timeindex", ".zoneindex", "manifest"})
     void aStoreFileThatIsCutOrPaddedHasAProblem(String suffix) throws IOException {
         fill();
-        byte[] sound = Files.readAllBytes(file(suffix));
+        byte[] valid = Files.readAllBytes(file(suffix));
 
         for (int change : new int[] {-1, 120}) {
-            Files.write(file(suffix), Arrays.copyOf(sound, sound.length + change));
+            Files.write(file(suffix), Arrays.copyOf(valid, valid.length + change));
             assertThat(problems(file(suffix))).isNotEmpty();
         }
     }

@@ -62,7 +62,7 @@ public final class FaultyProviders {
 
     /** The default format, under another name. */
     public static final class Index implements IndexFormat {
-        private final IndexFormat sound = new ZonedIndexFormat();
+        private final IndexFormat valid = new ZonedIndexFormat();
 
         @Override
         public String name() {
@@ -72,13 +72,13 @@ public final class FaultyProviders {
         @Override
         public Set<String> suffixes() {
             throwAt(Fault.SUFFIXES_THROWS);
-            return fault == Fault.SUFFIX_IS_THE_LOGS ? Set.of(".log") : sound.suffixes();
+            return fault == Fault.SUFFIX_IS_THE_LOGS ? Set.of(".log") : valid.suffixes();
         }
 
         @Override
         public Writer writer(Output files) throws IOException {
             throwAt(Fault.WRITER_THROWS);
-            Writer writer = sound.writer(files);
+            Writer writer = valid.writer(files);
             return new Writer() {
                 @Override
                 public void append(BatchInfo batch) throws IOException {
@@ -97,14 +97,14 @@ public final class FaultyProviders {
         @Override
         public Reader reader(Input files) throws IOException {
             throwAt(Fault.READER_THROWS);
-            return fault == Fault.READER_IS_NULL ? null : new Lookups(sound.reader(files), files.logBytes());
+            return fault == Fault.READER_IS_NULL ? null : new Lookups(valid.reader(files), files.logBytes());
         }
     }
 
-    private record Lookups(IndexFormat.Reader sound, long logBytes) implements IndexFormat.Reader {
+    private record Lookups(IndexFormat.Reader valid, long logBytes) implements IndexFormat.Reader {
         @Override
         public long indexedBytes() {
-            return fault == Fault.COVERS_TOO_MUCH ? logBytes + 1 : sound.indexedBytes();
+            return fault == Fault.COVERS_TOO_MUCH ? logBytes + 1 : valid.indexedBytes();
         }
 
         @Override
@@ -112,17 +112,17 @@ public final class FaultyProviders {
             throwAt(Fault.FLOOR_THROWS);
             return switch (fault) {
                 case FLOOR_NEGATIVE -> -1;
-                case FLOOR_INSIDE_A_BATCH -> sound.floorPosition(offset) + 7;
-                case FLOOR_TOO_HIGH -> sound.floorPosition(offset + 900);
+                case FLOOR_INSIDE_A_BATCH -> valid.floorPosition(offset) + 7;
+                case FLOOR_TOO_HIGH -> valid.floorPosition(offset + 900);
                 case FLOOR_AT_THE_END -> logBytes;
                 case FLOOR_PAST_THE_END -> logBytes + 1;
-                default -> sound.floorPosition(offset);
+                default -> valid.floorPosition(offset);
             };
         }
 
         @Override
         public void zones(long min, long max, IndexFormat.Zones out) {
-            sound.zones(min, max, (start, end, low, high) -> {
+            valid.zones(min, max, (start, end, low, high) -> {
                 throwAt(Fault.ZONES_THROWS);
                 return switch (fault) {
                     case ZONE_INSIDE_A_BATCH -> out.add(start + 7, end, low, high);

@@ -41,7 +41,7 @@ class FaultyProvidersTest {
     Path store;
 
     @AfterEach
-    void mend() {
+    void clearFault() {
         FaultyProviders.fault = Fault.NONE;
     }
 
@@ -64,7 +64,7 @@ class FaultyProvidersTest {
     private void assertExactWithAWarning(Fault fault, Query... queries) throws IOException {
         write(store, FAULTY, records(0, 4000));
         for (Query query : queries) {
-            mend();
+            clearFault();
             assertThat(replay(store, query)).isEqualTo(records(1000, 1400));
             FaultyProviders.fault = fault;
             List<String> warnings = new ArrayList<>();
@@ -96,7 +96,7 @@ class FaultyProvidersTest {
 
         assertThat(replay(store)).isNotEmpty().isEqualTo(taken);
         write(store, Map.of(), records(taken.size(), 5000));
-        mend();
+        clearFault();
         assertThat(replay(store)).isEqualTo(records(0, 5000));
         assertThat(replay(store, BY_TIME)).isEqualTo(records(1000, 1400));
     }

@@ -26,7 +26,7 @@ public abstract class FuzzTarget {
         this.name = name;
     }
 
-    /** Sound inputs to start from. */
+    /** Valid inputs to start from. */
     protected abstract List<byte[]> seeds() throws IOException;
 
     /** Returns whether the reader found no fault with the input, and throws if it misbehaved. */

@@ -124,7 +124,7 @@ class PlayingTest {
 
         try (Archive archive = Archive.open(store);
                 Replay replay = archive.replay(query)) {
-            // The unsynced batch is sound when the replay fixes its end, and torn when it is read.
+            // The unsynced batch is valid when the replay fixes its end, and torn when it is read.
             bytes[bytes.length - 5] ^= 1;
             Files.write(store.resolve(log), bytes);
             assertThat(replay.stream().toList()).isEqualTo(records(0, 10));

@@ -3,7 +3,7 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,13 +43,13 @@ class UrlPathTest {
     @ParameterizedTest
     @ValueSource(strings = {"s3://", "S3A://b/x", "gs://b", "https://h/x", "file:///x", "file:/x", "me@host:/x"})
     void everySchemeIsRefused(String url) {
-        assertThatThrownBy(() -> LocalPaths.parse(url)).hasMessageContaining(url);
-        assertThatThrownBy(() -> LocalPaths.check(Path.of(url))).isInstanceOf(BadInputException.class);
+        assertThatThrownBy(() -> LocalPathCheck.parse(url)).hasMessageContaining(url);
+        assertThatThrownBy(() -> LocalPathCheck.check(Path.of(url))).isInstanceOf(BadInputException.class);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"./s3:/bucket", "/data/s3:/bucket", "backup-09:30/x", "C:/data", "-", "s3"})
     void aPathMayHoldAColon(String path) {
-        assertThat(LocalPaths.check(LocalPaths.parse(path))).hasToString(path);
+        assertThat(LocalPathCheck.check(LocalPathCheck.parse(path))).hasToString(path);
     }
 }

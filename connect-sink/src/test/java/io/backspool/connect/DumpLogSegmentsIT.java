@@ -26,14 +26,14 @@ class DumpLogSegmentsIT {
             topic.stopConnector();
             Path partition = topic.store().resolve("dumped-0");
 
-            ToolResult sound = dump(shared, partition);
-            assertThat(sound.exitCode()).isZero();
-            assertThat(complaints(sound)).isEmpty();
-            assertThat(lines(sound, "\\| offset: \\d+ .*")).hasSize(RECORDS);
-            assertThat(lines(sound, "baseOffset: .*")).isNotEmpty().allMatch(line -> line.endsWith("isvalid: true"));
-            assertThat(lines(sound, "Dumping .*\\.log")).hasSizeGreaterThan(2);
-            assertThat(lines(sound, "offset: \\d+ position: \\d+")).hasSizeGreaterThan(5);
-            assertThat(lines(sound, "timestamp: \\d+ offset: \\d+")).hasSizeGreaterThan(5);
+            ToolResult valid = dump(shared, partition);
+            assertThat(valid.exitCode()).isZero();
+            assertThat(complaints(valid)).isEmpty();
+            assertThat(lines(valid, "\\| offset: \\d+ .*")).hasSize(RECORDS);
+            assertThat(lines(valid, "baseOffset: .*")).isNotEmpty().allMatch(line -> line.endsWith("isvalid: true"));
+            assertThat(lines(valid, "Dumping .*\\.log")).hasSizeGreaterThan(2);
+            assertThat(lines(valid, "offset: \\d+ position: \\d+")).hasSizeGreaterThan(5);
+            assertThat(lines(valid, "timestamp: \\d+ offset: \\d+")).hasSizeGreaterThan(5);
 
             Path index = partition.resolve("00000000000000000000.index");
             Path timeIndex = partition.resolve("00000000000000000000.timeindex");

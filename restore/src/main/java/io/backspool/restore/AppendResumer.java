@@ -81,7 +81,7 @@ final class AppendResumer {
             return Optional.empty();
         }
         long from = point.offset().getAsLong();
-        long end = requireNonNull(reader.settledEnds(List.of(partition)).get(partition));
+        long end = requireNonNull(reader.replicatedEnds(List.of(partition)).get(partition));
         if (from > end || !followsLastCounted(reader, partition, from)) {
             return Optional.of(new BadResumePoint(point, PointFault.MISMATCH, selected));
         }

@@ -36,7 +36,7 @@ final class RecoveringProducer implements AutoCloseable {
     static final int MAX_PENDING_RECORDS = 100_000;
 
     /** For the requests to healthy brokers that were on their way when the producer was closed. */
-    private static final Duration SETTLE = Duration.ofSeconds(1);
+    private static final Duration IN_FLIGHT_WAIT = Duration.ofSeconds(1);
 
     private static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
     private static final Duration LEADER_CHECK = Duration.ofSeconds(3);
@@ -137,7 +137,7 @@ final class RecoveringProducer implements AutoCloseable {
         if (!repeating.isEmpty()) {
             persist(patience -> {
                 try (TargetReader reader = new TargetReader(cluster, patience)) {
-                    Map<TopicPartition, Long> ends = reader.settledEnds(ids(repeating));
+                    Map<TopicPartition, Long> ends = reader.replicatedEnds(ids(repeating));
                     for (PartitionProgress partition : repeating) {
                         partition.checkRepeats(reader, requireNonNull(ends.get(partition.id())));
                     }
@@ -314,7 +314,7 @@ final class RecoveringProducer implements AutoCloseable {
             }
             stall().lastError = failed.cause();
             checkStall();
-            sleep(SETTLE.toMillis());
+            sleep(IN_FLIGHT_WAIT.toMillis());
             persist(this::reconcile);
         } while (!resend());
     }
@@ -324,7 +324,7 @@ final class RecoveringProducer implements AutoCloseable {
                 partitions.stream().filter(PartitionProgress::isWaiting).toList();
         Map<TopicPartition, Node> answering;
         try (TargetReader reader = new TargetReader(cluster, patience)) {
-            Map<TopicPartition, Long> ends = reader.settledEnds(ids(waiting));
+            Map<TopicPartition, Long> ends = reader.replicatedEnds(ids(waiting));
             for (PartitionProgress partition : waiting) {
                 partition.reconcile(reader, requireNonNull(ends.get(partition.id())));
                 release(partition);

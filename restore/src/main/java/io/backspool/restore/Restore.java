@@ -87,7 +87,7 @@ public final class Restore implements AutoCloseable {
             // The last records of the earlier run do not count until the followers have copied them.
             List<TopicPartition> partitions =
                     targets.values().stream().flatMap(TargetTopic::ids).toList();
-            cluster.read(reader -> reader.settledEnds(partitions));
+            cluster.read(reader -> reader.replicatedEnds(partitions));
             targets.putAll(cluster.existing(byTarget.keySet()));
         }
         byTarget.forEach((name, stats) ->

@@ -79,8 +79,8 @@ final class TargetReader implements AutoCloseable {
      * that is beyond all that it has stored, which gives a bound to wait for. Where others keep writing, a fetch just
      * past the end is never refused, so the probe moves further out until one is.
      */
-    Map<TopicPartition, Long> settledEnds(Collection<TopicPartition> partitions) {
-        Map<TopicPartition, Long> settled = new HashMap<>();
+    Map<TopicPartition, Long> replicatedEnds(Collection<TopicPartition> partitions) {
+        Map<TopicPartition, Long> replicated = new HashMap<>();
         Map<TopicPartition, Long> bounds = new HashMap<>();
         Map<TopicPartition, Long> slacks = new HashMap<>();
         partitions.forEach(partition -> slacks.put(partition, 0L));
@@ -99,12 +99,12 @@ final class TargetReader implements AutoCloseable {
                     (partition, slack) -> refused.containsKey(partition) ? 0 : Math.min(MAX_SLACK, 256 * (slack + 1)));
             ends.forEach((partition, end) -> {
                 if (end >= bounds.getOrDefault(partition, Long.MAX_VALUE)) {
-                    settled.put(partition, end);
+                    replicated.put(partition, end);
                     slacks.remove(partition);
                 }
             });
         }
-        return settled;
+        return replicated;
     }
 
     /** The positions at which a fetch is refused. */

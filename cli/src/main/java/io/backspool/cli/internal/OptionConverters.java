@@ -1,6 +1,6 @@
 package io.backspool.cli.internal;
 
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.model.BadInputException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -65,7 +65,7 @@ final class OptionConverters {
             throw new TypeConversionException("the path is empty.");
         }
         try {
-            return LocalPaths.parse(text);
+            return LocalPathCheck.parse(text);
         } catch (BadInputException e) {
             throw new TypeConversionException(e.getMessage());
         }

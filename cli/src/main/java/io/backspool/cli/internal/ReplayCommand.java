@@ -48,7 +48,7 @@ final class ReplayCommand implements Callable<Integer> {
     private final SelectionOptions selection = new SelectionOptions();
 
     @Mixin
-    private final PlaybackOptions playing = new PlaybackOptions();
+    private final PaceAndFollowOptions paceAndFollow = new PaceAndFollowOptions();
 
     @Mixin
     private final ZoneOption zone = new ZoneOption();
@@ -78,8 +78,8 @@ final class ReplayCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         FormatString template = format.equalsIgnoreCase(JSON) ? null : FormatString.parse(format);
-        Query query = playing.apply(
-                reading.apply(selection.query(new TimeParser(zone.zone(), clock.instant()), playing.isOpenEnded())));
+        Query query = paceAndFollow.apply(reading.apply(
+                selection.query(new TimeParser(zone.zone(), clock.instant()), paceAndFollow.isOpenEnded())));
         ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
         try (Archive archive = stores.open(terminal);
                 Replay replay = archive.replay(query)) {

@@ -38,7 +38,7 @@ class VerifyAndRepairTest {
     }
 
     @Test
-    void soundStorePasses() {
+    void validStorePasses() {
         assertThat(Run.of("verify", "--store", store).succeeded().err()).contains("3 records in 1 segment", "sound");
         assertThat(Run.of("verify", "--store", store, "--json").succeeded().out())
                 .contains("\"ok\" : true");

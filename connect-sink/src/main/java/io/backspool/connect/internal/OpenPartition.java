@@ -14,7 +14,7 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 final class OpenPartition implements Closeable {
     private final TopicPartition id;
     private final StoreBackedPartition archive;
-    private final SourceTracker tracker;
+    private final SinkOffsetTracker tracker;
 
     private final SinkTaskContext context;
     private final PartitionMetrics metrics;
@@ -42,7 +42,7 @@ final class OpenPartition implements Closeable {
         this.archive = archive;
         this.context = context;
         this.metrics = metrics;
-        tracker = new SourceTracker(archive, offset -> seek = OptionalLong.of(offset), rules);
+        tracker = new SinkOffsetTracker(archive, offset -> seek = OptionalLong.of(offset), rules);
         rejected = new RejectedRecords(context, archive, tracker);
     }
 
@@ -145,7 +145,7 @@ final class OpenPartition implements Closeable {
     }
 
     /** A seek that it asks for is passed on to Connect at the end of the current put, or of the next. */
-    SourceTracker tracker() {
+    SinkOffsetTracker tracker() {
         return tracker;
     }
 

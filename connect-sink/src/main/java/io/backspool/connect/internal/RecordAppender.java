@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends the records that the {@link SourceTracker} has found to be new, and accounts for the offsets between them. A
+ * Appends the records that the {@link SinkOffsetTracker} finds new, and accounts for the offsets between them. A
  * null record is one that cannot be stored: its note is durable before the next record is written.
  */
 final class RecordAppender {

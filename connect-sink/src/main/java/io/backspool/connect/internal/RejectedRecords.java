@@ -24,7 +24,7 @@ final class RejectedRecords {
 
     private final SinkTaskContext context;
     private final ArchivedPartition archive;
-    private final SourceTracker tracker;
+    private final SinkOffsetTracker tracker;
     private final List<Long> offsets = new ArrayList<>();
 
     /** For each of the offsets, the good records that follow it. */
@@ -33,7 +33,7 @@ final class RejectedRecords {
     private int generation;
     private long highestReported = -1;
 
-    RejectedRecords(SinkTaskContext context, ArchivedPartition archive, SourceTracker tracker) {
+    RejectedRecords(SinkTaskContext context, ArchivedPartition archive, SinkOffsetTracker tracker) {
         this.context = context;
         this.archive = archive;
         this.tracker = tracker;

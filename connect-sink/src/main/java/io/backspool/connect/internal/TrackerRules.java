@@ -5,7 +5,7 @@ import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
 import io.backspool.internal.ingest.IncomingRecord;
 
 /**
- * What the connector's settings mean for a {@link SourceTracker}.
+ * What the connector's settings mean for a {@link SinkOffsetTracker}.
  *
  * @param transformed whether arriving records have been through transforms
  * @param failOnChange whether a changed source is an error, and not a new generation

@@ -1,6 +1,6 @@
 package io.backspool.connect.internal;
 
-/** The states of a {@link SourceTracker}. */
+/** The states of a {@link SinkOffsetTracker}. */
 enum TrackerState {
     /** Waits for the first record of a stretch that does not continue this store's last. */
     FOLLOW,

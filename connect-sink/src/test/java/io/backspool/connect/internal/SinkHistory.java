@@ -180,7 +180,7 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
                 worker.assign(partitions, random.nextInt(4) == 0);
             }
             case 5 -> {
-                for (int ticks = random.nextInt(2 * SourceTracker.CHECK_TIMEOUT_TICKS); ticks > 0; ticks--) {
+                for (int ticks = random.nextInt(2 * SinkOffsetTracker.CHECK_TIMEOUT_TICKS); ticks > 0; ticks--) {
                     now.addAndGet(AssignedPartitions.TICK_MILLIS);
                     worker.iterate(ticks % 5 == 0, true);
                 }
@@ -289,7 +289,7 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     public void overtaken(SimulatedPartition source, long position) {
         // A task that has just started checks the source, and so finds the loss even behind a filter.
         if (running.contains(source.id)
-                || now.get() - startMillis > SourceTracker.CHECK_TIMEOUT_TICKS * AssignedPartitions.TICK_MILLIS) {
+                || now.get() - startMillis > SinkOffsetTracker.CHECK_TIMEOUT_TICKS * AssignedPartitions.TICK_MILLIS) {
             source.produced.stream()
                     .filter(entry ->
                             entry.life() == source.life && entry.offset() >= position && entry.offset() < source.start)

@@ -6,7 +6,7 @@ import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.SmallFiles;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.GenerationDirectory;
@@ -109,7 +109,7 @@ record BrokerLog(
 
     /** Its bounds are unknown. Its length serves as its ID, because that tells it from a successor. */
     private static Segment segment(long baseOffset, long length) {
-        RecordSpan span = RecordSpan.empty(baseOffset).reaching(baseOffset - 1, length);
+        RangeStats span = RangeStats.empty(baseOffset).reaching(baseOffset - 1, length);
         return new Segment(length, span, 0, 0, true, IndexMetadata.NONE);
     }
 

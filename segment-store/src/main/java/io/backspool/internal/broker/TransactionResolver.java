@@ -27,7 +27,7 @@ final class TransactionResolver {
 
     private final Map<Long, Queue<TransactionMarker>> byProducer = new HashMap<>();
 
-    /** The damage in the same stretch that may have taken a marker. */
+    /** The damage in the same part of the log that may have taken a marker. */
     private final Deque<Damage> damage = new ArrayDeque<>();
 
     enum Outcome {

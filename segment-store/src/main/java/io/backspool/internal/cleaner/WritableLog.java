@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The {@link CleanableLog} that changes a log through its writer, which is blocked only during a commit. */
+/** The {@link CleanableLog} that changes a log through its writer, which is blocked only during a sync or commit. */
 final class WritableLog extends CleanableLog implements Closeable {
     private final LockedPartition partition;
     private final LogWriter log;

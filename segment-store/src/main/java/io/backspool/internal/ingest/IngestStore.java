@@ -4,7 +4,7 @@ import io.backspool.internal.cleaner.BackgroundCleaner;
 import io.backspool.internal.config.Setting;
 import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.io.Disk;
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
@@ -100,7 +100,7 @@ public final class IngestStore implements Closeable {
 
         /** The absolute path of a store's directory. A URL is refused. */
         public static Path directory(String text) {
-            return LocalPaths.parse(text).toAbsolutePath();
+            return LocalPathCheck.parse(text).toAbsolutePath();
         }
 
         /** Refuses a topic that no partition's directory can be named after. */

@@ -74,7 +74,7 @@ final class LogRecovery {
         ManifestWriter writer = new ManifestWriter(files, directory, found, pendingFiles);
         writer.commit(next);
         removeStrayFiles(listing, next.nextBase());
-        directory.registry().attempt(() -> directory.registry().add(directory));
+        directory.expected().attempt(() -> directory.expected().add(directory));
         return writer;
     }
 

@@ -1,6 +1,6 @@
 package io.backspool.internal.log;
 
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.SpanAccumulator;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.Segment;
@@ -60,7 +60,7 @@ public record LogSummary(
 
     static LogSummary ofManifest(LogSnapshot log) {
         List<Segment> segments = log.segments();
-        SpanAccumulator total = new SpanAccumulator(RecordSpan.empty(0));
+        SpanAccumulator total = new SpanAccumulator(RangeStats.empty(0));
         segments.forEach(segment -> total.add(segment.span()));
         Counts counts = new Counts(
                 segments.stream().mapToLong(Segment::baseOffset).findFirst(),

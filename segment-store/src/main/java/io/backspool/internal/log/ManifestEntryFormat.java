@@ -1,9 +1,9 @@
 package io.backspool.internal.log;
 
 import io.backspool.internal.io.IoCallable;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
-import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.segment.IndexMetadata;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentFileNames;
@@ -97,7 +97,7 @@ final class ManifestEntryFormat {
     }
 
     private static void write(DataOutput out, Segment segment) throws IOException {
-        RecordSpan span = segment.span();
+        RangeStats span = segment.span();
         out.writeLong(segment.id());
         out.writeLong(span.baseOffset());
         out.writeLong(span.lastOffset());
@@ -165,7 +165,7 @@ final class ManifestEntryFormat {
         long firstAppendMillis = in.readLong();
         long lastAppendMillis = in.readLong();
         int flags = in.readByte();
-        RecordSpan span = new RecordSpan(
+        RangeStats span = new RangeStats(
                 baseOffset, lastOffset, records, bytes, minTimestamp, maxTimestamp, (flags & ALL_TIMED) != 0);
         require(span.baseOffset() >= 0 && span.lastOffset() >= span.baseOffset());
         require(span.lastOffset() <= RecordLimits.MAX_OFFSET);
@@ -173,7 +173,7 @@ final class ManifestEntryFormat {
         return new Segment(id, span, firstAppendMillis, lastAppendMillis, (flags & SEALED) != 0, readIndexes(in, span));
     }
 
-    private static IndexMetadata readIndexes(DataInput in, RecordSpan log) throws IOException {
+    private static IndexMetadata readIndexes(DataInput in, RangeStats log) throws IOException {
         // Thousands of segments repeat the same few names.
         IndexMetadata indexes =
                 new IndexMetadata(in.readUTF().intern(), in.readLong(), in.readBoolean(), readAll(in, () -> {

@@ -7,10 +7,10 @@ import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.io.IoTask;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchStats;
-import io.backspool.internal.record.LooseRecords;
 import io.backspool.internal.record.PendingBatch;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.record.RecordLimits;
+import io.backspool.internal.record.UnbatchedRecords;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -157,13 +157,13 @@ public final class PartitionWriter implements Closeable {
         lastOffset = batches.get(batches.size() - 1).lastOffset();
     }
 
-    /** Adds {@link LooseRecords} whose offsets ascend from above the last, and returns their number. */
+    /** Adds {@link UnbatchedRecords} whose offsets ascend from above the last, and returns their number. */
     public int appendAll(ByteBuffer records) throws IOException {
         checkOpen();
-        long last = LooseRecords.lastOffset(records);
+        long last = UnbatchedRecords.lastOffset(records);
         try {
             closeLookup();
-            int count = LooseRecords.moveTo(records, encoder == null ? borrowEncoder() : encoder);
+            int count = UnbatchedRecords.moveTo(records, encoder == null ? borrowEncoder() : encoder);
             lastOffset = last;
             return count;
         } catch (IOException | ProviderException e) {

@@ -80,7 +80,7 @@ public final class SegmentDiscovery {
         if (readListing()) {
             warnOfManifest("is missing or damaged");
         } else if (directory.disk().size(directory.manifest()) == Disk.ABSENT
-                && directory.registry().contains(directory)) {
+                && directory.expected().contains(directory)) {
             state = ManifestState.DELETED;
         }
     }

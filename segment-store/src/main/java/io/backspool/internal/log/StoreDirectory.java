@@ -2,10 +2,10 @@ package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.IoRunnable;
-import io.backspool.internal.io.LocalPaths;
+import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.internal.record.RecordLimits;
+import io.backspool.internal.segment.ExpectedPartitions;
 import io.backspool.internal.segment.GenerationDirectory;
-import io.backspool.internal.segment.PartitionRegistry;
 import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
@@ -37,7 +37,7 @@ public record StoreDirectory(Disk disk, Path path) {
      * @throws NewerFormatException if a later release wrote it
      */
     public static boolean exists(Disk disk, Path path) throws IOException {
-        LocalPaths.check(path);
+        LocalPathCheck.check(path);
         if (!disk.isDirectory(path)) {
             if (disk.size(path) != Disk.ABSENT) {
                 throw new BadInputException(path + " is not a Backspool store: it is a file, not a directory.");
@@ -66,7 +66,7 @@ public record StoreDirectory(Disk disk, Path path) {
 
     /** Whether this is a broker's log directory, or holds partitions that were copied from one. */
     public static boolean isBrokers(Disk disk, Path path) throws IOException {
-        LocalPaths.check(path);
+        LocalPathCheck.check(path);
         if (!disk.isDirectory(path) || disk.size(path.resolve(StoreMarker.NAME)) != Disk.ABSENT) {
             return false;
         }
@@ -116,18 +116,18 @@ public record StoreDirectory(Disk disk, Path path) {
         // partition's directory and lose the marker.
         disk.syncDirectory(path);
         StoreDirectory store = new StoreDirectory(disk, path);
-        store.registry().attempt(store::registerAll);
+        store.expected().attempt(store::registerAll);
         return store;
     }
 
     /** The record of the generations that the store should hold. */
-    public PartitionRegistry registry() {
-        return new PartitionRegistry(disk, path);
+    public ExpectedPartitions expected() {
+        return new ExpectedPartitions(disk, path);
     }
 
     /** Records the partitions that no writer has recorded yet, such as those of an earlier release or of a copy. */
     public void registerAll() throws IOException {
-        Set<String> known = new HashSet<>(registry().partitions(0));
+        Set<String> known = new HashSet<>(expected().partitions(0));
         IoRunnable.runAll(parse(disk.list(path)).stream()
                 .filter(partition -> !known.contains(partition.toString()))
                 .<IoRunnable>map(partition -> () -> register(partition))
@@ -141,7 +141,7 @@ public record StoreDirectory(Disk disk, Path path) {
         for (GenerationDirectory generation : generations) {
             // A log is created only once its directory and the first manifest are durable.
             if (generation.names().stream().anyMatch(name -> name.endsWith(SegmentFileNames.LOG))) {
-                registry().add(generation);
+                expected().add(generation);
             }
         }
     }
@@ -171,9 +171,9 @@ public record StoreDirectory(Disk disk, Path path) {
     /** The partitions, sorted, with those that have been deleted but not dropped. */
     public List<TopicPartition> partitions() throws IOException {
         SortedSet<TopicPartition> partitions = new TreeSet<>(parse(disk.list(path)));
-        partitions.addAll(parse(registry().partitions(0)));
-        for (int generation : laterGenerations(registry().generations())) {
-            partitions.addAll(parse(registry().partitions(generation)));
+        partitions.addAll(parse(expected().partitions(0)));
+        for (int generation : laterGenerations(expected().generations())) {
+            partitions.addAll(parse(expected().partitions(generation)));
         }
         return List.copyOf(partitions);
     }
@@ -194,11 +194,11 @@ public record StoreDirectory(Disk disk, Path path) {
         if (disk.isDirectory(first.path())) {
             numbers.add(0);
             numbers.addAll(laterGenerations(first.names()));
-        } else if (registry().contains(first)) {
+        } else if (expected().contains(first)) {
             numbers.add(0);
         }
-        for (int generation : laterGenerations(registry().generations())) {
-            if (registry().contains(generation(partition, generation))) {
+        for (int generation : laterGenerations(expected().generations())) {
+            if (expected().contains(generation(partition, generation))) {
                 numbers.add(generation);
             }
         }

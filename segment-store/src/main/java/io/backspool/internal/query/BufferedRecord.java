@@ -4,7 +4,7 @@ package io.backspool.internal.query;
  * A record that has been copied out of its batch, to wait for its turn.
  *
  * @param origin the number that a {@link RecordCopier} gave its directory
- * @param bytes the record, as one of {@link io.backspool.internal.record.LooseRecords}
+ * @param bytes the record, as one of {@link io.backspool.internal.record.UnbatchedRecords}
  */
 @SuppressWarnings("ArrayRecordComponent") // Nothing compares or changes it.
 record BufferedRecord(SortKey key, int origin, byte[] bytes) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The last record of each key in each partition, unless that is a tombstone or lacks the query's headers. Keys that fit
- * in memory are settled there. Any number more go through a sort by their hash, within which whole keys are compared.
+ * in memory are resolved there. Any number more go through a sort by their hash, within which whole keys are compared.
  * All partitions go through the same sorts, one after another, so that memory does not grow with their number.
  *
  * <p>If compaction overtakes it, it starts again, with a new end. It reads all of its input before its first record, so

@@ -68,7 +68,7 @@ public final class ReplayPlanner implements Closeable {
         }
     }
 
-    /** Checks that each directory is a store. */
+    /** Checks that each directory is a store or a broker's log directory. */
     public static ReplayPlanner open(Disk disk, List<Path> paths, Consumer<String> warnings) throws IOException {
         return new ReplayPlanner(disk, paths, warnings, SORT_BYTES);
     }

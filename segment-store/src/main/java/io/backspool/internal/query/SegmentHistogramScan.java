@@ -2,7 +2,7 @@ package io.backspool.internal.query;
 
 import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -58,7 +58,7 @@ final class SegmentHistogramScan {
     }
 
     private void takeShortcuts(Segment segment) throws IOException {
-        RecordSpan span = segment.span();
+        RangeStats span = segment.span();
         if (!span.allTimed()
                 || segment.lastOffset() < next
                 || segment.baseOffset() >= bounds.toOffset()

@@ -9,7 +9,7 @@ public final class BatchStats extends SpanAccumulator implements BatchInfo {
 
     /** An empty batch. */
     public BatchStats() {
-        super(RecordSpan.empty(0));
+        super(RangeStats.empty(0));
     }
 
     /** Sets where in its log the batch starts. */

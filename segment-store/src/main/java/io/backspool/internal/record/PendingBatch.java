@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Up to one batch of a partition's records, held on the heap while other partitions have the {@link BatchEncoder}s.
- * Most take more room as {@link LooseRecords} than in a batch, so what is held usually makes one batch.
+ * Most take more room as {@link UnbatchedRecords} than in a batch, so what is held usually makes one batch.
  */
 public final class PendingBatch {
     private static final int FIRST_CAPACITY = 256;
@@ -36,7 +36,7 @@ public final class PendingBatch {
 
     /** Whether a record fits, given the size that {@link RecordLimits#check} returns for it. */
     public boolean hasRoomFor(int contentSize) {
-        return LooseRecords.PREFIX_BYTES + contentSize <= limitBytes - bytes.position();
+        return UnbatchedRecords.PREFIX_BYTES + contentSize <= limitBytes - bytes.position();
     }
 
     /** Adds a record that fits. */
@@ -48,16 +48,16 @@ public final class PendingBatch {
             byte @Nullable [] value,
             List<Header> headers,
             int contentSize) {
-        int end = bytes.position() + LooseRecords.PREFIX_BYTES + contentSize;
+        int end = bytes.position() + UnbatchedRecords.PREFIX_BYTES + contentSize;
         if (end > bytes.capacity()) {
             int doubled = Math.max(FIRST_CAPACITY, 2 * Integer.highestOneBit(end - 1));
             bytes = ByteBuffer.allocate(Math.min(doubled, limitBytes)).put(bytes.flip());
         }
-        LooseRecords.put(bytes, offset, timestamp, type, key, value, headers);
+        UnbatchedRecords.put(bytes, offset, timestamp, type, key, value, headers);
     }
 
     /** Appends the records to an encoder. This is the last use of them. */
     public void moveTo(BatchEncoder encoder) throws IOException {
-        LooseRecords.moveTo(bytes.flip(), encoder);
+        UnbatchedRecords.moveTo(bytes.flip(), encoder);
     }
 }

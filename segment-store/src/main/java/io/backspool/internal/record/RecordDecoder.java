@@ -249,11 +249,11 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         return RecordContent.hash(buffer, contentStart, recordEnd);
     }
 
-    /** A copy of the current record, as one of {@link LooseRecords}. */
+    /** A copy of the current record, as one of {@link UnbatchedRecords}. */
     public byte[] copy() {
-        byte[] copy = new byte[LooseRecords.PREFIX_BYTES + contentSize()];
-        LooseRecords.putPrefix(ByteBuffer.wrap(copy), offset, timestamp, timestampType(), contentSize());
-        buffer.get(contentStart, copy, LooseRecords.PREFIX_BYTES, contentSize());
+        byte[] copy = new byte[UnbatchedRecords.PREFIX_BYTES + contentSize()];
+        UnbatchedRecords.putPrefix(ByteBuffer.wrap(copy), offset, timestamp, timestampType(), contentSize());
+        buffer.get(contentStart, copy, UnbatchedRecords.PREFIX_BYTES, contentSize());
         return copy;
     }
 
@@ -264,7 +264,7 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         timestamp = buffer.getLong();
         logAppendTime = buffer.get() == 1;
         remaining = 0;
-        contentStart = LooseRecords.PREFIX_BYTES;
+        contentStart = UnbatchedRecords.PREFIX_BYTES;
         recordEnd = copy.length;
         readContent();
     }

@@ -3,7 +3,7 @@ package io.backspool.internal.record;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.spi.Span;
 
-/** A mutable {@link RecordSpan}, with which writers and scans add up batches without allocating. */
+/** A mutable {@link RangeStats}, with which writers and scans add up batches without allocating. */
 public class SpanAccumulator implements Span {
     private long baseOffset;
     private long lastOffset;
@@ -14,7 +14,7 @@ public class SpanAccumulator implements Span {
     private boolean allTimed;
 
     /** An accumulator that continues from a span. */
-    public SpanAccumulator(RecordSpan start) {
+    public SpanAccumulator(RangeStats start) {
         reset(start.baseOffset());
         add(start);
     }
@@ -31,7 +31,7 @@ public class SpanAccumulator implements Span {
     }
 
     /** Adds the span that follows. */
-    public final void add(RecordSpan next) {
+    public final void add(RangeStats next) {
         add(next, next.allTimed());
     }
 

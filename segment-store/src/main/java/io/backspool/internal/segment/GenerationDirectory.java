@@ -41,8 +41,8 @@ public record GenerationDirectory(Disk disk, Path store, Path path, String topic
     }
 
     /** The store's record of the generations that it should hold. */
-    public PartitionRegistry registry() {
-        return new PartitionRegistry(disk, store);
+    public ExpectedPartitions expected() {
+        return new ExpectedPartitions(disk, store);
     }
 
     /** What a directory that is named after a generation is called. */

@@ -14,7 +14,7 @@ final class ReadAhead {
     /** Large enough that waking a thread costs little beside the read. */
     static final int BYTES = 1 << 20;
 
-    /** Stretches overlap, so that a batch of the usual size lies whole in one of them. */
+    /** Windows overlap, so that a batch of the usual size lies whole in one of them. */
     private static final int OVERLAP_BYTES = 2 * BatchEncoder.BATCH_BYTES;
 
     private final Executor executor;

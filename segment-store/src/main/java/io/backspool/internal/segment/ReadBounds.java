@@ -1,6 +1,6 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
 
 /**
  * The offset range and timestamp range that a cursor reads.
@@ -36,7 +36,7 @@ public record ReadBounds(long fromOffset, long toOffset, long minTimestamp, long
     }
 
     /** A lower bound on the timestamps that are wanted of a run of records. Its bounds ignore negative ones. */
-    public long floorOf(RecordSpan span) {
+    public long floorOf(RangeStats span) {
         if (span.baseOffset() >= toOffset || !overlaps(span)) {
             return Long.MAX_VALUE;
         }
@@ -49,7 +49,7 @@ public record ReadBounds(long fromOffset, long toOffset, long minTimestamp, long
     }
 
     /** Whether a record of a span may be wanted for its time. */
-    public boolean overlaps(RecordSpan span) {
+    public boolean overlaps(RangeStats span) {
         return overlaps(span.minTimestamp(), span.maxTimestamp());
     }
 

@@ -1,6 +1,6 @@
 package io.backspool.internal.segment;
 
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
@@ -14,14 +14,14 @@ import java.util.stream.Stream;
  */
 public record Segment(
         long id,
-        RecordSpan span,
+        RangeStats span,
         long firstAppendMillis,
         long lastAppendMillis,
         boolean sealed,
         IndexMetadata indexes) {
     /** A segment with a new ID, no records and no indexes. */
     public static Segment empty(long baseOffset, long nowMillis) {
-        return new Segment(newId(), RecordSpan.empty(baseOffset), nowMillis, nowMillis, false, IndexMetadata.NONE);
+        return new Segment(newId(), RangeStats.empty(baseOffset), nowMillis, nowMillis, false, IndexMetadata.NONE);
     }
 
     private static long newId() {
@@ -68,7 +68,7 @@ public record Segment(
     }
 
     /** This segment after more was appended. */
-    public Segment grownTo(RecordSpan grown, long nowMillis) {
+    public Segment grownTo(RangeStats grown, long nowMillis) {
         return new Segment(id, grown, firstAppendMillis, nowMillis, sealed, indexes);
     }
 

@@ -3,8 +3,8 @@ package io.backspool.internal.segment;
 import io.backspool.internal.config.InstalledProviders;
 import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.RecordDecoder;
-import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.record.SpanAccumulator;
 import io.backspool.model.Damage;
 import java.io.IOException;
@@ -38,7 +38,7 @@ public final class SegmentCheck {
         this.directory = directory;
         this.source = source;
         this.segment = segment;
-        found = new SpanAccumulator(RecordSpan.empty(segment.baseOffset()));
+        found = new SpanAccumulator(RangeStats.empty(segment.baseOffset()));
     }
 
     /**
@@ -128,8 +128,8 @@ public final class SegmentCheck {
     }
 
     /** What the valid batches hold. */
-    public RecordSpan found() {
-        return RecordSpan.of(found);
+    public RangeStats found() {
+        return RangeStats.of(found);
     }
 
     /** Where the log cannot be read. */

@@ -1,7 +1,7 @@
 package io.backspool.internal.segment;
 
 import io.backspool.internal.record.CorruptBatchException;
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.model.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -56,7 +56,7 @@ public final class SegmentScan implements AutoCloseable {
         suspectPosition = NONE;
         batches.open(log, segment.logBytes());
         goOnFrom(0, segment.baseOffset());
-        RecordSpan span = segment.span();
+        RangeStats span = segment.span();
         boolean wantsAll = fromOffset <= segment.baseOffset()
                 && bounds.includes(span.minTimestamp())
                 && bounds.includes(span.maxTimestamp());
@@ -111,7 +111,7 @@ public final class SegmentScan implements AutoCloseable {
         }
     }
 
-    /** Reads the batch at a position that only the index vouches for. */
+    /** Reads the batch at a position that comes from the index, and so may be wrong. */
     private boolean jump(long start, long end) throws IOException {
         batches.seek(start, end, BatchReader.UNKNOWN);
         boolean valid;

@@ -7,9 +7,9 @@ import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.record.SpanAccumulator;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.SegmentInfo;
@@ -132,7 +132,7 @@ public final class SegmentWriter extends SpanAccumulator implements SegmentInfo,
 
     /** Writes the buffered index entries, and describes the segment as readers may now see it. */
     public Segment flush() throws IOException {
-        return start.grownTo(RecordSpan.of(this), lastAppendMillis).with(indexes.flush());
+        return start.grownTo(RangeStats.of(this), lastAppendMillis).with(indexes.flush());
     }
 
     /** A description that names the segment's files. It writes nothing, so it serves after a failure. */

@@ -4,9 +4,9 @@ import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.record.BatchStats;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.record.SpanAccumulator;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -61,7 +61,7 @@ public record TailScan(Segment segment, @Nullable RecordFingerprint last, long f
             return new TailScan(known, null, Disk.ABSENT, false);
         }
         Segment grown =
-                last == null ? known : known.grownTo(RecordSpan.of(found).reaching(last.offset(), end), nowMillis);
+                last == null ? known : known.grownTo(RangeStats.of(found).reaching(last.offset(), end), nowMillis);
         return new TailScan(grown, last, fileBytes, end > found.sizeBytes());
     }
 

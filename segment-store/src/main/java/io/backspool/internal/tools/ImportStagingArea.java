@@ -10,8 +10,8 @@ import io.backspool.internal.io.SpillFile;
 import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchStats;
-import io.backspool.internal.record.LooseRecords;
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
+import io.backspool.internal.record.UnbatchedRecords;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * twice the budget. Records are compressed into finished batches on their way there, so that a commit only copies them.
  *
  * <pre>
- * block := count(4) span{count} batch{count}, or a count of 0 and then {@link LooseRecords}
+ * block := count(4) span{count} batch{count}, or a count of 0 and then {@link UnbatchedRecords}
  * span  := baseOffset(8) lastOffset(8) records(8) size(8) minTimestamp(8) maxTimestamp(8) allTimed(1)
  * </pre>
  */
@@ -49,7 +49,7 @@ public final class ImportStagingArea implements Closeable {
     private @Nullable BatchEncoder encoder;
     private @Nullable IoTask<?> spilling;
 
-    /** A buffer with room for this many more bytes of the run's {@link LooseRecords}, valid until the next call. */
+    /** A buffer with room for this many more bytes of the run's {@link UnbatchedRecords}, valid until the next call. */
     ByteBuffer reserve(Run run, int bytes) throws IOException {
         if (run.buffer != null && run.buffer.remaining() >= bytes) {
             return run.buffer;
@@ -135,7 +135,7 @@ public final class ImportStagingArea implements Closeable {
     private void spill(Run run, ByteBuffer records) throws IOException {
         SpillFile target = requireNonNull(file);
         long nextBase = run.lastSpilled < 0 ? BatchEncoder.NO_CHAIN : run.lastSpilled + 1;
-        run.lastSpilled = LooseRecords.lastOffset(records);
+        run.lastSpilled = UnbatchedRecords.lastOffset(records);
         if (records.remaining() / MIN_BATCHES < run.settings.batchBytes()
                 || records.remaining() > MAX_COMPRESSED_BYTES) {
             target.add(run.spilled, putSpans(List.of()), records);
@@ -147,7 +147,7 @@ public final class ImportStagingArea implements Closeable {
                         run.settings.compression(),
                         run.settings.batchBytes(),
                         nextBase);
-        LooseRecords.moveTo(records, encoder);
+        UnbatchedRecords.moveTo(records, encoder);
         encoder.flush();
     }
 
@@ -161,7 +161,7 @@ public final class ImportStagingArea implements Closeable {
                     .putLong(batch.sizeBytes())
                     .putLong(batch.minTimestamp())
                     .putLong(batch.maxTimestamp())
-                    .put((byte) (RecordSpan.of(batch).allTimed() ? 1 : 0));
+                    .put((byte) (RangeStats.of(batch).allTimed() ? 1 : 0));
         }
         return target.flip();
     }
@@ -169,7 +169,7 @@ public final class ImportStagingArea implements Closeable {
     private static List<BatchStats> getSpans(ByteBuffer source) {
         List<BatchStats> batches = new ArrayList<>();
         for (int count = source.getInt(); count > 0; count--) {
-            RecordSpan span = new RecordSpan(
+            RangeStats span = new RangeStats(
                     source.getLong(),
                     source.getLong(),
                     source.getLong(),

@@ -12,8 +12,8 @@ import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.ManifestWriter;
 import io.backspool.internal.log.RecoveryPoint;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.RecordFingerprint;
-import io.backspool.internal.record.RecordSpan;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexMetadata;
 import io.backspool.internal.segment.Segment;
@@ -159,11 +159,11 @@ final class LogCopier {
         RecoveryPoint point = contents.point();
         for (Segment segment : contents.segments()) {
             if (segment.lastOffset() > point.lastOffset()) {
-                RecordSpan known = Optional.ofNullable(before)
+                RangeStats known = Optional.ofNullable(before)
                         .flatMap(manifest -> manifest.state().active())
                         .filter(active -> active.id() == segment.id() && active.logBytes() < segment.logBytes())
                         .map(Segment::span)
-                        .orElse(RecordSpan.empty(segment.baseOffset()));
+                        .orElse(RangeStats.empty(segment.baseOffset()));
                 TailScan tail = TailScan.ofTail(target, segment.grownTo(known, 0), 0);
                 RecordFingerprint record = tail.last();
                 boolean whole = record != null && record.offset() == segment.lastOffset();

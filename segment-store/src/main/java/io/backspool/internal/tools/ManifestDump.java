@@ -2,7 +2,7 @@ package io.backspool.internal.tools;
 
 import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
-import io.backspool.internal.record.RecordSpan;
+import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.DumpEntry;
@@ -46,7 +46,7 @@ final class ManifestDump {
     }
 
     private static DumpLine describe(String kind, Segment segment) {
-        RecordSpan span = segment.span();
+        RangeStats span = segment.span();
         return DumpLine.of(kind)
                 .with("base_offset", span.baseOffset())
                 .with("last_offset", span.lastOffset())

@@ -6,8 +6,8 @@ import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
-import io.backspool.internal.record.LooseRecords;
 import io.backspool.internal.record.RecordLimits;
+import io.backspool.internal.record.UnbatchedRecords;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
@@ -161,8 +161,8 @@ public final class PartitionImport {
         }
         byte[] key = record.key();
         byte[] value = record.value();
-        int size = LooseRecords.PREFIX_BYTES + RecordLimits.check(key, value, record.headers());
-        LooseRecords.put(
+        int size = UnbatchedRecords.PREFIX_BYTES + RecordLimits.check(key, value, record.headers());
+        UnbatchedRecords.put(
                 staging.reserve(generation.run, size),
                 offset,
                 record.timestamp(),

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Deletes generations of partitions on a user's request, and removes them from the store's partition registry. */
+/** Deletes generations of partitions on a user's request, and removes them from the store's expected partitions. */
 public final class PartitionRemoval {
     private final StoreDirectory store;
     private final Disk disk;
@@ -75,7 +75,7 @@ public final class PartitionRemoval {
         return contents.lastOffset() < 0 && contents.notes().isEmpty();
     }
 
-    /** The manifest and the registry's entry go last, so that a crash leaves damage and not a shorter partition. */
+    /** The manifest and the expected entry go last, so that a crash leaves damage and not a shorter partition. */
     private void empty(GenerationDirectory generation) throws IOException {
         if (disk.isDirectory(generation.path())) {
             Path lock = store.lockFile(new TopicPartition(generation.topic(), generation.partition()));
@@ -89,7 +89,7 @@ public final class PartitionRemoval {
             disk.delete(generation.manifest());
             disk.syncDirectory(generation.path());
         }
-        store.registry().remove(generation);
+        store.expected().remove(generation);
     }
 
     private void deleteDirectory(Path directory) throws IOException {

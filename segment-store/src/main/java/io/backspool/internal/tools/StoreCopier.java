@@ -88,7 +88,7 @@ public final class StoreCopier {
         }
         // The marker makes the copy a store, so all else is durable before it.
         copy.registerAll();
-        copy.registry().sync();
+        copy.expected().sync();
         disk.syncDirectory(copy.path());
         StoreMarker.write(disk, copy.path());
         disk.syncDirectory(copy.path());

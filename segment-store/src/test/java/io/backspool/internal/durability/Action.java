@@ -23,7 +23,7 @@ enum Action {
     /** Lets time pass, and runs the time and compact policies on each generation. */
     CLEAN,
     /** Deletes an index, and has the cleaner rebuild it. */
-    MEND,
+    REBUILD_INDEX,
     NEW_GENERATION,
     RESTART
 }

@@ -118,7 +118,7 @@ final class CheckpointCrashes extends CrashScenario {
             StoreDirectory store = new StoreDirectory(image, COPY);
             for (ArchivedRecord record :
                     Inspection.of(image, COPY, copy, random).records()) {
-                assertThat(store.registry().contains(store.generation(copy.partition, record.generation())))
+                assertThat(store.expected().contains(store.generation(copy.partition, record.generation())))
                         .as("the copy would notice the deletion of %s", record)
                         .isTrue();
             }

@@ -79,7 +79,7 @@ class DiskFaultTest {
                 } catch (IOException e) {
                     checkReported(e, fault);
                     // The appending thread goes on when the cleaner fails.
-                    if (action != Action.CLEAN && action != Action.MEND) {
+                    if (action != Action.CLEAN && action != Action.REBUILD_INDEX) {
                         break;
                     }
                 }
@@ -129,7 +129,7 @@ class DiskFaultTest {
             }
             disk.intercept(SimulatedDisk.Interceptor.NONE);
             // A commit that fails closes the writer, and then the staged files are for recovery to judge.
-            if (driver.isSound()) {
+            if (driver.writerWorks()) {
                 driver.tick();
                 assertThat(Inspection.leftovers(disk)).isEmpty();
                 driver.perform(Action.CLEAN);

@@ -200,7 +200,7 @@ final class Driver implements Closeable {
         List<LogWriter> logs = writer().partition().writers();
         model.settle(found.end(), found.records());
         if (model.lacksAnIndex) {
-            mend(logs);
+            rebuildIndexes(logs);
         }
     }
 
@@ -225,7 +225,7 @@ final class Driver implements Closeable {
             case ROLL -> newest().seal();
             case NOTE -> note();
             case CLEAN -> clean();
-            case MEND -> loseAndMendAnIndex();
+            case REBUILD_INDEX -> loseAndRebuildAnIndex();
             case NEW_GENERATION -> {
                 writer().startGeneration(writer().generation() + 1);
                 model.acknowledged = position();
@@ -318,18 +318,18 @@ final class Driver implements Closeable {
         model.acknowledged = acknowledged;
     }
 
-    private void loseAndMendAnIndex() throws IOException {
+    private void loseAndRebuildAnIndex() throws IOException {
         writer().sync();
         LogWriter log = newest();
         List<Segment> segments = log.state().segments();
         if (!segments.isEmpty() && segments.get(0).sealed()) {
             model.lacksAnIndex = true;
             disk.delete(log.directory().file(segments.get(0).baseOffset(), ".index"));
-            mend(List.of(log));
+            rebuildIndexes(List.of(log));
         }
     }
 
-    private void mend(List<LogWriter> logs) throws IOException {
+    private void rebuildIndexes(List<LogWriter> logs) throws IOException {
         for (LogWriter log : logs) {
             new IndexRebuilder(writer().partition(), log, /* checksums= */ true).finish();
         }
@@ -346,7 +346,7 @@ final class Driver implements Closeable {
     }
 
     /** Whether the writer of the last action's partition still works. */
-    boolean isSound() throws IOException {
+    boolean writerWorks() throws IOException {
         return writers.containsKey(model) && !writer().partition().isClosed() && !newest().isClosed();
     }
 

@@ -40,7 +40,7 @@ class FilesInUseTest {
                     ReplayPlanner busy = ReplayPlanner.open(disk, List.of(Inspection.STORE), warning -> {})) {
                 int count = 0;
                 for (Action action : Workload.SHUFFLED.actions(seed)) {
-                    if (action != Action.MEND) {
+                    if (action != Action.REBUILD_INDEX) {
                         driver.perform(action);
                     }
                     assertThat(Inspection.replay(busy, Query.allTopics())).isEqualTo(model.records);

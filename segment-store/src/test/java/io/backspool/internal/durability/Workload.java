@@ -6,9 +6,9 @@ import static io.backspool.internal.durability.Action.BURST;
 import static io.backspool.internal.durability.Action.CLEAN;
 import static io.backspool.internal.durability.Action.EVICT;
 import static io.backspool.internal.durability.Action.JUMP;
-import static io.backspool.internal.durability.Action.MEND;
 import static io.backspool.internal.durability.Action.NEW_GENERATION;
 import static io.backspool.internal.durability.Action.NOTE;
+import static io.backspool.internal.durability.Action.REBUILD_INDEX;
 import static io.backspool.internal.durability.Action.RESTART;
 import static io.backspool.internal.durability.Action.ROLL;
 import static io.backspool.internal.durability.Action.START_SYNC;
@@ -34,7 +34,7 @@ enum Workload {
             CLEAN,
             RESTART,
             JUMP,
-            MEND,
+            REBUILD_INDEX,
             NOTE,
             NEW_GENERATION,
             APPEND,
@@ -62,7 +62,7 @@ enum Workload {
             CLEAN,
             CLEAN,
             CLEAN,
-            MEND,
+            REBUILD_INDEX,
             NEW_GENERATION,
             RESTART)),
     /** Logs, indexes and the manifest lose their descriptors between their writes and their fsyncs. */

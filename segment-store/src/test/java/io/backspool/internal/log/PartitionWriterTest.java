@@ -266,7 +266,7 @@ class PartitionWriterTest {
     }
 
     @Test
-    void mendingRebuildsAnIndexThatFailsItsChecksum() throws IOException {
+    void anIndexThatFailsItsChecksumIsRebuilt() throws IOException {
         try (StoreWriter writers = open(SMALL)) {
             append(writers.open(ORDERS), 0, 1000);
         }

@@ -45,7 +45,7 @@ public final class JsonLinesReader implements Closeable {
     private boolean inRecord;
 
     /**
-     * A reader that tells {@code warnings}, once each, of what it drops or cannot vouch for.
+     * A reader that tells {@code warnings}, once each, of what it drops or cannot check.
      *
      * @param rawBytes whether strings hold bytes as they are, as kcat prints them, and not UTF-8
      */

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * record := offset(8) timestamp(8) logAppendTime(1) contentSize(4) {@link RecordContent}
  * </pre>
  */
-public final class LooseRecords {
+public final class UnbatchedRecords {
     /** What a record takes beside its content. */
     public static final int PREFIX_BYTES = 2 * Long.BYTES + 1 + Integer.BYTES;
 
-    private LooseRecords() {}
+    private UnbatchedRecords() {}
 
     /** Adds a record. It takes {@link #PREFIX_BYTES} more than the size that {@link RecordLimits#check} returns. */
     public static void put(

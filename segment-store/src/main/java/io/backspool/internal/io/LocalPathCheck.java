@@ -6,11 +6,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Rejects a URL that a user gives as a path. Java takes {@code s3://bucket} for a directory and its child. */
-public final class LocalPaths {
+public final class LocalPathCheck {
     /** A path keeps one of a URL's two slashes. A single letter is a drive, and {@code host:/dir} is caught too. */
     private static final Pattern URL = Pattern.compile("\\s*([^/\\\\]{2,}):(?:/.*)?", Pattern.DOTALL);
 
-    private LocalPaths() {}
+    private LocalPathCheck() {}
 
     /**
      * The path that a user has written.

@@ -8,7 +8,7 @@ import io.backspool.spi.Span;
  *
  * @param allTimed whether every record is known to have a timestamp, and so to lie within the time bounds
  */
-public record RecordSpan(
+public record RangeStats(
         long baseOffset,
         long lastOffset,
         long recordCount,
@@ -19,13 +19,13 @@ public record RecordSpan(
         implements Span {
 
     /** No records yet, at an offset. */
-    public static RecordSpan empty(long baseOffset) {
-        return new RecordSpan(baseOffset, baseOffset - 1, 0, 0, Long.MAX_VALUE, ArchivedRecord.NO_TIMESTAMP, true);
+    public static RangeStats empty(long baseOffset) {
+        return new RangeStats(baseOffset, baseOffset - 1, 0, 0, Long.MAX_VALUE, ArchivedRecord.NO_TIMESTAMP, true);
     }
 
     /** The span as it is now. */
-    public static RecordSpan of(SpanAccumulator span) {
-        return new RecordSpan(
+    public static RangeStats of(SpanAccumulator span) {
+        return new RangeStats(
                 span.baseOffset(),
                 span.lastOffset(),
                 span.recordCount(),
@@ -36,14 +36,14 @@ public record RecordSpan(
     }
 
     /** This span with another end. */
-    public RecordSpan reaching(long lastOffset, long sizeBytes) {
-        return new RecordSpan(baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, allTimed);
+    public RangeStats reaching(long lastOffset, long sizeBytes) {
+        return new RangeStats(baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, allTimed);
     }
 
     /** Whether all that this span claims is true of one that was counted from the records. */
-    public boolean describes(RecordSpan found) {
+    public boolean describes(RangeStats found) {
         return (found.allTimed || !allTimed)
-                && found.equals(new RecordSpan(
+                && found.equals(new RangeStats(
                         baseOffset, lastOffset, recordCount, sizeBytes, minTimestamp, maxTimestamp, found.allTimed));
     }
 }

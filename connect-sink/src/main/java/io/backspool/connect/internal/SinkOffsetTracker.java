@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Inside, a null record is one that cannot be stored.
  */
-final class SourceTracker {
+final class SinkOffsetTracker {
     /** For how many ticks a check waits for an answer at first. */
     static final int CHECK_TIMEOUT_TICKS = 10;
 
@@ -63,7 +63,7 @@ final class SourceTracker {
     private boolean askedAgain;
 
     /** Unless it is told where to start, it takes up the partition at the next record that arrives. */
-    SourceTracker(ArchivedPartition archive, LongConsumer seek, TrackerRules rules) throws IOException {
+    SinkOffsetTracker(ArchivedPartition archive, LongConsumer seek, TrackerRules rules) throws IOException {
         this.archive = archive;
         this.seek = seek;
         this.rules = rules;

@@ -13,8 +13,8 @@ import org.slf4j.LoggerFactory;
  * A store's record of the generations that it should hold, by which a deleted one is noticed. Each has an empty file,
  * {@code partitions/gen-N/TOPIC-PARTITION}, so that writers in several processes need no lock and no disk block.
  */
-public record PartitionRegistry(Disk disk, Path store) {
-    private static final Logger LOG = LoggerFactory.getLogger(PartitionRegistry.class);
+public record ExpectedPartitions(Disk disk, Path store) {
+    private static final Logger LOG = LoggerFactory.getLogger(ExpectedPartitions.class);
 
     /** The names of the generations that any partition has. */
     public List<String> generations() throws IOException {

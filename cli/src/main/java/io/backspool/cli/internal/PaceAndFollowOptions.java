@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say when records come, and from where a replay goes on. */
-final class PlaybackOptions {
+final class PaceAndFollowOptions {
     @Option(names = "--follow", description = "Keep printing new records as they are archived, until interrupted.")
     private boolean follow;
 

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** Runs the state table against a simulated topic and consumer, through seeded histories. */
-class SourceTrackerModelTest {
+class SinkOffsetTrackerModelTest {
     private static final int HISTORIES = 1_500;
 
     private enum Event {
@@ -102,7 +102,7 @@ class SourceTrackerModelTest {
         boolean evidenceRemoved;
 
         private final Random random;
-        private SourceTracker tracker;
+        private SinkOffsetTracker tracker;
         private byte life;
         private long end;
         private long position;
@@ -200,7 +200,7 @@ class SourceTrackerModelTest {
         }
 
         private void restart() throws IOException {
-            tracker = new SourceTracker(
+            tracker = new SinkOffsetTracker(
                     archive,
                     offset -> {
                         position = offset;

@@ -19,13 +19,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SourceTrackerTest {
+class SinkOffsetTrackerTest {
     private static final int WINDOW = 10;
     private static final TrackerRules PLAIN = new TrackerRules(false, false, false, WINDOW);
 
     private final InMemoryPartition archive = new InMemoryPartition();
     private final List<Long> seeks = new ArrayList<>();
-    private SourceTracker tracker;
+    private SinkOffsetTracker tracker;
 
     @Test
     void emptyPartitionStartsAtZeroAndMarksItsFirstRecord() throws IOException {
@@ -278,10 +278,10 @@ class SourceTrackerTest {
         deliver("a", 0, 1, 2);
         tracker.synced();
         restart(PLAIN);
-        IntStream.rangeClosed(0, SourceTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
+        IntStream.rangeClosed(0, SinkOffsetTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
         assertThat(tracker.synced()).hasValue(3);
         deliver("a", 3);
-        IntStream.rangeClosed(0, SourceTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
+        IntStream.rangeClosed(0, SinkOffsetTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
         assertThat(seeks).containsExactly(0L, 3L, 0L);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L);
     }
@@ -344,7 +344,7 @@ class SourceTrackerTest {
 
     private void restart(TrackerRules rules) throws IOException {
         seeks.clear();
-        tracker = new SourceTracker(archive, seeks::add, rules);
+        tracker = new SinkOffsetTracker(archive, seeks::add, rules);
         tracker.resume();
     }
 
