@@ -55,8 +55,12 @@ public final class Restore implements AutoCloseable {
      *
      * @param progress is run for each record
      * @throws RestoreRefusedException if the restore would do harm, or fail
+     * @throws BadInputException if the query follows
      */
     public RestorePlan plan(Archive archive, Query query, Runnable progress) throws IOException {
+        if (query.follows()) {
+            throw new BadInputException("A restore cannot follow: it checks the whole selection before it sends any.");
+        }
         SourceCounts counts = new SourceCounts(archive.partitions(query));
         // A live store grows, so the replay to send is opened before that of the plan, which then checks all of it.
         Replay toSend = archive.replay(query);
@@ -69,7 +73,8 @@ public final class Restore implements AutoCloseable {
                 counts.planned(record);
                 progress.run();
             });
-            return new RestorePlan(cluster, request, check(scan, targets, append), counts, scan, toSend);
+            List<TopicPlan> topics = check(scan, targets, append);
+            return new RestorePlan(cluster, request, topics, counts, scan.firstTimestamp(), replay, toSend);
         } catch (IOException | RuntimeException e) {
             toSend.close();
             throw e;

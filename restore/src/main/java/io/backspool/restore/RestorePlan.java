@@ -35,16 +35,17 @@ public final class RestorePlan implements AutoCloseable {
             RestoreRequest request,
             List<TopicPlan> topics,
             SourceCounts counts,
-            SelectionScan scan,
+            long firstTimestamp,
+            Replay planned,
             Replay toSend) {
         this.cluster = cluster;
         this.request = request;
         this.topics = List.copyOf(topics);
         this.counts = counts;
         this.toSend = toSend;
-        firstTimestamp = scan.firstTimestamp();
-        damagedRanges = scan.damagedRanges();
-        exact = scan.isExact();
+        this.firstTimestamp = firstTimestamp;
+        damagedRanges = planned.damage().size();
+        exact = planned.isExact();
     }
 
     /** What goes to each target, in the order of their names. It is empty if the selection matches nothing. */

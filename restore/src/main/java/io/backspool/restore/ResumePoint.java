@@ -15,6 +15,13 @@ import org.apache.kafka.common.TopicPartition;
 public record ResumePoint(String topic, int partition, long count, OptionalLong offset) {
     private static final Pattern FORM = Pattern.compile("(.+)-(\\d{1,9})=(\\d{1,18})(?:@(\\d{1,18}))?");
 
+    /** Refuses a negative number, from which the points of a later failure would count too few records. */
+    public ResumePoint {
+        if (partition < 0 || count < 0 || offset.orElse(0) < 0) {
+            throw new BadInputException("A resume point of " + topic + " has a negative partition, count or offset.");
+        }
+    }
+
     /** Reads what {@link #toString} gives. */
     public static ResumePoint parse(String text) {
         Matcher parts = FORM.matcher(text);

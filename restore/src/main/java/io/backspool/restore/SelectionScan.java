@@ -30,8 +30,6 @@ final class SelectionScan {
     private final SortedMap<String, TopicStats> byTarget = new TreeMap<>();
     private final Set<String> damaged = new HashSet<>();
     private boolean holdsRecords;
-    private int damagedRanges;
-    private boolean exact;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
 
     private record Route(TargetTopic target, TopicStats stats, PartitionRouter router, Set<Integer> generations) {}
@@ -112,8 +110,6 @@ final class SelectionScan {
             firstTimestamp = firstTimestamp < 0 ? record.timestamp() : firstTimestamp;
             visitor.visit(record);
         });
-        damagedRanges = replay.damage().size();
-        exact = replay.isExact();
         if (selected == 0 && holdsRecords) {
             byTarget.clear();
         }
@@ -129,13 +125,5 @@ final class SelectionScan {
     /** The timestamp from which pace and shift are counted: that of the first record that has one. */
     long firstTimestamp() {
         return firstTimestamp;
-    }
-
-    int damagedRanges() {
-        return damagedRanges;
-    }
-
-    boolean isExact() {
-        return exact;
     }
 }

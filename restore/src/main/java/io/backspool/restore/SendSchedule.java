@@ -3,7 +3,6 @@ package io.backspool.restore;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Pacer;
 import java.io.IOException;
-import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class SendSchedule {
     private final RestoreRequest request;
-    private final InstantSource clock;
     private final @Nullable Pacer pacer;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
     private long startMillis;
@@ -25,7 +23,6 @@ final class SendSchedule {
 
     SendSchedule(RestoreRequest request) {
         this.request = request;
-        clock = request.clock;
         pacer = request.speed == null ? null : new Pacer(request.speed);
     }
 
@@ -38,11 +35,11 @@ final class SendSchedule {
     /** Waits until a record is due, and returns its timestamp. One that the producer chose would not be known later. */
     long await(long archived, Sleeper sleeper) throws IOException {
         if (archived < 0) {
-            return clock.millis();
+            return request.clock.millis();
         }
         if (firstTimestamp < 0) {
             firstTimestamp = archived;
-            startMillis = clock.millis();
+            startMillis = request.clock.millis();
         }
         long afterStart = scaled(request, archived - firstTimestamp);
         if (pacer != null) {
@@ -51,7 +48,7 @@ final class SendSchedule {
         }
         return switch (request.timestamps) {
             case KEEP -> archived;
-            case NOW -> clock.millis();
+            case NOW -> request.clock.millis();
             case SHIFT -> Math.max(0, startMillis + Math.min(afterStart, Long.MAX_VALUE - startMillis));
         };
     }

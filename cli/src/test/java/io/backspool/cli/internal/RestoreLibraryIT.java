@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
 import io.backspool.restore.Refusal;
 import io.backspool.restore.Restore;
 import io.backspool.restore.RestorePlan;
@@ -45,6 +47,17 @@ class RestoreLibraryIT extends RestoreFixture {
             assertThatExceptionOfType(RestoreRefusedException.class)
                     .isThrownBy(() -> restore.plan(archive, Query.topics(topic), () -> {}))
                     .satisfies(e -> assertThat(e.refusals()).containsExactly(new Refusal.NotEmpty(topic, topic, 6)));
+        }
+    }
+
+    @Test
+    void queryThatFollowsIsRefusedBecauseItsPlanWouldNeverEnd() throws Exception {
+        archive(orders(6, 2, now - HOUR, 1));
+        try (Archive archive = Archive.open(store());
+                Restore restore = Restore.connect(RestoreRequest.to(broker.bootstrapServers()), System.err::println)) {
+            assertThatExceptionOfType(BadInputException.class)
+                    .isThrownBy(() -> restore.plan(archive, Query.topics(topic).follow(), () -> fail("It was read.")))
+                    .withMessageContaining("cannot follow");
         }
     }
 

@@ -74,8 +74,8 @@ public final class CompactRetentionPolicy implements RetentionPolicy {
         if (limit.isPresent()) {
             KeyOffsetScan scan = new KeyOffsetScan(keys, limit.getAsLong());
             partition.scan(before.cleanOffset(), scan);
-            after = after.advanced(scan.endOffset(), limit.getAsLong(), scan.tombstones(now));
-            affected = segment -> segment.baseOffset() < scan.endOffset();
+            after = after.advanced(scan.endOffset, limit.getAsLong(), scan.tombstones(now));
+            affected = segment -> segment.baseOffset() < scan.endOffset;
             if (after.unfinished()) {
                 plan.passAgain();
             }
@@ -125,9 +125,11 @@ public final class CompactRetentionPolicy implements RetentionPolicy {
     /** Fills a compaction pass's {@link KeyOffsetMap} from the records below an offset, until the map is full. */
     private static final class KeyOffsetScan implements RetentionPolicy.RecordFilter {
         private final KeyOffsetMap keys;
-        private long endOffset;
         private long firstTombstone = -1;
         private long lastTombstone = -1;
+
+        /** The first offset that the map does not cover. */
+        private long endOffset;
 
         KeyOffsetScan(KeyOffsetMap keys, long limit) {
             this.keys = keys;
@@ -153,11 +155,6 @@ public final class CompactRetentionPolicy implements RetentionPolicy {
                 lastTombstone = offset;
             }
             return true;
-        }
-
-        /** The first offset that the map does not cover. */
-        long endOffset() {
-            return endOffset;
         }
 
         /** Where the tombstones that were seen lie. */

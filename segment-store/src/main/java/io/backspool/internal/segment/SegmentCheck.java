@@ -53,8 +53,8 @@ public final class SegmentCheck {
         if (segment.sealed()) {
             extraBytes = Math.max(0, directory.size(segment, SegmentFileNames.LOG) - segment.logBytes());
         }
-        if (!isValid() && !source.lists(segment)) {
-            throw new StaleSegmentException(directory.log(segment));
+        if (!isValid()) {
+            StaleSegmentException.requireListed(source, segment);
         }
         return this;
     }
