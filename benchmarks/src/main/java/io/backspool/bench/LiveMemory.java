@@ -1,7 +1,7 @@
 package io.backspool.bench;
 
-import io.backspool.internal.io.IoTask;
 import io.backspool.internal.io.IoRunnable;
+import io.backspool.internal.io.IoTask;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
