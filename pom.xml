@@ -16,6 +16,7 @@
     <module>spi-testkit</module>
     <module>segment-store</module>
     <module>text</module>
+    <module>cluster-state</module>
     <module>restore</module>
     <module>cli</module>
     <module>local-cluster</module>
@@ -58,6 +59,11 @@
       <dependency>
         <groupId>io.backspool</groupId>
         <artifactId>text</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.backspool</groupId>
+        <artifactId>cluster-state</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.backspool</groupId>
+      <artifactId>cluster-state</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.backspool</groupId>
       <artifactId>restore</artifactId>
     </dependency>
     <dependency>

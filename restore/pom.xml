@@ -22,6 +22,10 @@
       <artifactId>text</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>cluster-state</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>

@@ -1,5 +1,6 @@
 package io.backspool.restore;
 
+import io.backspool.clusterstate.internal.ClientSettings;
 import io.backspool.internal.io.NativeLibraries;
 import java.time.Duration;
 import java.util.HashMap;

@@ -2,6 +2,7 @@ package io.backspool.restore;
 
 import static java.util.Objects.requireNonNull;
 
+import io.backspool.clusterstate.internal.ClusterConnection;
 import io.backspool.model.BadInputException;
 import io.backspool.restore.PartitionProgress.Pending;
 import io.backspool.text.internal.HumanFormat;
@@ -332,7 +333,7 @@ final class RecoveringProducer implements AutoCloseable {
             answering = reader.leaders(ids(waiting));
         }
         // The producer would wait for ever on a frozen broker, so it starts from those that have just answered.
-        reopen(answering.isEmpty() ? cluster.addresses() : TargetCluster.addresses(answering.values()), patience);
+        reopen(answering.isEmpty() ? cluster.addresses() : ClusterConnection.addresses(answering.values()), patience);
     }
 
     private void reopen(String servers, Duration patience) {

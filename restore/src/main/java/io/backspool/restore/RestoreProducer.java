@@ -1,6 +1,7 @@
 package io.backspool.restore;
 
 import io.backspool.Replay;
+import io.backspool.clusterstate.internal.ClientSettings;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.restore.RestorePlan.Outcome;

@@ -1,20 +1,17 @@
 package io.backspool.restore;
 
+import static io.backspool.clusterstate.internal.ClusterConnection.failureOf;
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.model.BadInputException;
+import io.backspool.clusterstate.internal.ClientSettings;
+import io.backspool.clusterstate.internal.ClusterConnection;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -24,91 +21,45 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.InvalidConfigurationException;
-import org.apache.kafka.common.errors.InvalidReplicationFactorException;
-import org.apache.kafka.common.errors.InvalidTopicException;
-import org.apache.kafka.common.errors.PolicyViolationException;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
 /** The cluster that a restore sends to, as its Admin client shows it. */
 final class TargetCluster implements AutoCloseable {
-    private static final int FIRST_ANSWER_MILLIS = 5000;
-    private static final int REQUEST_MILLIS = 30_000;
     private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(60);
     private static final Duration READ_PATIENCE = Duration.ofSeconds(60);
     private static final Duration NEW_TOPIC_POLL = Duration.ofMillis(50);
-    private static final Set<Class<?>> USERS_MISTAKES = Set.of(
-            PolicyViolationException.class,
-            InvalidTopicException.class,
-            InvalidConfigurationException.class,
-            InvalidReplicationFactorException.class);
+    private static final ClientSettings.Purpose PURPOSE = new ClientSettings.Purpose(
+            "backspool-restore",
+            "A restore needs Describe, DescribeConfigs and Write on its topics, Create for a missing one, and Read to resume or to recover from an outage.");
 
+    private final ClusterConnection connection;
     private final ClientSettings settings;
     private final Consumer<String> warnings;
     private final Admin admin;
-    private String description = "";
-    private String addresses = "";
 
-    private TargetCluster(RestoreRequest request, Consumer<String> warnings) {
-        settings = new ClientSettings(request);
+    private TargetCluster(ClusterConnection connection, Consumer<String> warnings) {
+        this.connection = connection;
         this.warnings = warnings;
-        ProducerSettings.check(settings);
-        // The client refuses a request's timeout that is longer than the call's, even if it is its own default.
-        long requestMillis = Math.min(
-                REQUEST_MILLIS, settings.number("default.api.timeout.ms").orElse(REQUEST_MILLIS));
-        admin = settings.client(Map.of("request.timeout.ms", (int) requestMillis), Map.of(), Admin::create);
+        settings = connection.settings();
+        admin = connection.admin();
     }
 
     /** Reaches the cluster, or fails within seconds. */
     static TargetCluster connect(RestoreRequest request, Consumer<String> warnings) throws IOException {
-        TargetCluster cluster = new TargetCluster(request, warnings);
-        try {
-            cluster.identify();
-            return cluster;
-        } catch (IOException | RuntimeException e) {
-            cluster.close();
-            throw e;
-        }
+        ClientSettings settings =
+                new ClientSettings(request.bootstrapServers, request.clientConfig, request.clientConfigName, PURPOSE);
+        ProducerSettings.check(settings);
+        return new TargetCluster(ClusterConnection.open(settings), warnings);
     }
 
-    private void identify() throws IOException {
-        String servers = settings.bootstrapServers();
-        DescribeClusterResult answer = admin.describeCluster(new DescribeClusterOptions()
-                .timeoutMs(settings.has("default.api.timeout.ms") ? null : FIRST_ANSWER_MILLIS));
-        if (failureOf(answer.clusterId()) instanceof TimeoutException) {
-            throw new IOException("No broker answers at " + servers + ". Check the address and the broker's"
-                    + " advertised.listeners"
-                    + (settings.has("security.protocol")
-                            ? ", and security.protocol and sasl.mechanism in " + settings.name() + "."
-                            : "; if it needs TLS or SASL, give security.protocol in " + settings.name() + "."));
-        }
-        String id = await("connect to " + servers, answer.clusterId());
-        Collection<Node> brokers = await("connect to " + servers, answer.nodes());
-        description = id + " at " + servers + " (" + HumanFormat.count(brokers.size(), "broker") + ")";
-        addresses = servers + "," + addresses(brokers);
-    }
-
-    /** The given addresses and those of all brokers, for clients that start when some broker has failed. */
     String addresses() {
-        return addresses;
-    }
-
-    static String addresses(Collection<Node> brokers) {
-        return brokers.stream()
-                .map(node -> (node.host().contains(":") ? "[" + node.host() + "]" : node.host()) + ":" + node.port())
-                .distinct()
-                .collect(Collectors.joining(","));
+        return connection.addresses();
     }
 
     void warn(String message) {
@@ -116,7 +67,7 @@ final class TargetCluster implements AutoCloseable {
     }
 
     String description() {
-        return description;
+        return connection.description();
     }
 
     /** Asks a reader of the targets something, and puts its failure into words. */
@@ -137,7 +88,8 @@ final class TargetCluster implements AutoCloseable {
         Map<String, Integer> sizes = new HashMap<>();
         for (var answer : admin.describeTopics(names).topicNameValues().entrySet()) {
             if (!(failureOf(answer.getValue()) instanceof UnknownTopicOrPartitionException)) {
-                TopicDescription topic = await("look up the topic '" + answer.getKey() + "'", answer.getValue());
+                TopicDescription topic =
+                        connection.await("look up the topic '" + answer.getKey() + "'", answer.getValue());
                 sizes.put(topic.name(), topic.partitions().size());
             }
         }
@@ -149,7 +101,7 @@ final class TargetCluster implements AutoCloseable {
         Map<String, TargetTopic> targets = new HashMap<>();
         for (var answer : admin.describeConfigs(topics).values().entrySet()) {
             String name = answer.getKey().name();
-            Config config = await("read the settings of " + name, answer.getValue());
+            Config config = connection.await("read the settings of " + name, answer.getValue());
             targets.put(
                     name,
                     new TargetTopic(
@@ -163,7 +115,7 @@ final class TargetCluster implements AutoCloseable {
     }
 
     private Map<String, List<Long>> offsets(Map<String, Integer> sizes, OffsetSpec which) throws IOException {
-        var found = await(
+        var found = connection.await(
                 "read the topics' offsets",
                 admin.listOffsets(eachPartition(sizes, which)).all());
         Map<String, List<Long>> offsets = new HashMap<>();
@@ -186,7 +138,7 @@ final class TargetCluster implements AutoCloseable {
     /** The topic as the cluster would create it. Nothing is created. */
     TargetTopic preview(NewTopic topic) throws IOException {
         CreateTopicsResult answer = admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true));
-        Config config = await(
+        Config config = connection.await(
                 "create " + topic.name() + " with " + HumanFormat.count(topic.numPartitions(), "partition"),
                 answer.config(topic.name()));
         // Redpanda answers with the cluster's defaults, whatever was asked for.
@@ -199,7 +151,8 @@ final class TargetCluster implements AutoCloseable {
     void create(List<NewTopic> topics) throws IOException {
         // One at a time, as they were previewed: a controller limits the partitions that one request creates.
         for (NewTopic topic : topics) {
-            await("create " + topic.name(), admin.createTopics(List.of(topic)).topicId(topic.name()));
+            connection.await(
+                    "create " + topic.name(), admin.createTopics(List.of(topic)).topicId(topic.name()));
         }
         var partitions = eachPartition(
                 topics.stream().collect(Collectors.toMap(NewTopic::name, NewTopic::numPartitions)),
@@ -208,7 +161,7 @@ final class TargetCluster implements AutoCloseable {
         while (failureOf(admin.listOffsets(partitions).all()) != null && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(NEW_TOPIC_POLL.toNanos());
         }
-        await("reach the new topics", admin.listOffsets(partitions).all());
+        connection.await("reach the new topics", admin.listOffsets(partitions).all());
     }
 
     /** Fails if a topic is no longer as it was found. */
@@ -231,39 +184,8 @@ final class TargetCluster implements AutoCloseable {
         return values;
     }
 
-    private <T> T await(String action, Future<T> answer) throws IOException {
-        try {
-            return answer.get();
-        } catch (InterruptedException e) {
-            throw interrupted();
-        } catch (ExecutionException e) {
-            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            String message = "Cannot " + action + ": " + settings.explain(cause);
-            if (USERS_MISTAKES.contains(cause.getClass())) {
-                throw new BadInputException(message);
-            }
-            throw new IOException(message);
-        }
-    }
-
-    private static @Nullable Throwable failureOf(Future<?> answer) throws InterruptedIOException {
-        try {
-            answer.get();
-            return null;
-        } catch (InterruptedException e) {
-            throw interrupted();
-        } catch (ExecutionException e) {
-            return e.getCause();
-        }
-    }
-
-    private static InterruptedIOException interrupted() {
-        Thread.currentThread().interrupt();
-        return new InterruptedIOException("The restore was interrupted.");
-    }
-
     @Override
     public void close() {
-        admin.close(Duration.ZERO);
+        connection.close();
     }
 }

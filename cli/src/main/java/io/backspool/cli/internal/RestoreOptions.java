@@ -1,16 +1,12 @@
 package io.backspool.cli.internal;
 
 import io.backspool.model.BadInputException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /**
@@ -30,19 +26,8 @@ final class RestoreOptions {
         SHIFT
     }
 
-    @Option(
-            names = {"-b", "--bootstrap-server"},
-            paramLabel = "HOST:PORT",
-            required = true,
-            description = "The cluster to send to.")
-    String bootstrapServers = "";
-
-    @Option(
-            names = "--command-config",
-            paramLabel = "FILE",
-            description = "Properties for Kafka's clients, such as those for SASL and TLS.")
-    @Nullable
-    Path commandConfig;
+    @Mixin
+    final ClusterOptions cluster = new ClusterOptions();
 
     @Option(names = "--rename", paramLabel = "OLD=NEW", description = "Send a topic's records to another; repeatable.")
     Map<String, String> renames = new LinkedHashMap<>();
@@ -120,33 +105,5 @@ final class RestoreOptions {
         if (replicationFactor != null && (replicationFactor < 1 || replicationFactor > Short.MAX_VALUE)) {
             throw new BadInputException("--replication-factor must be from 1 to the number of brokers.");
         }
-    }
-
-    /** The properties in {@code --command-config}. */
-    Map<String, String> clientConfig() {
-        Map<String, String> given = new LinkedHashMap<>();
-        Path file = commandConfig;
-        if (file == null) {
-            return given;
-        }
-        if (!Files.isReadable(file) || Files.isDirectory(file)) {
-            throw new BadInputException("Cannot read --command-config " + file + ": "
-                    + (Files.isDirectory(file)
-                            ? "it is a directory."
-                            : Files.exists(file) ? "permission denied." : "no such file."));
-        }
-        Properties properties = new Properties();
-        // Kafka's own tools read these files as ISO 8859-1 too.
-        try (InputStream in = Files.newInputStream(file)) {
-            properties.load(in);
-        } catch (IOException | IllegalArgumentException e) {
-            throw new BadInputException("Cannot read --command-config " + file + ": " + e.getMessage());
-        }
-        properties.stringPropertyNames().forEach(name -> given.put(name, properties.getProperty(name)));
-        if (given.keySet().stream().anyMatch(name -> name.startsWith("\u00EF\u00BB\u00BF") || name.contains("\0"))) {
-            throw new BadInputException("--command-config " + file
-                    + " has a byte order mark or is in UTF-16, so Kafka would miss settings. Save it as plain ASCII.");
-        }
-        return given;
     }
 }

@@ -33,8 +33,8 @@ final class RestoreSession implements AutoCloseable {
         this.options = options;
         options.check();
         Mode append = options.force ? Mode.FORCE_APPEND : Mode.APPEND;
-        Map<String, String> clientConfig = options.clientConfig();
-        RestoreRequest request = RestoreRequest.to(options.bootstrapServers)
+        Map<String, String> clientConfig = options.cluster.clientConfig();
+        RestoreRequest request = RestoreRequest.to(options.cluster.bootstrapServers)
                 .clientConfig(clientConfig)
                 .clientConfigName("--command-config")
                 .renames(options.renames)
@@ -49,7 +49,7 @@ final class RestoreSession implements AutoCloseable {
         request = options.replicationFactor == null ? request : request.replicationFactor(options.replicationFactor);
         if (!Set.of("all", "-1")
                 .contains(clientConfig.getOrDefault("acks", "all").strip())) {
-            terminal.warn("A restore always uses acks=all, whatever " + options.commandConfig + " says.");
+            terminal.warn("A restore always uses acks=all, whatever " + options.cluster.commandConfig + " says.");
         }
         restore = Restore.connect(request, terminal::warn);
     }

@@ -1,4 +1,4 @@
-package io.backspool.restore;
+package io.backspool.clusterstate.internal;
 
 import io.backspool.model.BadInputException;
 import java.io.IOException;
@@ -27,14 +27,14 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  * The settings of Kafka's clients. They hold secrets, and Kafka's messages can quote them, so every failure of a client
  * is put into words here and none is passed on as a cause.
  */
-final class ClientSettings {
+public final class ClientSettings {
     private static final Pattern SECRET_NAME =
             Pattern.compile("password|secret|token$|credential|jaas|\\.key$|user\\.info", Pattern.CASE_INSENSITIVE);
     private static final Pattern SETTING_NAME = Pattern.compile("([\\w.]++)\\s*[=:]");
     private static final Pattern JAAS_VALUE =
             Pattern.compile("=\\s*(?:\"((?:[^\"\\\\]|\\\\.)+)\"|'([^']+)'|([^\\s;]+))");
 
-    /** Reading a target leaves no trace in the cluster. */
+    /** Reading leaves no trace in the cluster. */
     private static final Map<String, String> FIXED =
             Map.of("allow.auto.create.topics", "false", "enable.auto.commit", "false");
 
@@ -44,38 +44,51 @@ final class ClientSettings {
     private final Map<String, String> given = new TreeMap<>();
     private final String bootstrapServers;
     private final String configName;
+    private final Purpose purpose;
 
-    ClientSettings(RestoreRequest request) {
-        bootstrapServers = request.bootstrapServers;
-        configName = request.clientConfigName;
-        given.putAll(request.clientConfig);
+    /**
+     * What the clients are for.
+     *
+     * @param permissions a sentence that names the ACLs which it needs
+     */
+    public record Purpose(String clientId, String permissions) {}
+
+    /** Settings whose place, such as a flag or a prefix, messages call {@code configName}. */
+    public ClientSettings(String bootstrapServers, Map<String, String> config, String configName, Purpose purpose) {
+        this.bootstrapServers = bootstrapServers;
+        this.configName = configName;
+        this.purpose = purpose;
+        given.putAll(config);
         given.keySet().removeAll(Set.of("transactional.id", "group.id", "group.instance.id"));
     }
 
     /** What messages call the place of these settings. */
-    String name() {
+    public String name() {
         return configName;
     }
 
-    String bootstrapServers() {
+    /** The addresses that the user gave. */
+    public String bootstrapServers() {
         return bootstrapServers;
     }
 
     /** Whether the producer compresses, so that a record's size on the broker is not known. */
-    boolean compresses() {
+    public boolean compresses() {
         return !compression().equals("none");
     }
 
-    String compression() {
+    /** The producer's codec. */
+    public String compression() {
         return given.getOrDefault("compression.type", "none").strip();
     }
 
-    boolean has(String name) {
+    /** Whether the user gave a setting. */
+    public boolean has(String name) {
         return given.containsKey(name);
     }
 
     /** A numeric setting, if the user gave it. */
-    OptionalLong number(String name) {
+    public OptionalLong number(String name) {
         if (!has(name)) {
             return OptionalLong.empty();
         }
@@ -93,9 +106,9 @@ final class ClientSettings {
     }
 
     /** Makes a client from its defaults, the user's settings over them, and its fixed ones over both. */
-    <T> T client(Map<String, ?> defaults, Map<String, ?> fixed, Function<Map<String, Object>, T> constructor) {
+    public <T> T client(Map<String, ?> defaults, Map<String, ?> fixed, Function<Map<String, Object>, T> constructor) {
         Map<String, Object> all = new HashMap<>(defaults);
-        all.put("client.id", "backspool-restore");
+        all.put("client.id", purpose.clientId());
         all.put("enable.metrics.push", "false");
         all.putAll(given);
         all.putAll(FIXED);
@@ -108,8 +121,8 @@ final class ClientSettings {
         }
     }
 
-    /** A consumer of the targets. It leaves out the user's interceptors, which are the producer's. */
-    KafkaConsumer<byte[], byte[]> consumer(Map<String, ?> fixed) {
+    /** A consumer with no group. It leaves out the user's interceptors, which are the producer's. */
+    public KafkaConsumer<byte[], byte[]> consumer(Map<String, ?> fixed) {
         return client(Map.of("fetch.max.wait.ms", "50"), fixed, all -> {
             all.remove("interceptor.classes");
             return new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer());
@@ -117,7 +130,7 @@ final class ClientSettings {
     }
 
     /** A failure's cause in a sentence or two, with no secret in it. */
-    String explain(Throwable failure) {
+    public String explain(Throwable failure) {
         Throwable cause = failure;
         while (cause.getCause() != null && !speaksForItself(cause)) {
             cause = cause.getCause();
@@ -138,10 +151,7 @@ final class ClientSettings {
         if (cause instanceof AuthenticationException) {
             return sentence + " Check the credentials and security settings in " + configName + ".";
         }
-        return cause instanceof AuthorizationException
-                ? sentence
-                        + " A restore needs Describe, DescribeConfigs and Write on its topics, Create for a missing one, and Read to resume or to recover from an outage."
-                : sentence;
+        return cause instanceof AuthorizationException ? sentence + " " + purpose.permissions() : sentence;
     }
 
     private static boolean speaksForItself(Throwable failure) {
