@@ -12,7 +12,6 @@ import static org.mockito.Mockito.when;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.Query;
-import io.backspool.internal.ingest.SourcePosition;
 import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
@@ -239,7 +238,7 @@ class BackspoolSinkTaskTest extends TaskFixture {
         task.put(records(P0, "a", 1_100, 1_200));
         assertThat(commit(P0, 1_200)).containsValue(new OffsetAndMetadata(100));
         task.close(List.of(P0));
-        Files.delete(store.resolve("orders-0").resolve(SourcePosition.FILE_NAME));
+        Files.delete(store.resolve("orders-0").resolve("source-position"));
 
         task.open(List.of(P0));
         while (seeks.containsKey(P0)) {

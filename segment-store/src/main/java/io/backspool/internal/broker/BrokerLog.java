@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -54,6 +55,8 @@ record BrokerLog(
     private static final String SWAP = ".swap";
     private static final int MAX_EPOCH_FILE_BYTES = 16 << 20;
     private static final Pattern FIRST_EPOCH = Pattern.compile("0\\R\\d+\\R\\d+ (\\d{1,18})\\R");
+    private static final int MAX_METADATA_FILE_BYTES = 1 << 10;
+    private static final Pattern TOPIC_ID = Pattern.compile("(?m)^topic_id: (?!A{22})([\\w-]{22})$");
 
     /**
      * What the broker's checkpoint files say of a partition. An offset that they do not give is empty, or 0.
@@ -105,6 +108,13 @@ record BrokerLog(
         }
         return new BrokerLog(
                 directory, cache, logs, missing, snapshots, List.copyOf(swaps.values()), earliest, checkpoints);
+    }
+
+    @Override
+    public Optional<String> topicId() throws IOException {
+        Path file = directory.path().resolve("partition.metadata");
+        Matcher id = TOPIC_ID.matcher(new String(SmallFiles.read(directory.disk(), file, MAX_METADATA_FILE_BYTES), UTF_8));
+        return id.find() ? Optional.of(id.group(1)) : Optional.empty();
     }
 
     /** Its bounds are unknown. Its length serves as its ID, because that tells it from a successor. */

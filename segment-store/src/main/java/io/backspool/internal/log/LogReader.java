@@ -70,6 +70,16 @@ public final class LogReader implements SegmentSource {
     }
 
     @Override
+    public Optional<String> topicId() throws IOException {
+        return TopicIdLabel.read(directory).map(TopicIdLabel::id);
+    }
+
+    @Override
+    public long nextOffset(long lastOffset) throws IOException {
+        return SourceFile.nextOffset(directory, lastOffset);
+    }
+
+    @Override
     public boolean isComplete(Segment segment) throws IOException {
         return directory.size(segment, SegmentFileNames.LOG) >= segment.logBytes();
     }

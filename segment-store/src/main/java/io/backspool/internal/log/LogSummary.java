@@ -7,6 +7,7 @@ import io.backspool.internal.segment.Segment;
 import io.backspool.model.Damage;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +25,9 @@ public record LogSummary(
         String topic,
         int partition,
         int generation,
+        Optional<String> topicId,
         OptionalLong lastOffset,
+        long nextOffset,
         long bytes,
         int segments,
         List<Note> notes,
@@ -45,20 +48,22 @@ public record LogSummary(
     }
 
     /** The summary of a snapshot. */
-    public LogSummary(LogSnapshot log, long bytes, int segments, Supplier<Counts> counts) {
+    public LogSummary(LogSnapshot log, long bytes, int segments, Supplier<Counts> counts) throws IOException {
         this(
                 log.location().store(),
                 log.location().topic(),
                 log.location().partition(),
                 log.location().generation(),
+                log.source().topicId(),
                 log.endOffset() == 0 ? OptionalLong.empty() : OptionalLong.of(log.endOffset() - 1),
+                log.source().nextOffset(log.endOffset() - 1),
                 bytes,
                 segments,
                 log.state().notes(),
                 counts);
     }
 
-    static LogSummary ofManifest(LogSnapshot log) {
+    static LogSummary ofManifest(LogSnapshot log) throws IOException {
         List<Segment> segments = log.segments();
         SpanAccumulator total = new SpanAccumulator(RangeStats.empty(0));
         segments.forEach(segment -> total.add(segment.span()));

@@ -3,6 +3,7 @@ package io.backspool.internal.segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
+import java.util.Optional;
 
 /**
  * Where a query gets the bytes of one log's segments: from a store, from a broker's directory, or from anything else
@@ -35,5 +36,15 @@ public interface SegmentSource {
     /** Whether the segment's log is there at its full length. A timeline asks before it counts without reading. */
     default boolean isComplete(Segment segment) throws IOException {
         return true;
+    }
+
+    /** The ID of the topic that the log holds, if it is known. */
+    default Optional<String> topicId() throws IOException {
+        return Optional.empty();
+    }
+
+    /** The offset up to which the topic had been read when the log had this last offset. */
+    default long nextOffset(long lastOffset) throws IOException {
+        return lastOffset + 1;
     }
 }
