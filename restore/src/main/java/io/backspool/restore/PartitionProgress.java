@@ -59,6 +59,17 @@ final class PartitionProgress {
         nextOffset = plan.nextOffset(number);
     }
 
+    /** For records that are added at a partition's end, where others may write too. */
+    PartitionProgress(TargetTopic target, int number) {
+        this.target = target;
+        id = new TopicPartition(target.name(), number);
+        shared = true;
+        resumesInDoubt = false;
+        countedByHand = false;
+        earlier = 0;
+        nextOffset = target.ends().get(number);
+    }
+
     TopicPartition id() {
         return id;
     }

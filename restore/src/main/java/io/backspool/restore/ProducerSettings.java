@@ -48,20 +48,32 @@ final class ProducerSettings {
     private final int batchBytes;
     private final Duration stallLimit;
 
-    /** Batches are as large as lets every partition have two, and the buffer holds the largest record. */
+    /** What one topic gets: records for so many of its partitions, the largest of so many bytes. */
+    record TopicLoad(TargetTopic target, int partitions, long largestRecord) {}
+
     ProducerSettings(ClientSettings settings, List<TopicPlan> topics) {
+        this(
+                settings,
+                topics.stream()
+                        .map(plan ->
+                                new TopicLoad(plan.target, plan.stats.partitions().length, plan.stats.largestRecord))
+                        .toArray(TopicLoad[]::new));
+    }
+
+    /** Batches are as large as lets every partition have two, and the buffer holds the largest record. */
+    ProducerSettings(ClientSettings settings, TopicLoad... topics) {
         this.settings = settings;
         long partitions = 0;
         long largest = 0;
         // The producer sends a batch whole, even if that makes the request too large.
         long limit =
                 Math.min(Integer.MAX_VALUE, settings.number("max.request.size").orElse(Long.MAX_VALUE));
-        for (TopicPlan plan : topics) {
-            partitions += plan.stats.partitions().length;
-            largest = Math.max(largest, plan.stats.largestRecord + ESTIMATE_BYTES);
-            limit = Math.min(limit, plan.target.limit("max.message.bytes"));
+        for (TopicLoad load : topics) {
+            partitions += load.partitions();
+            largest = Math.max(largest, load.largestRecord() + ESTIMATE_BYTES);
+            limit = Math.min(limit, load.target().limit("max.message.bytes"));
             // A compressed batch can outgrow its estimate, and the producer splits only one beyond max.message.bytes.
-            limit = Math.min(limit, plan.target.limit("segment.bytes") / (settings.compresses() ? 4 : 1));
+            limit = Math.min(limit, load.target().limit("segment.bytes") / (settings.compresses() ? 4 : 1));
         }
         bufferBytes = settings.number("buffer.memory").orElse(BUFFER_BYTES);
         long share = Math.max(MIN_BATCH_BYTES, bufferBytes / 2 / Math.max(1, partitions));

@@ -43,7 +43,7 @@ final class TargetCluster implements AutoCloseable {
     private final Consumer<String> warnings;
     private final Admin admin;
 
-    private TargetCluster(ClusterConnection connection, Consumer<String> warnings) {
+    TargetCluster(ClusterConnection connection, Consumer<String> warnings) {
         this.connection = connection;
         this.warnings = warnings;
         settings = connection.settings();

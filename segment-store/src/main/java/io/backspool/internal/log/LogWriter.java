@@ -136,7 +136,7 @@ public final class LogWriter implements Closeable {
     private SegmentWriter createSegment(long baseOffset, long now) throws IOException {
         if (baseOffset != manifest.nextBase()) {
             // Readers and recovery could not guess this name.
-            commit(state -> state.withNextBase(baseOffset));
+            commit(state -> ArchivingHistory.notingStart(state, baseOffset).withNextBase(baseOffset));
         }
         hasNewFiles = true;
         active = SegmentWriter.create(resources.files(), directory, Segment.empty(baseOffset, now), format);

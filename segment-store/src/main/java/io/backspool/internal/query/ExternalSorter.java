@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A priority queue of records that spills sorted runs to temporary files once it outgrows its share of the heap. */
-final class ExternalSorter implements AutoCloseable {
+public final class ExternalSorter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ExternalSorter.class);
 
     /** Runs of one level are merged into one, so that open files and their buffers grow with the input's logarithm. */
@@ -27,7 +27,8 @@ final class ExternalSorter implements AutoCloseable {
     private final Set<SortedRun> open = new HashSet<>();
     private long heldBytes;
 
-    ExternalSorter(long maxBytes) {
+    /** An empty sorter that holds at most so many bytes in memory. */
+    public ExternalSorter(long maxBytes) {
         share = MemoryBudget.SORTING.newShare(maxBytes);
     }
 
@@ -35,7 +36,8 @@ final class ExternalSorter implements AutoCloseable {
         return new PriorityQueue<>(Comparator.comparing(SortedRun::head));
     }
 
-    void add(BufferedRecord held) throws IOException {
+    /** Adds a record. */
+    public void add(BufferedRecord held) throws IOException {
         memory.add(held);
         heldBytes += held.weight();
         if (!share.allows(heldBytes)) {
@@ -88,15 +90,18 @@ final class ExternalSorter implements AutoCloseable {
         return held;
     }
 
-    boolean isEmpty() {
+    /** Whether all records have been taken. */
+    public boolean isEmpty() {
         return memory.isEmpty() && runs.isEmpty();
     }
 
-    SortKey lowest() {
+    /** The key of the record that comes next. */
+    public SortKey lowest() {
         return isLowestInMemory() ? memory.element().key() : runs.element().head();
     }
 
-    BufferedRecord take() throws IOException {
+    /** Removes the record with the lowest key. */
+    public BufferedRecord take() throws IOException {
         if (!isLowestInMemory()) {
             return takeFrom(runs);
         }

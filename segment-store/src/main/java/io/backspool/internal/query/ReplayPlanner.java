@@ -39,7 +39,7 @@ import java.util.function.Consumer;
  */
 public final class ReplayPlanner implements Closeable {
     /** What one sort may hold before it spills, if others leave it that much. A replay has at most three. */
-    private static final long SORT_BYTES =
+    public static final long SORT_BYTES =
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
 
     private final Disk disk;

@@ -1,7 +1,7 @@
 package io.backspool.internal.query;
 
 /** The key by which an {@link ExternalSorter} orders records: three numbers, compared in turn. */
-record SortKey(long major, long middle, long minor) implements Comparable<SortKey> {
+public record SortKey(long major, long middle, long minor) implements Comparable<SortKey> {
     @Override
     public int compareTo(SortKey other) {
         if (major != other.major) {
