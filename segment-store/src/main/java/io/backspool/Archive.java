@@ -6,6 +6,7 @@ import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.query.TimelineQuery;
 import io.backspool.internal.query.TimestampHistogram;
 import io.backspool.internal.segment.StaleHandleCloser;
+import io.backspool.internal.snapshots.SnapshotLogReader;
 import io.backspool.internal.tools.Verifier;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
@@ -44,6 +45,10 @@ import org.slf4j.helpers.NOPLogger;
 public final class Archive implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
 
+    static {
+        SnapshotLogReader.register(archive -> ((Archive) archive).stores);
+    }
+
     private final ReplayPlanner stores;
     private final RecordLookups lookups;
     private final StaleHandleCloser sweeper;
@@ -81,7 +86,10 @@ public final class Archive implements Closeable {
         return new Archive(ReplayPlanner.open(Disk.local(), stores, warnings));
     }
 
-    /** What the archive holds now, sorted by topic, partition and generation. */
+    /**
+     * What the archive holds now, sorted by topic, partition and generation. The reserved topic {@code
+     * __backspool_snapshots} is left out; {@link Query#topics} can name it.
+     */
     public List<PartitionSummary> partitions() throws IOException {
         return stores.summaries();
     }

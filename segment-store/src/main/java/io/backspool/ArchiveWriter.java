@@ -1,6 +1,7 @@
 package io.backspool;
 
 import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.IoRunnable;
@@ -62,6 +63,7 @@ public final class ArchiveWriter implements Closeable {
     public PartitionAppender partition(String topic, int partition) throws IOException {
         PartitionAppender appender = byTopic.getOrDefault(topic, Map.of()).get(partition);
         if (appender == null) {
+            SnapshotTopic.refuse(topic);
             PartitionWriter writer = store.open(new TopicPartition(topic, partition));
             appender = new PartitionAppender(writer);
             byTopic.computeIfAbsent(topic, name -> new HashMap<>()).put(partition, appender);

@@ -2,6 +2,7 @@ package io.backspool;
 
 import io.backspool.internal.cleaner.CleanupRun;
 import io.backspool.internal.cleaner.RetentionEnforcer;
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.StoreDirectory;
@@ -42,13 +43,17 @@ public final class Cleanup {
         this.settings = settings;
         this.clock = clock;
         partitions = store.partitions().stream()
-                .filter(name -> topics.test(name.topic()))
+                .filter(name ->
+                        name.topic().equals(SnapshotTopic.NAME) ? SnapshotTopic.isNamedBy(topics) : topics.test(name.topic()))
                 .toList();
     }
 
     /**
      * A cleanup of some of a store's topics, in every generation. A store remembers no settings, so only those given
      * here apply; rewritten segments take their codec, index format and size from them as well.
+     *
+     * <p>The reserved topic {@code __backspool_snapshots} is cleaned only if {@code topics} accepts its name and not
+     * similar ones, and only by the policies {@code time} and {@code size}.
      *
      * @throws BadInputException if a setting is wrong, or the directory is not a store
      */

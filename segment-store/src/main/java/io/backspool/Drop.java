@@ -1,14 +1,19 @@
 package io.backspool;
 
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.LogSummary;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.tools.PartitionRemoval;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,14 +40,22 @@ public final class Drop {
 
     /**
      * Chooses what to drop, from what {@link Archive#partitions()} lists. This takes no lock and writes nothing.
+     * A partition of the reserved topic {@code __backspool_snapshots} is dropped only if it is chosen by that name.
      *
      * @throws BadInputException if the directory is not a store
      */
     public static Drop plan(Path store, Predicate<PartitionSummary> chosen) throws IOException {
         StoreDirectory directory = StoreDirectory.open(Disk.local(), store);
-        try (Archive archive = Archive.open(List.of(store), warning -> {})) {
-            return new Drop(
-                    directory, archive.partitions().stream().filter(chosen).toList());
+        try (ReplayPlanner stores = ReplayPlanner.open(Disk.local(), List.of(store), warning -> {})) {
+            List<PartitionSummary> partitions = new ArrayList<>();
+            for (LogSnapshot log : stores.snapshotLogs()) {
+                LogSummary summary = LogSummary.ofManifest(log);
+                if (SnapshotTopic.isNamedBy(topic -> chosen.test(summary.withTopic(topic)))) {
+                    partitions.add(summary);
+                }
+            }
+            stores.summaries().stream().filter(chosen).forEach(partitions::add);
+            return new Drop(directory, List.copyOf(partitions));
         }
     }
 

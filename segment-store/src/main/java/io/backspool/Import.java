@@ -1,5 +1,6 @@
 package io.backspool;
 
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.StoreDirectory;
@@ -139,6 +140,7 @@ public final class Import implements Closeable {
         if (known != null) {
             return known;
         }
+        SnapshotTopic.refuse(record.topic());
         TopicPartition name = new TopicPartition(record.topic(), record.partition());
         PartitionImport partition = new PartitionImport(name, settings.forTopic(name.topic()), stored, staging);
         partitions

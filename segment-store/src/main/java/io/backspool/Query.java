@@ -39,7 +39,7 @@ public final class Query {
         this.spec = spec;
     }
 
-    /** Every record of every topic but Kafka's internal ones. */
+    /** Every record of every topic but Kafka's internal ones, and the reserved {@code __backspool_snapshots}. */
     public static Query allTopics() {
         return new Query(QuerySpec.DEFAULT);
     }
@@ -54,7 +54,7 @@ public final class Query {
 
     /**
      * The topics whose whole name matches, besides any that were named. A replay refuses a pattern that matches none,
-     * unless it follows.
+     * unless it follows. No pattern matches the reserved topic {@code __backspool_snapshots}.
      */
     public Query include(Pattern topics) {
         return with(draft -> draft.include = requireNonNull(topics));

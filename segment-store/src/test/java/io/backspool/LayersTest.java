@@ -18,7 +18,7 @@ class LayersTest {
     /** From the top down. A package may use only those on later lines. */
     private static final List<List<String>> LAYERS = List.of(
             List.of("", ".internal.ingest"),
-            List.of(".internal.tools"),
+            List.of(".internal.tools", ".internal.snapshots"),
             List.of(".internal.query"),
             List.of(".internal.cleaner", ".internal.broker"),
             List.of(".internal.log"),

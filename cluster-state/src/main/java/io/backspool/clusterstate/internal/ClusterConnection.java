@@ -136,7 +136,7 @@ public final class ClusterConnection implements AutoCloseable {
         }
     }
 
-    private static InterruptedIOException interrupted() {
+    static InterruptedIOException interrupted() {
         Thread.currentThread().interrupt();
         return new InterruptedIOException("Interrupted while waiting for the cluster.");
     }

@@ -15,6 +15,12 @@ public record TopicState(String id, int replicationFactor, Map<String, String> c
      * Where a partition stood.
      *
      * @param recordsEnd from here up to the last stable offset there are only markers and aborted records
+     * @param highWatermark above the last stable offset only if an open transaction held that back
      */
-    public record Offsets(long start, long recordsEnd, long lastStable) {}
+    public record Offsets(long start, long recordsEnd, long lastStable, long highWatermark) {
+        /** The offsets of a partition with no open transaction. */
+        public Offsets(long start, long recordsEnd, long lastStable) {
+            this(start, recordsEnd, lastStable, lastStable);
+        }
+    }
 }

@@ -74,6 +74,9 @@ public final class StoreSettings {
 
     /** The settings in force for a topic. Of the overrides that match it, the one whose alias sorts first applies. */
     public TopicSettings forTopic(String topic) {
+        if (topic.equals(SnapshotTopic.NAME)) {
+            return defaults.ofWholeSegments();
+        }
         return overrides.entrySet().stream()
                 .filter(override -> override.getKey().matcher(topic).matches())
                 .findFirst()

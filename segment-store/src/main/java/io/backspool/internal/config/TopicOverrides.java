@@ -64,6 +64,9 @@ final class TopicOverrides {
             if (regex.isEmpty()) {
                 problems.put(name, name + " must be set, to say which topics the override is for.");
             }
+            if (regex.equals(SnapshotTopic.NAME)) {
+                problems.put(name, name + " names the reserved topic, which takes no override. Use snapshot.retention.ms.");
+            }
             try {
                 overrides.put(Pattern.compile(regex), settings);
             } catch (PatternSyntaxException e) {

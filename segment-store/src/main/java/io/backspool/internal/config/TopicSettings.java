@@ -129,6 +129,20 @@ public record TopicSettings(
                 : "the provider '" + provider + "' failed: " + e;
     }
 
+    /** These settings for a log whose records depend on those before them in their segment: none is cut or rewritten. */
+    TopicSettings ofWholeSegments() {
+        return new TopicSettings(
+                values,
+                providers,
+                compression,
+                Integer.MAX_VALUE,
+                Integer.MAX_VALUE,
+                indexFormat,
+                List.of(),
+                retentionPolicies.stream().filter(Set.of("time", "size")::contains).toList(),
+                retentionCheckIntervalMillis);
+    }
+
     /** The size at which a batch closes, before compression. */
     public int batchBytes() {
         return Math.min(BatchEncoder.BATCH_BYTES, segmentBytes);

@@ -2,6 +2,7 @@ package io.backspool.internal.ingest;
 
 import io.backspool.internal.cleaner.BackgroundCleaner;
 import io.backspool.internal.config.Setting;
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.LocalPathCheck;
@@ -41,12 +42,14 @@ public final class IngestStore implements Closeable {
 
     /** Starts to open a partition, so that several can wait for the disk together. */
     public void startOpen(String topic, int partition) throws IOException {
+        SnapshotTopic.refuse(topic);
         writer.startOpen(new TopicPartition(topic, partition));
     }
 
     /** Locks and recovers a partition. The listener is told of each record that is appended to it. */
     public StoreBackedPartition open(String topic, int partition, Consumer<IncomingRecord> onAppend)
             throws IOException {
+        SnapshotTopic.refuse(topic);
         return new StoreBackedPartition(writer.open(new TopicPartition(topic, partition)), onAppend);
     }
 
@@ -103,9 +106,10 @@ public final class IngestStore implements Closeable {
             return LocalPathCheck.parse(text).toAbsolutePath();
         }
 
-        /** Refuses a topic that no partition's directory can be named after. */
+        /** Refuses a topic that no partition's directory can be named after, and the reserved one. */
         public static void checkTopic(String topic) {
             TopicPartition.checkTopic(topic);
+            SnapshotTopic.refuse(topic);
         }
     }
 

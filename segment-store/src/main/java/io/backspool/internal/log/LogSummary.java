@@ -63,7 +63,13 @@ public record LogSummary(
                 counts);
     }
 
-    static LogSummary ofManifest(LogSnapshot log) throws IOException {
+    /** The same, under another topic's name. */
+    public LogSummary withTopic(String name) {
+        return new LogSummary(store, name, partition, generation, topicId, lastOffset, nextOffset, bytes, segments, notes, counts);
+    }
+
+    /** The summary of a store's log. */
+    public static LogSummary ofManifest(LogSnapshot log) throws IOException {
         List<Segment> segments = log.segments();
         SpanAccumulator total = new SpanAccumulator(RangeStats.empty(0));
         segments.forEach(segment -> total.add(segment.span()));

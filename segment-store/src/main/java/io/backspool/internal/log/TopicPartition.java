@@ -1,5 +1,6 @@
 package io.backspool.internal.log;
 
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.model.BadInputException;
 import java.util.Comparator;
 import java.util.Optional;
@@ -11,7 +12,7 @@ public record TopicPartition(String topic, int partition) implements Comparable<
     private static final int MAX_TOPIC_LENGTH = 249;
     private static final int MAX_DIRECTORY_LENGTH = 255;
     private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1," + MAX_TOPIC_LENGTH + "}");
-    private static final Pattern DIRECTORY = Pattern.compile("(.+)-(0|[1-9]\\d{0,9})");
+    private static final Pattern DIRECTORY = Pattern.compile("(.+)[-.](0|[1-9]\\d{0,9})");
     private static final Comparator<TopicPartition> ORDER =
             Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
 
@@ -43,6 +44,7 @@ public record TopicPartition(String topic, int partition) implements Comparable<
                         && TOPIC.matcher(parts.group(1)).matches()
                         && Long.parseLong(parts.group(2)) <= Integer.MAX_VALUE
                 ? Optional.of(new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))))
+                        .filter(name -> name.toString().equals(directory))
                 : Optional.empty();
     }
 
@@ -54,6 +56,6 @@ public record TopicPartition(String topic, int partition) implements Comparable<
     /** The name of the partition's directory. */
     @Override
     public String toString() {
-        return topic + "-" + partition;
+        return SnapshotTopic.directoryName(topic, partition);
     }
 }

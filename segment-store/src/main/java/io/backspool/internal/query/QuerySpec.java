@@ -1,6 +1,7 @@
 package io.backspool.internal.query;
 
 import io.backspool.internal.config.NameSuggestions;
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.model.BadInputException;
@@ -121,10 +122,13 @@ public final class QuerySpec implements Cloneable {
         List<TopicPartition> ofTopics =
                 held.stream().filter(name -> selects(name.topic())).toList();
         if (strict) {
-            refuseUnknown("topic", topics, held, TopicPartition::topic);
+            List<TopicPartition> listed = held.stream()
+                    .filter(name -> topics.contains(name.topic()) || !name.topic().equals(SnapshotTopic.NAME))
+                    .toList();
+            refuseUnknown("topic", topics, listed, TopicPartition::topic);
             // A pattern may be meant for topics that are yet to come.
             if (include != null && !follows) {
-                refuseUnmatched(include, held);
+                refuseUnmatched(include, listed);
             }
             refuseUnknown("partition", partitions, ofTopics, TopicPartition::partition);
         }
@@ -134,9 +138,10 @@ public final class QuerySpec implements Cloneable {
     }
 
     private boolean selects(String topic) {
+        boolean reserved = topic.equals(SnapshotTopic.NAME);
         boolean named = topics.contains(topic)
-                || (include != null && include.matcher(topic).matches());
-        boolean byDefault = topics.isEmpty() && include == null && !KAFKAS_OWN.contains(topic);
+                || (include != null && !reserved && include.matcher(topic).matches());
+        boolean byDefault = topics.isEmpty() && include == null && !reserved && !KAFKAS_OWN.contains(topic);
         return (named || byDefault)
                 && (exclude == null || !exclude.matcher(topic).matches());
     }

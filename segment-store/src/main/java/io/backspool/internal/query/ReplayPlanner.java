@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.internal.broker.BrokerDirectory;
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.ArchiveSource;
 import io.backspool.internal.log.LogSnapshot;
@@ -79,9 +80,18 @@ public final class ReplayPlanner implements Closeable {
                 : new StoreSource(StoreDirectory.open(disk, path), cache);
     }
 
-    /** Every generation of every partition in every store, sorted in that order. */
+    /** Every generation of every partition in every store, sorted in that order, without the snapshot topic. */
     public List<PartitionSummary> summaries() throws IOException {
-        return summaries(partitions(), Isolation.READ_COMMITTED);
+        SortedSet<TopicPartition> partitions = partitions();
+        partitions.removeIf(name -> name.topic().equals(SnapshotTopic.NAME));
+        return summaries(partitions, Isolation.READ_COMMITTED);
+    }
+
+    /** Each store's copy of each partition of the snapshot topic. */
+    public List<LogSnapshot> snapshotLogs() throws IOException {
+        return generations(QuerySpec.DEFAULT.with(draft -> draft.topics = Set.of(SnapshotTopic.NAME)), false).stream()
+                .flatMap(generation -> generation.copies().stream())
+                .toList();
     }
 
     /** The same, for the partitions that a query selects. */

@@ -1,5 +1,6 @@
 package io.backspool.internal.segment;
 
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.IoRunnable;
 import java.io.IOException;
@@ -88,6 +89,6 @@ public record ExpectedPartitions(Disk disk, Path store) {
     }
 
     private Path entry(GenerationDirectory directory) {
-        return folder(directory).resolve(directory.topic() + "-" + directory.partition());
+        return folder(directory).resolve(SnapshotTopic.directoryName(directory.topic(), directory.partition()));
     }
 }
