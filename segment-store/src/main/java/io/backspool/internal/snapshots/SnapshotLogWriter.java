@@ -100,7 +100,7 @@ public final class SnapshotLogWriter implements Closeable {
     /** Adds records with one timestamp, and fsyncs them. */
     public void append(long timestamp, List<byte[]> values) throws IOException {
         for (byte[] value : values) {
-            partition.append(partition.lastOffset() + 1, timestamp, TimestampType.CREATE_TIME, null, value, List.of());
+            partition.append(partition.lastOffset() + 1, timestamp, TimestampType.CREATE, null, value, List.of());
         }
         partition.sync();
     }
