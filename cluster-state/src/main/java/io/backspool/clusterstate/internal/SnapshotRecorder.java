@@ -18,6 +18,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -169,6 +170,21 @@ public final class SnapshotRecorder implements Closeable {
         }
     }
 
+    /**
+     * Becomes the store's writer of this name, without asking the cluster.
+     *
+     * @throws LockedException if another recorder is
+     */
+    public void lock() throws IOException {
+        writer();
+    }
+
+    /** The connection that the next poll uses. */
+    public ClusterConnection connection() throws IOException {
+        poller();
+        return Objects.requireNonNull(cluster);
+    }
+
     private SnapshotPoller poller() throws IOException {
         if (poller == null) {
             cluster = ClusterConnection.open(settings);
@@ -177,7 +193,8 @@ public final class SnapshotRecorder implements Closeable {
         return poller;
     }
 
-    private void disconnect() {
+    /** Lets go of the cluster until the next call, and keeps the lock. */
+    public void disconnect() {
         SnapshotPoller oldPoller = poller;
         ClusterConnection oldCluster = cluster;
         poller = null;
