@@ -91,7 +91,7 @@ public final class BrokerDirectory implements ArchiveSource {
         return layout.disk().isDirectory(path().resolve(partition.toString()));
     }
 
-    private BrokerLogSnapshot snapshot(TopicPartition partition, Isolation isolation) throws IOException {
+    BrokerLogSnapshot snapshot(TopicPartition partition, Isolation isolation) throws IOException {
         Path root = path().resolve(partition.toString());
         BrokerLog log = BrokerLog.list(
                 new GenerationDirectory(layout.disk(), path(), root, partition.topic(), partition.partition(), 0),

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * key = version (2), type (2)       0 aborts, 1 commits
  * </pre>
  */
-record TransactionMarker(long producerId, long offset, boolean commits) {
+record TransactionMarker(long producerId, long offset, long timestamp, boolean commits) {
     /** The size of every batch that holds a marker. */
     static final int BATCH_BYTES = 78;
 
@@ -36,7 +36,7 @@ record TransactionMarker(long producerId, long offset, boolean commits) {
             if (key == null || key.length() <= TYPE) {
                 throw new CorruptBatchException("malformed transaction marker");
             }
-            return new TransactionMarker(scan.producerId(), records.offset(), key.toArray()[TYPE] == 1);
+            return new TransactionMarker(scan.producerId(), records.offset(), records.timestamp(), key.toArray()[TYPE] == 1);
         } catch (CorruptBatchException e) {
             scan.skip(e.reason());
             return null;

@@ -1,5 +1,7 @@
 package io.backspool.internal.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -73,6 +75,11 @@ final class TransactionResolver {
             damageListener.accept(damage.element());
         }
         return Outcome.UNKNOWN;
+    }
+
+    /** When the transaction ended that {@link #of} has just found committed or aborted. */
+    long markerTimestamp(BrokerBatchScan batch) {
+        return requireNonNull(byProducer.get(batch.producerId())).element().timestamp();
     }
 
     /** Releases the batch that was last read ahead. */

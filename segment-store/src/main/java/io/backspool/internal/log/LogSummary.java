@@ -31,6 +31,7 @@ public record LogSummary(
         long bytes,
         int segments,
         List<Note> notes,
+        RecoveryPoint point,
         Supplier<Counts> counts)
         implements PartitionSummary {
     /** What the records add up to. The lowest timestamp is above the highest if no record has one. */
@@ -60,12 +61,23 @@ public record LogSummary(
                 bytes,
                 segments,
                 log.state().notes(),
+                log.state().point(),
                 counts);
+    }
+
+    /** Whether the sink has written to a generation, and not only an import or a broker. */
+    public static boolean isFromSink(PartitionSummary summary) {
+        return summary instanceof LogSummary log && log.point.mark() != null;
+    }
+
+    /** Whether a generation's records went through Connect transforms, and so may differ from the source's. */
+    public static boolean isTransformed(PartitionSummary summary) {
+        return summary instanceof LogSummary log && log.point.transformed();
     }
 
     /** The same, under another topic's name. */
     public LogSummary withTopic(String name) {
-        return new LogSummary(store, name, partition, generation, topicId, lastOffset, nextOffset, bytes, segments, notes, counts);
+        return new LogSummary(store, name, partition, generation, topicId, lastOffset, nextOffset, bytes, segments, notes, point, counts);
     }
 
     /** The summary of a store's log. */

@@ -1,0 +1,144 @@
+package io.backspool.clusterstate.internal;
+
+import io.backspool.Archive;
+import io.backspool.model.Note;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** How far an archive reaches in each life of a topic, for comparing it with a snapshot or with a live cluster. */
+public final class ArchiveCoverage {
+    private record Name(String topic, int partition) {}
+
+    /**
+     * A partition in which the archive has not caught up.
+     *
+     * @param otherGeneration whether it holds the partition, but only from another life of the topic
+     */
+    public record Shortfall(String topic, int partition, long archiveEnd, long recordsEnd, boolean otherGeneration) {}
+
+    /** Each store's copy of each generation, oldest generation first. */
+    private final Map<Name, List<PartitionSummary>> partitions;
+
+    private ArchiveCoverage(Archive archive) throws IOException {
+        partitions = archive.partitions().stream()
+                .collect(Collectors.groupingBy(copy -> new Name(copy.topic(), copy.partition())));
+    }
+
+    /** The coverage of what the archive holds now. */
+    public static ArchiveCoverage of(Archive archive) throws IOException {
+        return new ArchiveCoverage(archive);
+    }
+
+    /**
+     * The generation that holds one life of a topic, if any does.
+     *
+     * <p>A recorded ID decides. Among generations that have none, or that share one because the log was truncated, it is
+     * the newest whose records had begun by then.
+     *
+     * @param topicId empty if it is not known
+     * @param time when the topic had that ID
+     */
+    public OptionalInt generation(String topic, int partition, String topicId, Instant time) {
+        List<PartitionSummary> all = copies(topic, partition);
+        List<PartitionSummary> labelled = all.stream()
+                .filter(copy -> copy.topicId().filter(topicId::equals).isPresent())
+                .toList();
+        if (!labelled.isEmpty()) {
+            return OptionalInt.of(newestBegun(labelled, time).generation());
+        }
+        List<PartitionSummary> possible =
+                all.stream().filter(copy -> mayBe(copy, topicId)).toList();
+        if (possible.isEmpty()) {
+            return OptionalInt.empty();
+        }
+        PartitionSummary guess = newestBegun(possible, time);
+        boolean wasOver = all.stream()
+                .anyMatch(copy -> copy.generation() > guess.generation()
+                        && copy.earliest().filter(first -> !first.isAfter(time)).isPresent());
+        return wasOver ? OptionalInt.empty() : OptionalInt.of(guess.generation());
+    }
+
+    private static boolean mayBe(PartitionSummary copy, String topicId) {
+        return topicId.isEmpty() || copy.topicId().map(topicId::equals).orElse(true);
+    }
+
+    private static PartitionSummary newestBegun(List<PartitionSummary> copies, Instant time) {
+        PartitionSummary newest = copies.get(0);
+        for (PartitionSummary copy : copies) {
+            // The generation is compared first, because a broker's log must be read for its earliest timestamp.
+            if (copy.generation() > newest.generation()
+                    && copy.earliest().filter(time::isBefore).isEmpty()) {
+                newest = copy;
+            }
+        }
+        return newest;
+    }
+
+    /** The offset below which the archive has read a generation's source, in whichever store is furthest. */
+    public long end(String topic, int partition, int generation) {
+        return end(topic, partition, generation, "");
+    }
+
+    private long end(String topic, int partition, int generation, String topicId) {
+        return copies(topic, partition).stream()
+                .filter(copy -> copy.generation() == generation && mayBe(copy, topicId))
+                .mapToLong(ArchiveCoverage::end)
+                .max()
+                .orElse(0);
+    }
+
+    /** The offset below which nothing more will come: records there are archived, filtered out or noted as lost. */
+    public static long end(PartitionSummary copy) {
+        // The gap that stands for a deleted directory has no end.
+        return copy.notes().stream()
+                .filter(note -> note.kind() == Note.Kind.GAP && copy.damage().isEmpty())
+                .mapToLong(note -> note.lastOffset() + 1)
+                .reduce(copy.nextOffset(), Math::max);
+    }
+
+    /** Whether the archive has reached the last record that a partition had. One that had none lacks nothing. */
+    public boolean hasCaughtUp(String topic, int partition, String topicId, TopicState.Offsets offsets, Instant time) {
+        return offsets.recordsEnd() <= offsets.start() || offsets.recordsEnd() <= end(topic, partition, topicId, time);
+    }
+
+    private long end(String topic, int partition, String topicId, Instant time) {
+        OptionalInt generation = generation(topic, partition, topicId, time);
+        return generation.isEmpty() ? 0 : end(topic, partition, generation.getAsInt(), topicId);
+    }
+
+    /** Whether the archive has caught up with every partition of some of a snapshot's topics. */
+    public boolean hasCaughtUp(Snapshot snapshot, Predicate<String> topics) {
+        return shortfalls(snapshot, topics).isEmpty();
+    }
+
+    /** The partitions of those topics in which it has not, sorted. */
+    public List<Shortfall> shortfalls(Snapshot snapshot, Predicate<String> topics) {
+        List<Shortfall> shortfalls = new ArrayList<>();
+        Instant time = snapshot.time();
+        new TreeMap<>(snapshot.topics()).forEach((topic, state) -> {
+            int count = topics.test(topic) ? state.partitions().size() : 0;
+            for (int partition = 0; partition < count; partition++) {
+                TopicState.Offsets offsets = state.partitions().get(partition);
+                if (!hasCaughtUp(topic, partition, state.id(), offsets, time)) {
+                    boolean other = !copies(topic, partition).isEmpty()
+                            && generation(topic, partition, state.id(), time).isEmpty();
+                    shortfalls.add(new Shortfall(
+                            topic, partition, end(topic, partition, state.id(), time), offsets.recordsEnd(), other));
+                }
+            }
+        });
+        return shortfalls;
+    }
+
+    private List<PartitionSummary> copies(String topic, int partition) {
+        return partitions.getOrDefault(new Name(topic, partition), List.of());
+    }
+}

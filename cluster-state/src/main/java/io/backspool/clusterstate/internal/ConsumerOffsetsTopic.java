@@ -1,0 +1,211 @@
+package io.backspool.clusterstate.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.backspool.Archive;
+import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
+import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Entry;
+import io.backspool.clusterstate.internal.GroupPosition.Source;
+import io.backspool.internal.broker.CommittedRecordScan;
+import io.backspool.internal.log.LogSummary;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** {@code __consumer_offsets} as it stood at some time, from all its copies and generations in an archive. */
+final class ConsumerOffsetsTopic {
+    private static final int DEFAULT_PARTITIONS = 50;
+    private static final int MAX_PARTITIONS = 10_000;
+
+    /** Each key's last commit, which may have been deleted since. */
+    final Map<Key, GroupPosition> positions = new HashMap<>();
+
+    /** When each key was last committed or deleted, even if compaction has left only the tombstone. */
+    final Map<Key, Instant> changed = new HashMap<>();
+
+    /** The keys whose commit of that time may have been compacted away. */
+    final Set<Key> compacted = new TreeSet<>(Key.ORDER);
+
+    final List<String> problems = new ArrayList<>();
+    final List<String> warnings = new ArrayList<>();
+
+    private final List<ConsumerOffsetsPartition> logs;
+
+    private ConsumerOffsetsTopic(List<ConsumerOffsetsPartition> logs, long until) {
+        this.logs = logs;
+        Map<Key, List<ConsumerOffsetsPartition>> holders = new HashMap<>();
+        for (ConsumerOffsetsPartition log : logs) {
+            problems.addAll(log.problems);
+            warnings.addAll(log.warnings);
+            log.entries.keySet().forEach(key -> holders.computeIfAbsent(key, absent -> new ArrayList<>())
+                    .add(log));
+        }
+        Optional<Long> recreated = recreation(until);
+        holders.forEach((key, held) -> merge(key, held, recreated));
+        recreated.ifPresent(time -> warnings.add(ConsumerOffsetsFormat.TOPIC + " began anew at "
+                + Instant.ofEpochMilli(time) + ", so earlier commits no longer count. Ask for an earlier time to see"
+                + " them."));
+    }
+
+    /** Reads the copies, up to and including a timestamp. */
+    static ConsumerOffsetsTopic read(List<PartitionSummary> copies, long until) throws IOException {
+        Map<Path, List<PartitionSummary>> byStore = copies.stream()
+                .collect(Collectors.groupingBy(PartitionSummary::store, LinkedHashMap::new, Collectors.toList()));
+        List<ConsumerOffsetsPartition> logs = new ArrayList<>();
+        for (Map.Entry<Path, List<PartitionSummary>> store : byStore.entrySet()) {
+            boolean isBroker = CommittedRecordScan.isBrokerDirectory(store.getKey());
+            // Stores number their generations separately, so each is read alone. Each replay keeps its own warnings.
+            try (Archive alone = Archive.open(List.of(store.getKey()), warning -> {})) {
+                for (PartitionSummary copy : store.getValue()) {
+                    logs.add(
+                            isBroker
+                                    ? ConsumerOffsetsPartition.ofBroker(copy, until)
+                                    : ConsumerOffsetsPartition.ofStore(alone, copy, until));
+                }
+            }
+        }
+        return new ConsumerOffsetsTopic(logs, until);
+    }
+
+    private void merge(Key key, List<ConsumerOffsetsPartition> held, Optional<Long> recreated) {
+        ConsumerOffsetsPartition newest = held.get(0);
+        for (ConsumerOffsetsPartition log : held) {
+            newest = isNewer(key, log, newest) ? log : newest;
+        }
+        Entry entry = entry(newest, key);
+        GroupPosition position = entry.position;
+        if (entry.offset >= 0) {
+            changed.put(key, Instant.ofEpochMilli(entry.timestamp));
+        }
+        if (position == null && entry.offset >= 0) {
+            // Only the tombstone is left in that copy.
+            position = held.stream()
+                    .flatMap(log -> Optional.ofNullable(entry(log, key).position).stream())
+                    .max((one, other) -> one.time().compareTo(other.time()))
+                    .map(last -> last.deleted(Instant.ofEpochMilli(entry.timestamp)))
+                    .orElse(null);
+        }
+        if (position != null) {
+            boolean isOver = position.deletedAt().isEmpty() && recreated.isPresent() && isOver(newest, recreated.get());
+            positions.put(key, isOver ? position.deleted(Instant.ofEpochMilli(recreated.orElseThrow())) : position);
+        }
+        List<Entry> withLater = held.stream()
+                .map(log -> entry(log, key))
+                .filter(one -> one.hasLater)
+                .toList();
+        if (!withLater.isEmpty() && withLater.stream().allMatch(one -> one.mayBeCompacted)) {
+            compacted.add(key);
+        }
+    }
+
+    private static Entry entry(ConsumerOffsetsPartition log, Key key) {
+        return requireNonNull(log.entries.get(key));
+    }
+
+    /** Offsets decide within one life of the topic. Only between two lives do clocks. */
+    private static boolean isNewer(Key key, ConsumerOffsetsPartition log, ConsumerOffsetsPartition than) {
+        Entry one = entry(log, key);
+        Entry other = entry(than, key);
+        if (one.offset < 0 || other.offset < 0) {
+            return one.offset >= 0;
+        }
+        if (log.summary.store().equals(than.summary.store())) {
+            return log.summary.generation() > than.summary.generation();
+        }
+        boolean byOffset = sameId(log, than)
+                .orElse(log.summary.generation() == than.summary.generation()
+                        && log.firstTimestamp <= than.lastTimestamp
+                        && than.firstTimestamp <= log.lastTimestamp);
+        if (!byOffset) {
+            return one.timestamp > other.timestamp;
+        }
+        // Only a broker's copy knows when a transaction ended.
+        return one.offset > other.offset || (one.offset == other.offset && log.source == Source.BROKER);
+    }
+
+    private static Optional<Boolean> sameId(ConsumerOffsetsPartition one, ConsumerOffsetsPartition other) {
+        return one.summary.topicId().flatMap(id -> other.summary.topicId().map(id::equals));
+    }
+
+    /** Whether a log starts the topic again, unlike a generation that goes on after a truncation. */
+    private static boolean replaces(ConsumerOffsetsPartition log, ConsumerOffsetsPartition old) {
+        boolean isSuccessor = log.summary.store().equals(old.summary.store())
+                && log.summary.partition() == old.summary.partition()
+                && log.summary.generation() > old.summary.generation();
+        return sameId(log, old)
+                .map(same -> !same && (isSuccessor || log.firstTimestamp > old.lastTimestamp))
+                .orElse(isSuccessor && log.firstOffset <= old.firstOffset);
+    }
+
+    /** The first timestamp of the newest life of the topic that had begun by then, unless that is its first life. */
+    private Optional<Long> recreation(long until) {
+        Map<String, Long> starts = new HashMap<>();
+        for (ConsumerOffsetsPartition log : logs) {
+            if (log.hasRecords() && logs.stream().anyMatch(old -> old.hasRecords() && replaces(log, old))) {
+                String life = log.summary.topicId().orElse(Integer.toString(log.summary.generation()));
+                starts.merge(life, log.firstTimestamp, Math::min);
+            }
+        }
+        return starts.values().stream().filter(start -> start <= until).max(Long::compare);
+    }
+
+    private boolean isOver(ConsumerOffsetsPartition log, long recreated) {
+        return log.lastTimestamp < recreated
+                || logs.stream().anyMatch(later -> later.firstTimestamp <= recreated && replaces(later, log));
+    }
+
+    /**
+     * Says which partitions the archive seems to lack, unless it has those of all the groups that are asked for. Nothing
+     * records their number, so it is inferred from where Kafka has put the groups.
+     */
+    Optional<String> missingPartitions(GroupFilter filter) {
+        TreeSet<Integer> held = new TreeSet<>();
+        Set<Map.Entry<String, Integer>> placed = new HashSet<>();
+        for (ConsumerOffsetsPartition log : logs) {
+            held.add(log.summary.partition());
+            log.entries.keySet().forEach(key -> placed.add(Map.entry(key.group(), log.summary.partition())));
+        }
+        if (held.isEmpty()) {
+            return Optional.empty();
+        }
+        int count = partitionCount(held, placed);
+        Set<String> found = placed.stream().map(Map.Entry::getKey).collect(Collectors.toSet());
+        if (held.size() == count
+                || (filter.pattern() == null && !filter.groups().isEmpty() && found.containsAll(filter.groups()))) {
+            return Optional.empty();
+        }
+        return Optional.of("Only " + held.size() + " of what seem to be " + count + " partitions of "
+                + ConsumerOffsetsFormat.TOPIC + " are here, so the groups in the others are missing. Add the other"
+                + " brokers' directories, or the other workers' stores.");
+    }
+
+    private static int partitionCount(TreeSet<Integer> held, Set<Map.Entry<String, Integer>> placed) {
+        int least = held.last() + 1;
+        // Groups that are placed for 50 partitions also fit a divisor of 50, but many do not fit both by chance.
+        boolean looksWhole = held.size() == least && Math.pow((double) least / DEFAULT_PARTITIONS, placed.size()) > 0.01;
+        IntStream likely = IntStream.of(looksWhole ? least : DEFAULT_PARTITIONS, DEFAULT_PARTITIONS);
+        return IntStream.concat(likely, IntStream.rangeClosed(least, MAX_PARTITIONS))
+                .filter(count -> count >= least
+                        && placed.stream()
+                                .allMatch(at -> ConsumerOffsetsFormat.partitionOf(at.getKey(), count) == at.getValue()))
+                .findFirst()
+                .orElse(least);
+    }
+
+    /** Whether all of it was imported. An import leaves no trace of a partition that was empty. */
+    boolean isImported() {
+        return logs.stream().noneMatch(log -> log.source == Source.BROKER || LogSummary.isFromSink(log.summary));
+    }
+}

@@ -1,0 +1,138 @@
+package io.backspool.clusterstate.internal;
+
+import io.backspool.Archive;
+import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
+import io.backspool.clusterstate.internal.GroupPosition.Source;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The groups' commits at any time, from an archive's snapshots and from its {@code __consumer_offsets}, be that in a
+ * store or in a broker's directory.
+ *
+ * <p>The later knowledge wins. A snapshot settles the positions in its topics as of its time, and {@code
+ * __consumer_offsets} adds what happened after it, and the other topics.
+ */
+public final class GroupHistory {
+    /** The time to ask for to get all that is known. */
+    public static final Instant LATEST = Instant.ofEpochMilli(Long.MAX_VALUE - 1);
+
+    /** What to tell a user whose archive {@link #isEmpty}. */
+    public static final String NO_SOURCE = "The archive has no record of consumer groups. To keep one, set"
+            + " source.admin.bootstrap.servers on the connector, or run `backspool snapshot`. If the cluster is lost,"
+            + " add a broker's log directory with --store.";
+
+    private final SnapshotHistory snapshots;
+    private final List<PartitionSummary> offsetsTopic;
+
+    private GroupHistory(Archive archive) throws IOException {
+        snapshots = SnapshotHistory.of(archive);
+        offsetsTopic = archive.partitions().stream()
+                .filter(copy -> copy.topic().equals(ConsumerOffsetsFormat.TOPIC))
+                .toList();
+    }
+
+    /** The history in an archive, which must stay open. */
+    public static GroupHistory of(Archive archive) throws IOException {
+        return new GroupHistory(archive);
+    }
+
+    /** Whether the archive has any snapshot. */
+    public boolean hasSnapshots() throws IOException {
+        return snapshots.at(LATEST).isPresent();
+    }
+
+    /** Whether it has any partition of {@code __consumer_offsets}. */
+    public boolean hasOffsetsTopic() {
+        return !offsetsTopic.isEmpty();
+    }
+
+    /** Whether it has neither, and so cannot tell whether there were groups. */
+    public boolean isEmpty() throws IOException {
+        return !hasOffsetsTopic() && !hasSnapshots();
+    }
+
+    /** The positions at a time, inclusive. */
+    public GroupPositions at(Instant time, GroupFilter filter) throws IOException {
+        return at(time, snapshots.at(time.isAfter(LATEST) ? LATEST : time), filter);
+    }
+
+    /** The same, with a snapshot of the caller's choice, or with none. */
+    public GroupPositions at(Instant time, Optional<Snapshot> base, GroupFilter filter) throws IOException {
+        long until = time.isAfter(LATEST) ? Long.MAX_VALUE : time.isBefore(Instant.EPOCH) ? -1 : time.toEpochMilli();
+        ConsumerOffsetsTopic log = ConsumerOffsetsTopic.read(offsetsTopic, until);
+        Map<Key, GroupPosition> positions = new TreeMap<>(Key.ORDER);
+        positions.putAll(log.positions);
+        base.ifPresent(snapshot -> overlay(snapshot, log, positions));
+        positions.keySet().removeIf(key -> !filter.takes(key.group(), key.topic()));
+
+        List<String> problems = new ArrayList<>(log.problems);
+        List<String> warnings = new ArrayList<>(log.warnings);
+        log.missingPartitions(filter).ifPresent(base.isPresent() || log.isImported() ? warnings::add : problems::add);
+        List<Key> unknown = log.compacted.stream()
+                .filter(key -> filter.takes(key.group(), key.topic()))
+                .filter(key -> base.isEmpty() || !base.get().topics().containsKey(key.topic()))
+                .toList();
+        if (!unknown.isEmpty()) {
+            problems.add(compacted(unknown));
+        }
+        if (base.isEmpty() && !hasOffsetsTopic()) {
+            problems.add(isEmpty() ? NO_SOURCE : "No snapshot is as old as " + time + ", so nothing is known of then.");
+        }
+        return new GroupPositions(
+                positions.values().stream()
+                        .filter(position -> position.deletedAt().isEmpty())
+                        .toList(),
+                positions.values().stream()
+                        .filter(position -> position.deletedAt().isPresent())
+                        .toList(),
+                problems,
+                warnings.stream().distinct().toList());
+    }
+
+    private static void overlay(Snapshot snapshot, ConsumerOffsetsTopic log, Map<Key, GroupPosition> positions) {
+        Instant taken = snapshot.time();
+        positions.replaceAll((key, logged) -> snapshot.topics().containsKey(key.topic())
+                        && logged.deletedAt().isEmpty()
+                        && !logged.time().isAfter(taken)
+                ? logged.deleted(taken)
+                : logged);
+        for (Commit commit : snapshot.commits()) {
+            Key key = Key.of(commit);
+            GroupPosition polled = new GroupPosition(commit, taken, Source.SNAPSHOT, Optional.empty());
+            GroupPosition logged = log.positions.get(key);
+            Instant changed = log.changed.getOrDefault(key, Instant.MIN);
+            if (!changed.isAfter(taken)) {
+                boolean agrees = logged != null
+                        && logged.deletedAt().isEmpty()
+                        && logged.commit().offset() == commit.offset()
+                        && logged.commit().metadata().equals(commit.metadata());
+                positions.put(key, logged != null && agrees ? withTopicId(logged, commit.topicId()) : polled);
+            } else if (logged == null || !logged.time().isAfter(taken)) {
+                positions.put(key, polled.deleted(changed));
+            }
+        }
+    }
+
+    private static GroupPosition withTopicId(GroupPosition logged, String id) {
+        Commit old = logged.commit();
+        Commit commit = old.topicId().isEmpty()
+                ? new Commit(old.group(), old.topic(), old.partition(), old.offset(), old.metadata(), id)
+                : old;
+        return new GroupPosition(commit, logged.time(), logged.source(), logged.deletedAt());
+    }
+
+    private static String compacted(List<Key> keys) {
+        Key first = keys.get(0);
+        return "Kafka has compacted " + ConsumerOffsetsFormat.TOPIC + " past that time, so it cannot tell where group '"
+                + first.group() + "' then stood in " + first.topic() + "-" + first.partition()
+                + (keys.size() == 1 ? "" : ", nor " + (keys.size() - 1) + " more of the positions")
+                + ". Ask for a later time; only snapshots keep the history.";
+    }
+}
