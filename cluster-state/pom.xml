@@ -17,6 +17,12 @@
       <groupId>io.backspool</groupId>
       <artifactId>segment-store</artifactId>
     </dependency>
+    <!-- Only status uses it, so the plugin goes without. -->
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>text</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>

@@ -57,6 +57,8 @@ public final class Backspool {
                     .addSubcommand(new SnapshotCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
                     .addSubcommand(new LsCommand(terminal, clock))
+                    .addSubcommand(new GroupsCommand(terminal, clock))
+                    .addSubcommand(new StatusCommand(terminal, clock))
                     .addSubcommand(new TimelineCommand(terminal, clock))
                     .addSubcommand(new VerifyCommand(terminal))
                     .addSubcommand(new RepairCommand(terminal))

@@ -24,6 +24,10 @@ final class StoreOptions {
         return open(stores, terminal);
     }
 
+    List<Path> paths() {
+        return stores;
+    }
+
     /** Whether the finding is in a store. {@code repair} refuses a broker's directory. */
     boolean canRepair(Finding finding) {
         return stores.stream()

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 public final class Terminal {
     private static final String ERASE_TO_END = "\033[K";
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
+    private static final Pattern ANY_CONTROL = Pattern.compile("\\p{Cc}");
 
     private final InputStream in;
     private final OutputStream out;
@@ -80,9 +81,18 @@ public final class Terminal {
     /** Writes a line to standard error. Messages quote input, so their control characters are escaped. */
     synchronized void say(String message) {
         clearStatus();
-        err.println(CONTROL.matcher(message)
+        err.println(escape(CONTROL, message));
+    }
+
+    /** Users' text, such as a group's name, made safe to show within a line. */
+    static String printable(String text) {
+        return escape(ANY_CONTROL, text);
+    }
+
+    private static String escape(Pattern controls, String text) {
+        return controls.matcher(text)
                 .replaceAll(control -> String.format(
-                        Locale.ROOT, "\\\\u%04X", (int) control.group().charAt(0))));
+                        Locale.ROOT, "\\\\u%04X", (int) control.group().charAt(0)));
     }
 
     void warn(String message) {

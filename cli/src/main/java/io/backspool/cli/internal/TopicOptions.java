@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The topics that a command changes. There is no default. */
+/** The topics that a command changes or lists. One that changes them has no default. */
 final class TopicOptions {
     @Option(
             names = {"-t", "--topic"},
@@ -37,14 +37,23 @@ final class TopicOptions {
         if (topics.isEmpty() && include == null && !all) {
             throw noneNamed();
         }
+        return topicsOf(partitions(archive));
+    }
+
+    /** The partitions of the chosen topics, or of all if none is named. */
+    List<PartitionSummary> partitions(Archive archive) throws IOException {
+        boolean namesNone = topics.isEmpty() && include == null;
+        if (namesNone && exclude == null) {
+            return archive.partitions();
+        }
         Set<String> named = new HashSet<>(topics);
-        if (all) {
+        if (all || namesNone) {
             // A query leaves out Kafka's internal topics unless they are named.
             named.addAll(topicsOf(archive.partitions()));
         }
         Query query = named.isEmpty() ? Query.allTopics() : Query.topics(named.toArray(String[]::new));
         query = include == null ? query : query.include(include);
-        return topicsOf(archive.partitions(exclude == null ? query : query.exclude(exclude)));
+        return archive.partitions(exclude == null ? query : query.exclude(exclude));
     }
 
     /** The refusal of every command that has no default topics. */

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -85,6 +86,14 @@ public final class ArchiveCoverage {
     /** The offset below which the archive has read a generation's source, in whichever store is furthest. */
     public long end(String topic, int partition, int generation) {
         return end(topic, partition, generation, "");
+    }
+
+    /** The same for the generation that a commit was made in, if the archive holds it. */
+    public OptionalLong end(GroupPosition position) {
+        Commit commit = position.commit();
+        return generation(commit.topic(), commit.partition(), commit.topicId(), position.time()).stream()
+                .mapToLong(generation -> end(commit.topic(), commit.partition(), generation, commit.topicId()))
+                .findAny();
     }
 
     private long end(String topic, int partition, int generation, String topicId) {

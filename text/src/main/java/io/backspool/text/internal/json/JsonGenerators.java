@@ -14,7 +14,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Makes generators of UTF-8 JSON that is safe to show on a terminal. */
-final class JsonGenerators {
+public final class JsonGenerators {
     private static final int BUFFER_BYTES = 64 * 1024;
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .rootValueSeparator((String) null)
@@ -27,7 +27,7 @@ final class JsonGenerators {
     private JsonGenerators() {}
 
     /** A generator whose {@code close} flushes the stream, and leaves it open. */
-    static JsonGenerator to(OutputStream out) throws IOException {
+    public static JsonGenerator to(OutputStream out) throws IOException {
         return FACTORY.createGenerator(new BufferedOutputStream(out, BUFFER_BYTES));
     }
 

@@ -52,11 +52,13 @@ public final class PartitionsJson {
         json.writeEndObject();
     }
 
-    private static OptionalLong millis(Optional<Instant> time) {
+    /** A time as epoch milliseconds. */
+    public static OptionalLong millis(Optional<Instant> time) {
         return time.stream().mapToLong(Instant::toEpochMilli).findAny();
     }
 
-    private static void writeOptional(String name, OptionalLong number, JsonGenerator json) throws IOException {
+    /** Writes a field that is null if the number is absent. */
+    public static void writeOptional(String name, OptionalLong number, JsonGenerator json) throws IOException {
         if (number.isPresent()) {
             json.writeNumberField(name, number.getAsLong());
         } else {

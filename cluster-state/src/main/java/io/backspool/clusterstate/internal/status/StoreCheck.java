@@ -1,0 +1,81 @@
+package io.backspool.clusterstate.internal.status;
+
+import io.backspool.clusterstate.internal.status.StatusFinding.Kind;
+import io.backspool.internal.log.MissingLogs;
+import io.backspool.model.Note;
+import io.backspool.model.PartitionSummary;
+import io.backspool.text.internal.HumanFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** The part of a status check that needs no cluster: what the stores note that they lack, and missing files. */
+final class StoreCheck {
+    private final Consumer<StatusFinding> reasons;
+    private final Consumer<StatusFinding> warnings;
+
+    StoreCheck(Consumer<StatusFinding> reasons, Consumer<StatusFinding> warnings) {
+        this.reasons = reasons;
+        this.warnings = warnings;
+    }
+
+    void run(List<PartitionSummary> archived) throws IOException {
+        var byPartition = archived.stream().collect(Collectors.groupingBy(StoreCheck::name));
+        for (PartitionSummary copy : archived) {
+            copy.damage().forEach(damage -> reasons.accept(finding(Kind.DAMAGED, copy, damage.toString())));
+            List<Path> missing = MissingLogs.of(copy);
+            if (!missing.isEmpty()) {
+                reasons.accept(finding(
+                        Kind.DAMAGED,
+                        copy,
+                        missing.get(0) + " is missing or cut short"
+                                + (missing.size() == 1 ? "" : ", and " + HumanFormat.count(missing.size() - 1, "other log"))
+                                + ". `backspool verify` says more."));
+            }
+            if (copy.damage().isEmpty()) {
+                reportNotes(copy, byPartition.getOrDefault(name(copy), List.of()));
+            }
+        }
+    }
+
+    /** A note on an earlier life of the topic is no reason: nothing could ever make up for it. */
+    private void reportNotes(PartitionSummary copy, List<PartitionSummary> copies) {
+        boolean isOver = copies.stream()
+                .anyMatch(other -> other.store().equals(copy.store()) && other.generation() > copy.generation());
+        for (Note note : copy.notes()) {
+            if (copies.stream().noneMatch(other -> !other.store().equals(copy.store()) && fills(other, copy, note))) {
+                Kind kind =
+                        switch (note.kind()) {
+                            case GAP -> Kind.GAP;
+                            case UNVERIFIED_JOIN -> Kind.UNVERIFIED_JOIN;
+                            case DOUBTFUL -> Kind.DOUBTFUL;
+                        };
+                String name = HumanFormat.partition(copy.topic(), copy.partition(), copy.generation());
+                (isOver ? warnings : reasons).accept(finding(kind, copy, name + " has " + note + "."));
+            }
+        }
+    }
+
+    /** Whether another store is known to have a record at every offset of a gap. */
+    private static boolean fills(PartitionSummary other, PartitionSummary copy, Note note) {
+        long first = other.firstOffset().orElse(Long.MAX_VALUE);
+        long last = other.lastOffset().orElse(-1);
+        return note.kind() == Note.Kind.GAP
+                && other.generation() == copy.generation()
+                && first <= note.firstOffset()
+                && last >= note.lastOffset()
+                && other.records() == last - first + 1;
+    }
+
+    private static String name(PartitionSummary copy) {
+        return copy.topic() + "-" + copy.partition();
+    }
+
+    private static StatusFinding finding(Kind kind, PartitionSummary copy, String message) {
+        return new StatusFinding(kind, Optional.of(copy.topic()), OptionalInt.of(copy.partition()), message);
+    }
+}
