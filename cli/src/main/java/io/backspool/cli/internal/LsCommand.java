@@ -3,9 +3,13 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.backspool.Archive;
+import io.backspool.Query;
+import io.backspool.clusterstate.internal.SnapshotHistory;
+import io.backspool.model.BadInputException;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.TopicTotals;
 import io.backspool.text.internal.json.PartitionsJson;
 import io.backspool.text.internal.time.TimePrinter;
 import java.io.IOException;
@@ -16,6 +20,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,6 +33,7 @@ import picocli.CommandLine.Option;
         footer = {
             "%nExamples:",
             "  backspool ls --store /var/lib/backspool",
+            "  backspool ls --store /var/lib/backspool --by-topic",
             "  backspool ls --store /var/lib/backspool --json | jq 'map(.records) | add'"
         })
 final class LsCommand implements Callable<Integer> {
@@ -36,6 +42,12 @@ final class LsCommand implements Callable<Integer> {
 
     @Mixin
     private final StoreOptions stores = new StoreOptions();
+
+    @Mixin
+    private final TopicOptions topics = new TopicOptions();
+
+    @Option(names = "--by-topic", description = "Sum up each topic in one row.")
+    private boolean byTopic;
 
     @Mixin
     private final ZoneOption zone = new ZoneOption();
@@ -51,18 +63,24 @@ final class LsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<PartitionSummary> partitions;
+        Optional<String> snapshots;
         try (Archive archive = stores.open(terminal)) {
-            partitions = archive.partitions();
+            partitions = topics.partitions(archive);
+            snapshots = json ? Optional.empty() : snapshots(archive);
         }
-        if (json) {
+        if (json && byTopic) {
+            PartitionsJson.writeTopics(TopicTotals.of(partitions), terminal.out());
+        } else if (json) {
             PartitionsJson.write(partitions, terminal.out());
         } else if (partitions.isEmpty()) {
-            terminal.say("The store is empty.");
+            terminal.say(topics.narrows() ? "No topic is selected." : "The store is empty.");
         } else {
-            terminal.out().write(table(partitions).getBytes(UTF_8));
+            String table = byTopic ? topicTable(TopicTotals.of(partitions)) : table(partitions);
+            terminal.out().write((table + notes(partitions)).getBytes(UTF_8));
             terminal.out().flush();
             terminal.say(total(partitions) + freshness(partitions));
         }
+        snapshots.ifPresent(terminal::say);
         long damaged = partitions.stream().mapToLong(row -> row.damage().size()).sum();
         if (damaged > 0) {
             terminal.error("The counts leave out " + HumanFormat.count(damaged, "range")
@@ -90,7 +108,38 @@ final class LsCommand implements Callable<Integer> {
         if (partitions.stream().map(PartitionSummary::store).distinct().count() > 1) {
             table.left("STORE", row -> row.store().toString());
         }
-        return table.render(partitions) + notes(partitions);
+        return table.render(partitions);
+    }
+
+    private String topicTable(List<TopicTotals> totals) {
+        TextTable<TopicTotals> table = new TextTable<>();
+        table.left("TOPIC", TopicTotals::topic);
+        table.right("PARTITIONS", row -> HumanFormat.number(row.partitions()));
+        if (totals.stream().anyMatch(row -> row.generations() > 1)) {
+            table.right("GENS", row -> HumanFormat.number(row.generations()));
+        }
+        table.left("EARLIEST", row -> row.earliest().map(this::toTheSecond).orElse("-"));
+        table.left("LATEST", row -> row.latest().map(this::toTheSecond).orElse("-"));
+        table.right("RECORDS", row -> HumanFormat.number(row.records()));
+        table.right("SIZE", row -> HumanFormat.size(row.bytes()));
+        if (totals.stream().anyMatch(row -> row.gaps() > 0)) {
+            table.right("GAPS", row -> HumanFormat.number(row.gaps()));
+        }
+        return table.render(totals);
+    }
+
+    /** The manifests tell the span of the snapshots, so none is decoded. */
+    private Optional<String> snapshots(Archive archive) throws IOException {
+        List<PartitionSummary> writers;
+        try {
+            writers = archive.partitions(Query.topics(SnapshotHistory.TOPIC));
+        } catch (BadInputException none) {
+            return Optional.empty();
+        }
+        TopicTotals all = TopicTotals.of(writers).get(0);
+        return all.earliest().flatMap(first -> all.latest()
+                .map(last -> "Snapshots of topics and groups reach from " + toTheSecond(first) + " to "
+                        + toTheSecond(last) + " (" + HumanFormat.size(all.bytes()) + ")."));
     }
 
     private String toTheSecond(Instant time) {

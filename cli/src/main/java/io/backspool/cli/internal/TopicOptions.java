@@ -42,18 +42,21 @@ final class TopicOptions {
 
     /** The partitions of the chosen topics, or of all if none is named. */
     List<PartitionSummary> partitions(Archive archive) throws IOException {
-        boolean namesNone = topics.isEmpty() && include == null;
-        if (namesNone && exclude == null) {
+        if (!narrows()) {
             return archive.partitions();
         }
         Set<String> named = new HashSet<>(topics);
-        if (all || namesNone) {
+        if (all || (topics.isEmpty() && include == null)) {
             // A query leaves out Kafka's internal topics unless they are named.
             named.addAll(topicsOf(archive.partitions()));
         }
         Query query = named.isEmpty() ? Query.allTopics() : Query.topics(named.toArray(String[]::new));
         query = include == null ? query : query.include(include);
         return archive.partitions(exclude == null ? query : query.exclude(exclude));
+    }
+
+    boolean narrows() {
+        return !topics.isEmpty() || include != null || exclude != null;
     }
 
     /** The refusal of every command that has no default topics. */

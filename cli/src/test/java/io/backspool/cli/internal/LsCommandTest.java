@@ -3,7 +3,13 @@ package io.backspool.cli.internal;
 import static io.backspool.cli.internal.Run.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.clusterstate.internal.Snapshot;
+import io.backspool.clusterstate.internal.SnapshotWriter;
+import io.backspool.clusterstate.internal.TopicState;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,6 +61,46 @@ class LsCommandTest {
                         + "'earliest_ts':1798189200000,'latest_ts':1798191000250,'records':2,")
                 .contains("'earliest_ts':null")
                 .endsWith("'segments':1,'notes':[]}]");
+    }
+
+    @Test
+    void topicsCanBeChosenAndSummedUp() {
+        Run.importing(store, json("{'topic':'orders','partition':1}", "{'topic':'users'}", "{'topic':'__consumer_offsets'}"))
+                .succeeded();
+
+        assertThat(Run.of("ls", "--store", store, "--by-topic", "--exclude", "users")
+                        .succeeded()
+                        .out()
+                        .replaceAll(" +", " ")
+                        .replaceAll("[\\d.]+ (Ki)?B", "size")
+                        .lines())
+                .containsExactly(
+                        "TOPIC PARTITIONS GENS EARLIEST LATEST RECORDS SIZE",
+                        "__consumer_offsets 1 1 - - 1 size",
+                        "orders 2 2 2026-12-25T09:00:00Z 2026-12-25T09:30:00Z 4 size");
+        assertThat(Run.of("ls", "--store", store, "--by-topic", "-t", "users", "--json")
+                        .succeeded()
+                        .out()
+                        .replaceAll("\\s", "")
+                        .replace('"', '\''))
+                .startsWith("[{'topic':'users','partitions':1,'generations':1,'earliest_ts':null,")
+                .endsWith("'segments':1,'gaps':0}]");
+        Run.of("ls", "--store", store, "--topic", "order").refused("orders");
+    }
+
+    @Test
+    void snapshotsAreMentionedAndNotListed() throws IOException {
+        assertThat(Run.of("ls", "--store", store).succeeded().err()).doesNotContain("Snapshots");
+        try (SnapshotWriter writer = SnapshotWriter.open(store, "test")) {
+            TopicState orders = new TopicState("", 1, Map.of(), List.of(new TopicState.Offsets(0, 0, 0)));
+            writer.write(new Snapshot(Run.NOW.minusSeconds(60), "cluster", Map.of("orders", orders), List.of()));
+            writer.write(new Snapshot(Run.NOW, "cluster", Map.of("orders", orders), List.of()));
+        }
+
+        Run run = Run.of("ls", "--store", store).succeeded();
+
+        assertThat(run.out().lines()).hasSize(3);
+        assertThat(run.err()).contains("groups reach from 2026-12-25T09:59:00Z to 2026-12-25T10:00:00Z");
     }
 
     @Test

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.ArchiveWriter;
+import io.backspool.clusterstate.internal.Commit;
+import io.backspool.clusterstate.internal.Snapshot;
+import io.backspool.clusterstate.internal.SnapshotWriter;
+import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -80,6 +84,9 @@ class ManualTest {
         } else {
             for (String store : example.valuesOf("--store")) {
                 fill(moved(store), example);
+                if (example.has("groups")) {
+                    addSnapshot(moved(store));
+                }
             }
         }
         for (String cursor : example.valuesOf("--cursor")) {
@@ -118,6 +125,14 @@ class ManualTest {
 
     private Path moved(String path) {
         return dir.resolve(path.replaceFirst("^[/~.]+", ""));
+    }
+
+    private static void addSnapshot(Path store) throws IOException {
+        TopicState payments = new TopicState("", 1, Map.of(), List.of(new TopicState.Offsets(0, 1, 1)));
+        try (SnapshotWriter writer = SnapshotWriter.open(store, "manual")) {
+            writer.write(new Snapshot(
+                    FIRST, "cluster", Map.of("payments", payments), List.of(new Commit("billing", "payments", 0, 1, "", ""))));
+        }
     }
 
     /** The records carry the topics, keys and headers that the example asks for, so it has something to find. */

@@ -281,8 +281,8 @@ class StatusIT extends RestoreFixture {
         archive(store(), 0, 0, 1);
         AtomicInteger requests = new AtomicInteger();
 
-        try (BrokerProxy proxy = new BrokerProxy(List.of(broker), exchange -> requests.incrementAndGet())) {
-            run("", status(proxy.bootstrapServers(), "-t", topic)).succeeded();
+        try (BrokerProxy proxy = new BrokerProxy(exchange -> requests.incrementAndGet(), broker)) {
+            run("", status(proxy.address(), "-t", topic)).succeeded();
         }
 
         assertThat(requests.get()).isBetween(5, 40);

@@ -1,11 +1,14 @@
 package io.backspool.clusterstate.internal;
 
 import io.backspool.Archive;
+import io.backspool.model.DamageException;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -13,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** How far an archive reaches in each life of a topic, for comparing it with a snapshot or with a live cluster. */
 public final class ArchiveCoverage {
@@ -28,12 +32,25 @@ public final class ArchiveCoverage {
     /** Each store's copy of each generation, oldest generation first. */
     private final Map<Name, List<PartitionSummary>> partitions;
 
+    private final SnapshotHistory history;
+
+    /** Each topic's lives by their IDs, as last seen. They are looked up only for a generation that has no ID. */
+    private @Nullable Map<String, Map<String, Life>> lives;
+
+    private record Life(TopicState state, Instant lastSeen) {
+        boolean hadRecords(int partition) {
+            return partition < state.partitions().size()
+                    && state.partitions().get(partition).recordsEnd() > 0;
+        }
+    }
+
     private ArchiveCoverage(Archive archive) throws IOException {
+        history = SnapshotHistory.of(archive);
         partitions = archive.partitions().stream()
                 .collect(Collectors.groupingBy(copy -> new Name(copy.topic(), copy.partition())));
     }
 
-    /** The coverage of what the archive holds now. */
+    /** The coverage of what the archive holds now. It must stay open. */
     public static ArchiveCoverage of(Archive archive) throws IOException {
         return new ArchiveCoverage(archive);
     }
@@ -42,7 +59,7 @@ public final class ArchiveCoverage {
      * The generation that holds one life of a topic, if any does.
      *
      * <p>A recorded ID decides. Among generations that have none, or that share one because the log was truncated, it is
-     * the newest whose records had begun by then.
+     * the newest whose records had begun by then, unless the snapshots show those to be from an earlier life.
      *
      * @param topicId empty if it is not known
      * @param time when the topic had that ID
@@ -64,7 +81,53 @@ public final class ArchiveCoverage {
         boolean wasOver = all.stream()
                 .anyMatch(copy -> copy.generation() > guess.generation()
                         && copy.earliest().filter(first -> !first.isAfter(time)).isPresent());
-        return wasOver ? OptionalInt.empty() : OptionalInt.of(guess.generation());
+        return wasOver || isOfEarlierLife(guess, topicId, time)
+                ? OptionalInt.empty()
+                : OptionalInt.of(guess.generation());
+    }
+
+    /** Whether the topic has had more lives than the archive has noticed, and the records began in an earlier one. */
+    private boolean isOfEarlierLife(PartitionSummary copy, String topicId, Instant time) {
+        if (topicId.isEmpty() || copy.topicId().isPresent()) {
+            return false;
+        }
+        List<Life> earlier = lives().getOrDefault(copy.topic(), Map.of()).values().stream()
+                .filter(life -> !life.state().id().equals(topicId) && life.lastSeen().isBefore(time))
+                .filter(life -> life.hadRecords(copy.partition()))
+                .toList();
+        return copy.generation() < earlier.size()
+                && earlier.stream().anyMatch(life -> copy.earliest()
+                        .filter(first -> !first.isAfter(life.lastSeen()))
+                        .isPresent());
+    }
+
+    private Map<String, Map<String, Life>> lives() {
+        if (lives == null) {
+            Map<String, Map<String, Life>> found = new HashMap<>();
+            try {
+                history.newest(Instant.MAX, snapshot -> {
+                    snapshot.topics().forEach((topic, state) -> {
+                        if (!state.id().isEmpty()) {
+                            found.computeIfAbsent(topic, absent -> new HashMap<>())
+                                    .computeIfAbsent(state.id(), id -> new Life(state, timeOf(snapshot, topic)));
+                        }
+                    });
+                    return false;
+                });
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            } catch (DamageException e) {
+                // The snapshots after the damage still count, and verify reports it.
+            }
+            lives = found;
+        }
+        return lives;
+    }
+
+    /** When a snapshot's topic was read, which is earlier than its newest if it has been deleted or was unreachable. */
+    static Instant timeOf(Snapshot snapshot, String topic) {
+        Snapshot.Origin origin = snapshot.origins().get(topic);
+        return origin == null ? snapshot.time() : origin.time();
     }
 
     private static boolean mayBe(PartitionSummary copy, String topicId) {
@@ -131,8 +194,8 @@ public final class ArchiveCoverage {
     /** The partitions of those topics in which it has not, sorted. */
     public List<Shortfall> shortfalls(Snapshot snapshot, Predicate<String> topics) {
         List<Shortfall> shortfalls = new ArrayList<>();
-        Instant time = snapshot.time();
         new TreeMap<>(snapshot.topics()).forEach((topic, state) -> {
+            Instant time = timeOf(snapshot, topic);
             int count = topics.test(topic) ? state.partitions().size() : 0;
             for (int partition = 0; partition < count; partition++) {
                 TopicState.Offsets offsets = state.partitions().get(partition);

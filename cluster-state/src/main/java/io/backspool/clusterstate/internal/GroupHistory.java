@@ -21,7 +21,7 @@ import java.util.TreeMap;
  */
 public final class GroupHistory {
     /** The time to ask for to get all that is known. */
-    public static final Instant LATEST = Instant.ofEpochMilli(Long.MAX_VALUE - 1);
+    public static final Instant LATEST = Instant.MAX;
 
     /** What to tell a user whose archive {@link #isEmpty}. */
     public static final String NO_SOURCE = "The archive has no record of consumer groups. To keep one, set"
@@ -45,7 +45,7 @@ public final class GroupHistory {
 
     /** Whether the archive has any snapshot. */
     public boolean hasSnapshots() throws IOException {
-        return snapshots.at(LATEST).isPresent();
+        return snapshots.latest().isPresent();
     }
 
     /** Whether it has any partition of {@code __consumer_offsets}. */
@@ -60,24 +60,24 @@ public final class GroupHistory {
 
     /** The positions at a time, inclusive. */
     public GroupPositions at(Instant time, GroupFilter filter) throws IOException {
-        return at(time, snapshots.at(time.isAfter(LATEST) ? LATEST : time), filter);
+        return at(time, snapshots.at(time), filter);
     }
 
     /** The same, with a snapshot of the caller's choice, or with none. */
     public GroupPositions at(Instant time, Optional<Snapshot> base, GroupFilter filter) throws IOException {
-        long until = time.isAfter(LATEST) ? Long.MAX_VALUE : time.isBefore(Instant.EPOCH) ? -1 : time.toEpochMilli();
-        ConsumerOffsetsTopic log = ConsumerOffsetsTopic.read(offsetsTopic, until);
+        ConsumerOffsetsTopic log = ConsumerOffsetsTopic.read(offsetsTopic, millis(time));
         Map<Key, GroupPosition> positions = new TreeMap<>(Key.ORDER);
         positions.putAll(log.positions);
         base.ifPresent(snapshot -> overlay(snapshot, log, positions));
         positions.keySet().removeIf(key -> !filter.takes(key.group(), key.topic()));
 
         List<String> problems = new ArrayList<>(log.problems);
+        base.ifPresent(snapshot -> problems.addAll(snapshot.problems()));
         List<String> warnings = new ArrayList<>(log.warnings);
         log.missingPartitions(filter).ifPresent(base.isPresent() || log.isImported() ? warnings::add : problems::add);
         List<Key> unknown = log.compacted.stream()
                 .filter(key -> filter.takes(key.group(), key.topic()))
-                .filter(key -> base.isEmpty() || !base.get().topics().containsKey(key.topic()))
+                .filter(key -> base.flatMap(snapshot -> snapshot.lastComplete(key.topic())).isEmpty())
                 .toList();
         if (!unknown.isEmpty()) {
             problems.add(compacted(unknown));
@@ -96,25 +96,33 @@ public final class GroupHistory {
                 warnings.stream().distinct().toList());
     }
 
+    private static long millis(Instant time) {
+        if (time.isBefore(Instant.EPOCH)) {
+            return -1;
+        }
+        return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE)) ? time.toEpochMilli() : Long.MAX_VALUE;
+    }
+
+    /** A snapshot settles a topic only as of the last time that all of its groups could be read. */
     private static void overlay(Snapshot snapshot, ConsumerOffsetsTopic log, Map<Key, GroupPosition> positions) {
-        Instant taken = snapshot.time();
-        positions.replaceAll((key, logged) -> snapshot.topics().containsKey(key.topic())
-                        && logged.deletedAt().isEmpty()
-                        && !logged.time().isAfter(taken)
-                ? logged.deleted(taken)
-                : logged);
+        positions.replaceAll((key, logged) -> snapshot.lastComplete(key.topic())
+                .filter(settled -> logged.deletedAt().isEmpty() && !logged.time().isAfter(settled))
+                .map(logged::deleted)
+                .orElse(logged));
         for (Commit commit : snapshot.commits()) {
             Key key = Key.of(commit);
+            Instant taken = ArchiveCoverage.timeOf(snapshot, key.topic());
+            Instant settled = snapshot.lastComplete(key.topic()).orElse(Instant.MIN);
             GroupPosition polled = new GroupPosition(commit, taken, Source.SNAPSHOT, Optional.empty());
             GroupPosition logged = log.positions.get(key);
             Instant changed = log.changed.getOrDefault(key, Instant.MIN);
-            if (!changed.isAfter(taken)) {
+            if (!changed.isAfter(settled)) {
                 boolean agrees = logged != null
                         && logged.deletedAt().isEmpty()
                         && logged.commit().offset() == commit.offset()
                         && logged.commit().metadata().equals(commit.metadata());
                 positions.put(key, logged != null && agrees ? withTopicId(logged, commit.topicId()) : polled);
-            } else if (logged == null || !logged.time().isAfter(taken)) {
+            } else if (logged == null || !logged.time().isAfter(settled)) {
                 positions.put(key, polled.deleted(changed));
             }
         }

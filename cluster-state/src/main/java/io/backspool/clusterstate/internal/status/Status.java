@@ -10,7 +10,7 @@ import java.util.Optional;
  *
  * @param clusterId empty if the cluster was not reached
  * @param leftOut the cluster's topics that were not expected, if none were named
- * @param lastSnapshot when the newest snapshot was taken
+ * @param lastSnapshot when all the archived topics had last been read for a snapshot
  */
 public record Status(
         Instant time,

@@ -4,17 +4,18 @@ import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.clusterstate.internal.ClientSettings;
 import io.backspool.clusterstate.internal.ClusterConnection;
-import io.backspool.clusterstate.internal.GroupHistory;
 import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.clusterstate.internal.status.StatusFinding.Kind;
 import io.backspool.model.BadInputException;
+import io.backspool.model.DamageException;
 import io.backspool.model.PartitionSummary;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +29,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /** Finds whether an archive is current and complete, by comparing it with its cluster. It writes nothing. */
@@ -83,13 +85,18 @@ public final class StatusCheck {
                 clusterId,
                 List.copyOf(partitions),
                 List.copyOf(leftOut),
-                snapshot.map(Snapshot::time),
+                snapshot.map(this::lastComplete),
                 List.copyOf(reasons),
                 List.copyOf(warnings));
     }
 
     private void readSnapshot(Archive archive) throws IOException {
-        snapshot = SnapshotHistory.of(archive).at(GroupHistory.LATEST);
+        try {
+            snapshot = SnapshotHistory.of(archive).latest();
+        } catch (DamageException e) {
+            reason(StatusFinding.of(Kind.DAMAGED, "The last snapshot cannot be read. " + e.getMessage()));
+        }
+        archiveWarnings.forEach(warning -> warnings.add(StatusFinding.of(Kind.SNAPSHOT, warning)));
     }
 
     private List<PartitionSummary> readSummaries(Archive archive) throws IOException {
@@ -220,7 +227,7 @@ public final class StatusCheck {
             return;
         }
         Snapshot last = snapshot.get();
-        Duration age = Duration.between(last.time(), clock.instant());
+        Duration age = Duration.between(lastComplete(last), clock.instant());
         if (age.compareTo(request.maxSnapshotAge().orElse(OLD_SNAPSHOT)) > 0) {
             report(StatusFinding.of(Kind.SNAPSHOT, "The last snapshot is " + HumanFormat.duration(age) + " old."), required);
         }
@@ -229,15 +236,30 @@ public final class StatusCheck {
                     StatusFinding.of(Kind.SNAPSHOT, "The last snapshot is of another cluster, " + last.clusterId() + "."),
                     required);
         }
-        List<String> uncovered = partitions.stream()
-                .filter(partition -> partition.archiveEnd() > 0)
-                .map(Status.Partition::topic)
-                .distinct()
-                .filter(topic -> !last.topics().containsKey(topic))
+        List<String> uncovered = archivedTopics()
+                .filter(topic -> last.lastComplete(topic).isEmpty())
                 .toList();
         if (!uncovered.isEmpty()) {
-            warnings.add(StatusFinding.of(Kind.SNAPSHOT, "The last snapshot lacks " + listed(uncovered) + "."));
+            report(
+                    StatusFinding.of(Kind.SNAPSHOT, "No snapshot has the settings and groups of " + listed(uncovered) + "."),
+                    required);
         }
+        last.problems().forEach(problem -> warnings.add(StatusFinding.of(Kind.SNAPSHOT, problem)));
+    }
+
+    /** A snapshot is as old as the archived topic that has gone longest without being read in full. */
+    private Instant lastComplete(Snapshot last) {
+        return archivedTopics()
+                .flatMap(topic -> last.lastComplete(topic).stream())
+                .min(Instant::compareTo)
+                .orElse(last.time());
+    }
+
+    private Stream<String> archivedTopics() {
+        return partitions.stream()
+                .filter(partition -> partition.archiveEnd() > 0)
+                .map(Status.Partition::topic)
+                .distinct();
     }
 
     private static String listed(List<String> names) {

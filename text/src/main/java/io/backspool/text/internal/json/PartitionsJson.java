@@ -3,6 +3,7 @@ package io.backspool.text.internal.json;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
+import io.backspool.text.internal.TopicTotals;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -21,6 +22,28 @@ public final class PartitionsJson {
             json.writeStartArray();
             for (PartitionSummary partition : partitions) {
                 write(partition, json);
+            }
+            json.writeEndArray();
+            json.writeRaw('\n');
+        }
+    }
+
+    /** The same, with an object for each topic. */
+    public static void writeTopics(List<TopicTotals> topics, OutputStream out) throws IOException {
+        try (JsonGenerator json = JsonGenerators.to(out).useDefaultPrettyPrinter()) {
+            json.writeStartArray();
+            for (TopicTotals topic : topics) {
+                json.writeStartObject();
+                json.writeStringField("topic", topic.topic());
+                json.writeNumberField("partitions", topic.partitions());
+                json.writeNumberField("generations", topic.generations());
+                writeOptional("earliest_ts", millis(topic.earliest()), json);
+                writeOptional("latest_ts", millis(topic.latest()), json);
+                json.writeNumberField("records", topic.records());
+                json.writeNumberField("bytes", topic.bytes());
+                json.writeNumberField("segments", topic.segments());
+                json.writeNumberField("gaps", topic.gaps());
+                json.writeEndObject();
             }
             json.writeEndArray();
             json.writeRaw('\n');
