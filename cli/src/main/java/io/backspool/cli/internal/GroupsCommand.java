@@ -141,11 +141,17 @@ final class GroupsCommand implements Callable<Integer> {
         table.left("TOPIC", row -> Terminal.printable(row.commit().topic()));
         table.right("PARTITION", row -> Integer.toString(row.commit().partition()));
         table.right("OFFSET", row -> Long.toString(row.commit().offset()));
-        table.right("BEHIND", row -> row.behind().isEmpty() ? "-" : HumanFormat.number(row.behind().getAsLong()));
+        table.right(
+                "BEHIND",
+                row -> row.behind().isEmpty()
+                        ? "-"
+                        : HumanFormat.number(row.behind().getAsLong()));
         table.left("TIME", row -> toTheSecond(row.position().time()));
         table.left("SOURCE", Row::source);
         if (deleted) {
-            table.left("DELETED", row -> row.position().deletedAt().map(this::toTheSecond).orElse("-"));
+            table.left(
+                    "DELETED",
+                    row -> row.position().deletedAt().map(this::toTheSecond).orElse("-"));
         }
         if (!rows.isEmpty()) {
             terminal.out().write(table.render(rows).getBytes(UTF_8));
@@ -157,7 +163,8 @@ final class GroupsCommand implements Callable<Integer> {
                         : HumanFormat.count(rows.size(), "position") + " of " + HumanFormat.count(count, "group") + ".")
                 + (deleted || answer.deleted().isEmpty()
                         ? ""
-                        : " --deleted shows " + HumanFormat.number(answer.deleted().size()) + " that Kafka had dropped."));
+                        : " --deleted shows "
+                                + HumanFormat.number(answer.deleted().size()) + " that Kafka had dropped."));
     }
 
     private String toTheSecond(Instant time) {

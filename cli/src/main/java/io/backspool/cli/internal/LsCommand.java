@@ -137,9 +137,10 @@ final class LsCommand implements Callable<Integer> {
             return Optional.empty();
         }
         TopicTotals all = TopicTotals.of(writers).get(0);
-        return all.earliest().flatMap(first -> all.latest()
-                .map(last -> "Snapshots of topics and groups reach from " + toTheSecond(first) + " to "
-                        + toTheSecond(last) + " (" + HumanFormat.size(all.bytes()) + ")."));
+        return all.earliest()
+                .flatMap(first -> all.latest()
+                        .map(last -> "Snapshots of topics and groups reach from " + toTheSecond(first) + " to "
+                                + toTheSecond(last) + " (" + HumanFormat.size(all.bytes()) + ")."));
     }
 
     private String toTheSecond(Instant time) {

@@ -118,8 +118,9 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private static Kind kind(String name) {
-        List<Kind> kinds =
-                Stream.of(Kind.values()).filter(kind -> kind != Kind.UNREACHABLE).toList();
+        List<Kind> kinds = Stream.of(Kind.values())
+                .filter(kind -> kind != Kind.UNREACHABLE)
+                .toList();
         return kinds.stream()
                 .filter(kind -> StatusReport.name(kind).equals(name))
                 .findFirst()

@@ -48,8 +48,7 @@ final class StatusReport {
         } else if (status.isOk()) {
             lines.add("There was no topic to check.");
         }
-        snapshotAge(status)
-                .ifPresent(age -> lines.add("Last snapshot: " + HumanFormat.duration(age) + " ago."));
+        snapshotAge(status).ifPresent(age -> lines.add("Last snapshot: " + HumanFormat.duration(age) + " ago."));
         List<String> leftOut = status.leftOut();
         if (!leftOut.isEmpty()) {
             lines.add("Not checked: " + String.join(", ", leftOut.subList(0, Math.min(leftOut.size(), MAX_LEFT_OUT)))
@@ -115,7 +114,8 @@ final class StatusReport {
             json.writeStartObject();
             json.writeStringField("kind", name(finding.kind()));
             json.writeStringField("topic", finding.topic().orElse(null));
-            writeOptional("partition", finding.partition().stream().asLongStream().findAny(), json);
+            writeOptional(
+                    "partition", finding.partition().stream().asLongStream().findAny(), json);
             json.writeStringField("message", finding.message());
             json.writeEndObject();
         }

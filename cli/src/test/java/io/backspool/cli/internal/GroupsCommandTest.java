@@ -39,8 +39,9 @@ class GroupsCommandTest {
 
     private static byte[] key(int type, String group, String topic) {
         ByteBuffer key = ByteBuffer.allocate(200).putShort((short) type);
-        Stream.of(group, topic).map(text -> text.getBytes(UTF_8)).forEach(text -> key.putShort((short) text.length)
-                .put(text));
+        Stream.of(group, topic)
+                .map(text -> text.getBytes(UTF_8))
+                .forEach(text -> key.putShort((short) text.length).put(text));
         return written(key.putInt(0));
     }
 
@@ -104,7 +105,8 @@ class GroupsCommandTest {
                                 .value(value(3, 1)))
                         .toArray(ArchivedRecord.Builder[]::new));
         try (Stream<Path> files = Files.walk(store)) {
-            for (Path log : files.filter(file -> file.toString().endsWith(".log")).toList()) {
+            for (Path log :
+                    files.filter(file -> file.toString().endsWith(".log")).toList()) {
                 Path copy = dir.resolve(name).resolve(store.relativize(log));
                 Files.createDirectories(copy.getParent());
                 Files.copy(log, copy);
@@ -293,7 +295,10 @@ class GroupsCommandTest {
 
     @Test
     void theTableEscapesAGroupsName() throws IOException {
-        Path store = store("store", commit(0, 0, "a\n\033[2J", 3), ArchivedRecord.builder("orders", 0).offset(9));
+        Path store = store(
+                "store",
+                commit(0, 0, "a\n\033[2J", 3),
+                ArchivedRecord.builder("orders", 0).offset(9));
 
         assertThat(Run.of("groups", "--store", store)
                         .succeeded()

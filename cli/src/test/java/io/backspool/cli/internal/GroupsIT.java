@@ -49,7 +49,8 @@ class GroupsIT extends RestoreFixture {
         Files.copy(broker.logDir().resolve("meta.properties"), copy.resolve("meta.properties"));
         Path own = Files.createDirectory(copy.resolve("__consumer_offsets-0"));
         try (Stream<Path> files = Files.list(broker.logDir().resolve(own.getFileName()))) {
-            for (Path file : files.filter(one -> !one.toString().endsWith("index")).toList()) {
+            for (Path file :
+                    files.filter(one -> !one.toString().endsWith("index")).toList()) {
                 Files.copy(file, own.resolve(file.getFileName()));
             }
         }
@@ -100,7 +101,10 @@ class GroupsIT extends RestoreFixture {
             commit("overtaken", 41);
             beforeMarker = Instant.now();
             commit("late", 5);
-            broker.admin().deleteConsumerGroups(List.of(topic + "deleted")).all().get();
+            broker.admin()
+                    .deleteConsumerGroups(List.of(topic + "deleted"))
+                    .all()
+                    .get();
             other.commitTransaction();
             await().until(() -> onBroker("open", "aborted", "committed", "overtaken", "late", "deleted")
                     .equals(expected));

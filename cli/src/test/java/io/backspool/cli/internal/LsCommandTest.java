@@ -65,7 +65,9 @@ class LsCommandTest {
 
     @Test
     void topicsCanBeChosenAndSummedUp() {
-        Run.importing(store, json("{'topic':'orders','partition':1}", "{'topic':'users'}", "{'topic':'__consumer_offsets'}"))
+        Run.importing(
+                        store,
+                        json("{'topic':'orders','partition':1}", "{'topic':'users'}", "{'topic':'__consumer_offsets'}"))
                 .succeeded();
 
         assertThat(Run.of("ls", "--store", store, "--by-topic", "--exclude", "users")

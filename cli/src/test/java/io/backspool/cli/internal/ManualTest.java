@@ -131,7 +131,10 @@ class ManualTest {
         TopicState payments = new TopicState("", 1, Map.of(), List.of(new TopicState.Offsets(0, 1, 1)));
         try (SnapshotWriter writer = SnapshotWriter.open(store, "manual")) {
             writer.write(new Snapshot(
-                    FIRST, "cluster", Map.of("payments", payments), List.of(new Commit("billing", "payments", 0, 1, "", ""))));
+                    FIRST,
+                    "cluster",
+                    Map.of("payments", payments),
+                    List.of(new Commit("billing", "payments", 0, 1, "", ""))));
         }
     }
 

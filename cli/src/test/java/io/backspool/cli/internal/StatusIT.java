@@ -239,7 +239,10 @@ class StatusIT extends RestoreFixture {
                         .succeeded()
                         .out())
                 .contains("OK: the archive is current and complete.", "Warning: The last snapshot is 1d");
-        assertThat(Run.at(tomorrow, new byte[0], status(broker.bootstrapServers(), "-t", topic, "--max-snapshot-age=1h"))
+        assertThat(Run.at(
+                                tomorrow,
+                                new byte[0],
+                                status(broker.bootstrapServers(), "-t", topic, "--max-snapshot-age=1h"))
                         .exitCode())
                 .isOne();
     }

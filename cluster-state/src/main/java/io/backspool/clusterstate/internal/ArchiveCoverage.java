@@ -92,13 +92,15 @@ public final class ArchiveCoverage {
             return false;
         }
         List<Life> earlier = lives().getOrDefault(copy.topic(), Map.of()).values().stream()
-                .filter(life -> !life.state().id().equals(topicId) && life.lastSeen().isBefore(time))
+                .filter(life ->
+                        !life.state().id().equals(topicId) && life.lastSeen().isBefore(time))
                 .filter(life -> life.hadRecords(copy.partition()))
                 .toList();
         return copy.generation() < earlier.size()
-                && earlier.stream().anyMatch(life -> copy.earliest()
-                        .filter(first -> !first.isAfter(life.lastSeen()))
-                        .isPresent());
+                && earlier.stream()
+                        .anyMatch(life -> copy.earliest()
+                                .filter(first -> !first.isAfter(life.lastSeen()))
+                                .isPresent());
     }
 
     private Map<String, Map<String, Life>> lives() {

@@ -76,8 +76,8 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
     /** Loads a partition of a broker's directory, up to and including a timestamp. */
     static ConsumerOffsetsPartition ofBroker(PartitionSummary summary, long until) throws IOException {
         ConsumerOffsetsPartition log = new ConsumerOffsetsPartition(summary, Source.BROKER, until);
-        log.problems.addAll(
-                CommittedRecordScan.read(summary.store(), summary.topic(), summary.partition(), log, log.warnings::add));
+        log.problems.addAll(CommittedRecordScan.read(
+                summary.store(), summary.topic(), summary.partition(), log, log.warnings::add));
         log.reportUndecodable();
         return log;
     }

@@ -49,8 +49,10 @@ final class ConsumerOffsetsTopic {
         for (ConsumerOffsetsPartition log : logs) {
             problems.addAll(log.problems);
             warnings.addAll(log.warnings);
-            log.entries.keySet().forEach(key -> holders.computeIfAbsent(key, absent -> new ArrayList<>())
-                    .add(log));
+            log.entries
+                    .keySet()
+                    .forEach(key -> holders.computeIfAbsent(key, absent -> new ArrayList<>())
+                            .add(log));
         }
         Optional<Long> recreated = recreation(until);
         holders.forEach((key, held) -> merge(key, held, recreated));
@@ -194,7 +196,8 @@ final class ConsumerOffsetsTopic {
     private static int partitionCount(TreeSet<Integer> held, Set<Map.Entry<String, Integer>> placed) {
         int least = held.last() + 1;
         // Groups that are placed for 50 partitions also fit a divisor of 50, but many do not fit both by chance.
-        boolean looksWhole = held.size() == least && Math.pow((double) least / DEFAULT_PARTITIONS, placed.size()) > 0.01;
+        boolean looksWhole =
+                held.size() == least && Math.pow((double) least / DEFAULT_PARTITIONS, placed.size()) > 0.01;
         IntStream likely = IntStream.of(looksWhole ? least : DEFAULT_PARTITIONS, DEFAULT_PARTITIONS);
         return IntStream.concat(likely, IntStream.rangeClosed(least, MAX_PARTITIONS))
                 .filter(count -> count >= least

@@ -77,7 +77,8 @@ public final class GroupHistory {
         log.missingPartitions(filter).ifPresent(base.isPresent() || log.isImported() ? warnings::add : problems::add);
         List<Key> unknown = log.compacted.stream()
                 .filter(key -> filter.takes(key.group(), key.topic()))
-                .filter(key -> base.flatMap(snapshot -> snapshot.lastComplete(key.topic())).isEmpty())
+                .filter(key -> base.flatMap(snapshot -> snapshot.lastComplete(key.topic()))
+                        .isEmpty())
                 .toList();
         if (!unknown.isEmpty()) {
             problems.add(compacted(unknown));
@@ -106,7 +107,8 @@ public final class GroupHistory {
     /** A snapshot settles a topic only as of the last time that all of its groups could be read. */
     private static void overlay(Snapshot snapshot, ConsumerOffsetsTopic log, Map<Key, GroupPosition> positions) {
         positions.replaceAll((key, logged) -> snapshot.lastComplete(key.topic())
-                .filter(settled -> logged.deletedAt().isEmpty() && !logged.time().isAfter(settled))
+                .filter(settled ->
+                        logged.deletedAt().isEmpty() && !logged.time().isAfter(settled))
                 .map(logged::deleted)
                 .orElse(logged));
         for (Commit commit : snapshot.commits()) {

@@ -83,8 +83,8 @@ class ArchiveCoverageTest {
     @Test
     void filteredRecordsAreNotWaitedFor() throws IOException {
         Path store = fill("store", 0, "", 10, 1);
-        try (IngestStore sink = IngestStore.LOCAL.open(
-                InstantSource.system(), store, new IngestStore.Config(Map.of(), Set.of()))) {
+        try (IngestStore sink =
+                IngestStore.LOCAL.open(InstantSource.system(), store, new IngestStore.Config(Map.of(), Set.of()))) {
             sink.open("orders", 0, record -> {}).save(new SourcePosition(9, 15, 0, false, List.of()));
         }
 

@@ -63,7 +63,8 @@ public final class CommittedRecordScan {
 
             List<String> losses = new ArrayList<>();
             context.damage().forEach(damage -> losses.add(damage.toString()));
-            boolean isCutShort = snapshot.end.offset() < snapshot.log.checkpoints().highWatermark();
+            boolean isCutShort =
+                    snapshot.end.offset() < snapshot.log.checkpoints().highWatermark();
             snapshot.warnings(ReadBounds.ALL).forEach(isCutShort ? losses::add : warnings);
             return losses;
         }

@@ -36,7 +36,8 @@ record TransactionMarker(long producerId, long offset, long timestamp, boolean c
             if (key == null || key.length() <= TYPE) {
                 throw new CorruptBatchException("malformed transaction marker");
             }
-            return new TransactionMarker(scan.producerId(), records.offset(), records.timestamp(), key.toArray()[TYPE] == 1);
+            return new TransactionMarker(
+                    scan.producerId(), records.offset(), records.timestamp(), key.toArray()[TYPE] == 1);
         } catch (CorruptBatchException e) {
             scan.skip(e.reason());
             return null;

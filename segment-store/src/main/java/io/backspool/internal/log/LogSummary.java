@@ -77,7 +77,19 @@ public record LogSummary(
 
     /** The same, under another topic's name. */
     public LogSummary withTopic(String name) {
-        return new LogSummary(store, name, partition, generation, topicId, lastOffset, nextOffset, bytes, segments, notes, point, counts);
+        return new LogSummary(
+                store,
+                name,
+                partition,
+                generation,
+                topicId,
+                lastOffset,
+                nextOffset,
+                bytes,
+                segments,
+                notes,
+                point,
+                counts);
     }
 
     /** The summary of a store's log. */

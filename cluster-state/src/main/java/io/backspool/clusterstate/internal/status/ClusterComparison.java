@@ -68,8 +68,8 @@ final class ClusterComparison {
     }
 
     private List<PartitionCheck> start(List<SourceCluster.Partition> partitions, List<PartitionSummary> archived) {
-        Map<TopicPartition, List<PartitionSummary>> copies =
-                archived.stream().collect(Collectors.groupingBy(copy -> new TopicPartition(copy.topic(), copy.partition())));
+        Map<TopicPartition, List<PartitionSummary>> copies = archived.stream()
+                .collect(Collectors.groupingBy(copy -> new TopicPartition(copy.topic(), copy.partition())));
         return partitions.stream()
                 .map(partition -> new PartitionCheck(partition, copies.getOrDefault(partition.name(), List.of())))
                 .toList();
@@ -96,15 +96,18 @@ final class ClusterComparison {
         Map<TopicPartition, Range> ranges = new HashMap<>();
         do {
             ranges.clear();
-            started.forEach(check -> check.startComparison().ifPresent(range -> ranges.put(check.source.name(), range)));
+            started.forEach(
+                    check -> check.startComparison().ifPresent(range -> ranges.put(check.source.name(), range)));
             Set<TopicPartition> empty = new HashSet<>(ranges.keySet());
             cluster.readFirst(ranges, IsolationLevel.READ_COMMITTED, (name, records) -> {
                 empty.remove(name);
                 check(name).compare(archive, records.get(0));
             });
             // A record that was deleted just now proves nothing.
-            for (Map.Entry<TopicPartition, Long> start : cluster.startOffsets(empty).entrySet()) {
-                if (start.getValue() <= requireNonNull(ranges.get(start.getKey())).from()) {
+            for (Map.Entry<TopicPartition, Long> start :
+                    cluster.startOffsets(empty).entrySet()) {
+                if (start.getValue()
+                        <= requireNonNull(ranges.get(start.getKey())).from()) {
                     check(start.getKey()).compare(archive, null);
                 }
             }
@@ -112,7 +115,8 @@ final class ClusterComparison {
     }
 
     private void readHoles(List<PartitionCheck> started) throws IOException {
-        int rounds = started.stream().mapToInt(check -> check.holes().size()).max().orElse(0);
+        int rounds =
+                started.stream().mapToInt(check -> check.holes().size()).max().orElse(0);
         for (int round = 0; round < rounds; round++) {
             int index = round;
             Map<TopicPartition, Range> ranges = new HashMap<>();
@@ -155,13 +159,15 @@ final class ClusterComparison {
     /** No sink can read past an open transaction. That is harmless unless nobody is going to end it. */
     private void checkOpenTransactions() throws IOException {
         Map<TopicPartition, Range> held = new HashMap<>();
-        checks.forEach((name, check) ->
-                held.put(name, new Range(check.source.lastStable(), check.source.highWatermark())));
+        checks.forEach(
+                (name, check) -> held.put(name, new Range(check.source.lastStable(), check.source.highWatermark())));
         Map<TopicPartition, Duration> old = new HashMap<>();
-        cluster.readFirst(held, IsolationLevel.READ_UNCOMMITTED, (name, records) -> PartitionCheck.age(
-                        records.subList(0, 1), clock.instant())
-                .filter(age -> age.compareTo(maxLag) > 0)
-                .ifPresent(age -> old.put(name, age)));
+        cluster.readFirst(
+                held,
+                IsolationLevel.READ_UNCOMMITTED,
+                (name, records) -> PartitionCheck.age(records.subList(0, 1), clock.instant())
+                        .filter(age -> age.compareTo(maxLag) > 0)
+                        .ifPresent(age -> old.put(name, age)));
         boolean suspect = old.values().stream().anyMatch(age -> age.compareTo(LONGEST_TRANSACTION) > 0);
         Set<TopicPartition> known = suspect ? cluster.inKnownTransactions() : Set.of();
         // Asked after the coordinators, so that a transaction which has ended meanwhile is not taken to hang.

@@ -54,7 +54,10 @@ final class PartitionCheck {
         current.sort(Comparator.comparingLong(PartitionSummary::nextOffset).reversed());
         for (PartitionSummary copy : newest.values()) {
             if (hasOtherId(copy)) {
-                reject(copy, "its ID is now " + source.topicId() + ", not " + copy.topicId().orElseThrow());
+                reject(
+                        copy,
+                        "its ID is now " + source.topicId() + ", not "
+                                + copy.topicId().orElseThrow());
             }
         }
     }
@@ -73,7 +76,9 @@ final class PartitionCheck {
     void rejectCopiesAhead() {
         for (PartitionSummary copy : List.copyOf(current)) {
             if (copy.nextOffset() > source.highWatermark()) {
-                reject(copy, "it ends at offset " + source.highWatermark() + ", and the archive at " + copy.nextOffset());
+                reject(
+                        copy,
+                        "it ends at offset " + source.highWatermark() + ", and the archive at " + copy.nextOffset());
             }
         }
     }
@@ -93,7 +98,8 @@ final class PartitionCheck {
         PartitionSummary copy = current.get(0);
         long last = copy.lastOffset().orElseThrow();
         boolean transformed = LogSummary.isTransformed(copy);
-        if ((found != null && found.offset() > last) || (transformed && copy.topicId().isPresent())) {
+        if ((found != null && found.offset() > last)
+                || (transformed && copy.topicId().isPresent())) {
             // Compaction may have taken it, or a transform changed even its timestamp.
             return;
         }

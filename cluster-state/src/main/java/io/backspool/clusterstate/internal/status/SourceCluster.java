@@ -163,7 +163,8 @@ final class SourceCluster {
                 }
                 if (position > range.from()) {
                     progressed = System.nanoTime();
-                    open.compute(partition, (name, old) -> position < range.to() ? new Range(position, range.to()) : null);
+                    open.compute(
+                            partition, (name, old) -> position < range.to() ? new Range(position, range.to()) : null);
                 }
             }
             if (Duration.ofNanos(System.nanoTime() - progressed).toMillis() > patience) {
@@ -178,13 +179,14 @@ final class SourceCluster {
         ListTransactionsOptions unfinished = new ListTransactionsOptions()
                 .filterStates(List.of(
                         TransactionState.ONGOING, TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
-        List<String> ids = connection
-                .await(
-                        "list the transactions",
-                        connection.admin().listTransactions(unfinished).all())
-                .stream()
-                .map(TransactionListing::transactionalId)
-                .toList();
+        List<String> ids =
+                connection
+                        .await(
+                                "list the transactions",
+                                connection.admin().listTransactions(unfinished).all())
+                        .stream()
+                        .map(TransactionListing::transactionalId)
+                        .toList();
         Set<TopicPartition> partitions = new HashSet<>();
         if (!ids.isEmpty()) {
             connection

@@ -123,10 +123,12 @@ public final class StatusCheck {
                 OptionalInt.of(name.partition()),
                 name + " has no leader, so it cannot be checked.")));
 
-        Collection<PartitionCheck> checks =
-                new ClusterComparison(archive, cluster, request.maxLag(), clock, this::snapshotId).run(online, archived);
+        Collection<PartitionCheck> checks = new ClusterComparison(
+                        archive, cluster, request.maxLag(), clock, this::snapshotId)
+                .run(online, archived);
         Map<String, List<PartitionCheck>> byTopic = checks.stream()
-                .collect(Collectors.groupingBy(check -> check.source.name().topic(), TreeMap::new, Collectors.toList()));
+                .collect(
+                        Collectors.groupingBy(check -> check.source.name().topic(), TreeMap::new, Collectors.toList()));
         byTopic.forEach((topic, own) -> reportTopic(topic, own, held.contains(topic)));
         for (PartitionCheck check : checks) {
             partitions.add(check.summary());
@@ -164,7 +166,8 @@ public final class StatusCheck {
                 StatusFinding finding = StatusFinding.of(
                         Kind.NOT_IN_CLUSTER,
                         topic,
-                        topic + " is archived, but not in the cluster: it was deleted, or this account may not see it.");
+                        topic
+                                + " is archived, but not in the cluster: it was deleted, or this account may not see it.");
                 report(finding, noneIsThere || topics.names().contains(topic));
             }
         }
@@ -188,7 +191,9 @@ public final class StatusCheck {
                     Kind.NOT_ARCHIVED,
                     topic,
                     "These partitions of " + topic + " are not archived: "
-                            + listed(absent.stream().map(number -> topic + "-" + number).toList()) + "."));
+                            + listed(absent.stream()
+                                    .map(number -> topic + "-" + number)
+                                    .toList()) + "."));
         }
         checks.stream()
                 .filter(PartitionCheck::isRecreated)
@@ -211,7 +216,9 @@ public final class StatusCheck {
     }
 
     private String snapshotId(String topic) {
-        return snapshot.map(last -> last.topics().get(topic)).map(TopicState::id).orElse("");
+        return snapshot.map(last -> last.topics().get(topic))
+                .map(TopicState::id)
+                .orElse("");
     }
 
     private void checkSnapshot() {
@@ -229,11 +236,14 @@ public final class StatusCheck {
         Snapshot last = snapshot.get();
         Duration age = Duration.between(lastComplete(last), clock.instant());
         if (age.compareTo(request.maxSnapshotAge().orElse(OLD_SNAPSHOT)) > 0) {
-            report(StatusFinding.of(Kind.SNAPSHOT, "The last snapshot is " + HumanFormat.duration(age) + " old."), required);
+            report(
+                    StatusFinding.of(Kind.SNAPSHOT, "The last snapshot is " + HumanFormat.duration(age) + " old."),
+                    required);
         }
         if (clusterId.filter(id -> !id.equals(last.clusterId())).isPresent()) {
             report(
-                    StatusFinding.of(Kind.SNAPSHOT, "The last snapshot is of another cluster, " + last.clusterId() + "."),
+                    StatusFinding.of(
+                            Kind.SNAPSHOT, "The last snapshot is of another cluster, " + last.clusterId() + "."),
                     required);
         }
         List<String> uncovered = archivedTopics()
@@ -241,7 +251,8 @@ public final class StatusCheck {
                 .toList();
         if (!uncovered.isEmpty()) {
             report(
-                    StatusFinding.of(Kind.SNAPSHOT, "No snapshot has the settings and groups of " + listed(uncovered) + "."),
+                    StatusFinding.of(
+                            Kind.SNAPSHOT, "No snapshot has the settings and groups of " + listed(uncovered) + "."),
                     required);
         }
         last.problems().forEach(problem -> warnings.add(StatusFinding.of(Kind.SNAPSHOT, problem)));
@@ -272,7 +283,8 @@ public final class StatusCheck {
     }
 
     private void report(StatusFinding finding, boolean isReason) {
-        boolean ignored = finding.kind() != Kind.UNREACHABLE && request.ignored().contains(finding.kind());
+        boolean ignored =
+                finding.kind() != Kind.UNREACHABLE && request.ignored().contains(finding.kind());
         (isReason && !ignored ? reasons : warnings).add(finding);
     }
 }

@@ -25,7 +25,9 @@ public record StatusRequest(
      * all others but Kafka's and Connect's own.
      */
     public record Topics(
-            Set<String> names, @Nullable Pattern include, @Nullable Pattern exclude) {
+            Set<String> names,
+            @Nullable Pattern include,
+            @Nullable Pattern exclude) {
         /** A worker's topics can have any name. These are the ones that manuals and operators give them. */
         private static final Pattern INFRASTRUCTURE =
                 Pattern.compile("__.*|(.*[-_.])?connect([-_.].*)?[-_.](configs?|offsets?|status(es)?)");

@@ -33,7 +33,9 @@ final class StoreCheck {
                         Kind.DAMAGED,
                         copy,
                         missing.get(0) + " is missing or cut short"
-                                + (missing.size() == 1 ? "" : ", and " + HumanFormat.count(missing.size() - 1, "other log"))
+                                + (missing.size() == 1
+                                        ? ""
+                                        : ", and " + HumanFormat.count(missing.size() - 1, "other log"))
                                 + ". `backspool verify` says more."));
             }
             if (copy.damage().isEmpty()) {
@@ -48,12 +50,11 @@ final class StoreCheck {
                 .anyMatch(other -> other.store().equals(copy.store()) && other.generation() > copy.generation());
         for (Note note : copy.notes()) {
             if (copies.stream().noneMatch(other -> !other.store().equals(copy.store()) && fills(other, copy, note))) {
-                Kind kind =
-                        switch (note.kind()) {
-                            case GAP -> Kind.GAP;
-                            case UNVERIFIED_JOIN -> Kind.UNVERIFIED_JOIN;
-                            case DOUBTFUL -> Kind.DOUBTFUL;
-                        };
+                Kind kind = switch (note.kind()) {
+                    case GAP -> Kind.GAP;
+                    case UNVERIFIED_JOIN -> Kind.UNVERIFIED_JOIN;
+                    case DOUBTFUL -> Kind.DOUBTFUL;
+                };
                 String name = HumanFormat.partition(copy.topic(), copy.partition(), copy.generation());
                 (isOver ? warnings : reasons).accept(finding(kind, copy, name + " has " + note + "."));
             }
