@@ -43,8 +43,9 @@ public final class Cleanup {
         this.settings = settings;
         this.clock = clock;
         partitions = store.partitions().stream()
-                .filter(name ->
-                        name.topic().equals(SnapshotTopic.NAME) ? SnapshotTopic.isNamedBy(topics) : topics.test(name.topic()))
+                .filter(name -> name.topic().equals(SnapshotTopic.NAME)
+                        ? SnapshotTopic.isNamedBy(topics)
+                        : topics.test(name.topic()))
                 .toList();
     }
 

@@ -65,6 +65,11 @@ public final class Query {
         return with(draft -> draft.exclude = requireNonNull(topics));
     }
 
+    /** Takes these topics for empty if the archive does not hold them, where a replay would refuse their names. */
+    public Query orEmpty(Set<String> topics) {
+        return with(draft -> draft.orEmpty = Set.copyOf(topics));
+    }
+
     /** Only these partitions. */
     public Query partitions(int... partitions) {
         if (partitions.length == 0) {
@@ -176,6 +181,16 @@ public final class Query {
         return with(draft -> draft.skipsDamaged = true);
     }
 
+    /** Whether the names, patterns and partitions take in this one, whether or not an archive holds it. */
+    public boolean selects(String topic, int partition) {
+        return spec.selects(topic, partition);
+    }
+
+    /** The order of the records. */
+    public Order order() {
+        return spec.order;
+    }
+
     /** The start of the window, inclusive, if one was set. */
     public Optional<Instant> from() {
         return Optional.ofNullable(spec.from);
@@ -199,6 +214,11 @@ public final class Query {
     /** The cursor file, if one was named. */
     public Optional<Path> cursor() {
         return Optional.ofNullable(spec.cursor);
+    }
+
+    /** Whether a replay goes on past damage. */
+    public boolean skipsDamaged() {
+        return spec.skipsDamaged;
     }
 
     /** Whether a replay waits for new records. */

@@ -4,6 +4,7 @@ import io.backspool.restore.Refusal.Harm;
 import io.backspool.restore.RestoreRequest.Timestamps;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -17,6 +18,8 @@ record ConfigConflict(String setting, String fit, Harm harm, long amount) {
     static final String BEFORE = "message.timestamp.before.max.ms";
     static final String AFTER = "message.timestamp.after.max.ms";
     static final String DIFFERENCE = "message.timestamp.difference.max.ms";
+    static final String TIMESTAMP_TYPE = "message.timestamp.type";
+    static final List<String> SIZE_LIMITS = List.of("max.message.bytes", "segment.bytes");
     static final String NO_LIMIT = Long.toString(Long.MAX_VALUE);
 
     private static final int MIB = 1 << 20;
@@ -47,8 +50,8 @@ record ConfigConflict(String setting, String fit, Harm harm, long amount) {
         List<ConfigConflict> conflicts = new ArrayList<>();
         if (request.timestamps != Timestamps.NOW
                 && stats.isTimed()
-                && "LogAppendTime".equals(target.config().get("message.timestamp.type"))) {
-            conflicts.add(new ConfigConflict("message.timestamp.type", "CreateTime", Harm.TIMESTAMPS_REPLACED, 0));
+                && "LogAppendTime".equals(target.config().get(TIMESTAMP_TYPE))) {
+            conflicts.add(new ConfigConflict(TIMESTAMP_TYPE, "CreateTime", Harm.TIMESTAMPS_REPLACED, 0));
         }
         if (target.cleansBy("delete") && reach.back() > target.limit("retention.ms")) {
             conflicts.add(new ConfigConflict("retention.ms", "-1", Harm.EXPIRED, reach.back()));
@@ -74,15 +77,30 @@ record ConfigConflict(String setting, String fit, Harm harm, long amount) {
 
     static List<ConfigConflict> ofSize(TargetTopic target, TopicStats stats) {
         long needed = RecordPayload.sizeAlone(stats.largestRecord);
-        return Stream.of("max.message.bytes", "segment.bytes")
+        return SIZE_LIMITS.stream()
                 .filter(setting -> needed > target.limit(setting))
-                .map(setting -> new ConfigConflict(
-                        setting,
-                        // Compression can add a little to a record that does not shrink.
-                        Long.toString((needed + needed / 4) / MIB * MIB + MIB),
-                        Harm.TOO_LARGE,
-                        stats.largestRecord))
+                .map(setting -> new ConfigConflict(setting, sizeFit(stats), Harm.TOO_LARGE, stats.largestRecord))
                 .toList();
+    }
+
+    /** A limit that the largest record fits. Compression can add a little to one that does not shrink. */
+    static String sizeFit(TopicStats stats) {
+        long needed = RecordPayload.sizeAlone(stats.largestRecord);
+        return Long.toString((needed + needed / 4) / MIB * MIB + MIB);
+    }
+
+    /** Adds to the settings of a topic that is to be created a value for each conflict, unless they have one. */
+    static void fit(
+            TargetTopic preview, TopicStats stats, RestoreRequest request, Reach reach, Map<String, String> config) {
+        ofTimes(preview, stats, request, reach.soon())
+                .forEach(conflict -> config.putIfAbsent(conflict.setting(), conflict.fit()));
+        if (config.containsKey(DIFFERENCE) && !request.topicConfig.containsKey(DIFFERENCE)) {
+            // The broker's value of that setting is also its default for these two, which the preview does not show.
+            Stream.of(BEFORE, AFTER)
+                    .filter(preview::isUnlimited)
+                    .forEach(setting -> config.putIfAbsent(setting, NO_LIMIT));
+        }
+        ofSize(preview, stats).forEach(conflict -> config.putIfAbsent(conflict.setting(), conflict.fit()));
     }
 
     Refusal refusal(TargetTopic target) {

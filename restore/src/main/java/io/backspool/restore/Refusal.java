@@ -62,6 +62,52 @@ public interface Refusal {
         TOO_LARGE
     }
 
+    /**
+     * Groups or an offset map are asked for, and the restore does not keep the original's order and partitions.
+     *
+     * @param topic the target for {@link Departure#MERGED_TOPICS}, and otherwise empty
+     */
+    record Untranslatable(String topic, Departure departure) implements Refusal {}
+
+    /** How a restore departs from the original's order or partitions. */
+    enum Departure {
+        /** The records are sorted by time. */
+        TIME_ORDER,
+        /** They are partitioned by key. */
+        PARTITIONED_BY_KEY,
+        /** Several topics go to one. */
+        MERGED_TOPICS,
+        /** Several generations may follow one another. */
+        ALL_GENERATIONS,
+        /** They go among the records of others. */
+        APPEND
+    }
+
+    /** Groups are asked for, and the archive has no snapshot, nor {@code __consumer_offsets}, that reaches that time. */
+    record NoCommitsRecorded(boolean hasLater) implements Refusal {
+        @Override
+        public String topic() {
+            return "";
+        }
+    }
+
+    /** The pattern matches none of the {@code known} groups, which are those with commits in the selected topics. */
+    record NoGroupMatches(String pattern, List<String> known) implements Refusal {
+        @Override
+        public String topic() {
+            return "";
+        }
+    }
+
+    /** Groups that are to be set in the topic have members in the cluster. */
+    record GroupsHaveMembers(String topic, List<String> groups) implements Refusal {}
+
+    /** Groups stand further on in the topic than a restore that resumes would set them. */
+    record GroupsMovedOn(String topic, List<String> groups) implements Refusal {}
+
+    /** The commits of groups in an archived topic were made in another generation than the one that is restored. */
+    record CommitsOfOtherGeneration(String topic, List<String> groups) implements Refusal {}
+
     /** An append cannot go on from a point. The selection has {@code selected} records for its partition. */
     record BadResumePoint(ResumePoint point, PointFault fault, long selected) implements Refusal {
         @Override

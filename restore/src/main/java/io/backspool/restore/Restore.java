@@ -9,6 +9,7 @@ import io.backspool.model.BadInputException;
 import io.backspool.restore.RestoreRequest.Mode;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,6 +43,9 @@ public final class Restore implements AutoCloseable {
         if (!request.resumeAt.isEmpty() && !request.mode.appends()) {
             throw new BadInputException("resumeAt finishes an append, and the mode is " + request.mode + ".");
         }
+        if (request.groupsAt != null && request.groups == null) {
+            throw new BadInputException("groupsAt is the time of the groups' positions, and no groups are named.");
+        }
         return new Restore(request, TargetCluster.connect(request, warnings));
     }
 
@@ -61,20 +65,42 @@ public final class Restore implements AutoCloseable {
         if (query.follows()) {
             throw new BadInputException("A restore cannot follow: it checks the whole selection before it sends any.");
         }
+        RecoverySteps.checkRequest(request, query);
+        RecordedCluster recorded = new RecordedCluster(archive, query, request);
+        return plan(archive, query.orEmpty(recorded.topics().keySet()), recorded, progress);
+    }
+
+    private RestorePlan plan(Archive archive, Query query, RecordedCluster recorded, Runnable progress)
+            throws IOException {
         SourceCounts counts = new SourceCounts(archive.partitions(query));
+        RecoverySteps recovery = new RecoverySteps(cluster, request, query, recorded);
         // A live store grows, so the replay to send is opened before that of the plan, which then checks all of it.
         Replay toSend = archive.replay(query);
         try (Replay replay = archive.replay(query)) {
             // The partitions are listed after the replay's end is fixed, so that it meets no others.
-            SelectionScan scan = new SelectionScan(request, archive, query);
+            SelectionScan scan = new SelectionScan(request, archive, query, recorded.topics());
+            recovery.checkTargets(scan.byTarget());
             Map<String, TargetTopic> targets = targets(scan.byTarget());
+            Map<String, TargetTopic> bySource = new HashMap<>();
+            scan.byTarget()
+                    .forEach(
+                            (name, stats) -> bySource.put(stats.sources.firstKey(), requireNonNull(targets.get(name))));
+            OffsetTranslator translator = recovery.translator(bySource, null);
             AppendResumer append = new AppendResumer(request.resumeAt);
             scan.take(replay, targets, lastRecords(targets), append, record -> {
                 counts.planned(record);
+                translator.see(record.topic(), record.partition(), record.offset());
                 progress.run();
             });
             List<TopicPlan> topics = check(scan, targets, append);
-            return new RestorePlan(cluster, request, topics, counts, scan.firstTimestamp(), replay, toSend);
+            recovery.planGroups(translator, scan.byTarget());
+            return new RestorePlan(
+                    cluster,
+                    request,
+                    topics,
+                    recovery,
+                    new RestorePlan.FirstPass(counts, scan.firstTimestamp(), replay),
+                    toSend);
         } catch (IOException | RuntimeException e) {
             toSend.close();
             throw e;
@@ -114,7 +140,8 @@ public final class Restore implements AutoCloseable {
                     cluster, request, stats, ConfigConflict.Reach.of(stats, request, scan.firstTimestamp()));
             TopicPlan plan = validator.plan(requireNonNull(targets.get(entry.getKey())));
             topics.add(plan);
-            if (stats.records > 0) {
+            // Offsets would also be translated into a topic that gets no records, so it must hold no others.
+            if (stats.records > 0 || (request.translatesOffsets() && plan.target.held() > 0)) {
                 refusals.addAll(validator.refusals(plan.target));
             }
         }

@@ -3,6 +3,7 @@ package io.backspool.restore;
 import io.backspool.Replay;
 import io.backspool.clusterstate.internal.ClientSettings;
 import io.backspool.model.BackspoolException;
+import io.backspool.model.RecordVisitor;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.restore.RestorePlan.Outcome;
 import java.io.IOException;
@@ -61,11 +62,12 @@ final class RestoreProducer implements AutoCloseable {
         sleeper = producer::idle;
     }
 
-    /** Sends the records, and waits for the answers. */
-    Outcome run(Replay replay, LongConsumer progress) {
+    /** Sends the records, and waits for the answers. The visitor also sees those that an earlier run has sent. */
+    Outcome run(Replay replay, RecordVisitor selected, LongConsumer progress) {
         try {
             producer.start();
             replay.scan(record -> {
+                selected.visit(record);
                 send(record);
                 progress.accept(sent);
             });

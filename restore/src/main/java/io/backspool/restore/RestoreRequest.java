@@ -1,6 +1,8 @@
 package io.backspool.restore;
 
 import io.backspool.model.BadInputException;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
@@ -8,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +63,15 @@ public final class RestoreRequest implements Cloneable {
 
     @Nullable
     Integer replicationFactor;
+
+    @Nullable
+    Pattern groups;
+
+    @Nullable
+    Instant groupsAt;
+
+    @Nullable
+    Path offsetMap;
 
     Map<String, String> topicConfig = Map.of();
     Map<String, String> clientConfig = Map.of();
@@ -119,7 +131,7 @@ public final class RestoreRequest implements Cloneable {
         return with(copy -> copy.speed = factor);
     }
 
-    /** The replication factor of the topics that are created. Default: the cluster's. */
+    /** The replication factor of the topics that are created. Default: the recorded one, or the cluster's. */
     public RestoreRequest replicationFactor(int factor) {
         if (factor < 1 || factor > Short.MAX_VALUE) {
             throw new BadInputException("The replication factor must be from 1 to the number of brokers.");
@@ -127,9 +139,32 @@ public final class RestoreRequest implements Cloneable {
         return with(copy -> copy.replicationFactor = factor);
     }
 
-    /** The settings of the topics that are created. */
+    /** Settings for the topics that are created. They win over recorded ones. */
     public RestoreRequest topicConfig(Map<String, String> settings) {
         return with(copy -> copy.topicConfig = Map.copyOf(settings));
+    }
+
+    /** Sets the consumer groups whose whole name matches at the first record that each had not read. */
+    public RestoreRequest groups(Pattern names) {
+        return with(copy -> copy.groups = names);
+    }
+
+    /** The time as of which the groups' positions are taken. Default: the end of the query's window, or the latest. */
+    public RestoreRequest groupsAt(Instant time) {
+        return with(copy -> copy.groupsAt = time);
+    }
+
+    /** Writes a file of JSON Lines from which the new offset for any old one follows, once all records are there. */
+    public RestoreRequest offsetMap(Path file) {
+        return with(copy -> copy.offsetMap = file);
+    }
+
+    boolean translatesOffsets() {
+        return groups != null || offsetMap != null;
+    }
+
+    String targetOf(String topic) {
+        return renames.getOrDefault(topic, topic);
     }
 
     /** Properties for Kafka's clients, such as those for SASL and TLS. A restore always uses acks=all. */

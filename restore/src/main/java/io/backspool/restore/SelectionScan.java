@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
+import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.RecordVisitor;
 import io.backspool.restore.RestoreRequest.Timestamps;
@@ -34,11 +36,16 @@ final class SelectionScan {
 
     private record Route(TargetTopic target, TopicStats stats, PartitionRouter router, Set<Integer> generations) {}
 
-    /** A scan of the selected partitions of an archive. */
-    SelectionScan(RestoreRequest request, Archive archive, Query query) throws IOException {
+    /** A scan of the selected partitions of an archive, and of the selected topics that only a snapshot knows. */
+    SelectionScan(RestoreRequest request, Archive archive, Query query, Map<String, RecordedCluster.Topic> recorded)
+            throws IOException {
         this.request = request;
         SortedSet<String> topics = new TreeSet<>();
         for (PartitionSummary partition : archive.partitions(query)) {
+            if (partition.topic().equals(SnapshotHistory.TOPIC)) {
+                throw new BadInputException(SnapshotHistory.TOPIC + " holds the archive's snapshots, and is no topic of"
+                        + " the cluster. Leave it out: a restore takes settings and groups from it by itself.");
+            }
             TopicStats stats = byTarget.computeIfAbsent(targetOf(partition), name -> new TopicStats());
             stats.sources.putIfAbsent(partition.topic(), new TreeSet<>());
             stats.selectedPartitions = Math.max(stats.selectedPartitions, partition.partition() + 1);
@@ -48,6 +55,13 @@ final class SelectionScan {
                 damaged.add(targetOf(partition));
             }
         }
+        String[] archived = topics.toArray(String[]::new);
+        for (String topic : recorded.keySet()) {
+            byTarget.computeIfAbsent(request.targetOf(topic), name -> new TopicStats())
+                    .sources
+                    .putIfAbsent(topic, new TreeSet<>());
+            topics.add(topic);
+        }
         if (topics.isEmpty()) {
             return;
         }
@@ -56,7 +70,11 @@ final class SelectionScan {
                 throw new RestoreRefusedException(List.of(new Refusal.RenameNotSelected(renamed, List.copyOf(topics))));
             }
         }
-        for (PartitionSummary partition : archive.partitions(Query.topics(topics.toArray(String[]::new)))) {
+        countPartitions(archived.length == 0 ? List.of() : archive.partitions(Query.topics(archived)), recorded);
+    }
+
+    private void countPartitions(List<PartitionSummary> archived, Map<String, RecordedCluster.Topic> recorded) {
+        for (PartitionSummary partition : archived) {
             if (partition.partition() >= MAX_PARTITIONS) {
                 throw new RestoreRefusedException(
                         List.of(new Refusal.PartitionTooHigh(partition.topic(), partition.partition())));
@@ -64,10 +82,21 @@ final class SelectionScan {
             TopicStats stats = requireNonNull(byTarget.get(targetOf(partition)));
             stats.archivedPartitions = Math.max(stats.archivedPartitions, partition.partition() + 1);
         }
+        recorded.forEach((name, topic) -> {
+            TopicStats stats = requireNonNull(byTarget.get(request.targetOf(name)));
+            if (stats.sources.size() == 1) {
+                stats.recorded = topic.state();
+                // The archive may also have partitions of another generation, or from after the window.
+                stats.archivedPartitions = topic.partitions();
+                stats.selectedPartitions = Math.min(stats.selectedPartitions, topic.partitions());
+            } else {
+                stats.archivedPartitions = Math.max(stats.archivedPartitions, topic.partitions());
+            }
+        });
     }
 
     private String targetOf(PartitionSummary partition) {
-        return request.renames.getOrDefault(partition.topic(), partition.topic());
+        return request.targetOf(partition.topic());
     }
 
     /**
@@ -94,6 +123,7 @@ final class SelectionScan {
             TargetTopic target = route.target();
             int partition = route.router().partitionOf(record);
             long count = route.stats().add(record, partition);
+            route.stats().selectedPartitions = Math.max(route.stats().selectedPartitions, record.partition() + 1);
             if (partition < target.partitions() && count == target.held(partition)) {
                 SentRecordHash last = lastRecords.get(new TopicPartition(target.name(), partition));
                 route.stats()

@@ -8,17 +8,27 @@ import io.backspool.clusterstate.internal.ClusterConnection;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ConfigEntry.ConfigSource;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -27,6 +37,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The cluster that a restore sends to, as its Admin client shows it. */
@@ -42,6 +53,7 @@ final class TargetCluster implements AutoCloseable {
     private final ClientSettings settings;
     private final Consumer<String> warnings;
     private final Admin admin;
+    private int brokers;
 
     TargetCluster(ClusterConnection connection, Consumer<String> warnings) {
         this.connection = connection;
@@ -109,7 +121,8 @@ final class TargetCluster implements AutoCloseable {
                             true,
                             requireNonNull(starts.get(name)),
                             requireNonNull(ends.get(name)),
-                            toMap(config)));
+                            toMap(config, entry -> true),
+                            toMap(config, entry -> entry.source() == ConfigSource.DYNAMIC_TOPIC_CONFIG)));
         }
         return targets;
     }
@@ -142,7 +155,7 @@ final class TargetCluster implements AutoCloseable {
                 "create " + topic.name() + " with " + HumanFormat.count(topic.numPartitions(), "partition"),
                 answer.config(topic.name()));
         // Redpanda answers with the cluster's defaults, whatever was asked for.
-        Map<String, String> values = toMap(config);
+        Map<String, String> values = toMap(config, entry -> true);
         values.putAll(topic.configs());
         return TargetTopic.missing(topic.name(), topic.numPartitions(), values);
     }
@@ -164,6 +177,47 @@ final class TargetCluster implements AutoCloseable {
         connection.await("reach the new topics", admin.listOffsets(partitions).all());
     }
 
+    /** Changes topics' settings, each topic's at once; an empty value removes one. Returns why any were not changed. */
+    SortedMap<String, String> alter(Map<String, Map<String, Optional<String>>> changes) throws IOException {
+        Map<String, Future<Void>> answers = new HashMap<>();
+        // A request for each, since a controller limits what one request changes.
+        changes.forEach((topic, values) -> {
+            List<AlterConfigOp> steps = new ArrayList<>();
+            values.forEach((name, value) -> steps.add(new AlterConfigOp(
+                    new ConfigEntry(name, value.orElse(null)), value.isPresent() ? OpType.SET : OpType.DELETE)));
+            ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+            answers.put(
+                    topic,
+                    admin.incrementalAlterConfigs(Map.of(resource, steps)).all());
+        });
+        SortedMap<String, String> failures = new TreeMap<>();
+        for (var answer : answers.entrySet()) {
+            Throwable failure = failureOf(answer.getValue());
+            if (failure != null) {
+                failures.put(
+                        answer.getKey(),
+                        failure instanceof AuthorizationException
+                                ? "That needs the ACL AlterConfigs on the topic."
+                                : settings.explain(failure));
+            }
+        }
+        return failures;
+    }
+
+    /** How many brokers can take a replica. */
+    int brokers() throws IOException {
+        if (brokers == 0) {
+            brokers = connection
+                    .await("count the brokers", admin.describeCluster().nodes())
+                    .size();
+        }
+        return brokers;
+    }
+
+    TargetGroups groups() {
+        return new TargetGroups(connection);
+    }
+
     /** Fails if a topic is no longer as it was found. */
     void checkUnchanged(List<TargetTopic> targets) throws IOException {
         var ends = offsets(
@@ -176,10 +230,10 @@ final class TargetCluster implements AutoCloseable {
         }
     }
 
-    private static Map<String, String> toMap(Config config) {
+    private static Map<String, String> toMap(Config config, Predicate<ConfigEntry> which) {
         Map<String, String> values = new HashMap<>();
         config.entries().stream()
-                .filter(entry -> entry.value() != null)
+                .filter(entry -> entry.value() != null && which.test(entry))
                 .forEach(entry -> values.put(entry.name(), entry.value()));
         return values;
     }

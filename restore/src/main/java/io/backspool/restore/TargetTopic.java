@@ -14,11 +14,18 @@ import org.apache.kafka.common.TopicPartition;
  * @param starts each partition's first offset
  * @param ends the offset that each partition's next record gets
  * @param config every setting that applies, the cluster's defaults too
+ * @param own those that are set on the topic itself, if it exists
  */
-record TargetTopic(String name, boolean exists, List<Long> starts, List<Long> ends, Map<String, String> config) {
+record TargetTopic(
+        String name,
+        boolean exists,
+        List<Long> starts,
+        List<Long> ends,
+        Map<String, String> config,
+        Map<String, String> own) {
     static TargetTopic missing(String name, int partitions, Map<String, String> config) {
         List<Long> zeros = Collections.nCopies(partitions, 0L);
-        return new TargetTopic(name, false, zeros, zeros, config);
+        return new TargetTopic(name, false, zeros, zeros, config, Map.of());
     }
 
     int partitions() {

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 
 /** Checks the selected records against their target: it fits a missing topic to them, and finds every reason to refuse. */
@@ -27,9 +26,13 @@ final class TargetValidator {
     }
 
     /**
-     * A missing topic gets the user's settings, and departs from the cluster's defaults only where they would do harm.
+     * A missing topic gets the user's settings, and those that a snapshot has for it. Without one, it departs from the
+     * cluster's defaults only where they would do harm.
      */
     TopicPlan plan(TargetTopic target) throws IOException {
+        if (stats.recorded != null) {
+            return new SettingsPlanner(cluster, request, stats, reach, target, stats.recorded).plan();
+        }
         if (target.exists()) {
             return new TopicPlan(request, target, stats, reach, null);
         }
@@ -51,17 +54,7 @@ final class TargetValidator {
         if (preview.cleansBy("delete") && preview.limit("retention.bytes") < Long.MAX_VALUE) {
             config.putIfAbsent("retention.bytes", "-1");
         }
-        ConfigConflict.ofTimes(preview, stats, request, reach.soon())
-                .forEach(conflict -> config.putIfAbsent(conflict.setting(), conflict.fit()));
-        if (config.containsKey(ConfigConflict.DIFFERENCE)
-                && !request.topicConfig.containsKey(ConfigConflict.DIFFERENCE)) {
-            // The broker's value of that setting is also its default for these two, which the preview does not show.
-            Stream.of(ConfigConflict.BEFORE, ConfigConflict.AFTER)
-                    .filter(preview::isUnlimited)
-                    .forEach(setting -> config.putIfAbsent(setting, ConfigConflict.NO_LIMIT));
-        }
-        ConfigConflict.ofSize(preview, stats)
-                .forEach(conflict -> config.putIfAbsent(conflict.setting(), conflict.fit()));
+        ConfigConflict.fit(preview, stats, request, reach, config);
         return new TopicPlan(request, config.size() == given ? preview : cluster.preview(topic), stats, reach, topic);
     }
 
@@ -76,6 +69,10 @@ final class TargetValidator {
             refusals.add(new Refusal.TooFewPartitions(target.name(), target.partitions(), stats.selectedPartitions));
         }
         refusalOfRecords(target).ifPresent(refusals::add);
+        // With nothing left to send no setting does harm, and an earlier run may have applied those that would.
+        if (stats.records == 0 || (request.mode == Mode.RESUME && target.held() == stats.records)) {
+            return refusals;
+        }
         if (target.cleansBy("compact") && stats.keyless > 0) {
             refusals.add(new Refusal.KeylessRecords(target.name(), stats.keyless));
         }

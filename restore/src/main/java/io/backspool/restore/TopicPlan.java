@@ -9,6 +9,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ public final class TopicPlan {
 
     private final RestoreRequest request;
     private final ConfigConflict.Reach reach;
+    private final @Nullable RecordedSettings recorded;
 
     /** Something that a user should know, and that is no reason to refuse. Each comes with a number. */
     public enum Caveat {
@@ -41,7 +43,9 @@ public final class TopicPlan {
         /** This many records have no timestamp, and get the time of sending. */
         NO_TIMESTAMP,
         /** This many records have LogAppendTime, which is kept as CreateTime. */
-        LOG_APPEND_TIME
+        LOG_APPEND_TIME,
+        /** This many records have no key, and the topic is compacted afterwards, which deletes them. */
+        KEYLESS_COMPACTED
     }
 
     TopicPlan(
@@ -50,6 +54,17 @@ public final class TopicPlan {
             TopicStats stats,
             ConfigConflict.Reach reach,
             @Nullable NewTopic creation) {
+        this(request, target, stats, reach, creation, null);
+    }
+
+    TopicPlan(
+            RestoreRequest request,
+            TargetTopic target,
+            TopicStats stats,
+            ConfigConflict.Reach reach,
+            @Nullable NewTopic creation,
+            @Nullable RecordedSettings recorded) {
+        this.recorded = recorded;
         this.request = request;
         this.target = target;
         this.stats = stats;
@@ -128,6 +143,18 @@ public final class TopicPlan {
         return Optional.ofNullable(creation).map(topic -> Collections.unmodifiableMap(topic.configs()));
     }
 
+    /** The replication factor that the target will be created with. It is empty for the cluster's, or if it exists. */
+    public OptionalInt replicationFactor() {
+        return creation == null || creation.replicationFactor() < 0
+                ? OptionalInt.empty()
+                : OptionalInt.of(creation.replicationFactor());
+    }
+
+    /** What becomes of the old topic's settings, if a snapshot has them. */
+    public Optional<RecordedSettings> recorded() {
+        return Optional.ofNullable(recorded);
+    }
+
     /** The caveats that apply, in the order of their declaration, each with its number. */
     public Map<Caveat, Long> caveats() {
         Map<Caveat, Long> caveats = new EnumMap<>(Caveat.class);
@@ -148,6 +175,9 @@ public final class TopicPlan {
         }
         if (request.timestamps != Timestamps.NOW && stats.untimed > 0) {
             caveats.put(Caveat.NO_TIMESTAMP, stats.untimed);
+        }
+        if (stats.keyless > 0 && recorded != null && recorded.afterRecords().containsKey("cleanup.policy")) {
+            caveats.put(Caveat.KEYLESS_COMPACTED, stats.keyless);
         }
         if (request.timestamps == Timestamps.KEEP && stats.brokerTimed > 0) {
             caveats.put(Caveat.LOG_APPEND_TIME, stats.brokerTimed);

@@ -1,5 +1,6 @@
 package io.backspool.restore;
 
+import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.model.TimestampType;
@@ -11,11 +12,16 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What a selection holds for one target topic. It is counted in a pass of its own, before anything is sent. */
 final class TopicStats {
     /** The archived topics that go there, each with the generations that have selected records. */
     final SortedMap<String, SortedSet<Integer>> sources = new TreeMap<>();
+
+    /** The source as a snapshot has it, if there is just one source. */
+    @Nullable
+    TopicState recorded;
 
     /** How many partitions the sources have. */
     int archivedPartitions;
@@ -82,7 +88,10 @@ final class TopicStats {
 
     /** Whether a partition gets more than the target's {@code retention.bytes} keeps. */
     boolean overflows(TargetTopic target) {
-        long limit = target.limit("retention.bytes");
-        return target.cleansBy("delete") && Arrays.stream(bytes).anyMatch(size -> size > limit);
+        return target.cleansBy("delete") && largestPartitionBytes() > target.limit("retention.bytes");
+    }
+
+    long largestPartitionBytes() {
+        return Arrays.stream(bytes).max().orElse(0);
     }
 }

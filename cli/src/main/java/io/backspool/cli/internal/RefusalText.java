@@ -69,7 +69,47 @@ final class RefusalText {
             return uncertain.reason() + " To go on, " + COUNT_THEM + ". Those found make "
                     + partition(uncertain.found()) + "=" + uncertain.found().count() + ".";
         }
+        return ofGroups(refusal);
+    }
+
+    private static String ofGroups(Refusal refusal) {
+        if (refusal instanceof Refusal.Untranslatable departs) {
+            return "--groups and --offset-map need each partition's records in their old order, with no others among"
+                    + " them, so they do not go with "
+                    + switch (departs.departure()) {
+                        case TIME_ORDER -> "--order time. Leave that out.";
+                        case PARTITIONED_BY_KEY -> "--partitioning key. Leave that out.";
+                        case MERGED_TOPICS -> "several topics in " + departs.topic() + ". --rename each to its own.";
+                        case ALL_GENERATIONS -> "--generation all. Choose one generation.";
+                        case APPEND -> "--append. Restore to an empty topic, or finish a restore with --resume.";
+                    };
+        } else if (refusal instanceof Refusal.NoCommitsRecorded none) {
+            return none.hasLater()
+                    ? "The archive has no snapshot from that time or before, so it does not know where the groups stood."
+                            + " Give a later --groups-at, or leave out --groups."
+                    : "The archive has no snapshots and no __consumer_offsets, so it does not know where the groups"
+                            + " stood. Add a broker's log directory as another --store, or leave out --groups. For the"
+                            + " future, give the connector source.admin.bootstrap.servers, or run backspool snapshot.";
+        } else if (refusal instanceof Refusal.NoGroupMatches none) {
+            return "No group with commits in the selected topics matches '" + none.pattern()
+                    + "' with its whole name. Known groups: " + UserText.some(none.known()) + ".";
+        } else if (refusal instanceof Refusal.GroupsHaveMembers busy) {
+            return "Cannot set " + groups(busy.groups()) + " in " + busy.topic()
+                    + ": a group that has members cannot be set. Stop those consumers, or narrow --groups.";
+        } else if (refusal instanceof Refusal.GroupsMovedOn moved) {
+            return "Resuming would rewind " + groups(moved.groups()) + " in " + moved.topic()
+                    + ". If the applications have gone on from the restore, leave them out of --groups. If they began"
+                    + " too early, delete their commits with kafka-consumer-groups.sh --delete-offsets.";
+        } else if (refusal instanceof Refusal.CommitsOfOtherGeneration other) {
+            return other.topic() + " was recreated, and the commits of " + groups(other.groups())
+                    + " are from another generation than the one that is restored. Choose theirs with --generation N,"
+                    + " choose another time with --groups-at, or narrow --groups.";
+        }
         throw new IllegalArgumentException("No words for " + refusal);
+    }
+
+    private static String groups(List<String> names) {
+        return (names.size() == 1 ? "the group " : "the groups ") + UserText.some(names);
     }
 
     private static String ofMismatch(Refusal.ResumeMismatch refusal) {

@@ -21,9 +21,10 @@ import picocli.CommandLine.Option;
 @Command(
         name = "restore",
         description =
-                "Sends archived records to Kafka, where they get new offsets. Without --execute, it only prints the plan.",
+                "Sends archived records to Kafka, with their topics' settings and, if asked, their groups' positions. Without --execute, it only prints the plan.",
         footer = {
             "%nExamples:",
+            "  backspool restore --store archive --all-topics --groups '.*' -b kafka:9092 --execute",
             "  backspool restore --store archive -t orders -b kafka:9092 --execute",
             "  backspool restore --store archive -t orders -b kafka:9092 --execute --resume",
             "  backspool restore --store archive -t orders --last 17m --rename orders=retry -b kafka:9092",
@@ -75,12 +76,12 @@ final class RestoreCommand implements Callable<Integer> {
         checkSource();
         if (file == null) {
             try (Archive archive = StoreOptions.open(stores, terminal);
-                    RestoreSession session = connect()) {
+                    RestoreSession session = connect(times)) {
                 return session.run(archive, query, new TimePrinter(zone.zone()), execution.executes());
             }
         }
         try (JsonLinesInput records = new JsonLinesInput(terminal, file, rawBytes.isSet());
-                RestoreSession session = connect();
+                RestoreSession session = connect(times);
                 TemporaryStore store = new TemporaryStore()) {
             if (store.fill(records, new LineDefaults(selection.onlyTopic(), null, times)) == 0) {
                 terminal.say("There are no records in " + records.name() + ". Nothing was sent.");
@@ -105,13 +106,17 @@ final class RestoreCommand implements Callable<Integer> {
         if (file == null && rawBytes.isSet()) {
             throw new BadInputException("--raw-bytes goes only with --from-file.");
         }
+        if (file != null && (options.groups != null || options.offsetMap != null)) {
+            throw new BadInputException(
+                    "--from-file ignores the records' offsets, so --groups and --offset-map need --store.");
+        }
         if (file != null && selection.namesOffsets()) {
             throw new BadInputException(
                     "--from-file ignores the records' offsets. Select by offset in the replay that wrote it.");
         }
     }
 
-    private RestoreSession connect() throws IOException {
-        return new RestoreSession(terminal, options, selection.takesAllGenerations(), clock);
+    private RestoreSession connect(TimeParser times) throws IOException {
+        return new RestoreSession(terminal, options, selection.takesAllGenerations(), clock, times);
     }
 }

@@ -1,10 +1,12 @@
 package io.backspool.cli.internal;
 
 import io.backspool.model.BadInputException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -76,15 +78,37 @@ final class RestoreOptions {
     @Option(
             names = "--replication-factor",
             paramLabel = "N",
-            description = "For the topics that are created. Default: the cluster's.")
+            description = "For the topics that are created. Default: the recorded one, or the cluster's.")
     @Nullable
     Integer replicationFactor;
 
     @Option(
             names = "--topic-config",
             paramLabel = "NAME=VALUE",
-            description = "A setting for the topics that are created; repeatable.")
+            description = "A setting for the topics that are created, over any recorded one; repeatable.")
     Map<String, String> topicConfig = new LinkedHashMap<>();
+
+    @Option(
+            names = "--groups",
+            paramLabel = "REGEX",
+            description =
+                    "Set the consumer groups whose whole name matches at the first record that each had not read.")
+    @Nullable
+    Pattern groups;
+
+    @Option(
+            names = "--groups-at",
+            paramLabel = "TIME",
+            description = "Take the groups' positions as of this time. Default: --to, or the latest.")
+    @Nullable
+    String groupsAt;
+
+    @Option(
+            names = "--offset-map",
+            paramLabel = "FILE",
+            description = "Write JSON Lines that give the new offset for any old one.")
+    @Nullable
+    Path offsetMap;
 
     /** Refuses options that make no sense whatever the cluster. */
     void check() {
@@ -95,6 +119,12 @@ final class RestoreOptions {
         }
         if (!resumeAt.isEmpty() && !append) {
             throw new BadInputException("--resume-at finishes an --append. Give both, or use --resume.");
+        }
+        if (groupsAt != null && groups == null) {
+            throw new BadInputException("--groups-at says which positions --groups takes. Give both, or neither.");
+        }
+        if (offsetMap != null && offsetMap.toString().equals("-")) {
+            throw new BadInputException("--offset-map takes a file, since the plan goes to standard output.");
         }
         if (force && !append) {
             throw new BadInputException("--force only lets --append add to a compacted topic. Give both, or neither.");

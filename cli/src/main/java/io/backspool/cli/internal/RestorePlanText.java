@@ -1,5 +1,6 @@
 package io.backspool.cli.internal;
 
+import io.backspool.restore.RecordedSettings;
 import io.backspool.restore.RestorePlan;
 import io.backspool.restore.TopicPlan;
 import io.backspool.text.internal.HumanFormat;
@@ -7,6 +8,8 @@ import io.backspool.text.internal.time.TimePrinter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What a restore will do, in words. */
@@ -22,9 +25,15 @@ final class RestorePlanText {
 
     List<String> describe(RestorePlan plan) {
         plan.topics().forEach(this::describe);
-        if (plan.topics().stream().anyMatch(topic -> topic.configToCreate().isPresent())) {
-            lines.add("The archive does not know a topic's replication factor or settings, such as cleanup.policy,"
-                    + " retention.ms and min.insync.replicas. Give them with --replication-factor and --topic-config.");
+        List<String> unknown = plan.topics().stream()
+                .filter(topic ->
+                        topic.configToCreate().isPresent() && topic.recorded().isEmpty())
+                .map(TopicPlan::name)
+                .toList();
+        if (!unknown.isEmpty()) {
+            lines.add("The archive does not know the replication factor or settings of " + UserText.some(unknown)
+                    + ", such as cleanup.policy, retention.ms and min.insync.replicas: only a snapshot records them."
+                    + " Give them with --replication-factor and --topic-config.");
         }
         plan.duration()
                 .ifPresent(length ->
@@ -35,8 +44,46 @@ final class RestorePlanText {
                     case NOW -> "Timestamps become the time of sending.";
                     case SHIFT -> "Timestamps are shifted to start now.";
                 });
-        lines.add("Offsets are new: those that consumer groups or other systems have stored do not carry over.");
+        lines.add("Offsets are new."
+                + (options.groups == null ? " Consumer groups are set only with --groups." : "")
+                + (options.offsetMap == null
+                        ? " For offsets that other systems have stored, see --offset-map."
+                        : " Their map is written to " + Terminal.printable(options.offsetMap.toString())
+                                + " once the records are there."));
         return lines;
+    }
+
+    /** The commands that apply the settings which would have deleted restored records, after a line that says so. */
+    static List<String> commandsForLater(RestorePlan plan, ClusterOptions cluster) {
+        List<String> lines = new ArrayList<>();
+        String start = "  kafka-configs.sh --bootstrap-server " + UserText.quote(cluster.bootstrapServers)
+                + (cluster.commandConfig == null
+                        ? ""
+                        : " --command-config " + UserText.quote(cluster.commandConfig.toString()))
+                + " --alter --entity-type topics --entity-name ";
+        for (TopicPlan topic : plan.topics()) {
+            List<String> added = new ArrayList<>();
+            List<String> deleted = new ArrayList<>();
+            topic.recorded()
+                    .map(RecordedSettings::withheld)
+                    .orElse(Map.of())
+                    .forEach((name, value) ->
+                            value.ifPresentOrElse(text -> added.add(name + "=" + text), () -> deleted.add(name)));
+            if (!added.isEmpty() || !deleted.isEmpty()) {
+                lines.add(start
+                        + UserText.quote(topic.name())
+                        + flag("--add-config", added)
+                        + flag("--delete-config", deleted));
+            }
+        }
+        if (!lines.isEmpty()) {
+            lines.add(0, "Retention that would delete restored records is not applied. Once they have been read, run:");
+        }
+        return lines;
+    }
+
+    private static String flag(String name, List<String> values) {
+        return values.isEmpty() ? "" : " " + name + " " + UserText.quote(String.join(",", values));
     }
 
     private void describe(TopicPlan topic) {
@@ -45,6 +92,7 @@ final class RestorePlanText {
         if (topic.records() == 0) {
             lines.add(route + "no records");
             detail(exists ? "The topic stays as it is." : state(topic));
+            topic.recorded().ifPresent(settings -> describe(topic, settings));
             return;
         }
         int[] partitions =
@@ -59,16 +107,50 @@ final class RestorePlanText {
         if (exists && (options.replicationFactor != null || !options.topicConfig.isEmpty())) {
             detail("It keeps its settings: --replication-factor and --topic-config are for topics that are created.");
         }
+        topic.recorded().ifPresent(settings -> describe(topic, settings));
         topic.caveats().forEach((caveat, number) -> detail(caveat(caveat, number)));
+    }
+
+    private void describe(TopicPlan topic, RecordedSettings settings) {
+        if (topic.configToCreate().isPresent()
+                && options.replicationFactor == null
+                && topic.replicationFactor().orElse(0) != settings.replicationFactor()) {
+            detail("Left out: replication factor " + settings.replicationFactor() + ". "
+                    + (topic.replicationFactor().isPresent()
+                            ? "The cluster has too few brokers."
+                            : "The cluster rejects it."));
+        }
+        settings.leftOut().forEach((setting, reason) -> detail("Left out: " + setting + ". " + reason));
+        if (!settings.afterRecords().isEmpty()) {
+            detail("After the records it gets " + list(settings.afterRecords()) + ".");
+        }
+        if (!settings.withheld().isEmpty()) {
+            detail("Not applied, since it would delete restored records: " + list(settings.withheld()) + ".");
+        }
+        if (!settings.differing().isEmpty()) {
+            detail("It exists, so it does not get the old topic's "
+                    + settings.differing().entrySet().stream()
+                            .map(String::valueOf)
+                            .collect(Collectors.joining(", "))
+                    + ". Set them yourself, or delete the topic first.");
+        }
+    }
+
+    private static String list(Map<String, Optional<String>> settings) {
+        return settings.entrySet().stream()
+                .map(setting -> setting.getValue()
+                        .map(value -> setting.getKey() + "=" + value)
+                        .orElse("the cluster's " + setting.getKey()))
+                .collect(Collectors.joining(", "));
     }
 
     private String state(TopicPlan topic) {
         String partitions = HumanFormat.count(topic.partitionCount(), "partition");
         if (topic.configToCreate().isPresent()) {
             return "The topic will be created with " + partitions + ", "
-                    + (options.replicationFactor == null
+                    + (topic.replicationFactor().isEmpty()
                             ? "the cluster's replication factor"
-                            : "replication factor " + options.replicationFactor)
+                            : "replication factor " + topic.replicationFactor().getAsInt())
                     + topic.configToCreate().orElseThrow().entrySet().stream()
                             .map(setting -> ", " + setting)
                             .collect(Collectors.joining())
@@ -101,11 +183,13 @@ final class RestorePlanText {
                         + " without a timestamp: Kafka will assign one, the time of sending. A time before 1970 counts as none.";
             case LOG_APPEND_TIME ->
                 HumanFormat.count(number, "record") + " with LogAppendTime: the time is kept, as CreateTime.";
+            case KEYLESS_COMPACTED ->
+                HumanFormat.count(number, "record") + " without a key: compaction will delete such records.";
         };
     }
 
     private void detail(String line) {
-        lines.add("  " + line);
+        lines.add("  " + Terminal.printable(line));
     }
 
     /** Such as {@code 0-2, 5}. */

@@ -14,10 +14,12 @@ import io.backspool.restore.RestoreRequest.Timestamps;
 import io.backspool.restore.ResumePoint;
 import io.backspool.restore.TopicPlan;
 import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.time.TimeParser;
 import io.backspool.text.internal.time.TimePrinter;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -27,7 +29,8 @@ final class RestoreSession implements AutoCloseable {
     private final RestoreOptions options;
     private final Restore restore;
 
-    RestoreSession(Terminal terminal, RestoreOptions options, boolean allGenerations, InstantSource clock)
+    RestoreSession(
+            Terminal terminal, RestoreOptions options, boolean allGenerations, InstantSource clock, TimeParser times)
             throws IOException {
         this.terminal = terminal;
         this.options = options;
@@ -47,6 +50,11 @@ final class RestoreSession implements AutoCloseable {
                 .clock(clock);
         request = options.speed == null ? request : request.speed(options.speed);
         request = options.replicationFactor == null ? request : request.replicationFactor(options.replicationFactor);
+        request = options.groups == null ? request : request.groups(options.groups);
+        request = options.offsetMap == null ? request : request.offsetMap(options.offsetMap);
+        if (options.groupsAt != null) {
+            request = request.groupsAt(SelectionOptions.parse("--groups-at", options.groupsAt, times::parseOption));
+        }
         if (!Set.of("all", "-1")
                 .contains(clientConfig.getOrDefault("acks", "all").strip())) {
             terminal.warn("A restore always uses acks=all, whatever " + options.cluster.commandConfig + " says.");
@@ -63,15 +71,24 @@ final class RestoreSession implements AutoCloseable {
             }
             terminal.print("Cluster: " + restore.cluster() + ".");
             terminal.print(report.window().orElse("Window: from the beginning to the end."));
+            RestoreSnapshotText snapshots = new RestoreSnapshotText(plan, times);
+            Optional<RestoreGroupsText> groups = plan.groups().map(moves -> new RestoreGroupsText(moves, times));
+            snapshots.describe().forEach(terminal::print);
             new RestorePlanText(options, times).describe(plan).forEach(terminal::print);
+            groups.ifPresent(text -> text.describe().forEach(terminal::print));
+            snapshots.warnings().forEach(terminal::warn);
+            groups.ifPresent(text -> text.warnings().forEach(terminal::warn));
             long done = plan.topics().stream().mapToLong(TopicPlan::done).sum();
             long left = plan.topics().stream().mapToLong(TopicPlan::records).sum() - done;
             if (!executes) {
                 return finish(
-                        "Would restore " + HumanFormat.count(left, "record") + ". Nothing was sent: add --execute.",
+                        "Would restore " + HumanFormat.count(left, "record")
+                                + groups.map(text -> ", and set " + text.groups())
+                                        .orElse("") + ". Nothing was sent: add --execute.",
                         plan);
             }
-            return GracefulShutdown.around(() -> execute(plan, done, left), Thread.currentThread()::interrupt);
+            String set = groups.map(text -> " Set " + text.groups() + ".").orElse("");
+            return GracefulShutdown.around(() -> execute(plan, done, left, set), Thread.currentThread()::interrupt);
         } catch (RestoreRefusedException e) {
             BadInputException worded = new BadInputException(RefusalText.of(
                     e.refusals(), options.timestamps == RestoreOptions.Timestamps.SHIFT, restore.cluster()));
@@ -86,16 +103,21 @@ final class RestoreSession implements AutoCloseable {
         }
     }
 
-    private int execute(RestorePlan plan, long done, long left) throws IOException {
+    private int execute(RestorePlan plan, long done, long left, String groupsSet) throws IOException {
         String earlier = done == 0 ? "" : " An earlier run had restored " + HumanFormat.number(done) + ".";
         Outcome outcome;
         try (ProgressLine progress = ProgressLine.of(terminal, "Restoring", "records")) {
             outcome = plan.execute(sent -> progress.update(sent, left));
         }
+        if (outcome.failure().isPresent() && plan.hasStoredAll()) {
+            terminal.error(outcome.failure().get() + "\nAll records are restored. " + wayForward(outcome));
+            return ExitCode.FAILED;
+        }
         if (outcome.failure().isPresent()) {
             terminal.error(outcome.failure().get() + "\nRestored " + HumanFormat.number(outcome.restored()) + " of "
                     + HumanFormat.count(left, "record") + "; others that were on their way may have arrived too."
                     + earlier
+                    + (options.groups == null ? "" : " No group was set.")
                     + (outcome.resumable() ? " " + wayForward(outcome) : ""));
             return ExitCode.FAILED;
         }
@@ -103,9 +125,12 @@ final class RestoreSession implements AutoCloseable {
                 ? " The plan also counted " + HumanFormat.number(left - outcome.restored())
                         + " that reached the store after the restore had begun."
                 : "";
-        return finish(
-                "Restored " + HumanFormat.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer,
+        int exitCode = finish(
+                "Restored " + HumanFormat.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer
+                        + groupsSet + (options.offsetMap == null ? "" : " Wrote " + options.offsetMap + "."),
                 plan);
+        RestorePlanText.commandsForLater(plan, options.cluster).forEach(terminal::say);
+        return exitCode;
     }
 
     private int finish(String summary, RestorePlan plan) {
@@ -114,7 +139,7 @@ final class RestoreSession implements AutoCloseable {
             return ExitCode.FAILED;
         }
         if (!plan.isExact()) {
-            terminal.error(summary + " Records may be missing or repeated: see the warnings above.");
+            terminal.error(summary + " Something may be missing or repeated: see the warnings above.");
             return ExitCode.FAILED;
         }
         terminal.say(summary);

@@ -171,7 +171,7 @@ final class SelectionOptions {
         return to == null ? started : started.to(parse("--to", to, times::parseOption));
     }
 
-    private static Instant parse(String option, String text, Function<String, Instant> parser) {
+    static Instant parse(String option, String text, Function<String, Instant> parser) {
         try {
             return parser.apply(text);
         } catch (BadInputException e) {

@@ -131,7 +131,11 @@ final class SnapshotCommand implements Callable<Integer> {
                 + HumanFormat.count(snapshot.topics().size(), "topic") + ", and "
                 + HumanFormat.count(snapshot.commits().size(), "commit") + " of "
                 + HumanFormat.count(
-                        snapshot.commits().stream().map(Commit::group).distinct().count(), "group")
+                        snapshot.commits().stream()
+                                .map(Commit::group)
+                                .distinct()
+                                .count(),
+                        "group")
                 + (partial ? ". What earlier snapshots have of the rest is kept." : "."));
         return partial ? ExitCode.FAILED : ExitCode.DONE;
     }

@@ -113,7 +113,8 @@ record BrokerLog(
     @Override
     public Optional<String> topicId() throws IOException {
         Path file = directory.path().resolve("partition.metadata");
-        Matcher id = TOPIC_ID.matcher(new String(SmallFiles.read(directory.disk(), file, MAX_METADATA_FILE_BYTES), UTF_8));
+        Matcher id =
+                TOPIC_ID.matcher(new String(SmallFiles.read(directory.disk(), file, MAX_METADATA_FILE_BYTES), UTF_8));
         return id.find() ? Optional.of(id.group(1)) : Optional.empty();
     }
 

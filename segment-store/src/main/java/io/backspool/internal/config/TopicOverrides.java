@@ -65,7 +65,8 @@ final class TopicOverrides {
                 problems.put(name, name + " must be set, to say which topics the override is for.");
             }
             if (regex.equals(SnapshotTopic.NAME)) {
-                problems.put(name, name + " names the reserved topic, which takes no override. Use snapshot.retention.ms.");
+                problems.put(
+                        name, name + " names the reserved topic, which takes no override. Use snapshot.retention.ms.");
             }
             try {
                 overrides.put(Pattern.compile(regex), settings);

@@ -139,7 +139,9 @@ public record TopicSettings(
                 Integer.MAX_VALUE,
                 indexFormat,
                 List.of(),
-                retentionPolicies.stream().filter(Set.of("time", "size")::contains).toList(),
+                retentionPolicies.stream()
+                        .filter(Set.of("time", "size")::contains)
+                        .toList(),
                 retentionCheckIntervalMillis);
     }
 

@@ -32,7 +32,8 @@ public record ArchivingHistory(
         StoreDirectory store = StoreDirectory.open(Disk.local(), generation.store());
         TopicPartition partition = new TopicPartition(generation.topic(), generation.partition());
         try (SegmentCache cache = new SegmentCache()) {
-            return of(new LogReader(store.generation(partition, generation.generation()), cache).snapshot(), timeMillis);
+            return of(
+                    new LogReader(store.generation(partition, generation.generation()), cache).snapshot(), timeMillis);
         }
     }
 

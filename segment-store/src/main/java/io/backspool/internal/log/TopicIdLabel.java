@@ -31,10 +31,12 @@ public record TopicIdLabel(String id, long confirmedOffset) {
     }
 
     private static Optional<TopicIdLabel> read(SourceFile file, GenerationDirectory directory) throws IOException {
-        return file.read(directory).filter(body -> body.remaining() > Long.BYTES).map(body -> {
-            long confirmed = body.getLong();
-            return new TopicIdLabel(UTF_8.decode(body).toString(), confirmed);
-        });
+        return file.read(directory)
+                .filter(body -> body.remaining() > Long.BYTES)
+                .map(body -> {
+                    long confirmed = body.getLong();
+                    return new TopicIdLabel(UTF_8.decode(body).toString(), confirmed);
+                });
     }
 
     /** Labels a generation, durably. */

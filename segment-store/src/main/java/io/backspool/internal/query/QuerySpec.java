@@ -42,6 +42,7 @@ public final class QuerySpec implements Cloneable {
     public List<byte[]> keys = List.of();
     public List<Header> headers = List.of();
 
+    public Set<String> orEmpty = Set.of();
     public @Nullable Pattern include;
     public @Nullable Pattern exclude;
     public @Nullable Instant from;
@@ -123,11 +124,14 @@ public final class QuerySpec implements Cloneable {
                 held.stream().filter(name -> selects(name.topic())).toList();
         if (strict) {
             List<TopicPartition> listed = held.stream()
-                    .filter(name -> topics.contains(name.topic()) || !name.topic().equals(SnapshotTopic.NAME))
+                    .filter(name ->
+                            topics.contains(name.topic()) || !name.topic().equals(SnapshotTopic.NAME))
                     .toList();
-            refuseUnknown("topic", topics, listed, TopicPartition::topic);
+            Set<String> needed =
+                    topics.stream().filter(topic -> !orEmpty.contains(topic)).collect(Collectors.toSet());
+            refuseUnknown("topic", needed, listed, TopicPartition::topic);
             // A pattern may be meant for topics that are yet to come.
-            if (include != null && !follows) {
+            if (include != null && !follows && orEmpty.stream().noneMatch(include.asMatchPredicate())) {
                 refuseUnmatched(include, listed);
             }
             refuseUnknown("partition", partitions, ofTopics, TopicPartition::partition);
@@ -135,6 +139,11 @@ public final class QuerySpec implements Cloneable {
         return ofTopics.stream()
                 .filter(name -> partitions.isEmpty() || partitions.contains(name.partition()))
                 .toList();
+    }
+
+    /** Whether the query takes in a partition, if there is one. */
+    public boolean selects(String topic, int partition) {
+        return selects(topic) && (partitions.isEmpty() || partitions.contains(partition));
     }
 
     private boolean selects(String topic) {

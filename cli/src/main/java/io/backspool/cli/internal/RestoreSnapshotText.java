@@ -1,0 +1,63 @@
+package io.backspool.cli.internal;
+
+import io.backspool.restore.GroupsPlan;
+import io.backspool.restore.RestorePlan;
+import io.backspool.restore.SnapshotUse;
+import io.backspool.text.internal.time.TimePrinter;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The snapshots that a restore goes by, in words. */
+final class RestoreSnapshotText {
+    private final List<SnapshotUse> forTopics;
+    private final List<SnapshotUse> forGroups;
+    private final TimePrinter times;
+
+    RestoreSnapshotText(RestorePlan plan, TimePrinter times) {
+        forTopics = plan.snapshots();
+        forGroups = plan.groups().map(GroupsPlan::snapshots).orElse(List.of());
+        this.times = times;
+    }
+
+    List<String> describe() {
+        List<String> lines = new ArrayList<>();
+        boolean differ = !forGroups.isEmpty() && !forGroups.equals(forTopics);
+        forTopics.forEach(use -> lines.add(line(differ ? "Snapshot for settings" : "Snapshot", use, forTopics)));
+        if (differ) {
+            forGroups.forEach(use -> lines.add(line("Snapshot for groups", use, forGroups)));
+        }
+        return lines;
+    }
+
+    private String line(String heading, SnapshotUse use, List<SnapshotUse> all) {
+        return heading + ": " + times.print(use.time()) + ", of the cluster " + Terminal.printable(use.clusterId())
+                + (all.size() > 1 ? ", for " + UserText.some(use.topics()) : "") + "."
+                + use.passedOver()
+                        .map(time -> " The archive has not caught up with later ones, up to " + times.print(time) + ".")
+                        .orElse("");
+    }
+
+    Set<String> warnings() {
+        Set<String> warnings = new LinkedHashSet<>();
+        Stream.concat(forTopics.stream(), forGroups.stream()).forEach(use -> {
+            use.problems()
+                    .forEach(problem ->
+                            warnings.add("The snapshot of " + times.print(use.time()) + " is partial. " + problem));
+            if (!use.behind().isEmpty()) {
+                warnings.add(
+                        "The archive has not caught up with any snapshot. It lacks records that the cluster had at "
+                                + times.print(use.time()) + " in " + UserText.some(use.behind())
+                                + ", so an application's restored state may be older than its position.");
+            }
+            if (!use.openTransactions().isEmpty()) {
+                warnings.add("A transaction was open in " + UserText.some(use.openTransactions()) + " at "
+                        + times.print(use.time()) + ", and the records behind it were never archived. A group may have"
+                        + " committed the input that they came from.");
+            }
+        });
+        return warnings;
+    }
+}

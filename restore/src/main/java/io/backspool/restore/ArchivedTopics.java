@@ -1,0 +1,135 @@
+package io.backspool.restore;
+
+import io.backspool.Archive;
+import io.backspool.Query;
+import io.backspool.clusterstate.internal.ArchiveCoverage;
+import io.backspool.clusterstate.internal.Commit;
+import io.backspool.model.PartitionSummary;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** What an archive holds of the selected topics before a restore reads them, and which generation of each it takes. */
+final class ArchivedTopics {
+    private final Query query;
+    private final ArchiveCoverage coverage;
+    private final Map<String, List<PartitionSummary>> byTopic = new HashMap<>();
+    private final Map<String, OptionalInt> generations = new HashMap<>();
+    private final Map<String, Map<Integer, List<PartitionSummary>>> restored = new HashMap<>();
+
+    ArchivedTopics(Archive archive, Query query) throws IOException {
+        this.query = query;
+        coverage = ArchiveCoverage.of(archive);
+        for (PartitionSummary partition : archive.partitions()) {
+            if (query.selects(partition.topic(), partition.partition())) {
+                byTopic.computeIfAbsent(partition.topic(), name -> new ArrayList<>())
+                        .add(partition);
+            }
+        }
+        byTopic.forEach((topic, partitions) -> {
+            OptionalInt generation = query.generation().isPresent()
+                    ? query.generation()
+                    : partitions.stream()
+                            .filter(this::reachesWindow)
+                            .mapToInt(PartitionSummary::generation)
+                            .max();
+            generations.put(topic, generation);
+            int shown = generation.orElseGet(() -> partitions.stream()
+                    .mapToInt(PartitionSummary::generation)
+                    .max()
+                    .orElse(0));
+            partitions.stream()
+                    .filter(copy -> copy.generation() == shown)
+                    .forEach(copy -> restored.computeIfAbsent(topic, name -> new HashMap<>())
+                            .computeIfAbsent(copy.partition(), number -> new ArrayList<>())
+                            .add(copy));
+        });
+    }
+
+    private boolean reachesWindow(PartitionSummary partition) {
+        Instant from = query.from().orElse(Instant.MIN);
+        Instant to = query.to().orElse(Instant.MAX);
+        return partition.records() > 0
+                && partition.earliest().orElse(Instant.MIN).isBefore(to)
+                && !partition.latest().orElse(Instant.MAX).isBefore(from);
+    }
+
+    ArchiveCoverage coverage() {
+        return coverage;
+    }
+
+    Query query() {
+        return query;
+    }
+
+    Set<String> names() {
+        return byTopic.keySet();
+    }
+
+    /** Whether the query selects any partition of a topic that has this many. */
+    boolean isSelected(String topic, int partitions) {
+        return IntStream.range(0, partitions).anyMatch(partition -> query.selects(topic, partition));
+    }
+
+    /** The generation that is asked for, or else the newest that reaches the window. With no records, any will do. */
+    OptionalInt generation(String topic) {
+        return generations.getOrDefault(topic, OptionalInt.empty());
+    }
+
+    /** Each store's copy of that generation of a partition. */
+    List<PartitionSummary> copies(String topic, int partition) {
+        return restored.getOrDefault(topic, Map.of()).getOrDefault(partition, List.of());
+    }
+
+    /** The offset below which the archive has read that generation of a partition. */
+    long end(String topic, int partition) {
+        List<PartitionSummary> copies = copies(topic, partition);
+        return copies.isEmpty()
+                ? 0
+                : coverage.end(topic, partition, copies.get(0).generation());
+    }
+
+    /** Whether a commit of this time was made in the generation that is restored. */
+    boolean isRestored(Commit commit, Instant time) {
+        List<PartitionSummary> copies = copies(commit.topic(), commit.partition());
+        OptionalInt generation = generation(commit.topic());
+        return generation.isPresent() && copies.stream().anyMatch(copy -> copy.records() > 0)
+                ? coverage.generation(commit.topic(), commit.partition(), commit.topicId(), time)
+                        .equals(generation)
+                : isRestored(commit.topic(), commit.topicId(), time);
+    }
+
+    /** Whether the topic with this ID, as it was at a time, is the generation that is restored. */
+    boolean isRestored(String topic, String topicId, Instant time) {
+        OptionalInt generation = generation(topic);
+        if (generation.isEmpty()) {
+            return true;
+        }
+        List<PartitionSummary> all = restored.getOrDefault(topic, Map.of()).values().stream()
+                .flatMap(List::stream)
+                .toList();
+        // Where no ID is recorded, the answer comes from the records' times.
+        boolean anyRecords = all.stream().anyMatch(copy -> copy.records() > 0);
+        return all.stream()
+                .filter(copy -> copy.records() > 0 || !anyRecords)
+                .anyMatch(copy -> coverage.generation(topic, copy.partition(), topicId, time)
+                        .equals(generation));
+    }
+
+    /** How many partitions the records need. One that was empty at the window's end may not have existed then. */
+    int partitionCount(String topic) {
+        int generation = generation(topic).orElse(-1);
+        return byTopic.getOrDefault(topic, List.of()).stream()
+                .filter(copy -> query.generation().orElse(copy.generation()) == copy.generation())
+                .filter(copy -> reachesWindow(copy) || (query.to().isEmpty() && copy.generation() == generation))
+                .mapToInt(copy -> copy.partition() + 1)
+                .max()
+                .orElse(0);
+    }
+}

@@ -1,0 +1,24 @@
+package io.backspool.restore;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A snapshot of the old cluster that a restore goes by. Partitions are named as {@code TOPIC-PARTITION}.
+ *
+ * @param topics the archived topics that it is used for
+ * @param passedOver the time of the newest snapshot, if the archive has not caught up with that
+ * @param behind the partitions that had records then which the archive lacks. There are some only if the archive has
+ *     caught up with no snapshot.
+ * @param openTransactions the partitions in which an open transaction held back records that the archive never got
+ * @param problems a sentence for each thing that the snapshot could not read, and has from an earlier one or not at all
+ */
+public record SnapshotUse(
+        Instant time,
+        String clusterId,
+        List<String> topics,
+        Optional<Instant> passedOver,
+        List<String> behind,
+        List<String> openTransactions,
+        List<String> problems) {}
