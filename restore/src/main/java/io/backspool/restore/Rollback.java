@@ -135,7 +135,7 @@ public final class Rollback implements AutoCloseable {
             Runnable progress)
             throws IOException {
         List<RollbackRefusal> doubts = new ArrayList<>(archived.doubts());
-        List<TopicState.Offsets> soonAfter = archived.offsetsSoonAfter(topic.id());
+        List<TopicState.Offsets> soonAfter = archived.offsetsSoonAfter(topic.id(), warnings);
         boolean before = false;
         boolean after = false;
         boolean transformed = false;

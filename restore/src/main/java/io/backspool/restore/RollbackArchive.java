@@ -160,22 +160,25 @@ final class RollbackArchive {
     }
 
     /** Where the topic stood in the first snapshot from the time on, if one was taken soon. */
-    List<TopicState.Offsets> offsetsSoonAfter(Optional<String> topicId) throws IOException {
-        List<List<TopicState.Offsets>> found = new ArrayList<>(List.of(List.of()));
-        if (timeMillis() < Long.MAX_VALUE) {
-            SnapshotHistory.of(archive).newest(time.plus(SNAPSHOT_REACH), snapshot -> {
+    List<TopicState.Offsets> offsetsSoonAfter(Optional<String> topicId, List<String> warnings) throws IOException {
+        List<TopicState.Offsets> earliest = new ArrayList<>();
+        try {
+            SnapshotHistory.of(archive).newest(Instant.ofEpochMilli(timeMillis()).plus(SNAPSHOT_REACH), snapshot -> {
                 TopicState state = snapshot.topics().get(topic);
                 Snapshot.Origin origin = snapshot.origins().get(topic);
                 if (state == null || origin == null || origin.time().isBefore(time)) {
                     return true;
                 }
                 if (topicId.orElse("").equals(state.id())) {
-                    found.add(state.partitions());
+                    earliest.clear();
+                    earliest.addAll(state.partitions());
                 }
                 return false;
             });
+        } catch (DamageException e) {
+            warnings.add("The snapshots are damaged, so a late record may go unnoticed. " + e.getMessage());
         }
-        return found.get(found.size() - 1);
+        return earliest;
     }
 
     /** The doubts that need no records: notes, and a generation that may have begun after the time. */

@@ -1,7 +1,8 @@
 /**
  * Sends archived records to a Kafka cluster. {@link io.backspool.restore.Restore} turns a {@link
  * io.backspool.restore.RestoreRequest} into a {@link io.backspool.restore.RestorePlan}, or gives each {@link
- * io.backspool.restore.Refusal}.
+ * io.backspool.restore.Refusal}. {@link io.backspool.restore.Rollback} does the same for the return of a compacted topic
+ * to an earlier state.
  */
 @NullMarked
 package io.backspool.restore;

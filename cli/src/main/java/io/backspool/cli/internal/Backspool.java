@@ -54,6 +54,7 @@ public final class Backspool {
             CommandLine commands = new CommandLine(top);
             return commands.addSubcommand(new ReplayCommand(terminal, clock))
                     .addSubcommand(new RestoreCommand(terminal, clock))
+                    .addSubcommand(new RollbackCommand(terminal, clock))
                     .addSubcommand(new SnapshotCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
                     .addSubcommand(new LsCommand(terminal, clock))

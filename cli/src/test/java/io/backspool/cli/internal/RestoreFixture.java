@@ -66,6 +66,8 @@ abstract class RestoreFixture {
                         Map.of(
                                 "log.retention.ms",
                                 Long.toString(7 * DAY),
+                                "log.cleaner.backoff.ms",
+                                "100",
                                 "sasl.enabled.mechanisms",
                                 "PLAIN",
                                 "listener.name.sasl_plaintext.plain.sasl.jaas.config",

@@ -2,8 +2,10 @@ package io.backspool.cli.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -11,7 +13,7 @@ import java.nio.charset.CoderResult;
 import java.util.HexFormat;
 
 /** Makes bytes safe to show on a terminal, which would act on control characters. */
-final class TerminalEscapes {
+public final class TerminalEscapes {
     private static final HexFormat HEX = HexFormat.of();
 
     private final CharsetDecoder decoder = UTF_8.newDecoder();
@@ -20,6 +22,17 @@ final class TerminalEscapes {
 
     TerminalEscapes(OutputStream out) {
         this.out = out;
+    }
+
+    /** The bytes as text on one line. */
+    public static String escape(byte[] bytes) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            new TerminalEscapes(text).write(bytes, bytes.length);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString(UTF_8);
     }
 
     void write(byte[] bytes, int length) throws IOException {
