@@ -67,7 +67,7 @@ class DumpTest {
         assertThat(column(file(".index"), "offset")).containsExactly("103", "105", "107");
         assertThat(column(file(".timeindex"), "ts")).containsExactly("103000", "105000", "107000");
         assertThat(column(file(".zoneindex"), "min_ts")).containsExactly("100000", "102000", "104000");
-        assertThat(column(file("manifest"), "records")).containsExactly("8", "recovery_point", "memo");
+        assertThat(column(file("manifest"), "records")).containsExactly("8", "recovery_point", "memo", "memo");
         for (String suffix : List.of(".log", ".index", ".timeindex", ".zoneindex", "manifest")) {
             assertThat(problems(file(suffix))).isEmpty();
         }

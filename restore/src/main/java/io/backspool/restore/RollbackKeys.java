@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class RollbackKeys implements AutoCloseable {
     private long heldBytes;
     private long cut;
     private long uncleanedWhenArchived;
-    private boolean uncleanedNow;
+    private long cleanerLimit = Long.MAX_VALUE;
 
     /** The records of one key that matter. */
     static final class History {
@@ -99,7 +100,7 @@ final class RollbackKeys implements AutoCloseable {
             heldBytes -= history.bytes();
             if (history.last.offset() < record.offset() && record.offset() <= cut) {
                 uncleanedWhenArchived = Math.max(uncleanedWhenArchived, history.last.offset());
-                uncleanedNow |= history.last.inTopic();
+                cleanerLimit = history.last.inTopic() ? Math.min(cleanerLimit, record.offset()) : cleanerLimit;
             }
         }
         history.last = record;
@@ -179,9 +180,9 @@ final class RollbackKeys implements AutoCloseable {
         return uncleanedWhenArchived;
     }
 
-    /** Whether the topic still holds such a record, so that the cleaner has never passed the cut. */
-    boolean isUncleanedNow() {
-        return uncleanedNow;
+    /** If the topic still holds such a record, an offset up to the cut that the cleaner has never passed. */
+    OptionalLong cleanerLimit() {
+        return cleanerLimit == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(cleanerLimit);
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -252,7 +253,11 @@ final class RollbackScan implements AutoCloseable {
 
     /** Whether only a cleaner that has not reached the time can have made the hole. */
     private boolean isBehindCleaner(Hole hole) {
-        return keys.isUncleanedNow() && hole.from() >= source.startOffset();
+        OptionalLong limit = keys.cleanerLimit();
+        // The hole just before the cut may itself reach past the time, and have held a tombstone that has expired.
+        return limit.isPresent()
+                && (limit.getAsLong() < keys.cut() || hole.to() != keys.cut())
+                && hole.from() >= source.startOffset();
     }
 
     @Override

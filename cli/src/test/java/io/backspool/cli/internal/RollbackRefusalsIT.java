@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.internal.config.StoreSettings;
@@ -118,6 +119,7 @@ class RollbackRefusalsIT extends RollbackFixture {
                 Producer<byte[], byte[]> other = transactional("other")) {
             begin(one, record(0, good, "a", "1"), record(0, good, "b", "1"));
             one.commitTransaction();
+            await().until(() -> consumed(topic).size() == 2);
             begin(other, record(0, bad, "b", "bad"));
             other.commitTransaction();
         }
