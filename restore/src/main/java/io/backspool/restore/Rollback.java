@@ -160,7 +160,9 @@ public final class Rollback implements AutoCloseable {
                 unarchived += scan.unarchived();
             }
         }
-        if (agreeing == 0 && unarchived > 0 && !(archived.hasTopicId() && topic.id().isPresent())) {
+        if (agreeing == 0
+                && unarchived > 0
+                && !(archived.hasTopicId() && topic.id().isPresent())) {
             throw new RollbackRefusedException(
                     Reason.OTHER_TOPIC, request.topic + " and the archive have no record in common.");
         }

@@ -69,7 +69,11 @@ final class RollbackArchive {
     /** The first millisecond that is not before the time, as a query has it. */
     long timeMillis() {
         return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE - 1))
-                ? Math.max(0, (time.isBefore(Instant.EPOCH) ? Instant.EPOCH : time).plusNanos(999_999).toEpochMilli())
+                ? Math.max(
+                        0,
+                        (time.isBefore(Instant.EPOCH) ? Instant.EPOCH : time)
+                                .plusNanos(999_999)
+                                .toEpochMilli())
                 : Long.MAX_VALUE;
     }
 
@@ -163,18 +167,19 @@ final class RollbackArchive {
     List<TopicState.Offsets> offsetsSoonAfter(Optional<String> topicId, List<String> warnings) throws IOException {
         List<TopicState.Offsets> earliest = new ArrayList<>();
         try {
-            SnapshotHistory.of(archive).newest(Instant.ofEpochMilli(timeMillis()).plus(SNAPSHOT_REACH), snapshot -> {
-                TopicState state = snapshot.topics().get(topic);
-                Snapshot.Origin origin = snapshot.origins().get(topic);
-                if (state == null || origin == null || origin.time().isBefore(time)) {
-                    return true;
-                }
-                if (topicId.orElse("").equals(state.id())) {
-                    earliest.clear();
-                    earliest.addAll(state.partitions());
-                }
-                return false;
-            });
+            SnapshotHistory.of(archive)
+                    .newest(Instant.ofEpochMilli(timeMillis()).plus(SNAPSHOT_REACH), snapshot -> {
+                        TopicState state = snapshot.topics().get(topic);
+                        Snapshot.Origin origin = snapshot.origins().get(topic);
+                        if (state == null || origin == null || origin.time().isBefore(time)) {
+                            return true;
+                        }
+                        if (topicId.orElse("").equals(state.id())) {
+                            earliest.clear();
+                            earliest.addAll(state.partitions());
+                        }
+                        return false;
+                    });
         } catch (DamageException e) {
             warnings.add("The snapshots are damaged, so a late record may go unnoticed. " + e.getMessage());
         }
@@ -193,7 +198,8 @@ final class RollbackArchive {
         summaries()
                 .forEach(copy -> copy.notes()
                         .forEach(note -> doubts.add(new RollbackRefusal(
-                                Reason.GAP, "The archive of " + topic + "-" + copy.partition() + " has " + note + "."))));
+                                Reason.GAP,
+                                "The archive of " + topic + "-" + copy.partition() + " has " + note + "."))));
         return doubts;
     }
 

@@ -49,7 +49,10 @@ final class RollbackKeys implements AutoCloseable {
         }
 
         private long bytes() {
-            return RECORD_OVERHEAD_BYTES + last.content().length + bytesOfEarlier(byTimestamp) + bytesOfEarlier(byOffset);
+            return RECORD_OVERHEAD_BYTES
+                    + last.content().length
+                    + bytesOfEarlier(byTimestamp)
+                    + bytesOfEarlier(byOffset);
         }
 
         private long bytesOfEarlier(@Nullable RollbackRecord record) {
@@ -114,7 +117,9 @@ final class RollbackKeys implements AutoCloseable {
     }
 
     private void spillAll() throws IOException {
-        for (Iterator<Map.Entry<ByteBuffer, History>> keys = held.entrySet().iterator(); keys.hasNext(); keys.remove()) {
+        for (Iterator<Map.Entry<ByteBuffer, History>> keys = held.entrySet().iterator();
+                keys.hasNext();
+                keys.remove()) {
             Map.Entry<ByteBuffer, History> entry = keys.next();
             long hash = hash(entry.getKey());
             History key = entry.getValue();

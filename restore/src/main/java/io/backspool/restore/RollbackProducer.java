@@ -49,7 +49,8 @@ final class RollbackProducer {
         }
         ProducerSettings settings = new ProducerSettings(
                 cluster.settings(), new ProducerSettings.TopicLoad(target, partitions.size(), changes.largestRecord()));
-        try (RecoveringProducer producer = new RecoveringProducer(cluster, settings, List.copyOf(partitions.values()))) {
+        try (RecoveringProducer producer =
+                new RecoveringProducer(cluster, settings, List.copyOf(partitions.values()))) {
             String failure;
             try {
                 producer.start();

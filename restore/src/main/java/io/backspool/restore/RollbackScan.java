@@ -210,10 +210,11 @@ final class RollbackScan implements AutoCloseable {
                     + ": archiving began later, the store's retention has run, or another store has more.");
         }
         if (leadingHole != null && !(history.keepsStart() && beganInTime()) && !isHarmlessNow(leadingHole)) {
-            return Optional.of("The archive lacks " + leadingHole + " of " + id
-                    + (history.keepsStart()
-                            ? ": archiving began after that time, and Kafka had removed them."
-                            : ": the store's retention or compaction has removed them, or Kafka had when archiving began."));
+            return Optional.of(
+                    "The archive lacks " + leadingHole + " of " + id
+                            + (history.keepsStart()
+                                    ? ": archiving began after that time, and Kafka had removed them."
+                                    : ": the store's retention or compaction has removed them, or Kafka had when archiving began."));
         }
         if (unseenDeletions.getCount() > 0) {
             return Optional.of(id + " has lost " + count(unseenDeletions.getCount(), "key")

@@ -206,7 +206,7 @@ final class RollbackTopic implements AutoCloseable {
 
             @Override
             public boolean isTransactional() throws IOException {
-                transactional = transactional == null ? hasTransactionalProducer() : transactional;
+                transactional = transactional == null ? endsInMarker() || hasTransactionalProducer() : transactional;
                 return transactional;
             }
 
@@ -215,6 +215,14 @@ final class RollbackTopic implements AutoCloseable {
                 return isTransactional() && hasBatchesFor(partition, hole);
             }
         };
+    }
+
+    /** A broker forgets an idle producer after a day, but does not clean the end of a log. */
+    private boolean endsInMarker() {
+        return target.ids()
+                .map(TopicPartition::partition)
+                .anyMatch(number ->
+                        target.held(number) > 0 && firstFrom(number, end(number) - 1).isEmpty());
     }
 
     /** A cluster that cannot tell has none. */

@@ -36,7 +36,15 @@ class RollbackModelTest {
     private static final long[] MEMORY_BYTES = {700, 3000, 1 << 20};
 
     /** The last two agree in both halves of the hash by which keys are sorted. */
-    private static final List<String> KEYS = List.of("", "a", "b", "c", "d", "a\0", "aA".repeat(33), "BBaAaAaABBBBBBBBaABBBBaABBBBBBaAaAaABBBBaABBBBBBBBaABBaAaAaAaAaABB");
+    private static final List<String> KEYS = List.of(
+            "",
+            "a",
+            "b",
+            "c",
+            "d",
+            "a\0",
+            "aA".repeat(33),
+            "BBaAaAaABBBBBBBBaABBBBaABBBBBBaAaAaABBBBaABBBBBBBBaABBaAaAaAaAaABB");
 
     private static final List<List<Optional<String>>> HEADERS = List.of(
             List.of(),
@@ -49,7 +57,11 @@ class RollbackModelTest {
 
     private record Value(String text, List<Optional<String>> headers) {}
 
-    private record Entry(long offset, long timestamp, String key, @Nullable Value value) {
+    private record Entry(
+            long offset,
+            long timestamp,
+            String key,
+            @Nullable Value value) {
         RollbackRecord toRecord(boolean inTopic) {
             RecordHeaders headers = new RecordHeaders();
             (value == null ? HEADERS.get((int) (offset % 2)) : value.headers())
@@ -227,11 +239,16 @@ class RollbackModelTest {
             assertThat(result.counts())
                     .as("seed %d", seed)
                     .isEqualTo(Map.of(
-                            Kind.CHANGED, differing(then, now) - returned - removed,
-                            Kind.RETURNED, returned,
-                            Kind.REMOVED, removed,
-                            Kind.LATE, differing(byTimestamp, byOffset),
-                            Kind.EXPIRED, 0L));
+                            Kind.CHANGED,
+                            differing(then, now) - returned - removed,
+                            Kind.RETURNED,
+                            returned,
+                            Kind.REMOVED,
+                            removed,
+                            Kind.LATE,
+                            differing(byTimestamp, byOffset),
+                            Kind.EXPIRED,
+                            0L));
             log.apply(result);
             assertThat(log.state(entry -> true)).as("seed %d", seed).isEqualTo(then);
             log.archive(3 * TIME);
@@ -275,8 +292,12 @@ class RollbackModelTest {
             log.apply(result);
             boolean silent = result.doubts().isEmpty() && !result.warned();
             boolean right = log.state(entry -> true).equals(then);
-            assertThat(right || !silent).as("seed %d is right, or says so", seed).isTrue();
-            assertThat(lost || silent).as("seed %d lost nothing, and is trusted", seed).isTrue();
+            assertThat(right || !silent)
+                    .as("seed %d is right, or says so", seed)
+                    .isTrue();
+            assertThat(lost || silent)
+                    .as("seed %d lost nothing, and is trusted", seed)
+                    .isTrue();
             wrong += right ? 0 : 1;
             provenDespiteLosses += lost && silent ? 1 : 0;
         }

@@ -3,6 +3,7 @@ package io.backspool.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
 
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
@@ -139,6 +140,8 @@ class RollbackIT extends RollbackFixture {
 
         assertThat(rollback(deploy, "--execute").succeeded().err()).isEqualTo("Sent 2 records.\n");
         assertThat(state()).isEqualTo(Map.of("0/a", "1", "0/b", "1"));
+        catchUp();
+        assertThat(rollback(deploy, "--execute").succeeded().err()).isEqualTo("Sent 0 records.\n");
     }
 
     @Test
@@ -160,6 +163,30 @@ class RollbackIT extends RollbackFixture {
 
         assertThat(rollback(time, "--execute").succeeded().err()).isEqualTo("Sent 2 records.\n");
         assertThat(state()).isEqualTo(Map.of("0/a", "1", "0/b", "1", "0/c", "1"));
+    }
+
+    @Test
+    void onlyWarnsOfAbortedRecordsThatKafkaHasCleanedAwayIfArchivingBeganInTime() throws Exception {
+        createCompacted(1);
+        long time;
+        try (Producer<byte[], byte[]> producer = transactional("one")) {
+            begin(producer, record(0, moment(), "a", "1"));
+            producer.commitTransaction();
+            await().until(() -> consumed(topic).size() == 1);
+            catchUp();
+            begin(producer, record(0, moment(), "a", "aborted"));
+            producer.abortTransaction();
+            time = moment();
+            begin(producer, record(0, time, "a", "bad"));
+            producer.commitTransaction();
+        }
+        await().until(() -> consumed(topic).size() == 2);
+        catchUp();
+        compact(2);
+        catchUp();
+
+        assertThat(rollback(time, "--execute").succeeded().err()).contains("lacks offsets 1 to 3", "Sent 1 record.");
+        assertThat(state()).isEqualTo(Map.of("0/a", "1"));
     }
 
     @Test
@@ -261,8 +288,10 @@ class RollbackIT extends RollbackFixture {
         rollback(deploy, "--execute").succeeded();
 
         assertThat(consumed(topic)).hasSize(300);
-        assertThat(state()).hasSize(100).allSatisfy((key, value) -> assertThat(value.substring("value ".length()))
-                .isEqualTo(key.substring("0/key ".length())));
+        assertThat(state())
+                .hasSize(100)
+                .allSatisfy((key, value) ->
+                        assertThat(value.substring("value ".length())).isEqualTo(key.substring("0/key ".length())));
     }
 
     @Test
