@@ -114,7 +114,7 @@ public final class Repair {
             }
         }
         for (Finding fault : faults) {
-            if (fault.kind() != Finding.Kind.LOG) {
+            if (fault.kind() == Finding.Kind.INDEX || fault.kind() == Finding.Kind.MANIFEST) {
                 report.accept((fault.kind() == Finding.Kind.INDEX ? "Rebuilt the indexes of " : "Rebuilt ")
                         + fault.file() + ".");
             }

@@ -16,7 +16,9 @@ public interface Finding {
         /**
          * A generation's whole directory, which was deleted. A repair cannot bring it back; {@code Drop} gives it up.
          */
-        DIRECTORY
+        DIRECTORY,
+        /** The file with a generation's topic ID. No record is lost. */
+        TOPIC_ID
     }
 
     /** The kind of file that is at fault. */
@@ -31,7 +33,7 @@ public interface Finding {
     /** The generation. */
     int generation();
 
-    /** The manifest, the log of the segment, or the deleted directory. */
+    /** The manifest, the log of the segment, the file of the topic ID, or the deleted directory. */
     Path file();
 
     /** What is wrong and where, in words. */

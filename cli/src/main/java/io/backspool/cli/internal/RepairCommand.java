@@ -88,6 +88,7 @@ final class RepairCommand implements Callable<Integer> {
                         : "Would drop the segment from the manifest, and note the gap.";
             case INDEX -> "Would rebuild the segment's indexes from its log.";
             case MANIFEST -> "Would rebuild the manifest from what is left of it and from the logs.";
+            case TOPIC_ID -> "Would rebuild the file from its copy, or else delete it.";
             case DIRECTORY -> "A repair cannot bring it back.";
         };
     }

@@ -30,6 +30,23 @@ public interface ArchivedPartition {
     /** Sets the mark, which is durable after the next sync. */
     void mark(Fingerprint record) throws IOException;
 
+    /** Makes the last record the mark, and says whether there is one. */
+    default boolean markLast() throws IOException {
+        Optional<Fingerprint> last = last();
+        if (last.isPresent()) {
+            mark(last.get());
+        }
+        return last.isPresent();
+    }
+
+    /** Records without a mark were imported, or written just before a crash. The first can confirm them all. */
+    default void markFirstIfUnmarked() throws IOException {
+        Optional<Fingerprint> first = mark().isEmpty() ? first() : Optional.empty();
+        if (first.isPresent()) {
+            mark(first.get());
+        }
+    }
+
     /** The record at an offset, if the store still knows it. */
     Optional<Fingerprint> stored(long offset) throws IOException;
 

@@ -1,6 +1,7 @@
 package io.backspool.internal.ingest;
 
 import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.config.NameSuggestions;
 import io.backspool.internal.config.Setting;
 import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.config.StoreSettings;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -99,6 +101,11 @@ public final class IngestStore implements Closeable {
             for (Setting setting : Setting.values()) {
                 definition.define(setting.key(), setting.numeric(), setting.defaultValue(), setting.description());
             }
+        }
+
+        /** The known name that a misspelt one was probably meant to be. */
+        public static Optional<String> nearest(String name, Set<String> known) {
+            return NameSuggestions.nearest(name, known);
         }
 
         /** The absolute path of a store's directory. A URL is refused. */

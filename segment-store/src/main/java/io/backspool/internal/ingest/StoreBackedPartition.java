@@ -6,7 +6,10 @@ import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.RecoveryPoint;
+import io.backspool.internal.log.SourceFile;
+import io.backspool.internal.log.TopicIdLabel;
 import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
@@ -206,6 +209,40 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
                 writer.generation());
     }
 
+    /** The ID of this generation's topic, if it has been labelled. */
+    public Optional<TopicId> topicId() throws IOException {
+        if (SourceFile.TOPIC_ID.isCorrupt(writer.directory())) {
+            LOG.warn(
+                    "{} is corrupt, so only its records can show whether {} was recreated",
+                    SourceFile.TOPIC_ID.path(writer.directory()),
+                    name);
+        }
+        return TopicIdLabel.readConfirmed(writer.directory())
+                .map(label -> new TopicId(label.id(), label.confirmedOffset()));
+    }
+
+    /** Whether a generation before this one is labelled with an ID. */
+    public boolean earlierGenerationHas(String topicId) throws IOException {
+        for (GenerationDirectory directory : writer.partition().directories()) {
+            if (directory.generation() < generation()
+                    && TopicIdLabel.read(directory).map(TopicIdLabel::id).equals(Optional.of(topicId))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Labels this generation, durably, and never before the records that the label confirms. */
+    public void label(String topicId, long confirmedOffset) throws IOException {
+        writer.sync();
+        new TopicIdLabel(topicId, confirmedOffset).write(writer.directory());
+    }
+
+    /** Saves a later confirmed offset, but not durably. Its records must be durable. */
+    public void saveConfirmed(String topicId, long confirmedOffset) throws IOException {
+        new TopicIdLabel(topicId, confirmedOffset).writeConfirmed(writer.directory());
+    }
+
     /** Shows the appended records to readers, and starts to write them to the disk. */
     public void flush() throws IOException {
         writer.flushAndWriteBack();
@@ -245,6 +282,9 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     public void close() throws IOException {
         writer.close();
     }
+
+    /** A topic's ID, and the last offset that had been archived at a time when the topic still had it, or -1. */
+    public record TopicId(String id, long confirmedOffset) {}
 
     /** The size of the current generation, and its number of gaps. */
     public record Stats(long storedBytes, long segments, long gaps) {}

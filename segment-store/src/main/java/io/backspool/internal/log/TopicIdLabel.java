@@ -39,6 +39,18 @@ public record TopicIdLabel(String id, long confirmedOffset) {
                 });
     }
 
+    /** Replaces a corrupt label with its confirmed copy and returns true, or deletes it if there is none. */
+    public static boolean repair(GenerationDirectory directory) throws IOException {
+        Optional<TopicIdLabel> copy = read(SourceFile.TOPIC_ID_CONFIRMED, directory);
+        if (copy.isPresent()) {
+            SourceFile.TOPIC_ID.write(directory, copy.get().body(), true);
+        } else {
+            directory.disk().delete(SourceFile.TOPIC_ID.path(directory));
+            directory.disk().syncDirectory(directory.path());
+        }
+        return copy.isPresent();
+    }
+
     /** Labels a generation, durably. */
     public void write(GenerationDirectory directory) throws IOException {
         directory.disk().delete(SourceFile.TOPIC_ID_CONFIRMED.path(directory));

@@ -115,6 +115,7 @@ public final class ReplayPlanner implements Closeable {
             all.removeIf(summary -> hasLater
                     && summary.generation() == 0
                     && summary.lastOffset().isEmpty()
+                    && summary.topicId().isEmpty()
                     && summary.damage().isEmpty());
             summaries.addAll(all);
         }

@@ -12,6 +12,7 @@ import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.ManifestWriter;
 import io.backspool.internal.log.RecoveryPoint;
+import io.backspool.internal.log.SourceFile;
 import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.GenerationDirectory;
@@ -21,6 +22,7 @@ import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.internal.segment.TailScan;
 import io.backspool.model.CheckpointSummary;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,7 @@ final class LogCopier {
     private final GenerationDirectory target;
     private final Disk disk;
     private final Map<Segment, CopiedFiles> copies = new LinkedHashMap<>();
+    private final List<String> problems = new ArrayList<>();
 
     LogCopier(LogReader reader, GenerationDirectory target) {
         this.reader = reader;
@@ -62,6 +64,7 @@ final class LogCopier {
 
     /** Fills the target, which is empty, and makes all in it durable. */
     CheckpointSummary run(AppendFiles files) throws IOException {
+        copySourceFiles();
         for (int views = 0; views < MAX_VIEWS; views++) {
             Manifest before = Manifest.read(source, null);
             LogSnapshot view = reader.snapshot();
@@ -73,6 +76,19 @@ final class LogCopier {
             }
         }
         throw new IOException("The segments of " + source + " are replaced faster than they can be copied.");
+    }
+
+    /** They go before the records, so that they never tell of more than the copy has. */
+    private void copySourceFiles() throws IOException {
+        for (SourceFile file : SourceFile.values()) {
+            Optional<ByteBuffer> body = file.read(source);
+            if (body.isPresent()) {
+                file.write(target, body.get(), true);
+            }
+        }
+        if (SourceFile.TOPIC_ID.isCorrupt(source)) {
+            problems.add(SourceFile.TOPIC_ID.path(source) + " is corrupt, and was left out.");
+        }
     }
 
     private boolean copyAll(ManifestState contents) throws IOException {
@@ -180,6 +196,8 @@ final class LogCopier {
     }
 
     private CheckpointSummary summary(LogSnapshot view) {
+        problems.addAll(view.manifestWarnings());
+        copies.values().forEach(files -> problems.addAll(files.damage));
         return new StoreCopier.Totals(
                 source.generation() == 0 ? 1 : 0,
                 copies.size(),
@@ -188,9 +206,6 @@ final class LogCopier {
                         .sum(),
                 copies.values().stream().mapToLong(files -> files.linkedBytes).sum(),
                 copies.values().stream().mapToLong(files -> files.copiedBytes).sum(),
-                Stream.concat(
-                                view.manifestWarnings().stream(),
-                                copies.values().stream().flatMap(files -> files.damage.stream()))
-                        .toList());
+                List.copyOf(problems));
     }
 }

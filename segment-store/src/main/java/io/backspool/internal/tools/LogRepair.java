@@ -10,6 +10,8 @@ import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.ManifestNote;
 import io.backspool.internal.log.SegmentReplacer;
+import io.backspool.internal.log.SourceFile;
+import io.backspool.internal.log.TopicIdLabel;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexBuilder;
@@ -64,6 +66,13 @@ public final class LogRepair {
                 }
             }
             commit(indexes);
+        }
+        if (SourceFile.TOPIC_ID.isCorrupt(directory)) {
+            Path file = SourceFile.TOPIC_ID.path(directory);
+            report.accept(
+                    TopicIdLabel.repair(directory)
+                            ? "Rebuilt " + file + "."
+                            : "Deleted " + file + ". The sink writes it again if it still archives this generation.");
         }
     }
 

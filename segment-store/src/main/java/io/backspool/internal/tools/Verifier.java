@@ -4,6 +4,7 @@ import io.backspool.internal.broker.BrokerCheck;
 import io.backspool.internal.broker.BrokerDirectory;
 import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.SourceFile;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.GenerationDirectory;
@@ -16,6 +17,7 @@ import io.backspool.model.Finding;
 import io.backspool.model.Progress;
 import io.backspool.model.Verification;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -79,6 +81,11 @@ public final class Verifier {
         log.manifestProblem()
                 .ifPresent(problem -> findings.add(
                         new VerificationFinding(directory, Finding.Kind.MANIFEST, directory.manifest(), problem)));
+        if (SourceFile.TOPIC_ID.isCorrupt(directory)) {
+            Path file = SourceFile.TOPIC_ID.path(directory);
+            findings.add(new VerificationFinding(
+                    directory, Finding.Kind.TOPIC_ID, file, file + " is corrupt, so the topic's ID is not known."));
+        }
         view.state().notes().forEach(note -> warnings.accept(directory + " has " + note + "."));
         long end = view.state().lastOffset();
         for (long offset = 0;
