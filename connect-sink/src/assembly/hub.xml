@@ -17,6 +17,10 @@
   </files>
   <fileSets>
     <fileSet>
+      <directory>src/assembly/prometheus</directory>
+      <outputDirectory>etc/prometheus</outputDirectory>
+    </fileSet>
+    <fileSet>
       <!-- The manual and what it links to, laid out as in the repository so that the links hold. -->
       <directory>${project.basedir}/..</directory>
       <outputDirectory>doc</outputDirectory>
