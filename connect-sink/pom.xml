@@ -17,6 +17,10 @@
       <groupId>io.backspool</groupId>
       <artifactId>segment-store</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>cluster-state</artifactId>
+    </dependency>
 
     <!-- The worker supplies these, so they stay out of the plugin. -->
     <dependency>
@@ -47,6 +51,13 @@
       <groupId>io.backspool</groupId>
       <artifactId>local-cluster-kafka-3.9</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only ever loaded into a worker, as its agent. -->
+    <dependency>
+      <groupId>io.prometheus.jmx</groupId>
+      <artifactId>jmx_prometheus_javaagent</artifactId>
+      <version>1.0.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -5,9 +5,12 @@ import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
+import io.backspool.clusterstate.internal.Snapshot;
+import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import io.backspool.model.Order;
+import io.backspool.model.PartitionSummary;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,6 +19,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -98,6 +102,22 @@ final class ArchivedTopic implements AutoCloseable {
         try (Archive archive = Archive.open(store);
                 Replay replay = archive.replay(query.order(Order.OFFSET))) {
             return replay.stream().toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    List<PartitionSummary> generations() {
+        try (Archive archive = Archive.open(store)) {
+            return archive.partitions();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Optional<Snapshot> latestSnapshot() {
+        try (Archive archive = Archive.open(store)) {
+            return SnapshotHistory.of(archive).latest();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -78,12 +78,26 @@ class BackspoolSinkConnectorTest {
         "log.retention.hours, 24, retention.ms",
         "override.logs.topics.regex, *, regular expression",
         "override.logs.retention.hours, 1, Did you mean retention.ms",
+        "source.admin.bootstrap.servers, kafka, host:port",
+        "source.admin.bootstrap.server, kafka:9092, Did you mean source.admin.bootstrap.servers?",
+        "source.admin.security.protocol, TLS, SASL_SSL",
+        "snapshot.intervals.ms, 1000, Did you mean snapshot.interval.ms?",
         "store.directory, x, store.dir",
         "on.source.chnage, fail, Did you mean on.source.change?"
     })
     void wrongSettingGetsOneMessageThatSaysWhatIsRight(String name, String value, String advice) {
         settings.put(name, value);
         assertThat(onlyError(name)).contains(advice);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"source.admin.security.protocol, SSL", "snapshot.interval.ms, 1000", "snapshot.retention.ms, 1000"})
+    void snapshotSettingNeedsTheServers(String name, String value) {
+        settings.put(name, value);
+        assertThat(onlyError("source.admin.bootstrap.servers")).contains(name + " has no effect");
+        settings.put("source.admin.bootstrap.servers", "a.example:9092, [::1]:9093");
+        settings.put("source.admin.option.of.a.login.handler", "x");
+        assertThat(errors()).isEmpty();
     }
 
     @Test
@@ -135,8 +149,8 @@ class BackspoolSinkConnectorTest {
     }
 
     private static String row(ConfigDef.ConfigKey key) {
-        return "| " + key.name + " | " + (key.hasDefault() ? key.defaultValue : "required") + " | " + key.documentation
-                + " |";
+        Object value = !key.hasDefault() ? "required" : "".equals(key.defaultValue) ? "none" : key.defaultValue;
+        return "| " + key.name + " | " + value + " | " + key.documentation + " |";
     }
 
     private String onlyError(String name) {

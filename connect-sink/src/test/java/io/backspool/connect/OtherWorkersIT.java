@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
+import io.backspool.clusterstate.internal.Snapshot;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -21,13 +22,30 @@ class OtherWorkersIT {
     }
 
     @Test
-    void kafka39WorkerArchivesAndResumes() throws IOException {
-        Worker worker = shared.cluster().startKafka39Worker(SharedCluster.PLUGIN_PATH);
+    void kafka39WorkerArchivesResumesAndTakesSnapshots() throws IOException {
+        Worker worker =
+                shared.cluster().startKafka39Worker(SharedCluster.PLUGIN_PATH, SecureListener.WORKER_PROPERTIES);
         try (ArchivedTopic topic = new ArchivedTopic(shared.with(worker), "older", 2, Map.of())) {
             assertThat(worker.request("GET", "/", null).path("version").asText())
                     .isEqualTo("3.9.1");
             topic.startConnector(Map.of());
             assertArchivesAndResumes("older", topic, worker);
+
+            topic.startConnector(shared.secure().sourceAdmin(broker));
+            topic.await("take a snapshot", () -> topic.latestSnapshot().isPresent());
+            topic.await(
+                    "label",
+                    () -> topic.generations().stream()
+                            .allMatch(it -> it.topicId().isPresent()));
+            Snapshot snapshot = topic.latestSnapshot().orElseThrow();
+            assertThat(snapshot.problems()).isEmpty();
+            assertThat(snapshot.commits()).isEmpty();
+            assertThat(topic.generations())
+                    .hasSize(2)
+                    .allMatch(it -> it.topicId()
+                            .orElseThrow()
+                            .equals(snapshot.topics().get("older").id()));
+            SecureListener.assertNoSecret(worker, "older", topic.store());
         } finally {
             worker.kill();
         }

@@ -26,7 +26,14 @@ class PackagingIT {
         assertThat(pluginJars())
                 .map(jar -> jar.replaceFirst("-\\d.*\\.jar", ""))
                 .containsExactlyInAnyOrder(
-                        "connect-sink", "segment-store", "spi", "zstd-jni", "lz4-java", "snappy-java");
+                        "connect-sink",
+                        "cluster-state",
+                        "jackson-core",
+                        "segment-store",
+                        "spi",
+                        "zstd-jni",
+                        "lz4-java",
+                        "snappy-java");
     }
 
     @Test
@@ -39,6 +46,17 @@ class PackagingIT {
             assertThat(zip.getInputStream(zip.getEntry(ROOT + "/manifest.json")))
                     .asString(UTF_8)
                     .contains('"' + VERSION + '"');
+        }
+    }
+
+    @Test
+    void zipHoldsTheExampleAndTheFilesForPrometheus() throws IOException {
+        try (ZipFile zip = new ZipFile(ZIP.toFile())) {
+            for (String name :
+                    List.of("backspool-sink.properties", "prometheus/jmx-exporter.yml", "prometheus/alerts.yml")) {
+                assertThat(zip.getInputStream(zip.getEntry(ROOT + "/etc/" + name)))
+                        .hasContent(Files.readString(Path.of("src/assembly", name)));
+            }
         }
     }
 

@@ -17,16 +17,22 @@ record SharedCluster(LocalCluster cluster, Worker worker, Path dir) implements A
     private static SharedCluster start() {
         try {
             Path dir = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "cluster-");
-            LocalCluster cluster = LocalCluster.start(dir);
-            return new SharedCluster(cluster, cluster.startWorker(PLUGIN_PATH), dir);
+            LocalCluster cluster = LocalCluster.start(dir, new SecureListener(dir).create());
+            return new SharedCluster(cluster, cluster.startWorker(PLUGIN_PATH, SecureListener.WORKER_PROPERTIES), dir);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
         }
     }
 
     /** The same broker, with a worker that the caller has started and will stop. */
     SharedCluster with(Worker other) {
         return new SharedCluster(cluster, other, dir);
+    }
+
+    SecureListener secure() {
+        return new SecureListener(dir);
     }
 
     Path store(String name) {

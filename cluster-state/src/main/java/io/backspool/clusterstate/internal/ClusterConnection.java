@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeClusterResult;
@@ -72,7 +73,10 @@ public final class ClusterConnection implements AutoCloseable {
         id = await("connect to " + servers, answer.clusterId());
         Collection<Node> brokers = await("connect to " + servers, answer.nodes());
         description = id + " at " + servers + " (" + brokers.size() + (brokers.size() == 1 ? " broker)" : " brokers)");
-        addresses = servers + "," + addresses(brokers);
+        addresses = Stream.of((servers + "," + addresses(brokers)).split(",", -1))
+                .map(String::strip)
+                .distinct()
+                .collect(Collectors.joining(","));
     }
 
     /** The given addresses and those of all brokers, for clients that start when some broker has failed. */

@@ -45,6 +45,7 @@ final class AssignedPartitions {
     private final RetrySchedule retries;
     private final Map<TopicPartition, OpenPartition> open = new HashMap<>();
     private final TaskMetrics metrics;
+    private final @Nullable TopicIdLookups topicIds;
 
     /** The open partitions that need each put, whether or not it has records of theirs. */
     private final Set<OpenPartition> busy = new LinkedHashSet<>();
@@ -60,7 +61,12 @@ final class AssignedPartitions {
 
     private boolean commitWithheld;
 
-    AssignedPartitions(IngestStore store, SinkConfig config, SinkTaskContext context, InstantSource clock) {
+    AssignedPartitions(
+            IngestStore store,
+            SinkConfig config,
+            SinkTaskContext context,
+            InstantSource clock,
+            TopicIdLookups.@Nullable Source ids) {
         rules = config.rules();
         this.store = store;
         this.context = context;
@@ -69,6 +75,12 @@ final class AssignedPartitions {
         sourceCheck = new IntervalTimer(clock.millis(), config.sourceCheckIntervalMillis());
         retries = new RetrySchedule(context);
         metrics = new TaskMetrics(config, clock, store::cleanerErrors);
+        topicIds = ids == null ? null : new TopicIdLookups(ids, clock);
+    }
+
+    /** The last offset of each partition that has had a record since it was assigned. Any thread may ask. */
+    Map<TopicPartition, Long> appendedOffsets() {
+        return metrics.appendedOffsets();
     }
 
     void add(Collection<TopicPartition> ids) {
@@ -101,12 +113,32 @@ final class AssignedPartitions {
             }
         }
         started.forEach(this::finishOpen);
+        if (!started.isEmpty()) {
+            // Otherwise a recreated topic's first records could go into the old generation.
+            lookUpTopicIds();
+        }
+        started.forEach(id -> ifOpen(id).forEach(this::takeUp));
     }
 
     private void finishOpen(TopicPartition id) {
         try {
-            StoreBackedPartition archive = store.open(id.topic(), id.partition(), metrics.of(id)::appended);
-            OpenPartition partition = track(id, archive);
+            track(id, store.open(id.topic(), id.partition(), metrics.of(id)::appended));
+        } catch (IOException | BackspoolException e) {
+            onFailure(id, e);
+        }
+    }
+
+    private void lookUpTopicIds() {
+        if (topicIds != null) {
+            topicIds.run(
+                    open.values(), ids -> attempt(List.copyOf(open.values()), partition -> partition.takeTopicId(ids)));
+        }
+    }
+
+    private void takeUp(OpenPartition partition) {
+        TopicPartition id = partition.id();
+        StoreBackedPartition archive = partition.archive();
+        try {
             Long groupOffset = nextOffsets.get(id);
             // The runtime shows no group offset for a partition that it has not announced.
             if (!rules.fromGroup()
@@ -117,6 +149,7 @@ final class AssignedPartitions {
             } else if (groupOffset != null) {
                 partition.follow(groupOffset);
             }
+            busy.add(partition);
             metrics.of(id).opened(archive);
             retries.opened(id);
             store.startCleaning(archive);
@@ -127,12 +160,9 @@ final class AssignedPartitions {
         }
     }
 
-    private OpenPartition track(TopicPartition id, StoreBackedPartition archive) throws IOException {
+    private void track(TopicPartition id, StoreBackedPartition archive) throws IOException {
         try {
-            OpenPartition partition = new OpenPartition(id, archive, context, rules, metrics.of(id));
-            open.put(id, partition);
-            busy.add(partition);
-            return partition;
+            open.put(id, new OpenPartition(id, archive, context, rules, metrics.of(id), topicIds));
         } catch (IOException e) {
             // A failure to close is added to the first as suppressed.
             try (archive) {
@@ -146,6 +176,7 @@ final class AssignedPartitions {
             Set<TopicPartition> assigned = context.assignment();
             remove(unannounced.stream().filter(id -> !assigned.contains(id)).toList());
         }
+        lookUpTopicIds();
         Set<OpenPartition> touched = new LinkedHashSet<>(busy);
         // A seek stalls the whole consumer for a moment, so all partitions are checked at the same time. The check
         // comes before the records, which may be the first from a topic that was recreated during a long wait.
@@ -233,8 +264,8 @@ final class AssignedPartitions {
                 && (rewound
                         || (idle
                                 && busy.stream()
-                                        .anyMatch(
-                                                partition -> partition.tracker().isChecking())));
+                                        .anyMatch(partition ->
+                                                partition.tracker().state().isChecking())));
         return needsPosition || !retries.held().isEmpty() || (commitWithheld && !rewound);
     }
 

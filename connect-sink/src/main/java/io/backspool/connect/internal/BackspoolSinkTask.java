@@ -9,6 +9,7 @@ import java.time.InstantSource;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -32,7 +33,9 @@ public final class BackspoolSinkTask extends SinkTask {
     private final IngestStore.Opener stores;
     private final InstantSource clock;
     private final int checkWindow;
+    private final Supplier<TopicIdLookups.@Nullable Source> givenIds;
     private @Nullable AssignedPartitions assigned;
+    private @Nullable SourceAdmin sourceAdmin;
     private @Nullable RuntimeException commitFailure;
 
     /** Called by the worker. */
@@ -41,6 +44,16 @@ public final class BackspoolSinkTask extends SinkTask {
     }
 
     BackspoolSinkTask(IngestStore.Opener stores, InstantSource clock, int checkWindow) {
+        this(stores, clock, checkWindow, () -> null);
+    }
+
+    /** A task for tests. If it is given topic IDs, it has them without {@code source.admin}. */
+    BackspoolSinkTask(
+            IngestStore.Opener stores,
+            InstantSource clock,
+            int checkWindow,
+            Supplier<TopicIdLookups.@Nullable Source> givenIds) {
+        this.givenIds = givenIds;
         this.checkWindow = checkWindow;
         this.stores = stores;
         this.clock = clock;
@@ -57,7 +70,14 @@ public final class BackspoolSinkTask extends SinkTask {
         try {
             SinkConfig config = SinkConfig.parse(settings, checkWindow);
             IngestStore store = stores.open(clock, config.storeDir(), config.storeConfig());
-            assigned = new AssignedPartitions(store, config, context, clock);
+            SourceAdminConfig admin = config.sourceAdmin();
+            if (admin == null) {
+                assigned = new AssignedPartitions(store, config, context, clock, givenIds.get());
+            } else {
+                TopicIdFetcher ids = new TopicIdFetcher(admin, clock);
+                assigned = new AssignedPartitions(store, config, context, clock, ids);
+                sourceAdmin = new SourceAdmin(admin, config.storeDir(), ids, assigned::appendedOffsets, clock);
+            }
         } catch (BackspoolException e) {
             throw new ConnectException(e.getMessage(), e);
         } catch (IOException e) {
@@ -106,6 +126,10 @@ public final class BackspoolSinkTask extends SinkTask {
         if (assigned != null) {
             assigned.close();
             assigned = null;
+        }
+        if (sourceAdmin != null) {
+            sourceAdmin.close();
+            sourceAdmin = null;
         }
     }
 }

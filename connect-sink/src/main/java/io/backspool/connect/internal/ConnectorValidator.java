@@ -32,6 +32,7 @@ public final class ConnectorValidator {
     /** The verdict on each setting. */
     public Config validate() {
         IngestStore.Config.problems(settings, definition.names()).forEach(this::addError);
+        SourceAdminConfig.problems(settings).forEach(this::addError);
         checkRequiredSettings();
         checkGroupProtocol();
         checkAutoCommit();

@@ -1,20 +1,25 @@
 package io.backspool.connect.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.internal.ingest.IncomingRecord;
 import io.backspool.internal.ingest.StoreBackedPartition;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
 
 /** A partition whose lock the task holds: it passes records to the tracker, and seeks and offsets to Connect. */
 final class OpenPartition implements Closeable {
     private final TopicPartition id;
     private final StoreBackedPartition archive;
     private final SinkOffsetTracker tracker;
+    private final @Nullable TopicIdTracker topicId;
 
     private final SinkTaskContext context;
     private final PartitionMetrics metrics;
@@ -36,13 +41,19 @@ final class OpenPartition implements Closeable {
             StoreBackedPartition archive,
             SinkTaskContext context,
             TrackerRules rules,
-            PartitionMetrics metrics)
+            PartitionMetrics metrics,
+            @Nullable TopicIdLookups lookups)
             throws IOException {
         this.id = id;
         this.archive = archive;
         this.context = context;
         this.metrics = metrics;
-        tracker = new SinkOffsetTracker(archive, offset -> seek = OptionalLong.of(offset), rules);
+        topicId = lookups == null ? null : new TopicIdTracker(id, archive, lookups);
+        tracker = new SinkOffsetTracker(
+                archive,
+                offset -> seek = OptionalLong.of(offset),
+                rules,
+                topicId == null ? SourceIdentity.UNKNOWN : topicId);
         rejected = new RejectedRecords(context, archive, tracker);
     }
 
@@ -60,7 +71,7 @@ final class OpenPartition implements Closeable {
 
     private void requestSeek() {
         seeking = seek.isPresent();
-        rewound = tracker.isProbing() || (rewound && seeking);
+        rewound = tracker.state().isProbing() || (rewound && seeking);
         seek.ifPresent(offset -> context.offset(id, offset));
         seek = OptionalLong.empty();
     }
@@ -70,6 +81,30 @@ final class OpenPartition implements Closeable {
         if (seek.isPresent()) {
             // All partitions are checked at once, and so can wait for the disk together.
             archive.startSync();
+        }
+    }
+
+    void askTopicId() {
+        if (topicId != null) {
+            topicId.ask();
+        }
+    }
+
+    /** Takes the answer of a lookup. Call it before the partition is taken up, or before the records of a put. */
+    void takeTopicId(Map<String, String> ids) throws IOException {
+        if (topicId == null) {
+            return;
+        }
+        String seen = ids.get(id.topic());
+        switch (topicId.answer(seen)) {
+            case NOTHING -> {}
+            case CHECK -> tracker.checkNow();
+            case REFETCH -> tracker.refetchFirst();
+            case RECREATED -> {
+                tracker.recreated(requireNonNull(seen));
+                topicId.label(seen);
+                metrics.opened(archive);
+            }
         }
     }
 
@@ -112,7 +147,7 @@ final class OpenPartition implements Closeable {
 
     /** Whether the next put must end with {@link #endPut}, even if it has no records of this partition. */
     boolean isBusy() {
-        return seeking || seek.isPresent() || rewound || tracker.isChecking();
+        return seeking || seek.isPresent() || rewound || tracker.state().isChecking();
     }
 
     /**
@@ -139,6 +174,9 @@ final class OpenPartition implements Closeable {
     /** Makes all records durable, and returns the offset that may be committed, unless the source is being checked. */
     OptionalLong sync() throws IOException {
         archive.sync();
+        if (topicId != null) {
+            topicId.synced();
+        }
         metrics.synced();
         metrics.measure(archive);
         return tracker.synced();
@@ -147,6 +185,10 @@ final class OpenPartition implements Closeable {
     /** A seek that it asks for is passed on to Connect at the end of the current put, or of the next. */
     SinkOffsetTracker tracker() {
         return tracker;
+    }
+
+    StoreBackedPartition archive() {
+        return archive;
     }
 
     TopicPartition id() {

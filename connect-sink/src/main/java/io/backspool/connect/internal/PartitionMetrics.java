@@ -7,6 +7,7 @@ import io.backspool.internal.ingest.StoreBackedPartition;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
@@ -67,6 +68,11 @@ final class PartitionMetrics implements AutoCloseable {
         bytes.setOpaque(bytes.getPlain() + record.sizeBytes());
         lastOffset.setOpaque(record.offset());
         lastTimestamp.setOpaque(record.timestamp());
+    }
+
+    /** The last offset, if a record has been appended since the assignment. */
+    OptionalLong appendedOffset() {
+        return records.get() == 0 ? OptionalLong.empty() : OptionalLong.of(lastOffset.get());
     }
 
     void measure(StoreBackedPartition archive) {

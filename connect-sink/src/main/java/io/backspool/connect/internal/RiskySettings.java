@@ -38,6 +38,8 @@ final class RiskySettings {
                             : "The group's lag then does not show what is safe.")
                     + " Remove that line.");
         }
+        // A config provider may have changed a value since it was validated, and archiving does not depend on these.
+        warnings.addAll(SourceAdminConfig.problems(settings).values());
         return warnings;
     }
 

@@ -16,7 +16,8 @@ public record SinkConfig(
         Path storeDir,
         IngestStore.Config storeConfig,
         long sourceCheckIntervalMillis,
-        TrackerRules rules) {
+        TrackerRules rules,
+        @Nullable SourceAdminConfig sourceAdmin) {
     static final String STORE_DIR = "store.dir";
     private static final String RESUME_FROM = "resume.from";
     static final String ON_SOURCE_CHANGE = "on.source.change";
@@ -33,8 +34,9 @@ public record SinkConfig(
         ConfigDef definition = definition();
         IngestStore.Config storeConfig = new IngestStore.Config(settings, definition.names());
         Map<String, Object> values = definition.parse(settings);
+        String name = Objects.requireNonNullElse(settings.get("name"), "unnamed");
         return new SinkConfig(
-                Objects.requireNonNullElse(settings.get("name"), "unnamed"),
+                name,
                 IngestStore.Config.directory((String) required(values, STORE_DIR)),
                 storeConfig,
                 (Long) required(values, SOURCE_CHECK_INTERVAL_MS),
@@ -42,7 +44,12 @@ public record SinkConfig(
                         !text(settings, "transforms").isEmpty(),
                         required(values, ON_SOURCE_CHANGE).equals(FAIL),
                         required(values, RESUME_FROM).equals(GROUP),
-                        window));
+                        window),
+                SourceAdminConfig.isEnabled(settings)
+                        ? new SourceAdminConfig(
+                                settings, name, (Long) required(values, SourceAdminConfig.INTERVAL_MS), (Long)
+                                        required(values, SourceAdminConfig.RETENTION_MS))
+                        : null);
     }
 
     private static Object required(Map<String, Object> values, String name) {
@@ -94,6 +101,7 @@ public record SinkConfig(
                 null,
                 "Whether the connector itself must set the three converters, the isolation level and the offset reset."
                         + " Turn it off only where the worker sets them.");
+        defineSnapshots(definition);
         IngestStore.Config.define((name, numeric, defaultValue, description) -> {
             ConfigDef.Type type = numeric ? ConfigDef.Type.LONG : ConfigDef.Type.STRING;
             int order = definition.names().size();
@@ -101,6 +109,32 @@ public record SinkConfig(
                     name, type, defaultValue, Importance.LOW, description, "Store", order, Width.MEDIUM, name);
         });
         return definition;
+    }
+
+    private static void defineSnapshots(ConfigDef definition) {
+        define(
+                definition,
+                SourceAdminConfig.SERVERS,
+                ConfigDef.Type.STRING,
+                "",
+                null,
+                "The brokers that the worker consumes from. Setting it turns on snapshots of the topics' settings and"
+                        + " the consumer groups, and lets the sink tell a recreated topic by its ID. Any other setting"
+                        + " of Kafka's Admin client takes the same prefix.");
+        define(
+                definition,
+                SourceAdminConfig.INTERVAL_MS,
+                ConfigDef.Type.LONG,
+                60_000L,
+                ConfigDef.Range.atLeast(100),
+                "How often a snapshot is taken.");
+        define(
+                definition,
+                SourceAdminConfig.RETENTION_MS,
+                ConfigDef.Type.LONG,
+                -1L,
+                ConfigDef.Range.atLeast(-1),
+                "How long snapshots are kept, or -1 to keep all. The newest always stays.");
     }
 
     private static void define(

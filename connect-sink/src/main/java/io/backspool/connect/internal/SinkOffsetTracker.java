@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Inside, a null record is one that cannot be stored.
  */
 final class SinkOffsetTracker {
-    /** For how many ticks a check waits for an answer at first. */
-    static final int CHECK_TIMEOUT_TICKS = 10;
-
     private static final long NONE = -1;
 
     private final ArchivedPartition archive;
@@ -32,6 +29,8 @@ final class SinkOffsetTracker {
     private final TrackerRules rules;
     private final SkippedOffsets jumps;
     private final RecordAppender appender;
+    private final SourceIdentity identity;
+    private final CheckTimeout timeout = new CheckTimeout();
 
     private SourceProbe probe;
     private SourceComparison comparison;
@@ -53,8 +52,8 @@ final class SinkOffsetTracker {
     /** The consumer's position as far as it is known, outside APPEND. */
     private long position;
 
-    private long silentTicks;
-    private long timeoutTicks = CHECK_TIMEOUT_TICKS;
+    /** Whether the next record may have been fetched from a topic that is gone. */
+    private boolean refetchFirst;
 
     /** Whether the last check had no answer. Another is of no use until the source shows a sign of life. */
     private boolean silent;
@@ -63,10 +62,12 @@ final class SinkOffsetTracker {
     private boolean askedAgain;
 
     /** Unless it is told where to start, it takes up the partition at the next record that arrives. */
-    SinkOffsetTracker(ArchivedPartition archive, LongConsumer seek, TrackerRules rules) throws IOException {
+    SinkOffsetTracker(ArchivedPartition archive, LongConsumer seek, TrackerRules rules, SourceIdentity identity)
+            throws IOException {
         this.archive = archive;
         this.seek = seek;
         this.rules = rules;
+        this.identity = identity;
         jumps = new SkippedOffsets(archive);
         appender = new RecordAppender(archive, jumps, rules.transformed());
         probe = new SourceProbe(archive, jumps, rules);
@@ -81,8 +82,10 @@ final class SinkOffsetTracker {
     void resume() throws IOException {
         long last = archive.lastOffset();
         if (last == NONE && archive.generation() > 0) {
-            // A crash took the generation's first record, and so this one may repeat records of the one before.
-            archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
+            if (!identity.isLabelled()) {
+                // A crash took the generation's first record, and so this one may repeat records of the one before.
+                archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
+            }
             startStretch(0);
         } else if (last == NONE) {
             jumps.startStretch(0);
@@ -91,20 +94,14 @@ final class SinkOffsetTracker {
             if (archive.mark().isEmpty() || jumps.stretchStart() > last + 1) {
                 jumps.startStretch(last + 1);
             }
-            // Records without a mark were imported, or written just before a crash. The first can confirm them all.
-            Optional<Fingerprint> first = archive.mark().isEmpty() ? archive.first() : Optional.empty();
-            if (first.isPresent()) {
-                archive.mark(first.get());
-            }
+            archive.markFirstIfUnmarked();
             check();
         }
     }
 
     /** Takes up the partition at the consumer group's offset. The records before it are in this store or another. */
     void follow(long groupOffset) throws IOException {
-        long last = archive.lastOffset();
-        boolean continues = groupOffset <= (last == NONE || jumps.stretchStart() > last ? last + 1 : jumps.next());
-        if (continues || jumps.groupIsStale()) {
+        if (jumps.continuesAt(groupOffset) || jumps.groupIsStale()) {
             refetchFrom = groupOffset;
             resume();
         } else {
@@ -142,9 +139,32 @@ final class SinkOffsetTracker {
 
     /** Checks the source now, if a jump keeps offsets from being committed. */
     void checkJumps() {
-        if (state == TrackerState.APPEND && !silent && committable() < jumps.next()) {
+        if (state == TrackerState.APPEND && !silent && jumps.committable(rules) < jumps.next()) {
             check();
         }
+    }
+
+    /** Checks the source now, unless it is being checked or has no record to show. */
+    void checkNow() {
+        if (state == TrackerState.APPEND && !silent && archive.lastOffset() != NONE) {
+            check();
+        }
+    }
+
+    /** Has an empty generation fetch its first record twice. A seek keeps what the consumer has at that very offset. */
+    void refetchFirst() {
+        refetchFirst = true;
+    }
+
+    /** Starts a generation for a topic that has another ID, and reads that from its start. */
+    void recreated(String topicId) throws IOException {
+        comparison.startGeneration(topicId, identity.confirmedOffset());
+        jumps.startGeneration(0);
+        startStretch(0);
+        refetchFrom = Long.MAX_VALUE;
+        guessedStart = false;
+        silent = false;
+        refetchFirst = true;
     }
 
     void accept(IncomingRecord record) throws IOException {
@@ -167,7 +187,9 @@ final class SinkOffsetTracker {
     }
 
     private void arrive(long offset, @Nullable IncomingRecord record) throws IOException {
-        if (state == TrackerState.APPEND) {
+        if (refetchFirst && (state == TrackerState.APPEND || placed)) {
+            seek(state, state == TrackerState.LOCATE ? 0 : jumps.next());
+        } else if (state == TrackerState.APPEND) {
             append(offset, record);
         } else {
             updatePosition(offset + 1);
@@ -179,6 +201,7 @@ final class SinkOffsetTracker {
                 default -> compare(offset, record);
             }
         }
+        refetchFirst = false;
         appender.arrived();
     }
 
@@ -214,7 +237,7 @@ final class SinkOffsetTracker {
 
     private void updatePosition(long next) {
         position = next;
-        silentTicks = 0;
+        timeout.restart();
     }
 
     /**
@@ -222,30 +245,16 @@ final class SinkOffsetTracker {
      * would stay at the one that was sought. So the check is put off until a record arrives.
      */
     void tick() {
-        if (isChecking() && ++silentTicks > timeoutTicks) {
-            // A broker that is only slow must get its answer in at some point.
-            timeoutTicks *= 2;
+        if (state.isChecking() && timeout.expires()) {
             checkedBefore = NONE;
             silent = state != TrackerState.LOCATE;
             checkDue = silent;
             seek(silent ? TrackerState.APPEND : TrackerState.FOLLOW, jumps.first());
-        } else if (state == TrackerState.COMPARE
-                && comparison.awaitsFirstRecord()
-                && ++silentTicks > CHECK_TIMEOUT_TICKS) {
+        } else if (state == TrackerState.COMPARE && comparison.awaitsFirstRecord() && timeout.expiresAtFirstLimit()) {
             // The source may end just where the generation starts, and its records must not wait for another.
             comparison.giveUpFirstRecord();
             seek(TrackerState.COMPARE, 0);
         }
-    }
-
-    /** Whether it waits for records that a filter may hold back, and so needs to hear of the consumer's position. */
-    boolean isChecking() {
-        return state == TrackerState.ANCHOR || isProbing();
-    }
-
-    /** Whether the consumer may be far behind the mark. */
-    boolean isProbing() {
-        return state == TrackerState.PROBE || state == TrackerState.LOCATE;
     }
 
     /** Saves the position, and returns the offset that may be committed, if any. The partition must be synced. */
@@ -253,21 +262,12 @@ final class SinkOffsetTracker {
         appender.synced();
         jumps.save();
         boolean known = state == TrackerState.APPEND ? jumps.next() > 0 : state == TrackerState.FOLLOW && placed;
-        return known ? OptionalLong.of(committable()) : OptionalLong.empty();
+        return known ? OptionalLong.of(jumps.committable(rules)) : OptionalLong.empty();
     }
 
     /** Says that the offset from {@link #synced} goes to the runtime. */
     void committing() {
         jumps.committing();
-    }
-
-    /**
-     * Stops short of a jump that no check has resolved, so that the partition's next owner meets it too. A single offset
-     * can wait for the regular check if it is most likely a transaction's marker, and the partition stays in this
-     * store.
-     */
-    private long committable() {
-        return rules.fromGroup() || rules.transformed() ? jumps.first() : jumps.firstWide();
     }
 
     private void takeOver(long offset, @Nullable IncomingRecord record) throws IOException {
@@ -292,14 +292,8 @@ final class SinkOffsetTracker {
             startComparing(true);
             return;
         }
-        if (guessedStart && sourceStart >= jumps.next()) {
-            archive.note(List.of(new OffsetRange(0, jumps.next() - 1).as(Note.Kind.UNVERIFIED_JOIN)));
-        }
+        jumps.locate(sourceStart, guessedStart);
         guessedStart = false;
-        if (sourceStart > jumps.next()) {
-            archive.note(List.of(new OffsetRange(jumps.next(), sourceStart - 1).asUnexplained()));
-            jumps.moveTo(sourceStart);
-        }
         seek(TrackerState.FOLLOW, jumps.next());
     }
 
@@ -331,6 +325,7 @@ final class SinkOffsetTracker {
     private void check() {
         probe = new SourceProbe(archive, jumps, rules);
         silent = false;
+        identity.checkStarted();
         if (archive.mark().isPresent()) {
             seek(TrackerState.ANCHOR, archive.markOffset());
         } else {
@@ -348,7 +343,7 @@ final class SinkOffsetTracker {
             probe.markAgreed();
             if (offset == archive.lastOffset()) {
                 archive.mark(mark);
-                endCheck();
+                passCheck();
                 skipFiltered();
             } else {
                 checkLast();
@@ -358,9 +353,7 @@ final class SinkOffsetTracker {
 
     /** The second half of a check, which finds a truncation above the mark. */
     private void checkLast() throws IOException {
-        Optional<Fingerprint> last = archive.last();
-        if (last.isPresent()) {
-            archive.mark(last.get());
+        if (archive.markLast()) {
             seek(TrackerState.ANCHOR, archive.lastOffset());
         } else {
             probeAround(archive.lastOffset());
@@ -390,11 +383,8 @@ final class SinkOffsetTracker {
             case CHECK_LAST -> checkLast();
             case COMPARE -> startComparing(true);
             case DONE -> {
-                Optional<Fingerprint> last = archive.last();
-                if (last.isPresent()) {
-                    archive.mark(last.get());
-                }
-                endCheck();
+                archive.markLast();
+                passCheck();
             }
         }
     }
@@ -409,6 +399,7 @@ final class SinkOffsetTracker {
 
     private void startComparing(boolean contradicted) {
         comparison = new SourceComparison(archive, jumps, rules, contradicted, askedAgain);
+        identity.comparisonStarted();
         seek(TrackerState.COMPARE, 0);
     }
 
@@ -416,7 +407,7 @@ final class SinkOffsetTracker {
         SourceComparison.Verdict verdict = comparison.see(offset, record);
         if (verdict == SourceComparison.Verdict.UNCHANGED) {
             archive.mark(archive.stored(offset).orElseThrow());
-            endCheck();
+            passCheck();
         } else if (verdict == SourceComparison.Verdict.UNSURE) {
             // Only a source that fails to deliver the mark a second time has lost it.
             askedAgain = true;
@@ -424,21 +415,27 @@ final class SinkOffsetTracker {
         } else if (verdict == SourceComparison.Verdict.SEEK) {
             seek(TrackerState.COMPARE, comparison.seekOffset());
         } else if (verdict == SourceComparison.Verdict.DIVERGED) {
-            comparison.startGeneration(offset, !appender.isMidPoll());
+            comparison.startGeneration(offset, !appender.isMidPoll(), identity.confirmedOffset());
             jumps.startGeneration(offset);
             checkedBefore = NONE;
             placed = true;
             state = TrackerState.FOLLOW;
             takeFirst(offset, record);
             archive.sync();
+            identity.generationStarted(comparison.hasCommonRecords());
         }
+    }
+
+    private void passCheck() {
+        identity.checkPassed(state == TrackerState.COMPARE || probe.hasAgreed());
+        endCheck();
     }
 
     private void endCheck() {
         state = TrackerState.APPEND;
         checkDue = false;
         askedAgain = false;
-        timeoutTicks = CHECK_TIMEOUT_TICKS;
+        timeout.resetLimit();
     }
 
     private void seek(TrackerState next, long offset) {

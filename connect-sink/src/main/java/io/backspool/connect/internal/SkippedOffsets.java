@@ -98,9 +98,34 @@ final class SkippedOffsets {
         return listed.stream().mapToLong(OffsetRange::first).reduce(next, Math::min);
     }
 
-    /** Where the first jump of more than one offset starts, or else {@link #next}. */
-    long firstWide() {
-        return Math.min(firstWide, next);
+    /**
+     * Stops short of a jump that no check has resolved, so that the partition's next owner meets it too. A single offset
+     * can wait for the regular check if it is most likely a transaction's marker, and the partition stays in this
+     * store.
+     */
+    long committable(TrackerRules rules) {
+        return rules.fromGroup() || rules.transformed() ? first() : Math.min(firstWide, next);
+    }
+
+    /** Whether a consumer that starts at this offset leaves no hole after what this store has. */
+    boolean continuesAt(long offset) {
+        long last = archive.lastOffset();
+        return offset <= (last < 0 || stretchStart > last ? last + 1 : next);
+    }
+
+    /**
+     * Notes what the source has lost between the start of a stretch and its own first offset.
+     *
+     * @param guessed whether the stretch starts at its first record, for want of the group's offset
+     */
+    void locate(long sourceStart, boolean guessed) throws IOException {
+        if (guessed && sourceStart >= next) {
+            archive.note(List.of(new OffsetRange(0, next - 1).as(Note.Kind.UNVERIFIED_JOIN)));
+        }
+        if (sourceStart > next) {
+            archive.note(List.of(new OffsetRange(next, sourceStart - 1).asUnexplained()));
+            next = sourceStart;
+        }
     }
 
     /** Notes the jumps that lie below the source's first offset. The others are compaction, transactions or filters. */

@@ -124,23 +124,40 @@ final class SourceComparison {
         return seekOffset;
     }
 
+    boolean hasCommonRecords() {
+        return equalUntil > 0;
+    }
+
+    /** Closes the generation with its notes, and starts an empty one, because the topic has another ID. */
+    void startGeneration(String topicId, long confirmedOffset) throws IOException {
+        closeGeneration("The topic was recreated: its ID is now " + topicId, Long.MAX_VALUE, confirmedOffset);
+        archive.startGeneration();
+    }
+
+    private void closeGeneration(String change, long lostBelow, long trustedOffset) throws IOException {
+        if (rules.failOnChange()) {
+            throw new BackspoolException(change + ". Set " + SinkConfig.ON_SOURCE_CHANGE
+                    + "=new-generation to archive it beside the old records.");
+        }
+        jumps.noteLost(lostBelow);
+        if (trustedOffset < archive.lastOffset()) {
+            archive.note(List.of(new OffsetRange(trustedOffset + 1, archive.lastOffset()).as(Note.Kind.DOUBTFUL)));
+        }
+    }
+
     /**
      * Closes the generation with its notes, and starts the next.
      *
      * @param jumped whether the record where the source diverges was the first of its poll
+     * @param confirmedOffset as {@link SourceIdentity#confirmedOffset}
      */
-    void startGeneration(long offset, boolean jumped) throws IOException {
-        if (rules.failOnChange()) {
-            throw new BackspoolException("The topic was recreated or truncated: its record at offset " + offset
-                    + " is not the one in the archive. Set " + SinkConfig.ON_SOURCE_CHANGE
-                    + "=new-generation to archive it beside the old records.");
-        }
-        // A source with no record in common says nothing of where the old one started.
-        jumps.noteLost(equalUntil > 0 ? sourceStart : Long.MAX_VALUE);
-        if (archive.markOffset() < archive.lastOffset()) {
-            archive.note(
-                    List.of(new OffsetRange(archive.markOffset() + 1, archive.lastOffset()).as(Note.Kind.DOUBTFUL)));
-        }
+    void startGeneration(long offset, boolean jumped, long confirmedOffset) throws IOException {
+        closeGeneration(
+                "The topic was recreated or truncated: its record at offset " + offset
+                        + " is not the one in the archive",
+                // A source with no record in common says nothing of where the old one started.
+                hasCommonRecords() ? sourceStart : Long.MAX_VALUE,
+                Math.min(archive.markOffset(), confirmedOffset));
         // The source's records from here on may be in an earlier generation, or in this one after a join.
         boolean mayRepeat = (sawPrefix && equalUntil == 0 && archive.generation() > 0)
                 || archive.notes().stream()

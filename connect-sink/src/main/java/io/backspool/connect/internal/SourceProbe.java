@@ -60,6 +60,10 @@ final class SourceProbe {
         jumps.clear();
     }
 
+    boolean hasAgreed() {
+        return agreed;
+    }
+
     /** Turns to an offset whose record is gone, and returns where to seek. */
     long aimAt(long offset) {
         target = offset;

@@ -3,6 +3,7 @@ package io.backspool.connect.internal;
 import io.backspool.connect.internal.SharedMBeans.Gauge;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -58,6 +59,12 @@ final class TaskMetrics implements AutoCloseable {
         if (metrics != null) {
             metrics.close();
         }
+    }
+
+    Map<TopicPartition, Long> appendedOffsets() {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        partitions.forEach((id, metrics) -> metrics.appendedOffset().ifPresent(offset -> offsets.put(id, offset)));
+        return offsets;
     }
 
     private long paused() {

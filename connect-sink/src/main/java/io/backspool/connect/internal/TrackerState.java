@@ -13,5 +13,15 @@ enum TrackerState {
     /** The mark is gone. Reads the source's first record and those around the mark instead. */
     PROBE,
     /** The source has changed. Reads it from its start, to find where it diverges from the archive. */
-    COMPARE
+    COMPARE;
+
+    /** Whether it waits for records that a filter may hold back, and so needs to hear of the consumer's position. */
+    boolean isChecking() {
+        return this == ANCHOR || isProbing();
+    }
+
+    /** Whether the consumer may be far behind the mark. */
+    boolean isProbing() {
+        return this == PROBE || this == LOCATE;
+    }
 }

@@ -39,6 +39,14 @@ final class SimulatedPartition {
         produced.add(entry);
     }
 
+    /** Produces a record that no comparison can tell from one of an earlier life. */
+    void produceAgain(Entry old) {
+        Entry entry = new Entry(old.id(), life, old.offset(), old.kind());
+        log.put(entry.offset(), entry);
+        produced.add(entry);
+        end = entry.offset() + 1;
+    }
+
     /** Takes offsets that a consumer never sees: aborted records and markers. */
     void skip(int offsets) {
         end += offsets;

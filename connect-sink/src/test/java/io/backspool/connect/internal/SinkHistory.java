@@ -57,6 +57,8 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     private final Map<TopicPartition, List<Entry>> overtaken = new HashMap<>();
     private final Set<TopicPartition> running = new HashSet<>();
     private boolean changed;
+    private boolean holdsChanges;
+    private SimulatedTopicIds topicIds;
     private boolean killing;
     private long fetched;
     private long startMillis;
@@ -75,13 +77,32 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
         partitions.forEach(partition -> partition.produce(Kind.PLAIN));
         start();
         catchUp();
+        steps(steps);
+        catchUp();
+    }
+
+    /** The same with topic IDs, after some steps without. The only change is then that the whole topic is recreated. */
+    void runWithTopicIds(int steps, int stepsBefore, boolean unreliable) throws IOException {
+        SimulatedTopicIds ids = new SimulatedTopicIds(partitions.get(0), random.nextLong());
+        topicIds = stepsBefore == 0 ? ids : null;
+        holdsChanges = true;
+        run(stepsBefore);
+        holdsChanges = false;
+        topicIds = ids;
+        restart();
+        catchUp();
+        ids.unreliable = unreliable;
+        steps(steps);
+        catchUp();
+    }
+
+    private void steps(int steps) throws IOException {
         for (int step = 0; step < steps; step++) {
             step(partitions.get(random.nextInt(partitions.size())));
             if (killing && disk.hasFailed()) {
                 kill();
             }
         }
-        catchUp();
     }
 
     private void step(SimulatedPartition partition) throws IOException {
@@ -116,7 +137,16 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     /** A change is only evident while its records last, so none are removed until the sink has had its chance. */
     private void disturbSource(SimulatedPartition partition) throws IOException {
         Hazard hazard = Hazard.values()[random.nextInt(Hazard.COMPACTION.ordinal(), Hazard.values().length)];
-        if (!hazards.contains(hazard)) {
+        if (!hazards.contains(hazard) || (holdsChanges && hazard == Hazard.CHANGES)) {
+            return;
+        }
+        if (topicIds != null && hazard == Hazard.CHANGES) {
+            // A generation that a comparison has started needs a quiet moment to get its ID.
+            if (changed && topicIds.unreliable) {
+                catchUp();
+            }
+            partitions.forEach(this::recreateInDisguise);
+            changed = true;
             return;
         }
         if (changed) {
@@ -167,6 +197,24 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
         changed = true;
     }
 
+    private void recreateInDisguise(SimulatedPartition partition) {
+        List<Entry> old = List.copyOf(partition.log.values());
+        long end = partition.end;
+        partition.recreate();
+        switch (random.nextInt(4)) {
+            case 0 -> old.forEach(partition::produceAgain);
+            case 1 -> old.stream().limit(random.nextInt(1, 20)).forEach(partition::produceAgain);
+            case 2 -> {
+                partition.skip((int) end);
+                partition.trim(end);
+            }
+            default -> {}
+        }
+        for (int bursts = random.nextInt(-3, 8); bursts > 0; bursts--) {
+            produce(partition);
+        }
+    }
+
     private void disturbWorker() throws IOException {
         switch (random.nextInt(7)) {
             case 0 -> restart();
@@ -180,7 +228,7 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
                 worker.assign(partitions, random.nextInt(4) == 0);
             }
             case 5 -> {
-                for (int ticks = random.nextInt(2 * SinkOffsetTracker.CHECK_TIMEOUT_TICKS); ticks > 0; ticks--) {
+                for (int ticks = random.nextInt(2 * CheckTimeout.TICKS); ticks > 0; ticks--) {
                     now.addAndGet(AssignedPartitions.TICK_MILLIS);
                     worker.iterate(ticks % 5 == 0, true);
                 }
@@ -199,7 +247,8 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     private void start() {
         disk = new FailingDisk();
         killing = false;
-        task = new BackspoolSinkTask(IngestStore.on(disk.disk()), () -> Instant.ofEpochMilli(now.get()), WINDOW);
+        task = new BackspoolSinkTask(
+                IngestStore.on(disk.disk()), () -> Instant.ofEpochMilli(now.get()), WINDOW, () -> topicIds);
         worker = new SimulatedWorker(task, random, () -> !(killing && disk.hasFailed()), this);
         task.start(Map.of(
                 "store.dir",
@@ -243,12 +292,19 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
         if (killing) {
             kill();
         }
-        for (int round = 0; round < 3; round++) {
+        boolean unreliable = topicIds != null && topicIds.unreliable;
+        if (unreliable) {
+            topicIds.unreliable = false;
+        }
+        for (int round = 0; round < (topicIds == null ? 3 : 5); round++) {
             now.addAndGet(60_000);
             for (SimulatedPartition partition : partitions) {
                 partition.produce(Kind.PLAIN);
             }
             awaitCommit();
+        }
+        if (unreliable) {
+            topicIds.unreliable = true;
         }
         changed = false;
     }
@@ -289,7 +345,7 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     public void overtaken(SimulatedPartition source, long position) {
         // A task that has just started checks the source, and so finds the loss even behind a filter.
         if (running.contains(source.id)
-                || now.get() - startMillis > SinkOffsetTracker.CHECK_TIMEOUT_TICKS * AssignedPartitions.TICK_MILLIS) {
+                || now.get() - startMillis > CheckTimeout.TICKS * AssignedPartitions.TICK_MILLIS) {
             source.produced.stream()
                     .filter(entry ->
                             entry.life() == source.life && entry.offset() >= position && entry.offset() < source.start)

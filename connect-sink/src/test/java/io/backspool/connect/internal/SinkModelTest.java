@@ -51,7 +51,7 @@ class SinkModelTest {
     private Predicate<Set<Hazard>> losesPosition = hazards -> true;
 
     /** One generation of a partition in one store, with the ID of the record at each offset. */
-    private record Generation(Path store, int number, Map<Long, Long> ids, List<Note> notes) {
+    record Generation(Path store, int number, String topicId, Map<Long, Long> ids, List<Note> notes) {
         boolean has(Entry entry) {
             return ids.getOrDefault(entry.offset(), -1L) == entry.id();
         }
@@ -123,7 +123,7 @@ class SinkModelTest {
     void checkReadsABoundedNumberOfRecords(String resumeFrom) throws IOException {
         for (int seed = 0; seed < SEEDS / 4; seed++) {
             Set<Hazard> hazards = choose(seed, Set.of(COMPACTION), Set.of(TRANSACTIONS, FILTER));
-            try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(1))) {
+            try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(dir, 1))) {
                 history.run(STEPS / 4);
                 assertThat(history.recordsReadByACheck(1_000))
                         .as("seed %d", seed)
@@ -178,7 +178,7 @@ class SinkModelTest {
             int hosts,
             BiConsumer<SimulatedPartition, List<Generation>> expectation)
             throws IOException {
-        try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(hosts))) {
+        try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(dir, hosts))) {
             history.losesPosition = losesPosition.test(hazards);
             history.run(STEPS);
             for (SimulatedPartition source : history.partitions) {
@@ -192,7 +192,7 @@ class SinkModelTest {
     }
 
     /** The seed's bits choose among the optional hazards. */
-    private static Set<Hazard> choose(int seed, Set<Hazard> always, Set<Hazard> optional) {
+    static Set<Hazard> choose(int seed, Set<Hazard> always, Set<Hazard> optional) {
         Set<Hazard> hazards = EnumSet.copyOf(always);
         List<Hazard> choices = optional.stream().sorted().toList();
         IntStream.range(0, choices.size())
@@ -234,21 +234,25 @@ class SinkModelTest {
         return archive.stream().flatMap(generation -> generation.notes().stream());
     }
 
-    private List<Path> stores(int hosts) throws IOException {
+    static List<Path> stores(Path dir, int hosts) throws IOException {
         Path parent = Files.createTempDirectory(dir, "history");
         return IntStream.range(0, hosts)
                 .mapToObj(host -> parent.resolve("host-" + host))
                 .toList();
     }
 
-    private static List<Generation> read(List<Path> stores, int partition) throws IOException {
+    static List<Generation> read(List<Path> stores, int partition) throws IOException {
         List<Generation> generations = new ArrayList<>();
         for (Path store : stores.stream().filter(Files::exists).toList()) {
             try (Archive archive = Archive.open(List.of(store), warning -> {})) {
                 for (PartitionSummary summary : archive.partitions()) {
                     if (summary.partition() == partition) {
-                        generations.add(
-                                new Generation(store, summary.generation(), ids(archive, summary), summary.notes()));
+                        generations.add(new Generation(
+                                store,
+                                summary.generation(),
+                                summary.topicId().orElse(""),
+                                ids(archive, summary),
+                                summary.notes()));
                     }
                 }
             }

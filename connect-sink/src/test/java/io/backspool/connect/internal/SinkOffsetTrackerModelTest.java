@@ -206,7 +206,8 @@ class SinkOffsetTrackerModelTest {
                         position = offset;
                         seeking = true;
                     },
-                    new TrackerRules(false, false, false, 20));
+                    new TrackerRules(false, false, false, 20),
+                    SourceIdentity.UNKNOWN);
             tracker.resume();
         }
     }

@@ -278,10 +278,10 @@ class SinkOffsetTrackerTest {
         deliver("a", 0, 1, 2);
         tracker.synced();
         restart(PLAIN);
-        IntStream.rangeClosed(0, SinkOffsetTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
+        IntStream.rangeClosed(0, CheckTimeout.TICKS).forEach(tick -> tracker.tick());
         assertThat(tracker.synced()).hasValue(3);
         deliver("a", 3);
-        IntStream.rangeClosed(0, SinkOffsetTracker.CHECK_TIMEOUT_TICKS).forEach(tick -> tracker.tick());
+        IntStream.rangeClosed(0, CheckTimeout.TICKS).forEach(tick -> tracker.tick());
         assertThat(seeks).containsExactly(0L, 3L, 0L);
         assertThat(offsets(0)).containsExactly(0L, 1L, 2L);
     }
@@ -344,7 +344,7 @@ class SinkOffsetTrackerTest {
 
     private void restart(TrackerRules rules) throws IOException {
         seeks.clear();
-        tracker = new SinkOffsetTracker(archive, seeks::add, rules);
+        tracker = new SinkOffsetTracker(archive, seeks::add, rules, SourceIdentity.UNKNOWN);
         tracker.resume();
     }
 

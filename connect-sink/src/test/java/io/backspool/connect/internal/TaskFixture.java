@@ -44,7 +44,17 @@ abstract class TaskFixture {
     final AtomicLong now = new AtomicLong(1_000_000);
     final SmallDisk space = new SmallDisk();
     final BackspoolSinkTask task = new BackspoolSinkTask(
-            IngestStore.on(space.disk()), () -> Instant.ofEpochMilli(now.get()), BackspoolSinkTask.CHECK_WINDOW);
+            IngestStore.on(space.disk()),
+            () -> Instant.ofEpochMilli(now.get()),
+            BackspoolSinkTask.CHECK_WINDOW,
+            this::topicIds);
+
+    /** The cluster that tells topic IDs. A task has them if this is set when it starts. */
+    TopicIdLookups.Source topicIds;
+
+    private TopicIdLookups.Source topicIds() {
+        return topicIds == null ? null : topics -> topicIds.topicIds(topics);
+    }
 
     @BeforeEach
     void recordSeeks() {
