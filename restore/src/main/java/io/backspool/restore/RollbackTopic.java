@@ -221,8 +221,8 @@ final class RollbackTopic implements AutoCloseable {
     private boolean endsInMarker() {
         return target.ids()
                 .map(TopicPartition::partition)
-                .anyMatch(number ->
-                        target.held(number) > 0 && firstFrom(number, end(number) - 1).isEmpty());
+                .anyMatch(number -> target.held(number) > 0
+                        && firstFrom(number, end(number) - 1).isEmpty());
     }
 
     /** A cluster that cannot tell has none. */
