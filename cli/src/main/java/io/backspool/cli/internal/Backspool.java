@@ -22,7 +22,7 @@ import picocli.CommandLine.ScopeType;
 /** The top command: it lists the others, and holds the options that all of them take. */
 @Command(
         name = "backspool",
-        description = "Replays, checks and restores archives of Kafka topics. Only restore needs a broker.",
+        description = "Replays, checks and restores archives of Kafka topics. Reading one needs no broker.",
         footer = {
             "%nExit codes:",
             "  0   Done, even if no record matched.",
