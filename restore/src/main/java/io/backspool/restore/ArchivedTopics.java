@@ -1,29 +1,36 @@
 package io.backspool.restore;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.clusterstate.internal.ArchiveCoverage;
 import io.backspool.clusterstate.internal.Commit;
+import io.backspool.clusterstate.internal.Snapshot;
+import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What an archive holds of the selected topics before a restore reads them, and which generation of each it takes. */
 final class ArchivedTopics {
     private final Query query;
     private final ArchiveCoverage coverage;
     private final Map<String, List<PartitionSummary>> byTopic = new HashMap<>();
+    private final Map<String, String> firstIds = new HashMap<>();
     private final Map<String, OptionalInt> generations = new HashMap<>();
     private final Map<String, Map<Integer, List<PartitionSummary>>> restored = new HashMap<>();
 
-    ArchivedTopics(Archive archive, Query query) throws IOException {
+    ArchivedTopics(Archive archive, Query query, SnapshotHistory history) throws IOException {
         this.query = query;
         coverage = ArchiveCoverage.of(archive);
         for (PartitionSummary partition : archive.partitions()) {
@@ -50,6 +57,44 @@ final class ArchivedTopics {
                             .computeIfAbsent(copy.partition(), number -> new ArrayList<>())
                             .add(copy));
         });
+        findFirstIds(history);
+    }
+
+    /**
+     * A first generation with no recorded ID would pass for any life of its topic, even one that was never archived. It
+     * is the life that snapshots saw first once its records had begun.
+     */
+    private void findFirstIds(SnapshotHistory history) throws IOException {
+        Map<String, Instant> begun = new HashMap<>();
+        byTopic.forEach((topic, all) -> {
+            int generation = generation(topic).orElse(-1);
+            if (all.stream().noneMatch(copy -> copy.generation() < generation)
+                    && copies(topic).allMatch(copy -> copy.topicId().isEmpty())) {
+                copies(topic)
+                        .flatMap(copy -> copy.earliest().stream())
+                        .min(Comparator.naturalOrder())
+                        .ifPresent(time -> begun.put(topic, time));
+            }
+        });
+        history.newest(Instant.MAX, snapshot -> {
+            begun.entrySet().removeIf(topic -> {
+                Snapshot.Origin origin = snapshot.origins().get(topic.getKey());
+                return origin == null || origin.time().isBefore(topic.getValue());
+            });
+            begun.keySet()
+                    .forEach(topic -> firstIds.put(
+                            topic, requireNonNull(snapshot.topics().get(topic)).id()));
+            return begun.isEmpty();
+        });
+    }
+
+    private boolean isOtherLife(String topic, String topicId) {
+        String first = firstIds.getOrDefault(topic, "");
+        return !first.isEmpty() && !topicId.isEmpty() && !first.equals(topicId);
+    }
+
+    private Stream<PartitionSummary> copies(String topic) {
+        return restored.getOrDefault(topic, Map.of()).values().stream().flatMap(List::stream);
     }
 
     private boolean reachesWindow(PartitionSummary partition) {
@@ -97,6 +142,9 @@ final class ArchivedTopics {
 
     /** Whether a commit of this time was made in the generation that is restored. */
     boolean isRestored(Commit commit, Instant time) {
+        if (isOtherLife(commit.topic(), commit.topicId())) {
+            return false;
+        }
         List<PartitionSummary> copies = copies(commit.topic(), commit.partition());
         OptionalInt generation = generation(commit.topic());
         return generation.isPresent() && copies.stream().anyMatch(copy -> copy.records() > 0)
@@ -111,12 +159,12 @@ final class ArchivedTopics {
         if (generation.isEmpty()) {
             return true;
         }
-        List<PartitionSummary> all = restored.getOrDefault(topic, Map.of()).values().stream()
-                .flatMap(List::stream)
-                .toList();
+        if (isOtherLife(topic, topicId)) {
+            return false;
+        }
         // Where no ID is recorded, the answer comes from the records' times.
-        boolean anyRecords = all.stream().anyMatch(copy -> copy.records() > 0);
-        return all.stream()
+        boolean anyRecords = copies(topic).anyMatch(copy -> copy.records() > 0);
+        return copies(topic)
                 .filter(copy -> copy.records() > 0 || !anyRecords)
                 .anyMatch(copy -> coverage.generation(topic, copy.partition(), topicId, time)
                         .equals(generation));

@@ -32,6 +32,8 @@ public record GroupMove(
         /** The archive has a gap at this offset, among the records that the group had not read. */
         GAP_AHEAD,
         /** The archive ends at this offset, so the group had read records that are not restored. */
-        PAST_ARCHIVE_END
+        PAST_ARCHIVE_END,
+        /** The window or the limit ends at this offset, with the same result. */
+        PAST_SELECTION_END
     }
 }

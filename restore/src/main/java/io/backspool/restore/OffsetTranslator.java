@@ -68,6 +68,11 @@ final class OffsetTranslator {
             return firstOld;
         }
 
+        /** The old offset after the last restored record, or 0. */
+        long nextOld() {
+            return nextOld;
+        }
+
         long records() {
             return nextNew - start;
         }

@@ -51,7 +51,7 @@ final class RecordedCluster {
         if (history.latest().isEmpty() && request.groups == null) {
             return;
         }
-        ArchivedTopics archived = new ArchivedTopics(archive, query);
+        ArchivedTopics archived = new ArchivedTopics(archive, query, history);
         Instant time = query.to().orElse(GroupHistory.LATEST);
         SnapshotChoice choice = new SnapshotChoice(history, archived, time);
         forTopics = Optional.of(choice);

@@ -173,12 +173,12 @@ final class RecordedCommits {
                 .flatMapToLong(copy -> copy.firstOffset().stream())
                 .min()
                 .orElse(end);
+        boolean partial = copies.stream().anyMatch(copy -> copy.records() > seen.records());
         long selectedStart = seen.records() > 0 || archived.query().from().isEmpty() ? seen.firstOld() : end;
         if (commit.offset() < start) {
             caveats.put(Caveat.ARCHIVE_STARTS_LATER, start);
         }
-        if (Math.max(commit.offset(), start) < selectedStart
-                && copies.stream().anyMatch(copy -> copy.records() > seen.records())) {
+        if (Math.max(commit.offset(), start) < selectedStart && partial) {
             caveats.put(Caveat.SELECTION_STARTS_LATER, selectedStart);
         }
         // Another store may have what one lacks.
@@ -191,18 +191,26 @@ final class RecordedCommits {
         }
         if (commit.offset() > end && !isPastMarkersOnly(commit, end)) {
             caveats.put(Caveat.PAST_ARCHIVE_END, end);
+        } else if (partial && isCutOff(commit, Math.max(start, seen.nextOld()))) {
+            caveats.put(Caveat.PAST_SELECTION_END, Math.max(start, seen.nextOld()));
         }
         return caveats.isEmpty() ? Map.of() : Collections.unmodifiableMap(caveats);
     }
 
+    private boolean isCutOff(Commit commit, long selectedEnd) {
+        return (archived.query().to().isPresent() || archived.query().limit().isPresent())
+                && commit.offset() > selectedEnd
+                && !isPastMarkersOnly(commit, selectedEnd);
+    }
+
     /** A consumer commits past the markers and aborted records at a partition's end, which a sink never sees. */
-    private boolean isPastMarkersOnly(Commit commit, long archiveEnd) {
+    private boolean isPastMarkersOnly(Commit commit, long end) {
         Sighting topic = snapshots.byTopic().get(commit.topic());
         if (topic == null || commit.partition() >= topic.state().partitions().size()) {
             return false;
         }
         TopicState.Offsets offsets = topic.state().partitions().get(commit.partition());
         return commit.offset() <= offsets.lastStable()
-                && (offsets.recordsEnd() <= archiveEnd || offsets.recordsEnd() <= offsets.start());
+                && (offsets.recordsEnd() <= end || offsets.recordsEnd() <= offsets.start());
     }
 }

@@ -121,6 +121,11 @@ final class SnapshotChoice {
                 && archived.isRestored(topic.topic(), topic.state().id(), topic.time());
     }
 
+    private boolean isRecreated(Sighting topic) {
+        TopicState last = latest.orElseThrow().topics().get(topic.topic());
+        return last != null && !last.id().equals(topic.state().id());
+    }
+
     private Stream<String> behind(Sighting topic) {
         return partitions(
                 topic,
@@ -177,6 +182,7 @@ final class SnapshotChoice {
                 topics.get(0).time(),
                 topics.get(0).origin().clusterId(),
                 topics.stream().map(Sighting::topic).sorted().toList(),
+                topics.stream().filter(this::isRecreated).map(Sighting::topic).toList(),
                 topics.stream()
                         .flatMap(topic -> Stream.of(requireNonNull(newest.get(topic.topic()))
                                         .time())

@@ -8,6 +8,7 @@ import java.util.Optional;
  * A snapshot of the old cluster that a restore goes by. Partitions are named as {@code TOPIC-PARTITION}.
  *
  * @param topics the archived topics that it is used for
+ * @param recreated those of them that a later snapshot has with another ID
  * @param passedOver the time of the newest snapshot, if the archive has not caught up with that
  * @param behind the partitions that had records then which the archive lacks. There are some only if the archive has
  *     caught up with no snapshot.
@@ -18,6 +19,7 @@ public record SnapshotUse(
         Instant time,
         String clusterId,
         List<String> topics,
+        List<String> recreated,
         Optional<Instant> passedOver,
         List<String> behind,
         List<String> openTransactions,

@@ -44,6 +44,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 final class TargetCluster implements AutoCloseable {
     private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(60);
     private static final Duration READ_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration SETTINGS_PATIENCE = Duration.ofSeconds(5);
     private static final Duration NEW_TOPIC_POLL = Duration.ofMillis(50);
     private static final ClientSettings.Purpose PURPOSE = new ClientSettings.Purpose(
             "backspool-restore",
@@ -201,7 +202,26 @@ final class TargetCluster implements AutoCloseable {
                                 : settings.explain(failure));
             }
         }
+        Map<String, Map<String, Optional<String>>> accepted = new HashMap<>(changes);
+        accepted.keySet().removeAll(failures.keySet());
+        awaitSettings(accepted);
         return failures;
+    }
+
+    /** A broker learns of a change a moment after the controller, and an application may look as soon as it starts. */
+    private void awaitSettings(Map<String, Map<String, Optional<String>>> changes) throws IOException {
+        long deadline = System.nanoTime() + SETTINGS_PATIENCE.toNanos();
+        while (!changes.isEmpty() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(NEW_TOPIC_POLL.toNanos());
+            Map<String, TargetTopic> now = existing(changes.keySet());
+            changes.entrySet().removeIf(change -> {
+                TargetTopic topic = now.get(change.getKey());
+                return topic == null
+                        || change.getValue().entrySet().stream()
+                                .allMatch(setting -> setting.getValue()
+                                        .equals(Optional.ofNullable(topic.own().get(setting.getKey()))));
+            });
+        }
     }
 
     /** How many brokers can take a replica. */

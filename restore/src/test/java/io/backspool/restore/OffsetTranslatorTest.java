@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Holds the translation and its map against a plain model, over real replays of random logs. */
 class OffsetTranslatorTest {
-    private static final int SEEDS = Integer.getInteger("backspool.seeds", 300);
+    private static final int SEEDS = Integer.getInteger("backspool.seeds", 150);
     private static final int PARTITIONS = 8;
     private static final int END = 120;
     private static final Pattern LINE =

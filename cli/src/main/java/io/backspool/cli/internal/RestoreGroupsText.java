@@ -117,6 +117,14 @@ final class RestoreGroupsText {
         if (byGroup.isEmpty()) {
             warnings.add("No group will be set: the archive knows no commit of those named in the restored topics.");
         }
+        List<String> replacing = plan.moves().stream()
+                .filter(move -> move.replaced().orElse(move.newOffset()) != move.newOffset())
+                .map(GroupMove::group)
+                .toList();
+        if (!replacing.isEmpty()) {
+            warnings.add("The cluster already has other commits in the restored partitions for "
+                    + UserText.some(replacing) + ". They are replaced.");
+        }
         for (GroupMove.Caveat caveat : GroupMove.Caveat.values()) {
             Map<String, List<GroupMove>> affected = byGroup(plan.moves().stream()
                     .filter(move -> move.caveats().containsKey(caveat))
@@ -145,6 +153,9 @@ final class RestoreGroupsText {
                     case GAP_AHEAD -> "the archive has a gap at " + offset + ": it loses the records there.";
                     case PAST_ARCHIVE_END ->
                         "had read past the archive's end at " + offset + ": it goes on at the end of what is restored.";
+                    case PAST_SELECTION_END ->
+                        "had read past the selection's end at " + offset
+                                + ": it goes on at the end of what is restored.";
                 }
                 + (moves.size() > 1 ? " Likewise in " + count(moves.size() - 1, "more partition") + "." : "");
     }

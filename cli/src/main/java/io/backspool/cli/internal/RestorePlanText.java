@@ -53,6 +53,20 @@ final class RestorePlanText {
         return lines;
     }
 
+    /** A client that came too early may have created a changelog with the cluster's defaults. */
+    static List<String> warnings(RestorePlan plan) {
+        List<String> topics = plan.topics().stream()
+                .filter(topic -> topic.recorded()
+                        .filter(settings -> settings.differing().containsKey("cleanup.policy"))
+                        .isPresent())
+                .map(TopicPlan::name)
+                .toList();
+        return topics.isEmpty()
+                ? List.of()
+                : List.of("A topic that exists keeps its cleanup.policy, and the old one was another for "
+                        + UserText.some(topics) + ".");
+    }
+
     /** The commands that apply the settings which would have deleted restored records, after a line that says so. */
     static List<String> commandsForLater(RestorePlan plan, ClusterOptions cluster) {
         List<String> lines = new ArrayList<>();

@@ -76,6 +76,7 @@ final class RestoreSession implements AutoCloseable {
             snapshots.describe().forEach(terminal::print);
             new RestorePlanText(options, times).describe(plan).forEach(terminal::print);
             groups.ifPresent(text -> text.describe().forEach(terminal::print));
+            RestorePlanText.warnings(plan).forEach(terminal::warn);
             snapshots.warnings().forEach(terminal::warn);
             groups.ifPresent(text -> text.warnings().forEach(terminal::warn));
             long done = plan.topics().stream().mapToLong(TopicPlan::done).sum();

@@ -35,6 +35,7 @@ final class RestoreSnapshotText {
     private String line(String heading, SnapshotUse use, List<SnapshotUse> all) {
         return heading + ": " + times.print(use.time()) + ", of the cluster " + Terminal.printable(use.clusterId())
                 + (all.size() > 1 ? ", for " + UserText.some(use.topics()) : "") + "."
+                + (use.recreated().isEmpty() ? "" : " Recreated since: " + UserText.some(use.recreated()) + ".")
                 + use.passedOver()
                         .map(time -> " The archive has not caught up with later ones, up to " + times.print(time) + ".")
                         .orElse("");

@@ -189,6 +189,8 @@ class RestoreGroupsIT extends RecoveryFixture {
                 .contains("Snapshot for groups: " + printed(start + 2500))
                 .containsPattern(" 0 +1 +1 +5\n");
         assertThat(recover("--from", start + 5000).succeeded().err()).contains("the selection starts at 5");
+        assertThat(recover("--to", start + 2500, "--groups-at", now).succeeded().err())
+                .contains("past the selection's end at 3");
         recover("--to", start + 1000).refused("no snapshot from that time", "--groups-at");
     }
 
@@ -241,6 +243,21 @@ class RestoreGroupsIT extends RecoveryFixture {
 
         assertThat(position(group)).isEqualTo(2);
         assertThat(setting(topic, "segment.ms")).isEqualTo("7777777");
+    }
+
+    @Test
+    void aLaterLifeThatWasNeverArchivedGivesNoCommitsAndAStaleOneIsReplaced() throws Exception {
+        archive(at(0, 2, 4));
+        snapshot(now - MINUTE, state("old", 1, Map.of(), 5), commit(group, 3));
+        snapshot(now, state("new", 1, Map.of(), 2), commit(group, 1));
+        broker.createTopic(topic, 1);
+        commitInCluster(group, first, 77);
+
+        Run run = recover("--execute").succeeded();
+
+        assertThat(run.out()).contains("Recreated since: " + topic).containsPattern(" 0 +3 +2 +1 +77\n");
+        assertThat(run.err()).contains("They are replaced");
+        assertThat(position(group)).isEqualTo(2);
     }
 
     @Test

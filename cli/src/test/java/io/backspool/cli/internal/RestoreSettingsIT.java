@@ -1,7 +1,6 @@
 package io.backspool.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.backspool.Archive;
 import io.backspool.Query;
@@ -29,11 +28,6 @@ class RestoreSettingsIT extends RecoveryFixture {
         return broker.admin().describeConfigs(List.of(resource)).all().get().get(resource).entries().stream()
                 .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
                 .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
-    }
-
-    /** A broker learns of a change a moment after the controller has answered. */
-    private static void assertOwn(String name, Map<String, String> expected) {
-        await().untilAsserted(() -> assertThat(own(name)).isEqualTo(expected));
     }
 
     private static int partitions(String name) throws Exception {
@@ -68,8 +62,8 @@ class RestoreSettingsIT extends RecoveryFixture {
 
         assertThat(run.succeeded().out()).doesNotContain("does not know");
         assertThat(run.err()).contains("No group will be set");
-        assertOwn(topic, compacted);
-        assertOwn(empty, brief);
+        assertThat(own(topic)).isEqualTo(compacted);
+        assertThat(own(empty)).isEqualTo(brief);
         assertThat(List.of(partitions(topic), partitions(empty))).containsExactly(3, 2);
         assertThat(consumed(topic)).isEqualTo(expected(records));
     }
@@ -103,7 +97,7 @@ class RestoreSettingsIT extends RecoveryFixture {
 
         assertThat(restore("--execute", "--resume").succeeded().out()).contains("After the records it gets");
 
-        assertOwn(topic, recorded);
+        assertThat(own(topic)).isEqualTo(recorded);
         assertThat(consumed(topic)).isEqualTo(expected(records));
         assertThat(restore("--execute", "--resume").succeeded().out()).doesNotContain("After the records");
     }
@@ -119,14 +113,14 @@ class RestoreSettingsIT extends RecoveryFixture {
             assertThat(run.succeeded().err())
                     .contains(command + " --add-config retention.bytes=100,retention.ms=86400000\n");
         }
-        assertOwn(topic, Map.of("retention.ms", "-1", "retention.bytes", "-1"));
+        assertThat(own(topic)).isEqualTo(Map.of("retention.ms", "-1", "retention.bytes", "-1"));
 
         snapshot(now, state(Map.of("retention.bytes", "100000"), 50));
         assertThat(restore("--execute", "--rename", topic + "=" + topic + "-b")
                         .succeeded()
                         .err())
                 .contains(command + "-b --delete-config retention.ms\n");
-        assertOwn(topic + "-b", Map.of("retention.ms", "-1", "retention.bytes", "100000"));
+        assertThat(own(topic + "-b")).isEqualTo(Map.of("retention.ms", "-1", "retention.bytes", "100000"));
     }
 
     @Test
@@ -148,7 +142,8 @@ class RestoreSettingsIT extends RecoveryFixture {
                         "Left out: min.insync.replicas=2",
                         "Left out: leader.replication.throttled.replicas=0:101",
                         "Left out: vendor.tiering=true. The cluster rejects it");
-        assertOwn(topic, Map.of("min.insync.replicas", "1", "retention.ms", "86400000", "segment.ms", "8888888"));
+        assertThat(own(topic))
+                .isEqualTo(Map.of("min.insync.replicas", "1", "retention.ms", "86400000", "segment.ms", "8888888"));
         restore("--rename", topic + "=" + topic + "-b", "--replication-factor", 2)
                 .refused("Cannot create", "replication factor");
         restore("--rename", topic + "=" + topic + "-b", "--topic-config", "no.such=1")
@@ -162,9 +157,10 @@ class RestoreSettingsIT extends RecoveryFixture {
         Map<String, String> chosen = Map.of("cleanup.policy", "delete", "retention.ms", "-1");
         broker.createTopic(topic, 1, chosen);
 
-        assertThat(restore("--execute", "--resume").succeeded().out())
-                .contains("does not get the old topic's cleanup.policy=compact");
+        Run run = restore("--execute", "--resume").succeeded();
 
+        assertThat(run.out()).contains("does not get the old topic's cleanup.policy=compact");
+        assertThat(run.err()).contains("Warning: A topic that exists keeps its cleanup.policy");
         assertThat(own(topic)).isEqualTo(chosen);
     }
 
