@@ -8,12 +8,12 @@ import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cluster.LocalCluster;
 import io.backspool.cluster.Worker;
+import io.backspool.examples.InstalledCli;
+import io.backspool.examples.InstalledCli.Run;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,8 +40,6 @@ class ProvidersJarIT {
     @TempDir
     Path dir;
 
-    private record Run(int exitCode, String out, String err) {}
-
     @Test
     void jarNeedsOnlyTheSpiAndTheJdk() {
         StringWriter report = new StringWriter();
@@ -59,7 +57,7 @@ class ProvidersJarIT {
 
     @Test
     void eachProviderTakesEffectInAWorker() throws IOException {
-        copy(Path.of("../connect-sink/target/plugin"), dir.resolve("plugin"));
+        InstalledCli.copy(Path.of("../connect-sink/target/plugin"), dir.resolve("plugin"));
         Files.copy(JAR, dir.resolve("plugin/backspool/providers.jar"));
         Map<String, String> settings = new HashMap<>(Map.of(
                 "connector.class",
@@ -106,7 +104,7 @@ class ProvidersJarIT {
 
     @Test
     void commandLineFindsThemOnTheClassPathAndInLibAndReplaysWithoutThem() throws Exception {
-        Path home = unpackCommandLine();
+        InstalledCli cli = new InstalledCli(dir);
         Files.write(
                 dir.resolve("in.jsonl"),
                 IntStream.range(0, 3)
@@ -116,26 +114,26 @@ class ProvidersJarIT {
                 + " --config retention.policy=erase --config erase.keys=nobody";
         String window = "replay --store store --from 1970-01-01T00:00:01Z";
 
-        Run refused = run(home, "", "import --store store in.jsonl --config index.format=dense");
+        Run refused = cli.run("import --store store in.jsonl --config index.format=dense");
         assertThat(refused.exitCode()).isEqualTo(2);
         assertThat(refused.err()).contains("'dense'", "kafka, zoned");
 
-        Run loaded = run(home, JAR.toString(), load);
+        Run loaded = cli.run(JAR.toString(), load);
         assertThat(loaded.exitCode()).as(loaded.err()).isZero();
         assertThat(files(".dense")).isPositive();
 
-        Run without = run(home, "", window);
+        Run without = cli.run(window);
         assertThat(without.exitCode()).isZero();
         assertThat(without.out()).hasLineCount(2).containsSubsequence("k1", "k2");
         assertThat(without.err()).contains("'dense'", "is not installed");
 
-        Path installed = Files.copy(JAR, home.resolve("lib/providers.jar"));
-        Run with = run(home, "", window);
+        Path installed = Files.copy(JAR, cli.lib().resolve("providers.jar"));
+        Run with = cli.run(window);
         assertThat(with.out()).isEqualTo(without.out());
         assertThat(with.err()).doesNotContain("dense");
 
         Files.delete(installed);
-        Run continued = run(home, "", "import --store store in.jsonl");
+        Run continued = cli.run("import --store store in.jsonl");
         assertThat(continued.exitCode()).as(continued.err()).isZero();
         assertThat(storedKeys()).containsExactly("k0", "k1", "k2", "k0", "k1", "k2");
     }
@@ -160,33 +158,5 @@ class ProvidersJarIT {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private Path unpackCommandLine() throws IOException {
-        try (FileSystem zip = FileSystems.newFileSystem(Path.of(System.getProperty("cli.zip")));
-                Stream<Path> top = Files.list(zip.getPath("/"))) {
-            return copy(top.findFirst().orElseThrow(), dir.resolve("cli"));
-        }
-    }
-
-    private static Path copy(Path from, Path to) throws IOException {
-        try (Stream<Path> entries = Files.walk(from)) {
-            for (Path entry : entries.toList()) {
-                Files.copy(entry, to.resolve(from.relativize(entry).toString()));
-            }
-        }
-        return to;
-    }
-
-    private Run run(Path home, String classPath, String args) throws Exception {
-        ProcessBuilder command = new ProcessBuilder(
-                        "bash", home.resolve("bin/backspool").toString())
-                .directory(dir.toFile())
-                .redirectOutput(dir.resolve("out").toFile())
-                .redirectError(dir.resolve("err").toFile());
-        command.command().addAll(List.of(args.split(" ")));
-        command.environment().putAll(Map.of("JAVA_HOME", System.getProperty("java.home"), "CLASSPATH", classPath));
-        int exitCode = command.start().waitFor();
-        return new Run(exitCode, Files.readString(dir.resolve("out")), Files.readString(dir.resolve("err")));
     }
 }
