@@ -9,7 +9,6 @@ import io.backspool.Archive;
 import io.backspool.cluster.Broker;
 import io.backspool.clusterstate.internal.ClientSettings;
 import io.backspool.clusterstate.internal.Commit;
-import io.backspool.clusterstate.internal.Poll;
 import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.clusterstate.internal.SnapshotPoller;
@@ -34,6 +33,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -77,16 +77,24 @@ class SnapshotIT extends SnapshotFixture {
     private Consumer<byte[], byte[]> member(String protocol) {
         Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(
                 Map.of(
-                        "bootstrap.servers", broker.bootstrapServers(),
-                        "group.id", group(protocol),
-                        "group.protocol", protocol,
-                        "auto.offset.reset", "earliest",
-                        "fetch.max.wait.ms", "50",
-                        "enable.auto.commit", "false"),
+                        "bootstrap.servers",
+                        broker.bootstrapServers(),
+                        "group.id",
+                        group(protocol),
+                        "group.protocol",
+                        protocol,
+                        "auto.offset.reset",
+                        "earliest",
+                        "fetch.max.wait.ms",
+                        "50",
+                        "enable.auto.commit",
+                        "false"),
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer());
         consumer.subscribe(List.of(topic));
-        await().pollInSameThread().atMost(Duration.ofMinutes(1)).until(() -> !consumer.poll(Duration.ofMillis(100)).isEmpty());
+        await().pollInSameThread()
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> !consumer.poll(Duration.ofMillis(100)).isEmpty());
         consumer.commitSync(Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(2)));
         return consumer;
     }
@@ -103,13 +111,14 @@ class SnapshotIT extends SnapshotFixture {
         commit(broker, "unwanted", 3);
         try (SnapshotRecorder connector = connector(broker.bootstrapServers());
                 SnapshotRecorder otherTask = connector(broker.bootstrapServers())) {
-            Poll poll = connector.record(List.of(), (topic + "-empty")::equals);
+            connector.record(List.of(), (topic + "-empty")::equals);
             assertThatThrownBy(() -> otherTask.record(List.of(topic), null)).isInstanceOf(LockedException.class);
-            assertThat(otherTask.topicIds(List.of(topic + "-empty", "absent"))).isEqualTo(poll.topicIds());
             Consumer<byte[], byte[]> classic = member("classic");
             try (classic) {
                 member("consumer").close();
-                assertThat(snapshot("--exclude-group", group("unwanted")).succeeded().err())
+                assertThat(snapshot("--exclude-group", group("unwanted"))
+                                .succeeded()
+                                .err())
                         .contains("2 topics, and 3 commits of 3 groups.");
             }
         }
@@ -185,9 +194,34 @@ class SnapshotIT extends SnapshotFixture {
         }
     }
 
+    @Test
+    void aTransactionThatEndsSoonIsPartOfTheSnapshot() throws Exception {
+        broker.createTopic(topic, 1);
+        AtomicInteger asked = new AtomicInteger();
+        try (Producer<byte[], byte[]> producer = broker.producer(Map.of("transactional.id", topic));
+                BrokerProxy proxy = new BrokerProxy(
+                        exchange -> {
+                            // The first two ask for the high watermark and the last stable offset.
+                            if (exchange.is(ApiKeys.LIST_OFFSETS) && asked.incrementAndGet() == 3) {
+                                producer.commitTransaction();
+                                awaitEnd(0, 6);
+                            }
+                        },
+                        broker)) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            send(producer, 0, 5);
+
+            snapshotOf(proxy.address(), "-t", topic).succeeded();
+        }
+
+        assertThat(state().partitions()).containsExactly(new Offsets(0, 5, 6));
+    }
+
     private void send(Producer<byte[], byte[]> producer, int partition, int count) {
         for (int i = 0; i < count; i++) {
-            producer.send(record(partition), (sent, failure) -> assertThat(failure).isNull());
+            producer.send(
+                    record(partition), (sent, failure) -> assertThat(failure).isNull());
         }
         producer.flush();
     }
@@ -232,7 +266,6 @@ class SnapshotIT extends SnapshotFixture {
         assertThat(latest().commits().stream().allMatch(commit -> commit.offset() == commit.partition()))
                 .isTrue();
         assertThat(requests).hasSizeLessThan(50);
-        System.out.println("REQ " + requests.size() + requests + Run.of("ls", "--store", store(), "-t", SnapshotHistory.TOPIC));
         assertThat(requests.lastIndexOf(ApiKeys.OFFSET_FETCH)).isBetween(0, requests.indexOf(ApiKeys.LIST_OFFSETS));
     }
 
@@ -307,8 +340,11 @@ class SnapshotIT extends SnapshotFixture {
         assertThat(state().id()).isNotEqualTo(id);
         assertThat(commits()).isEmpty();
         try (Archive archive = Archive.open(store())) {
-            assertThat(SnapshotHistory.of(archive).newest(Instant.MAX, snapshot -> snapshot.topics().values().stream()
-                            .anyMatch(state -> state.id().equals(id))))
+            assertThat(SnapshotHistory.of(archive)
+                            .newest(
+                                    Instant.MAX,
+                                    snapshot -> snapshot.topics().values().stream()
+                                            .anyMatch(state -> state.id().equals(id))))
                     .contains(before);
         }
     }

@@ -36,7 +36,8 @@ class SnapshotTopicTest {
     /** One order, and four polls in two segments. */
     @BeforeEach
     void fill() throws IOException {
-        Run.importing(store(), Run.json("{'topic':'orders','ts':1600000000000}")).succeeded();
+        Run.importing(store(), Run.json("{'topic':'orders','ts':1600000000000}"))
+                .succeeded();
         try (SnapshotWriter writer = SnapshotWriter.open(store(), "writer")) {
             for (int hours : List.of(0, 1, 30, 31)) {
                 Instant time = Instant.parse("2020-09-01T00:00:00Z").plus(Duration.ofHours(hours));
@@ -67,7 +68,8 @@ class SnapshotTopicTest {
             assertThat(run.succeeded().out()).contains("orders").doesNotContain(TOPIC);
         }
         assertThat(Run.of("timeline", "--store", store()).succeeded().out())
-                .isEqualTo(Run.of("timeline", "--store", store(), "-t", "orders").out());
+                .isEqualTo(
+                        Run.of("timeline", "--store", store(), "-t", "orders").out());
         Run.replay(store(), "--include", "__.*").refused("No topic matches", "Known topics: orders.");
         assertThat(polls(store())).containsExactly(0L, 1L, 2L, 3L);
     }

@@ -1,26 +1,18 @@
 package io.backspool.clusterstate.internal;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * The answer to one poll of a cluster, with what it leaves unknown, so that the history can keep what it knew of that.
  *
  * @param snapshot the topics whose offsets were read; its problems say what else failed
- * @param topicIds of all topics that the cluster described, even if their offsets could not be read
  * @param missingTopics those that were asked for, and that the cluster says it does not have
  * @param unreadConfigs the snapshot's topics whose settings could not be read
  * @param warnings limits that do not make the poll partial, such as a missing permission to read records
  */
 public record Poll(
-        Snapshot snapshot,
-        Map<String, String> topicIds,
-        Set<String> missingTopics,
-        Set<String> unreadConfigs,
-        Groups groups,
-        List<String> warnings) {
+        Snapshot snapshot, Set<String> missingTopics, Set<String> unreadConfigs, Groups groups, List<String> warnings) {
     /**
      * Which groups a poll knows about.
      *
@@ -36,9 +28,7 @@ public record Poll(
 
     /** A poll that read all that a snapshot has, and found no other group. */
     public static Poll of(Snapshot snapshot) {
-        Map<String, String> ids = new TreeMap<>();
-        snapshot.topics().forEach((name, topic) -> ids.put(name, topic.id()));
-        return new Poll(snapshot, ids, Set.of(), Set.of(), new Groups(true, Set.of()), List.of());
+        return new Poll(snapshot, Set.of(), Set.of(), new Groups(true, Set.of()), List.of());
     }
 
     /** Whether something that the cluster has could not be read. */

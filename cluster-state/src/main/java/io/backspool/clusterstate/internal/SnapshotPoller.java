@@ -65,17 +65,9 @@ public final class SnapshotPoller implements AutoCloseable {
     public Set<String> listTopics() throws IOException {
         return cluster.await(
                 "list the topics",
-                cluster.admin().listTopics(new ListTopicsOptions().timeoutMs(timeout)).names());
-    }
-
-    /** The IDs of those of the topics that the cluster describes. */
-    public Map<String, String> topicIds(Collection<String> topics) throws IOException {
-        return idsOf(describe(topics, new HashSet<>(), new ArrayList<>()));
-    }
-
-    /** As {@link #poll(Collection, Set, Set)}, knowing only the groups that this poller has seen. */
-    public Poll poll(Collection<String> topics, Set<String> leftOut) throws IOException {
-        return poll(topics, leftOut, Set.of());
+                cluster.admin()
+                        .listTopics(new ListTopicsOptions().timeoutMs(timeout))
+                        .names());
     }
 
     /**
@@ -130,7 +122,6 @@ public final class SnapshotPoller implements AutoCloseable {
         groups.warnings.addAll(offsets.warnings());
         return new Poll(
                 new Snapshot(time, clusterId, states, groups.commits, origins, List.copyOf(problems)),
-                ids,
                 missing,
                 unreadConfigs,
                 new Poll.Groups(allGroups, groups.read),
@@ -147,7 +138,8 @@ public final class SnapshotPoller implements AutoCloseable {
         Map<String, TopicState> states = new TreeMap<>();
         described.forEach((name, topic) -> {
             String id = OffsetsProbe.idOf(topic);
-            List<TopicState.Offsets> partitions = IntStream.range(0, topic.partitions().size())
+            List<TopicState.Offsets> partitions = IntStream.range(
+                            0, topic.partitions().size())
                     .mapToObj(partition -> offsets.offsets().get(new TopicPartition(name, partition)))
                     .filter(Objects::nonNull)
                     .toList();

@@ -17,7 +17,6 @@ import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -73,16 +72,6 @@ public final class SnapshotRecorder implements Closeable {
     /** Leaves out these groups too, without telling the store's other writers to. */
     public void leaveOut(Collection<String> groups) {
         leftOut.addAll(groups);
-    }
-
-    /** The IDs of those of the topics that the cluster describes now. This takes no lock, and writes nothing. */
-    public Map<String, String> topicIds(Collection<String> topics) throws IOException {
-        try {
-            return poller().topicIds(topics);
-        } catch (IOException | RuntimeException e) {
-            disconnect();
-            throw e;
-        }
     }
 
     /** The cluster's topics that a pattern accepts now. This takes no lock, and writes nothing. */

@@ -82,14 +82,18 @@ class SnapshotHistoryTest {
         List<Long> offsets = new ArrayList<>();
         try (Archive archive = Archive.open(List.of(stores), warnings::add)) {
             SnapshotHistory.of(archive)
-                    .newest(Instant.MAX, snapshot -> !offsets.add(snapshot.commits().get(0).offset()));
+                    .newest(
+                            Instant.MAX,
+                            snapshot -> !offsets.add(snapshot.commits().get(0).offset()));
         }
         return offsets;
     }
 
     private static List<Path> logs(Path store) throws IOException {
         try (Stream<Path> files = Files.walk(store)) {
-            return files.filter(file -> file.toString().endsWith(".log")).sorted().toList();
+            return files.filter(file -> file.toString().endsWith(".log"))
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -104,7 +108,10 @@ class SnapshotHistoryTest {
     private List<byte[]> records() throws IOException {
         try (Archive archive = Archive.open(store());
                 Replay replay = archive.replay(Query.topics(SnapshotHistory.TOPIC))) {
-            return replay.stream().map(ArchivedRecord::value).map(Objects::requireNonNull).toList();
+            return replay.stream()
+                    .map(ArchivedRecord::value)
+                    .map(Objects::requireNonNull)
+                    .toList();
         }
     }
 
@@ -136,7 +143,12 @@ class SnapshotHistoryTest {
                         .toList());
         List<Commit> commits = IntStream.range(0, size * size)
                 .mapToObj(i -> new Commit(
-                        "group" + (size + size + i / size), "orders", i % size, 7L * i, i < size ? "m".repeat(4000) : "", "id"))
+                        "group" + (size + size + i / size),
+                        "orders",
+                        i % size,
+                        7L * i,
+                        i < size ? "m".repeat(4000) : "",
+                        "id"))
                 .toList();
 
         write(store(), new Snapshot(minute(0), "cluster", Map.of("orders", topic), commits));
@@ -147,7 +159,8 @@ class SnapshotHistoryTest {
         assertThat(records).hasSize(first + 1).allMatch(record -> record.length < 140 << 10);
         assertThat(records.get(first).length).isLessThan(120);
         assertThat(Files.size(logs(store()).get(0))).isLessThan(8L * commits.size());
-        assertThat(at(minute(1), store()).orElseThrow().commits().equals(commits)).isTrue();
+        assertThat(at(minute(1), store()).orElseThrow().commits().equals(commits))
+                .isTrue();
     }
 
     @Test
@@ -173,7 +186,10 @@ class SnapshotHistoryTest {
         write(copy, snapshot(4, 2), snapshot(7, 2));
 
         assertThat(walk(store(), checkpoint, copy)).containsExactly(2L, 5L, 4L, 2L, 3L, 3L, 2L, 1L);
-        assertThat(logs(checkpoint)).extracting(Path::getParent).doesNotHaveDuplicates().hasSize(2);
+        assertThat(logs(checkpoint))
+                .extracting(Path::getParent)
+                .doesNotHaveDuplicates()
+                .hasSize(2);
         assertThat(warnings).isEmpty();
     }
 
@@ -190,7 +206,10 @@ class SnapshotHistoryTest {
         write(store(), snapshot(3, "new", "orders", "recreated", 0));
         try (Archive archive = Archive.open(store())) {
             assertThat(SnapshotHistory.of(archive)
-                            .newest(Instant.MAX, snapshot -> snapshot.commits().containsAll(snapshot(0, 7).commits())))
+                            .newest(
+                                    Instant.MAX,
+                                    snapshot -> snapshot.commits()
+                                            .containsAll(snapshot(0, 7).commits())))
                     .isPresent();
         }
     }

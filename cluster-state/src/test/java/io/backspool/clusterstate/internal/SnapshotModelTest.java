@@ -138,16 +138,17 @@ class SnapshotModelTest {
             // A deletion counts for the other writers once a complete poll has seen it.
             String deleted = GROUPS.get(random.nextInt(GROUPS.size()));
             int partition = random.nextInt(2);
-            liveCommits.values().removeIf(commit -> commit.group().equals(deleted)
-                    && commit.partition() >= partition
-                    && read.containsKey(commit.topic()));
+            liveCommits
+                    .values()
+                    .removeIf(commit -> commit.group().equals(deleted)
+                            && commit.partition() >= partition
+                            && read.containsKey(commit.topic()));
         }
         List<Commit> found = liveCommits.values().stream()
                 .filter(commit -> read.containsKey(commit.topic()) && groups.contains(commit.group()))
                 .toList();
         return new Poll(
                 new Snapshot(Instant.ofEpochMilli(now), clusterId, read, found),
-                Map.of(),
                 Set.of(),
                 unreadConfigs,
                 new Poll.Groups(allGroups, groups),
@@ -198,14 +199,13 @@ class SnapshotModelTest {
             }
             topics.put(name, new TopicState(state.id(), state.replicationFactor(), config, state.partitions()));
             Optional<Instant> complete = Optional.ofNullable(configsRead.get(name))
-                    .flatMap(one -> Optional.ofNullable(groupsRead.get(name))
-                            .map(other -> one.isBefore(other) ? one : other));
+                    .flatMap(one ->
+                            Optional.ofNullable(groupsRead.get(name)).map(other -> one.isBefore(other) ? one : other));
             origins.put(name, new Snapshot.Origin(clusterId, time, complete));
         });
         commits.addAll(poll.snapshot().commits());
-        commits.sort(Comparator.comparing(Commit::group)
-                .thenComparing(Commit::topic)
-                .thenComparing(Commit::partition));
+        commits.sort(
+                Comparator.comparing(Commit::group).thenComparing(Commit::topic).thenComparing(Commit::partition));
         history.add(new Expected(now, List.of(Map.copyOf(topics), List.copyOf(commits), Map.copyOf(origins))));
     }
 
@@ -215,7 +215,8 @@ class SnapshotModelTest {
 
     private void check(long keptFrom) throws IOException {
         List<Path> stores = List.of(dir.resolve("store0"), dir.resolve("store1"));
-        try (Archive archive = Archive.open(stores, warning -> assertThat(warning).contains("cluster"))) {
+        try (Archive archive =
+                Archive.open(stores, warning -> assertThat(warning).contains("cluster"))) {
             SnapshotHistory actual = SnapshotHistory.of(archive);
             List<Snapshot> walked = new ArrayList<>();
             assertThat(actual.newest(Instant.MAX, snapshot -> !walked.add(snapshot)))
@@ -231,7 +232,9 @@ class SnapshotModelTest {
             }
             assertThat(actual.at(Instant.ofEpochMilli(history.get(0).time() - 1)))
                     .isEmpty();
-            assertThat(walked.size() < history.size()).as("whether polls have expired").isEqualTo(keptFrom > 0);
+            assertThat(walked.size() < history.size())
+                    .as("whether polls have expired")
+                    .isEqualTo(keptFrom > 0);
             assertThat(archive.verify().findings()).isEmpty();
         }
     }

@@ -64,11 +64,15 @@ public final class PollEncoder {
     }
 
     private void topic(String name, @Nullable KnownTopic before, KnownTopic topic) throws IOException {
-        KnownTopic old = before != null && before.is(topic.clusterId(), topic.state().id()) ? before : null;
+        KnownTopic old =
+                before != null && before.is(topic.clusterId(), topic.state().id()) ? before : null;
         if (old == null || !hasSameDescription(old, topic)) {
             description(name, topic);
         }
-        offsets(name, old == null ? List.of() : old.state().partitions(), topic.state().partitions());
+        offsets(
+                name,
+                old == null ? List.of() : old.state().partitions(),
+                topic.state().partitions());
         Map<String, GroupOffsets> oldGroups = old == null ? Map.of() : old.groups();
         for (String group : union(oldGroups.keySet(), topic.groups().keySet())) {
             commits(

@@ -57,8 +57,10 @@ public final class SnapshotMerger {
             KnownTopic newest = life.get(0);
             KnownTopic configured = Collections.max(
                     life, Comparator.comparingLong(topic -> topic.readAt().config()));
-            long groupsAt =
-                    life.stream().mapToLong(topic -> topic.readAt().groups()).max().orElseThrow();
+            long groupsAt = life.stream()
+                    .mapToLong(topic -> topic.readAt().groups())
+                    .max()
+                    .orElseThrow();
             long complete = Math.min(configured.readAt().config(), groupsAt);
             topics.put(name, newest.withConfig(configured.state().config()));
             origins.put(
@@ -74,7 +76,8 @@ public final class SnapshotMerger {
                 writers.stream().mapToLong(writer -> writer.state().time).max().orElseThrow();
         Optional<Version> newest = newest();
         return new Snapshot(
-                Instant.ofEpochMilli(Math.min(lastPoll, newest.map(Version::time).orElse(lastPoll))),
+                Instant.ofEpochMilli(
+                        Math.min(lastPoll, newest.map(Version::time).orElse(lastPoll))),
                 newest.map(version -> version.topic().clusterId()).orElse(""),
                 Collections.unmodifiableMap(topics),
                 new Commits(),
@@ -101,7 +104,8 @@ public final class SnapshotMerger {
         for (PollCursor writer : writers) {
             WriterState state = writer.state();
             if (state.time == lastPoll
-                    || versions.values().stream().anyMatch(all -> all.get(0).writer().equals(writer))) {
+                    || versions.values().stream()
+                            .anyMatch(all -> all.get(0).writer().equals(writer))) {
                 problems.addAll(state.problems);
                 if (writer.isFollowedByLoss()) {
                     problems.add("Snapshots after " + Instant.ofEpochMilli(state.time) + " in "
@@ -114,7 +118,8 @@ public final class SnapshotMerger {
 
     /** Warns of each other cluster that supplies a topic, or whose topics another store's newer snapshots hide. */
     public void warnOfOtherClusters() {
-        newest().ifPresent(newest -> warnOfOthers(newest.topic().clusterId(), newest.writer().log()::warn));
+        newest().ifPresent(newest ->
+                warnOfOthers(newest.topic().clusterId(), newest.writer().log()::warn));
     }
 
     private void warnOfOthers(String cluster, Consumer<String> warnings) {

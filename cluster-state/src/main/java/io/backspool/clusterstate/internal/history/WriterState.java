@@ -94,12 +94,16 @@ public final class WriterState {
                             new TopicState(
                                     state.id(),
                                     state.replicationFactor(),
-                                    hasConfig ? Map.copyOf(state.config()) : old.state().config(),
+                                    hasConfig
+                                            ? Map.copyOf(state.config())
+                                            : old.state().config(),
                                     List.copyOf(state.partitions())),
                             new ReadTimes(
                                     ReadTimes.NOW,
                                     hasConfig ? ReadTimes.NOW : old.readAt().config(),
-                                    poll.groups().all() ? ReadTimes.NOW : old.readAt().groups()),
+                                    poll.groups().all()
+                                            ? ReadTimes.NOW
+                                            : old.readAt().groups()),
                             groups));
         });
         return new WriterState(
