@@ -1,5 +1,6 @@
 package io.backspool.cli.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -292,6 +293,31 @@ class SnapshotIT extends SnapshotFixture {
         snapshot().succeeded();
         assertThat(latest().lastComplete(topic)).contains(latest().time());
         assertThat(latest().problems()).isEmpty();
+    }
+
+    @Test
+    void aRunningConnectorAsksForAGroupThatOnlyTheCommandCanList() throws Exception {
+        broker.createTopic(topic, 1);
+        commit(broker, "hidden", 1);
+        try (BrokerProxy proxy = new BrokerProxy(
+                        exchange -> {
+                            if (exchange.is(ApiKeys.LIST_GROUPS)) {
+                                byte[] answer = exchange.forward();
+                                String names = new String(answer, ISO_8859_1).replace("-hidden", "-others");
+                                System.arraycopy(names.getBytes(ISO_8859_1), 0, answer, 0, answer.length);
+                            }
+                        },
+                        broker);
+                SnapshotRecorder connector = connector(proxy.address())) {
+            connector.record(List.of(topic), null);
+            assertThat(commits()).isEmpty();
+            snapshot().succeeded();
+            commit(broker, "hidden", 2);
+
+            connector.record(List.of(topic), null);
+        }
+
+        assertThat(commits()).containsExactly("hidden@2");
     }
 
     private String snapshotWithout(ApiKeys api) throws Exception {

@@ -3,7 +3,6 @@ package io.backspool.clusterstate.internal;
 import io.backspool.Archive;
 import io.backspool.clusterstate.internal.history.PollCursor;
 import io.backspool.clusterstate.internal.history.SnapshotMerger;
-import io.backspool.clusterstate.internal.history.WriterState;
 import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.snapshots.SnapshotLogReader;
 import io.backspool.model.DamageException;
@@ -69,11 +68,6 @@ public final class SnapshotHistory {
             writers.removeIf(writer -> !writer.hasPoll());
         }
         return Optional.empty();
-    }
-
-    /** What each writer knew last. */
-    List<WriterState> writers() throws IOException {
-        return cursors(Instant.MAX).stream().map(PollCursor::state).toList();
     }
 
     private List<PollCursor> cursors(Instant time) throws IOException {

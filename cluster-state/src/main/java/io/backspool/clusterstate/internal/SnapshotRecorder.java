@@ -1,22 +1,25 @@
 package io.backspool.clusterstate.internal;
 
 import io.backspool.Archive;
+import io.backspool.clusterstate.internal.history.PollCursor;
 import io.backspool.clusterstate.internal.history.WriterState;
 import io.backspool.internal.ingest.IngestStore;
 import io.backspool.internal.io.Closeables;
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.snapshots.SnapshotLogReader;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
 import io.backspool.model.LockedException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -39,6 +42,9 @@ public final class SnapshotRecorder implements Closeable {
 
     /** The groups that any writer of the store knew, until a poll has asked for them. */
     private final Set<String> inheritedGroups = new HashSet<>();
+
+    /** How far each writer's partition had been written when it was last read. */
+    private final Map<Path, Long> learnedUpTo = new HashMap<>();
 
     private final Set<String> knownClusters = new TreeSet<>();
     private @Nullable SnapshotWriter writer;
@@ -95,6 +101,7 @@ public final class SnapshotRecorder implements Closeable {
      */
     public Poll record(Collection<String> topics, @Nullable Predicate<String> pattern) throws IOException {
         SnapshotWriter history = writer();
+        learnFromOtherWriters();
         Set<String> names = new TreeSet<>(topics);
         if (pattern != null) {
             names.addAll(listTopics(pattern));
@@ -139,22 +146,39 @@ public final class SnapshotRecorder implements Closeable {
     private SnapshotWriter writer() throws IOException {
         if (writer == null) {
             writer = SnapshotWriter.open(Disk.local(), store, identity, warnings);
-            learnFromOtherWriters();
         }
         return writer;
     }
 
-    /** Damage in another writer's partition must not stop new snapshots. */
-    private void learnFromOtherWriters() throws InterruptedIOException {
+    /**
+     * A group that another writer has found, and that this one cannot list, would pass for deleted unless it were asked
+     * for by name. Other connectors write all the time, so theirs are read only once.
+     */
+    private void learnFromOtherWriters() throws IOException {
         try (Archive archive = Archive.open(List.of(store), warnings)) {
-            for (WriterState other : SnapshotHistory.of(archive).writers()) {
+            for (SnapshotLogReader log : SnapshotLogReader.allOf(archive)) {
+                if (learnedUpTo.getOrDefault(log.directory(), -1L) < log.endOffset()) {
+                    learnedUpTo.put(log.directory(), log.endOffset());
+                    learnFrom(log);
+                }
+            }
+        }
+    }
+
+    private void learnFrom(SnapshotLogReader log) throws IOException {
+        try {
+            PollCursor last = new PollCursor(log, Long.MAX_VALUE);
+            if (last.hasPoll()) {
+                WriterState other = last.state();
                 leftOut.addAll(other.connectorGroups());
                 inheritedGroups.addAll(other.groupNames());
                 knownClusters.addAll(other.clusterIds());
+                if (!other.connectorGroups().isEmpty()) {
+                    learnedUpTo.put(log.directory(), Long.MAX_VALUE);
+                }
             }
-        } catch (InterruptedIOException e) {
-            throw e;
-        } catch (IOException | BackspoolException e) {
+        } catch (BackspoolException e) {
+            // Damage must not stop new snapshots.
             warnings.accept("Cannot read the earlier snapshots: " + e.getMessage());
         }
     }

@@ -65,6 +65,11 @@ public final class SnapshotLogReader {
         return log.location().path();
     }
 
+    /** The offset after the last record. */
+    public long endOffset() {
+        return log.endOffset();
+    }
+
     /** Passes a warning on to the archive's user. */
     public void warn(String message) {
         warnings.accept(message);
