@@ -10,17 +10,21 @@ import io.backspool.clusterstate.internal.Commit;
 import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.SnapshotWriter;
 import io.backspool.clusterstate.internal.TopicState;
+import io.backspool.internal.ingest.ArchivedPartition;
+import io.backspool.internal.ingest.IngestStore;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
@@ -225,6 +229,26 @@ class GroupsCommandTest {
         assertThat(positions(groups(store, "--at", time(50)).succeeded())).isEqualTo(Map.of("idle", 1L, "busy", 50L));
         snapshot(store, 15, Map.of("idle", 1L, "busy", 15L));
         assertThat(positions(groups(store, "--at", time(20)).succeeded())).isEqualTo(Map.of("idle", 1L, "busy", 15L));
+    }
+
+    @Test
+    void inASinksStoreOnlyALongHoleIsTakenForCompaction() throws IOException {
+        Path store = store(
+                "store",
+                commit(0, 0, "a", 1),
+                commit(2, 10, "a", 2),
+                commit(6, 20, "a", 3),
+                commit(5000, 30, "a", 4));
+        try (IngestStore sink =
+                IngestStore.LOCAL.open(InstantSource.system(), store, new IngestStore.Config(Map.of(), Set.of()))) {
+            ArchivedPartition partition = sink.open(OFFSETS, 0, record -> {});
+            partition.mark(partition.last().orElseThrow());
+            partition.sync();
+        }
+
+        assertThat(groups(store, "--at", time(5)).succeeded().err()).isEmpty();
+        assertThat(groups(store, "--at", time(15)).succeeded().err()).contains("Warning: The store lacks a few offsets");
+        assertThat(groups(store, "--at", time(25)).exitCode()).isOne();
     }
 
     @Test

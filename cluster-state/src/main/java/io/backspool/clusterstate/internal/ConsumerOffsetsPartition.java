@@ -7,6 +7,9 @@ import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
 import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.UndecodableException;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.internal.broker.CommittedRecordScan;
+import io.backspool.internal.log.ArchivingHistory;
+import io.backspool.internal.log.LogSummary;
+import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import io.backspool.spi.Bytes;
 import io.backspool.spi.RecordView;
@@ -21,6 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One generation of a partition of {@code __consumer_offsets} in one directory, loaded as it stood at some time. */
 final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
+    /** More offsets in a row than aborted transactions are likely to take. */
+    private static final int LONG_HOLE = 1000;
+
+    /** Whether compaction has taken the commit that was in force at that time. */
+    enum Loss {
+        NONE,
+        /** Offsets are missing that were more likely an aborted transaction. */
+        UNLIKELY,
+        POSSIBLE
+    }
+
     /** What the partition says of one key. */
     static final class Entry {
         /** The last commit by that time. */
@@ -32,10 +46,8 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
 
         long timestamp = -1;
 
-        /** Whether the key has a later record, and whether compaction may have taken the wanted one in its favour. */
-        boolean hasLater;
-
-        boolean mayBeCompacted;
+        /** Null unless the key has a later record, in whose favour the cleaner may have removed the wanted one. */
+        @Nullable Loss loss;
 
         private long lastSeen = -1;
     }
@@ -56,10 +68,16 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
     private long nextOffset;
     private boolean hasPassedTime;
 
-    /** The last missing offset before that time, and the last in a run that is too long to be a marker. */
+    /** Whether a sink received the records as they came, and whether it had begun to by that time. */
+    private boolean isFromSink;
+
+    private boolean wasFollowed;
+
+    /** The last missing offset before that time; the last that cannot be a marker; the last in a long run or a gap. */
     private long lastHole = -1;
 
     private long lastWideHole = -1;
+    private long lastLongHole = -1;
 
     /** The highest offset whose key has come again. The cleaner leaves no key twice in what it has cleaned. */
     private long lastRepeated = -1;
@@ -85,6 +103,15 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
     /** Loads a partition from an archive that consists of its store alone. */
     static ConsumerOffsetsPartition ofStore(Archive store, PartitionSummary summary, long until) throws IOException {
         ConsumerOffsetsPartition log = new ConsumerOffsetsPartition(summary, Source.ARCHIVE, until);
+        ArchivingHistory history = ArchivingHistory.of(summary, until);
+        log.isFromSink = LogSummary.isFromSink(summary);
+        log.wasFollowed = log.isFromSink && history.beganMillis() <= until && history.compactedUpTo() == 0;
+        if (log.isFromSink && !history.keepsStart()) {
+            log.warnings.add(log.name() + " may have lost its oldest commits to retention, and with them idle groups.");
+        }
+        if (summary.notes().stream().anyMatch(note -> note.kind() == Note.Kind.GAP)) {
+            log.warnings.add(log.name() + " has gaps, which `backspool ls` shows. A commit may be missing there.");
+        }
         try (Replay replay = store.replay(Query.topics(summary.topic())
                 .partitions(summary.partition())
                 .generation(summary.generation())
@@ -96,7 +123,9 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
                 log.nextOffset = record.offset() + 1;
                 log.record(record, record.timestamp());
             });
-            (replay.isExact() ? log.warnings : log.problems).addAll(replay.warnings());
+            if (!replay.isExact()) {
+                log.problems.addAll(replay.warnings());
+            }
         }
         log.reportUndecodable();
         return log;
@@ -111,6 +140,9 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         if (!hasPassedTime) {
             lastHole = last;
             lastWideHole = last > first ? last : lastWideHole;
+            boolean isGap = summary.notes().stream()
+                    .anyMatch(note -> note.kind() == Note.Kind.GAP && note.firstOffset() <= last && note.lastOffset() >= first);
+            lastLongHole = isGap || last - first >= LONG_HOLE ? last : lastLongHole;
         }
     }
 
@@ -138,9 +170,8 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         lastRepeated = Math.max(lastRepeated, entry.lastSeen);
         entry.lastSeen = record.offset();
         if (effectiveTimestamp > until) {
-            if (!entry.hasLater) {
-                entry.hasLater = true;
-                entry.mayBeCompacted = mayHaveLostCommit(entry);
+            if (entry.loss == null) {
+                entry.loss = loss(entry);
             }
             return;
         }
@@ -156,24 +187,31 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         }
         entry.offset = record.offset();
         entry.timestamp = timestamp;
-        entry.hasLater = false;
-        entry.mayBeCompacted = false;
+        entry.loss = null;
     }
 
     /**
-     * A broker's cleaner takes a key's older records first, so one that is left has lost no successor. A store may have
-     * received that one before the cleaner ran, and cannot tell a single removed record from a marker.
+     * The cleaner takes a key's older records first, so one that it has left has lost no successor. But a sink may have
+     * received that one and then fallen behind the cleaner, and it is shown neither markers nor aborted records.
      */
-    private boolean mayHaveLostCommit(Entry entry) {
-        if (entry.offset < 0) {
-            return lastHole > lastRepeated;
+    private Loss loss(Entry entry) {
+        if (entry.offset < 0 && !wasFollowed) {
+            return lastHole > lastRepeated ? Loss.POSSIBLE : Loss.NONE;
         }
-        return source == Source.ARCHIVE && lastWideHole > Math.max(entry.offset, lastRepeated);
+        long known = Math.max(entry.offset, lastRepeated);
+        if (!isFromSink || lastWideHole <= known) {
+            return Loss.NONE;
+        }
+        return lastLongHole > known ? Loss.POSSIBLE : Loss.UNLIKELY;
+    }
+
+    private String name() {
+        return summary.topic() + "-" + summary.partition() + " in " + summary.store();
     }
 
     private void reportUndecodable() {
         if (undecodable > 0) {
-            problems.add(summary.topic() + "-" + summary.partition() + " in " + summary.store() + " has "
+            problems.add(name() + " has "
                     + (undecodable == 1 ? "a record" : undecodable + " records")
                     + " that cannot be decoded, so a position may be missing or too old. The first is at "
                     + firstUndecodable + ".");

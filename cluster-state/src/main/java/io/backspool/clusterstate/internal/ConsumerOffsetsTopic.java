@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.Archive;
 import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
 import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Entry;
+import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Loss;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.internal.broker.CommittedRecordScan;
 import io.backspool.internal.log.LogSummary;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -35,8 +37,8 @@ final class ConsumerOffsetsTopic {
     /** When each key was last committed or deleted, even if compaction has left only the tombstone. */
     final Map<Key, Instant> changed = new HashMap<>();
 
-    /** The keys whose commit of that time may have been compacted away. */
-    final Set<Key> compacted = new TreeSet<>(Key.ORDER);
+    /** Whether each key that has later records has lost its commit of that time, by the copy that is surest. */
+    final Map<Key, Loss> losses = new TreeMap<>(Key.ORDER);
 
     final List<String> problems = new ArrayList<>();
     final List<String> warnings = new ArrayList<>();
@@ -103,13 +105,10 @@ final class ConsumerOffsetsTopic {
             boolean isOver = position.deletedAt().isEmpty() && recreated.isPresent() && isOver(newest, recreated.get());
             positions.put(key, isOver ? position.deleted(Instant.ofEpochMilli(recreated.orElseThrow())) : position);
         }
-        List<Entry> withLater = held.stream()
-                .map(log -> entry(log, key))
-                .filter(one -> one.hasLater)
-                .toList();
-        if (!withLater.isEmpty() && withLater.stream().allMatch(one -> one.mayBeCompacted)) {
-            compacted.add(key);
-        }
+        held.stream()
+                .flatMap(log -> Optional.ofNullable(entry(log, key).loss).stream())
+                .min(Loss::compareTo)
+                .ifPresent(loss -> losses.put(key, loss));
     }
 
     private static Entry entry(ConsumerOffsetsPartition log, Key key) {

@@ -2,6 +2,7 @@ package io.backspool.clusterstate.internal;
 
 import io.backspool.Archive;
 import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
+import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Loss;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * The groups' commits at any time, from an archive's snapshots and from its {@code __consumer_offsets}, be that in a
@@ -75,14 +77,15 @@ public final class GroupHistory {
         base.ifPresent(snapshot -> problems.addAll(snapshot.problems()));
         List<String> warnings = new ArrayList<>(log.warnings);
         log.missingPartitions(filter).ifPresent(base.isPresent() || log.isImported() ? warnings::add : problems::add);
-        List<Key> unknown = log.compacted.stream()
-                .filter(key -> filter.takes(key.group(), key.topic()))
-                .filter(key -> base.flatMap(snapshot -> snapshot.lastComplete(key.topic()))
-                        .isEmpty())
-                .toList();
-        if (!unknown.isEmpty()) {
-            problems.add(compacted(unknown));
-        }
+        Predicate<Key> unsettled = key -> filter.takes(key.group(), key.topic())
+                && base.flatMap(snapshot -> snapshot.lastComplete(key.topic())).isEmpty();
+        whereabouts(log, Loss.POSSIBLE, unsettled)
+                .ifPresent(where -> problems.add("Kafka has compacted " + ConsumerOffsetsFormat.TOPIC
+                        + " past that time, so it cannot tell " + where + ". Only snapshots keep the history."));
+        whereabouts(log, Loss.UNLIKELY, unsettled)
+                .ifPresent(where -> warnings.add("The store lacks a few offsets of " + ConsumerOffsetsFormat.TOPIC
+                        + " just before that time, as after an aborted transaction. If Kafka compacted them before the"
+                        + " sink came to them, it cannot tell " + where + "."));
         if (base.isEmpty() && !hasOffsetsTopic()) {
             problems.add(isEmpty() ? NO_SOURCE : "No snapshot is as old as " + time + ", so nothing is known of then.");
         }
@@ -138,11 +141,14 @@ public final class GroupHistory {
         return new GroupPosition(commit, logged.time(), logged.source(), logged.deletedAt());
     }
 
-    private static String compacted(List<Key> keys) {
-        Key first = keys.get(0);
-        return "Kafka has compacted " + ConsumerOffsetsFormat.TOPIC + " past that time, so it cannot tell where group '"
-                + first.group() + "' then stood in " + first.topic() + "-" + first.partition()
-                + (keys.size() == 1 ? "" : ", nor " + (keys.size() - 1) + " more of the positions")
-                + ". Ask for a later time; only snapshots keep the history.";
+    private static Optional<String> whereabouts(ConsumerOffsetsTopic log, Loss loss, Predicate<Key> wanted) {
+        List<Key> keys = log.losses.keySet().stream()
+                .filter(key -> log.losses.get(key) == loss && wanted.test(key))
+                .toList();
+        return keys.stream()
+                .findFirst()
+                .map(first -> "where group '" + first.group() + "' then stood in " + first.topic() + "-"
+                        + first.partition()
+                        + (keys.size() == 1 ? "" : ", nor " + (keys.size() - 1) + " more of the positions"));
     }
 }

@@ -194,16 +194,16 @@ final class PartitionCheck {
 
     /** Takes the first record that the source has in a hole. */
     void reportHole(Range hole, long first) {
-        String offsets = "offsets " + first + " to " + (hole.to() - 1);
+        String offsets = first == hole.to() - 1 ? "offset " + first : "offsets " + first + " to " + (hole.to() - 1);
         if (hole.from() > 0) {
             reasons.add(finding(Kind.MISSING_RECORDS, "has " + offsets + " in none of the stores. Is one left out?"));
         } else if (current.stream().anyMatch(LogSummary::isFromSink)) {
             warnings.add(finding(
                     Kind.MISSING_RECORDS,
-                    "still has " + offsets + ", which lie before the archive's first. Unless the archive's retention or"
+                    "still has " + offsets + " before the archive's first. Unless the archive's retention or"
                             + " a filter took them, they were never archived."));
         } else {
-            reasons.add(finding(Kind.MISSING_RECORDS, "has " + offsets + ", which lie before the archive's first."));
+            reasons.add(finding(Kind.MISSING_RECORDS, "has " + offsets + " before the archive's first."));
         }
     }
 
@@ -216,6 +216,10 @@ final class PartitionCheck {
             reportLoss(hole.from(), Math.min(hole.to(), source.start()));
         }
         reportLoss(end(), source.start());
+        if (end() == 0 && source.start() > 0) {
+            warnings.add(finding(
+                    Kind.LOST, "has deleted its offsets below " + source.start() + ", and the archive has none yet."));
+        }
         String lacks = "the archive lacks its records from offset " + unread().from() + " on";
         if (lag.isEmpty()) {
             reasons.add(finding(

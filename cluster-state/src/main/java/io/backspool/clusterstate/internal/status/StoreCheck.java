@@ -7,6 +7,7 @@ import io.backspool.model.PartitionSummary;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -44,20 +45,27 @@ final class StoreCheck {
         }
     }
 
-    /** A note on an earlier life of the topic is no reason: nothing could ever make up for it. */
+    /**
+     * A note on an earlier life of the topic is no reason, since nothing could make up for it. Nor is an unverified join
+     * of one offset: a healthy transactional topic gets those wherever it is purged or compacted up to a marker.
+     */
     private void reportNotes(PartitionSummary copy, List<PartitionSummary> copies) {
         boolean isOver = copies.stream()
                 .anyMatch(other -> other.store().equals(copy.store()) && other.generation() > copy.generation());
-        for (Note note : copy.notes()) {
-            if (copies.stream().noneMatch(other -> !other.store().equals(copy.store()) && fills(other, copy, note))) {
-                Kind kind = switch (note.kind()) {
-                    case GAP -> Kind.GAP;
-                    case UNVERIFIED_JOIN -> Kind.UNVERIFIED_JOIN;
-                    case DOUBTFUL -> Kind.DOUBTFUL;
-                };
-                String name = HumanFormat.partition(copy.topic(), copy.partition(), copy.generation());
-                (isOver ? warnings : reasons).accept(finding(kind, copy, name + " has " + note + "."));
-            }
+        for (Note.Kind kind : Note.Kind.values()) {
+            List<Note> notes = copy.notes().stream()
+                    .filter(note -> note.kind() == kind)
+                    .filter(note -> copies.stream()
+                            .noneMatch(other -> !other.store().equals(copy.store()) && fills(other, copy, note)))
+                    .toList();
+            Optional<Note> widest =
+                    notes.stream().max(Comparator.comparingLong(note -> note.lastOffset() - note.firstOffset()));
+            widest.ifPresent(note -> {
+                boolean isMarker = kind == Note.Kind.UNVERIFIED_JOIN && note.firstOffset() == note.lastOffset();
+                String message = HumanFormat.partition(copy.topic(), copy.partition(), copy.generation()) + " has " + note
+                        + (notes.size() == 1 ? "." : ", and " + (notes.size() - 1) + " more that `backspool ls` shows.");
+                (isOver || isMarker ? warnings : reasons).accept(finding(Kind.valueOf(kind.name()), copy, message));
+            });
         }
     }
 
