@@ -234,11 +234,7 @@ class GroupsCommandTest {
     @Test
     void inASinksStoreOnlyALongHoleIsTakenForCompaction() throws IOException {
         Path store = store(
-                "store",
-                commit(0, 0, "a", 1),
-                commit(2, 10, "a", 2),
-                commit(6, 20, "a", 3),
-                commit(5000, 30, "a", 4));
+                "store", commit(0, 0, "a", 1), commit(2, 10, "a", 2), commit(6, 20, "a", 3), commit(5000, 30, "a", 4));
         try (IngestStore sink =
                 IngestStore.LOCAL.open(InstantSource.system(), store, new IngestStore.Config(Map.of(), Set.of()))) {
             ArchivedPartition partition = sink.open(OFFSETS, 0, record -> {});
@@ -247,7 +243,8 @@ class GroupsCommandTest {
         }
 
         assertThat(groups(store, "--at", time(5)).succeeded().err()).isEmpty();
-        assertThat(groups(store, "--at", time(15)).succeeded().err()).contains("Warning: The store lacks a few offsets");
+        assertThat(groups(store, "--at", time(15)).succeeded().err())
+                .contains("Warning: The store lacks a few offsets");
         assertThat(groups(store, "--at", time(25)).exitCode()).isOne();
     }
 

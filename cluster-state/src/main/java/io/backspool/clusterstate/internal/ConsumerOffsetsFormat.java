@@ -29,12 +29,12 @@ final class ConsumerOffsetsFormat {
     private ConsumerOffsetsFormat() {}
 
     /** What a commit is the position of. */
-    record Key(String group, String topic, int partition) {
-        static final Comparator<Key> ORDER =
-                Comparator.comparing(Key::group).thenComparing(Key::topic).thenComparingInt(Key::partition);
+    record CommitKey(String group, String topic, int partition) {
+        static final Comparator<CommitKey> ORDER =
+                Comparator.comparing(CommitKey::group).thenComparing(CommitKey::topic).thenComparingInt(CommitKey::partition);
 
-        static Key of(Commit commit) {
-            return new Key(commit.group(), commit.topic(), commit.partition());
+        static CommitKey of(Commit commit) {
+            return new CommitKey(commit.group(), commit.topic(), commit.partition());
         }
     }
 
@@ -50,20 +50,20 @@ final class ConsumerOffsetsFormat {
     }
 
     /** Returns null for a record of another type. */
-    static @Nullable Key key(byte[] bytes) throws UndecodableException {
+    static @Nullable CommitKey key(byte[] bytes) throws UndecodableException {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         try {
             short type = in.getShort();
             if (type != 0 && type != 1) {
                 return null;
             }
-            return new Key(text(in, in.getShort()), text(in, in.getShort()), in.getInt());
+            return new CommitKey(text(in, in.getShort()), text(in, in.getShort()), in.getInt());
         } catch (BufferUnderflowException e) {
             throw new UndecodableException("its key is malformed");
         }
     }
 
-    static Value value(Key key, byte[] bytes) throws UndecodableException {
+    static Value value(CommitKey key, byte[] bytes) throws UndecodableException {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         try {
             short version = in.getShort();

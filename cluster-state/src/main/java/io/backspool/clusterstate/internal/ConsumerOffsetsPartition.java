@@ -3,7 +3,7 @@ package io.backspool.clusterstate.internal;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
-import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
+import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.CommitKey;
 import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.UndecodableException;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.internal.broker.CommittedRecordScan;
@@ -36,7 +36,7 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
     }
 
     /** What the partition says of one key. */
-    static final class Entry {
+    static final class KeyState {
         /** The last commit by that time. */
         @Nullable
         GroupPosition position;
@@ -47,14 +47,15 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         long timestamp = -1;
 
         /** Null unless the key has a later record, in whose favour the cleaner may have removed the wanted one. */
-        @Nullable Loss loss;
+        @Nullable
+        Loss loss;
 
         private long lastSeen = -1;
     }
 
     final PartitionSummary summary;
     final Source source;
-    final Map<Key, Entry> entries = new HashMap<>();
+    final Map<CommitKey, KeyState> entries = new HashMap<>();
     final List<String> problems = new ArrayList<>();
     final List<String> warnings = new ArrayList<>();
 
@@ -141,7 +142,8 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
             lastHole = last;
             lastWideHole = last > first ? last : lastWideHole;
             boolean isGap = summary.notes().stream()
-                    .anyMatch(note -> note.kind() == Note.Kind.GAP && note.firstOffset() <= last && note.lastOffset() >= first);
+                    .anyMatch(note ->
+                            note.kind() == Note.Kind.GAP && note.firstOffset() <= last && note.lastOffset() >= first);
             lastLongHole = isGap || last - first >= LONG_HOLE ? last : lastLongHole;
         }
     }
@@ -154,7 +156,7 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         hasPassedTime |= record.timestamp() > until;
         try {
             Bytes bytes = record.key();
-            Key key = ConsumerOffsetsFormat.key(bytes == null ? new byte[0] : bytes.toArray());
+            CommitKey key = ConsumerOffsetsFormat.key(bytes == null ? new byte[0] : bytes.toArray());
             if (key != null) {
                 apply(key, record, effectiveTimestamp);
             }
@@ -165,8 +167,8 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         }
     }
 
-    private void apply(Key key, RecordView record, long effectiveTimestamp) throws UndecodableException {
-        Entry entry = entries.computeIfAbsent(key, absent -> new Entry());
+    private void apply(CommitKey key, RecordView record, long effectiveTimestamp) throws UndecodableException {
+        KeyState entry = entries.computeIfAbsent(key, absent -> new KeyState());
         lastRepeated = Math.max(lastRepeated, entry.lastSeen);
         entry.lastSeen = record.offset();
         if (effectiveTimestamp > until) {
@@ -194,7 +196,7 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
      * The cleaner takes a key's older records first, so one that it has left has lost no successor. But a sink may have
      * received that one and then fallen behind the cleaner, and it is shown neither markers nor aborted records.
      */
-    private Loss loss(Entry entry) {
+    private Loss loss(KeyState entry) {
         if (entry.offset < 0 && !wasFollowed) {
             return lastHole > lastRepeated ? Loss.POSSIBLE : Loss.NONE;
         }

@@ -3,8 +3,8 @@ package io.backspool.clusterstate.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.Archive;
-import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
-import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Entry;
+import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.CommitKey;
+import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.KeyState;
 import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Loss;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.internal.broker.CommittedRecordScan;
@@ -32,13 +32,13 @@ final class ConsumerOffsetsTopic {
     private static final int MAX_PARTITIONS = 10_000;
 
     /** Each key's last commit, which may have been deleted since. */
-    final Map<Key, GroupPosition> positions = new HashMap<>();
+    final Map<CommitKey, GroupPosition> positions = new HashMap<>();
 
     /** When each key was last committed or deleted, even if compaction has left only the tombstone. */
-    final Map<Key, Instant> changed = new HashMap<>();
+    final Map<CommitKey, Instant> changed = new HashMap<>();
 
     /** Whether each key that has later records has lost its commit of that time, by the copy that is surest. */
-    final Map<Key, Loss> losses = new TreeMap<>(Key.ORDER);
+    final Map<CommitKey, Loss> losses = new TreeMap<>(CommitKey.ORDER);
 
     final List<String> problems = new ArrayList<>();
     final List<String> warnings = new ArrayList<>();
@@ -47,7 +47,7 @@ final class ConsumerOffsetsTopic {
 
     private ConsumerOffsetsTopic(List<ConsumerOffsetsPartition> logs, long until) {
         this.logs = logs;
-        Map<Key, List<ConsumerOffsetsPartition>> holders = new HashMap<>();
+        Map<CommitKey, List<ConsumerOffsetsPartition>> holders = new HashMap<>();
         for (ConsumerOffsetsPartition log : logs) {
             problems.addAll(log.problems);
             warnings.addAll(log.warnings);
@@ -83,12 +83,12 @@ final class ConsumerOffsetsTopic {
         return new ConsumerOffsetsTopic(logs, until);
     }
 
-    private void merge(Key key, List<ConsumerOffsetsPartition> held, Optional<Long> recreated) {
+    private void merge(CommitKey key, List<ConsumerOffsetsPartition> held, Optional<Long> recreated) {
         ConsumerOffsetsPartition newest = held.get(0);
         for (ConsumerOffsetsPartition log : held) {
             newest = isNewer(key, log, newest) ? log : newest;
         }
-        Entry entry = entry(newest, key);
+        KeyState entry = entry(newest, key);
         GroupPosition position = entry.position;
         if (entry.offset >= 0) {
             changed.put(key, Instant.ofEpochMilli(entry.timestamp));
@@ -111,14 +111,14 @@ final class ConsumerOffsetsTopic {
                 .ifPresent(loss -> losses.put(key, loss));
     }
 
-    private static Entry entry(ConsumerOffsetsPartition log, Key key) {
+    private static KeyState entry(ConsumerOffsetsPartition log, CommitKey key) {
         return requireNonNull(log.entries.get(key));
     }
 
     /** Offsets decide within one life of the topic. Only between two lives do clocks. */
-    private static boolean isNewer(Key key, ConsumerOffsetsPartition log, ConsumerOffsetsPartition than) {
-        Entry one = entry(log, key);
-        Entry other = entry(than, key);
+    private static boolean isNewer(CommitKey key, ConsumerOffsetsPartition log, ConsumerOffsetsPartition than) {
+        KeyState one = entry(log, key);
+        KeyState other = entry(than, key);
         if (one.offset < 0 || other.offset < 0) {
             return one.offset >= 0;
         }
@@ -182,7 +182,7 @@ final class ConsumerOffsetsTopic {
             return Optional.empty();
         }
         int count = partitionCount(held, placed);
-        Set<String> found = placed.stream().map(Map.Entry::getKey).collect(Collectors.toSet());
+        Set<String> found = placed.stream().map(Map.KeyState::getKey).collect(Collectors.toSet());
         if (held.size() == count
                 || (filter.pattern() == null && !filter.groups().isEmpty() && found.containsAll(filter.groups()))) {
             return Optional.empty();

@@ -1,7 +1,7 @@
 package io.backspool.clusterstate.internal;
 
 import io.backspool.Archive;
-import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.Key;
+import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.CommitKey;
 import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Loss;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.model.PartitionSummary;
@@ -68,7 +68,7 @@ public final class GroupHistory {
     /** The same, with a snapshot of the caller's choice, or with none. */
     public GroupPositions at(Instant time, Optional<Snapshot> base, GroupFilter filter) throws IOException {
         ConsumerOffsetsTopic log = ConsumerOffsetsTopic.read(offsetsTopic, millis(time));
-        Map<Key, GroupPosition> positions = new TreeMap<>(Key.ORDER);
+        Map<CommitKey, GroupPosition> positions = new TreeMap<>(CommitKey.ORDER);
         positions.putAll(log.positions);
         base.ifPresent(snapshot -> overlay(snapshot, log, positions));
         positions.keySet().removeIf(key -> !filter.takes(key.group(), key.topic()));
@@ -77,7 +77,7 @@ public final class GroupHistory {
         base.ifPresent(snapshot -> problems.addAll(snapshot.problems()));
         List<String> warnings = new ArrayList<>(log.warnings);
         log.missingPartitions(filter).ifPresent(base.isPresent() || log.isImported() ? warnings::add : problems::add);
-        Predicate<Key> unsettled = key -> filter.takes(key.group(), key.topic())
+        Predicate<CommitKey> unsettled = key -> filter.takes(key.group(), key.topic())
                 && base.flatMap(snapshot -> snapshot.lastComplete(key.topic())).isEmpty();
         whereabouts(log, Loss.POSSIBLE, unsettled)
                 .ifPresent(where -> problems.add("Kafka has compacted " + ConsumerOffsetsFormat.TOPIC
@@ -108,14 +108,14 @@ public final class GroupHistory {
     }
 
     /** A snapshot settles a topic only as of the last time that all of its groups could be read. */
-    private static void overlay(Snapshot snapshot, ConsumerOffsetsTopic log, Map<Key, GroupPosition> positions) {
+    private static void overlay(Snapshot snapshot, ConsumerOffsetsTopic log, Map<CommitKey, GroupPosition> positions) {
         positions.replaceAll((key, logged) -> snapshot.lastComplete(key.topic())
                 .filter(settled ->
                         logged.deletedAt().isEmpty() && !logged.time().isAfter(settled))
                 .map(logged::deleted)
                 .orElse(logged));
         for (Commit commit : snapshot.commits()) {
-            Key key = Key.of(commit);
+            CommitKey key = CommitKey.of(commit);
             Instant taken = ArchiveCoverage.timeOf(snapshot, key.topic());
             Instant settled = snapshot.lastComplete(key.topic()).orElse(Instant.MIN);
             GroupPosition polled = new GroupPosition(commit, taken, Source.SNAPSHOT, Optional.empty());
@@ -141,8 +141,8 @@ public final class GroupHistory {
         return new GroupPosition(commit, logged.time(), logged.source(), logged.deletedAt());
     }
 
-    private static Optional<String> whereabouts(ConsumerOffsetsTopic log, Loss loss, Predicate<Key> wanted) {
-        List<Key> keys = log.losses.keySet().stream()
+    private static Optional<String> whereabouts(ConsumerOffsetsTopic log, Loss loss, Predicate<CommitKey> wanted) {
+        List<CommitKey> keys = log.losses.keySet().stream()
                 .filter(key -> log.losses.get(key) == loss && wanted.test(key))
                 .toList();
         return keys.stream()

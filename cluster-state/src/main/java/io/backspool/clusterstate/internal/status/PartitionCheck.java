@@ -132,11 +132,13 @@ final class PartitionCheck {
                         || (Arrays.equals(stored.key(), found.key()) && Arrays.equals(stored.value(), found.value())));
     }
 
-    /** Where neither an ID nor a record tells, the ID in the last snapshot does. */
+    /** Where neither an ID nor a record tells, and the archive has seen no recreation, the last snapshot's ID does. */
     void checkSnapshotId(String id) {
         if (!isConfirmed && !id.isEmpty() && !source.topicId().isEmpty() && !id.equals(source.topicId())) {
             for (PartitionSummary copy : List.copyOf(current)) {
-                if (copy.topicId().isEmpty() && copy.lastOffset().isPresent()) {
+                if (copy.topicId().isEmpty()
+                        && copy.generation() == 0
+                        && copy.lastOffset().isPresent()) {
                     reject(copy, "its ID is now " + source.topicId() + ", and was " + id + " in the last snapshot");
                 }
             }
@@ -201,7 +203,7 @@ final class PartitionCheck {
             warnings.add(finding(
                     Kind.MISSING_RECORDS,
                     "still has " + offsets + " before the archive's first. Unless the archive's retention or"
-                            + " a filter took them, they were never archived."));
+                            + " a filter is the cause, archiving began late."));
         } else {
             reasons.add(finding(Kind.MISSING_RECORDS, "has " + offsets + " before the archive's first."));
         }

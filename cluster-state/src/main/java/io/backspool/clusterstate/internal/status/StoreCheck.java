@@ -62,8 +62,11 @@ final class StoreCheck {
                     notes.stream().max(Comparator.comparingLong(note -> note.lastOffset() - note.firstOffset()));
             widest.ifPresent(note -> {
                 boolean isMarker = kind == Note.Kind.UNVERIFIED_JOIN && note.firstOffset() == note.lastOffset();
-                String message = HumanFormat.partition(copy.topic(), copy.partition(), copy.generation()) + " has " + note
-                        + (notes.size() == 1 ? "." : ", and " + (notes.size() - 1) + " more that `backspool ls` shows.");
+                String message =
+                        HumanFormat.partition(copy.topic(), copy.partition(), copy.generation()) + " has " + note
+                                + (notes.size() == 1
+                                        ? "."
+                                        : ", and " + (notes.size() - 1) + " more that `backspool ls` shows.");
                 (isOver || isMarker ? warnings : reasons).accept(finding(Kind.valueOf(kind.name()), copy, message));
             });
         }
