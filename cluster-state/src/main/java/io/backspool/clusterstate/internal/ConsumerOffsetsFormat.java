@@ -30,8 +30,9 @@ final class ConsumerOffsetsFormat {
 
     /** What a commit is the position of. */
     record CommitKey(String group, String topic, int partition) {
-        static final Comparator<CommitKey> ORDER =
-                Comparator.comparing(CommitKey::group).thenComparing(CommitKey::topic).thenComparingInt(CommitKey::partition);
+        static final Comparator<CommitKey> ORDER = Comparator.comparing(CommitKey::group)
+                .thenComparing(CommitKey::topic)
+                .thenComparingInt(CommitKey::partition);
 
         static CommitKey of(Commit commit) {
             return new CommitKey(commit.group(), commit.topic(), commit.partition());

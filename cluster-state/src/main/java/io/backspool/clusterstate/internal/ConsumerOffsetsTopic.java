@@ -182,7 +182,7 @@ final class ConsumerOffsetsTopic {
             return Optional.empty();
         }
         int count = partitionCount(held, placed);
-        Set<String> found = placed.stream().map(Map.KeyState::getKey).collect(Collectors.toSet());
+        Set<String> found = placed.stream().map(Map.Entry::getKey).collect(Collectors.toSet());
         if (held.size() == count
                 || (filter.pattern() == null && !filter.groups().isEmpty() && found.containsAll(filter.groups()))) {
             return Optional.empty();
