@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -192,7 +193,7 @@ final class ConsumerOffsetsTopic {
                 + " brokers' directories, or the other workers' stores.");
     }
 
-    private static int partitionCount(TreeSet<Integer> held, Set<Map.Entry<String, Integer>> placed) {
+    private static int partitionCount(SortedSet<Integer> held, Set<Map.Entry<String, Integer>> placed) {
         int least = held.last() + 1;
         // Groups that are placed for 50 partitions also fit a divisor of 50, but many do not fit both by chance.
         boolean looksWhole =
