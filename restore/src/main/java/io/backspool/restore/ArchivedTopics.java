@@ -147,7 +147,7 @@ final class ArchivedTopics {
         }
         List<PartitionSummary> copies = copies(commit.topic(), commit.partition());
         OptionalInt generation = generation(commit.topic());
-        return generation.isPresent() && copies.stream().anyMatch(copy -> copy.records() > 0)
+        return (generation.isPresent() && copies.stream().anyMatch(copy -> copy.records() > 0))
                 ? coverage.generation(commit.topic(), commit.partition(), commit.topicId(), time)
                         .equals(generation)
                 : isRestored(commit.topic(), commit.topicId(), time);

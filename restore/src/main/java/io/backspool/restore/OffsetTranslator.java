@@ -25,6 +25,7 @@ final class OffsetTranslator {
     /** Is told each partition's runs in ascending order, and last its end, as a run of no records. */
     @FunctionalInterface
     interface Listener {
+        /** For a pass that writes no map. */
         Listener NONE = run -> {};
 
         void accept(Run run) throws IOException;

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -51,11 +50,11 @@ final class SettingsPlanner {
     private final int recordedFactor;
 
     /** The recorded settings, without those that the request overrides or that are left out. */
-    private final SortedMap<String, String> wanted = new TreeMap<>();
+    private final Map<String, String> wanted = new TreeMap<>();
 
-    private final SortedMap<String, String> leftOut = new TreeMap<>();
-    private final SortedMap<String, Optional<String>> afterRecords = new TreeMap<>();
-    private final SortedMap<String, Optional<String>> withheld = new TreeMap<>();
+    private final Map<String, String> leftOut = new TreeMap<>();
+    private final Map<String, Optional<String>> afterRecords = new TreeMap<>();
+    private final Map<String, Optional<String>> withheld = new TreeMap<>();
     private @Nullable Integer factor;
 
     SettingsPlanner(
@@ -91,7 +90,7 @@ final class SettingsPlanner {
         if (stats.records > 0 && (request.mode == Mode.RESUME || !request.resumeAt.isEmpty())) {
             findStandIns(target.own());
         }
-        SortedMap<String, String> differing = new TreeMap<>(wanted);
+        Map<String, String> differing = new TreeMap<>(wanted);
         differing
                 .entrySet()
                 .removeIf(setting -> setting.getValue().equals(target.config().get(setting.getKey()))

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -38,7 +37,7 @@ final class SnapshotChoice {
 
     private final ArchivedTopics archived;
     private final Set<String> open = new HashSet<>();
-    private final SortedMap<String, Sighting> chosen = new TreeMap<>();
+    private final Map<String, Sighting> chosen = new TreeMap<>();
 
     /** For each topic, whether or not the archive has caught up with it. */
     private final Map<String, Sighting> newest = new HashMap<>();
@@ -153,7 +152,7 @@ final class SnapshotChoice {
     }
 
     /** Each selected topic that a snapshot has. */
-    SortedMap<String, Sighting> byTopic() {
+    Map<String, Sighting> byTopic() {
         return chosen;
     }
 

@@ -120,12 +120,7 @@ final class RestoreOptions {
         if (!resumeAt.isEmpty() && !append) {
             throw new BadInputException("--resume-at finishes an --append. Give both, or use --resume.");
         }
-        if (groupsAt != null && groups == null) {
-            throw new BadInputException("--groups-at says which positions --groups takes. Give both, or neither.");
-        }
-        if (offsetMap != null && offsetMap.toString().equals("-")) {
-            throw new BadInputException("--offset-map takes a file, since the plan goes to standard output.");
-        }
+        checkTranslation();
         if (force && !append) {
             throw new BadInputException("--force only lets --append add to a compacted topic. Give both, or neither.");
         }
@@ -134,6 +129,15 @@ final class RestoreOptions {
         }
         if (replicationFactor != null && (replicationFactor < 1 || replicationFactor > Short.MAX_VALUE)) {
             throw new BadInputException("--replication-factor must be from 1 to the number of brokers.");
+        }
+    }
+
+    private void checkTranslation() {
+        if (groupsAt != null && groups == null) {
+            throw new BadInputException("--groups-at says which positions --groups takes. Give both, or neither.");
+        }
+        if (offsetMap != null && offsetMap.toString().equals("-")) {
+            throw new BadInputException("--offset-map takes a file, since the plan goes to standard output.");
         }
     }
 }
