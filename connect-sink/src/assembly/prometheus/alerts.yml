@@ -43,8 +43,9 @@ groups:
           summary: "The store of {{ $labels.connector }} has less than 1 GB left, or will be full within a day."
           description: "Add space, or set retention.ms or retention.bytes."
 
+      # Kafka Streams trims its repartition topics as soon as it has processed them, so gaps are normal there.
       - alert: BackspoolGap
-        expr: backspool_partition_gaps > min_over_time(backspool_partition_gaps[1h])
+        expr: backspool_partition_gaps{topic!~".+-repartition"} > min_over_time(backspool_partition_gaps[1h])
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.topic }}-{{ $labels.partition }} has a new gap."
