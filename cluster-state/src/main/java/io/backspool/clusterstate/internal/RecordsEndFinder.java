@@ -46,8 +46,6 @@ final class RecordsEndFinder implements AutoCloseable {
 
     /** The search in one partition. From {@code to} on there is no record. */
     private static final class Search {
-        private final Range range;
-
         /** Where the search ends, and the answer if it finds nothing above that. */
         private final long floor;
 
@@ -57,7 +55,6 @@ final class RecordsEndFinder implements AutoCloseable {
         private long found = -1;
 
         Search(Range range, @Nullable Known before) {
-            this.range = range;
             Known usable = before != null
                             && before.range().topicId().equals(range.topicId())
                             && before.range().end() <= range.end()
