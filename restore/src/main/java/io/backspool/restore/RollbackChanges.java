@@ -67,7 +67,7 @@ final class RollbackChanges implements AutoCloseable {
     }
 
     private static boolean isSame(@Nullable RollbackRecord one, @Nullable RollbackRecord other) {
-        return one == null || other == null ? one == null && other == null : one.sameContent(other);
+        return one == null ? other == null : (other != null && one.sameContent(other));
     }
 
     private void send(Kind kind, int partition, RollbackRecord record) throws IOException {

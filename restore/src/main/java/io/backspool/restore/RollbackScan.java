@@ -227,7 +227,7 @@ final class RollbackScan implements AutoCloseable {
         }
         String lacks = "The archive lacks " + hole + " of " + id;
         if (beganInTime() && source.isTransactional()) {
-            warnings.add(lacks + ", where the topic no longer shows a marker or an aborted record. That is harmless"
+            warnings.add(lacks + ", and the topic no longer shows what was there. That is harmless"
                     + " unless archiving was stopped or far behind at that time.");
             return Optional.empty();
         }
