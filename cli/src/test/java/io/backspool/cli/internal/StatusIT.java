@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -221,6 +222,27 @@ class StatusIT extends RestoreFixture {
 
         run("", "repair", "--store", store(), "--execute");
         assertThat(check().get("reasons").toString()).contains(topic + "-2 has a gap at offsets 0 to 1");
+    }
+
+    @Test
+    void whatTheClusterDeletedFirstIsAReasonExceptInARepartitionTopic() throws Exception {
+        for (String name : List.of(topic, topic + "-repartition")) {
+            broker.createTopic(name, 1);
+            broker.produce(Collections.nCopies(10, new ProducerRecord<>(name, "value".getBytes(UTF_8))));
+            try (ArchiveWriter writer = ArchiveWriter.open(store(), Map.of())) {
+                writer.append(ArchivedRecord.builder(name, 0).offset(0).build());
+            }
+            broker.admin()
+                    .deleteRecords(Map.of(new TopicPartition(name, 0), RecordsToDelete.beforeOffset(10)))
+                    .all()
+                    .get();
+        }
+
+        JsonNode status = check("-t", topic + "-repartition");
+
+        assertThat(status.get("reasons").findValuesAsText("message"))
+                .containsExactly(topic + "-0 has deleted offsets 1 to 9, which the archive lacks.");
+        assertThat(status.get("warnings").toString()).contains("-repartition-0 has deleted offsets 1 to 9");
     }
 
     @Test

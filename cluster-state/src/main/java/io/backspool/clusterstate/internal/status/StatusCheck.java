@@ -40,6 +40,7 @@ public final class StatusCheck {
 
     private static final Duration OLD_SNAPSHOT = Duration.ofHours(1);
     private static final int MAX_LISTED = 20;
+    private static final Set<Kind> PURGED = Set.of(Kind.LOST, Kind.GAP, Kind.UNVERIFIED_JOIN);
 
     private final StatusRequest request;
     private final InstantSource clock;
@@ -285,6 +286,11 @@ public final class StatusCheck {
     private void report(StatusFinding finding, boolean isReason) {
         boolean ignored =
                 finding.kind() != Kind.UNREACHABLE && request.ignored().contains(finding.kind());
-        (isReason && !ignored ? reasons : warnings).add(finding);
+        (isReason && !ignored && !isPurgedByStreams(finding) ? reasons : warnings).add(finding);
+    }
+
+    /** Kafka Streams deletes what it has processed of a repartition topic, often before the sink has accounted for it. */
+    private static boolean isPurgedByStreams(StatusFinding finding) {
+        return PURGED.contains(finding.kind()) && finding.topic().orElse("").endsWith("-repartition");
     }
 }
