@@ -85,7 +85,9 @@ final class GroupsCommand implements Callable<Integer> {
         }
 
         OptionalLong behind() {
-            return end.stream().map(offset -> Math.max(0, offset - commit().offset())).findAny();
+            return end.stream()
+                    .map(offset -> Math.max(0, offset - commit().offset()))
+                    .findAny();
         }
 
         String source() {

@@ -317,9 +317,14 @@ class GroupsCommandTest {
     @Test
     void aGroupThatHasReadPastTheLastRecordIsNotBehind() throws IOException {
         Path store = store(
-                "store", commit(0, 0, "billing", 12), ArchivedRecord.builder("orders", 0).offset(9));
+                "store",
+                commit(0, 0, "billing", 12),
+                ArchivedRecord.builder("orders", 0).offset(9));
 
-        assertThat(Run.of("groups", "--store", store, "--json").succeeded().out().replaceAll("\\s", ""))
+        assertThat(Run.of("groups", "--store", store, "--json")
+                        .succeeded()
+                        .out()
+                        .replaceAll("\\s", ""))
                 .contains("\"archive_end\":10,\"behind\":0,");
     }
 

@@ -214,7 +214,8 @@ class RecoveryDrillIT {
                 .filter(name -> !name.startsWith("__"))
                 .toList();
         Map<String, Map<String, String>> described = new TreeMap<>();
-        for (var topic : broker.admin().describeTopics(names).allTopicNames().get().values()) {
+        for (var topic :
+                broker.admin().describeTopics(names).allTopicNames().get().values()) {
             ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
             Map<String, String> settings =
                     new TreeMap<>(Map.of("partitions", "" + topic.partitions().size()));
