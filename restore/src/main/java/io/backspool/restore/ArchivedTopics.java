@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,6 +28,7 @@ final class ArchivedTopics {
     private final ArchiveCoverage coverage;
     private final Map<String, List<PartitionSummary>> byTopic = new HashMap<>();
     private final Map<String, String> firstIds = new HashMap<>();
+    private final Map<String, String> restoredIds = new HashMap<>();
     private final Map<String, OptionalInt> generations = new HashMap<>();
     private final Map<String, Map<Integer, List<PartitionSummary>>> restored = new HashMap<>();
 
@@ -51,8 +53,15 @@ final class ArchivedTopics {
                     .mapToInt(PartitionSummary::generation)
                     .max()
                     .orElse(0));
+            // Each partition of each store counts its own generations, so one number can stand for two lives.
             partitions.stream()
                     .filter(copy -> copy.generation() == shown)
+                    .min(Comparator.comparing((PartitionSummary copy) -> !reachesWindow(copy))
+                            .thenComparingInt(PartitionSummary::partition))
+                    .flatMap(PartitionSummary::topicId)
+                    .ifPresent(id -> restoredIds.put(topic, id));
+            partitions.stream()
+                    .filter(copy -> copy.generation() == shown && !hasOtherId(copy))
                     .forEach(copy -> restored.computeIfAbsent(topic, name -> new HashMap<>())
                             .computeIfAbsent(copy.partition(), number -> new ArrayList<>())
                             .add(copy));
@@ -86,6 +95,48 @@ final class ArchivedTopics {
                             topic, requireNonNull(snapshot.topics().get(topic)).id()));
             return begun.isEmpty();
         });
+    }
+
+    private boolean hasOtherId(PartitionSummary copy) {
+        String id = restoredIds.get(copy.topic());
+        return id != null && !copy.topicId().orElse(id).equals(id);
+    }
+
+    /** The topics whose restored generation has records of more than one life. */
+    List<Refusal> mixedLives() {
+        List<Refusal> refusals = new ArrayList<>();
+        new TreeMap<>(byTopic).forEach((topic, all) -> {
+            List<Integer> others = all.stream()
+                    .filter(copy -> generation(topic).equals(OptionalInt.of(copy.generation())))
+                    .filter(copy -> hasOtherId(copy) && reachesWindow(copy))
+                    .map(PartitionSummary::partition)
+                    .distinct()
+                    .toList();
+            if (!others.isEmpty()) {
+                refusals.add(new Refusal.MixedLives(topic, generation(topic).orElseThrow(), others));
+            }
+        });
+        return refusals;
+    }
+
+    /** The partitions that have records of the restored life only under another number than the query names. */
+    List<String> leftOut() {
+        return byTopic.values().stream()
+                .flatMap(List::stream)
+                .filter(copy -> query.generation().isPresent()
+                        && copy.topicId().isPresent()
+                        && copy.topicId().get().equals(restoredIds.get(copy.topic()))
+                        && reachesWindow(copy))
+                .filter(copy -> copies(copy.topic(), copy.partition()).stream()
+                        .noneMatch(taken -> taken.store().equals(copy.store())))
+                .map(copy -> copy.topic() + "-" + copy.partition() + " (generation " + copy.generation() + ")")
+                .distinct()
+                .toList();
+    }
+
+    /** Whether the restored generation of a topic reaches the window. */
+    boolean hasRecords(String topic) {
+        return copies(topic).anyMatch(this::reachesWindow);
     }
 
     private boolean isOtherLife(String topic, String topicId) {
@@ -175,7 +226,8 @@ final class ArchivedTopics {
         int generation = generation(topic).orElse(-1);
         return byTopic.getOrDefault(topic, List.of()).stream()
                 .filter(copy -> query.generation().orElse(copy.generation()) == copy.generation())
-                .filter(copy -> reachesWindow(copy) || (query.to().isEmpty() && copy.generation() == generation))
+                .filter(copy -> reachesWindow(copy)
+                        || (query.to().isEmpty() && copy.generation() == generation && !hasOtherId(copy)))
                 .mapToInt(copy -> copy.partition() + 1)
                 .max()
                 .orElse(0);

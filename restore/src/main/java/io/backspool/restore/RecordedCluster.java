@@ -1,10 +1,9 @@
 package io.backspool.restore;
 
-import static java.util.Objects.requireNonNull;
-
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.clusterstate.internal.GroupHistory;
+import io.backspool.clusterstate.internal.Names;
 import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.model.DamageException;
@@ -52,6 +51,15 @@ final class RecordedCluster {
             return;
         }
         ArchivedTopics archived = new ArchivedTopics(archive, query, history);
+        List<Refusal> mixed = archived.mixedLives();
+        if (!mixed.isEmpty() && !request.allGenerations) {
+            throw new RestoreRefusedException(mixed);
+        }
+        List<String> leftOut = archived.leftOut();
+        if (!leftOut.isEmpty()) {
+            problems.add("The chosen generation leaves out records with the same topic ID in "
+                    + Names.some("partition", leftOut) + ", since each partition of each store counts its own.");
+        }
         Instant time = query.to().orElse(GroupHistory.LATEST);
         SnapshotChoice choice = new SnapshotChoice(history, archived, time);
         forTopics = Optional.of(choice);
@@ -74,9 +82,9 @@ final class RecordedCluster {
     }
 
     private void take(String topic, SnapshotChoice choice, ArchivedTopics archived) {
-        TopicState state = requireNonNull(choice.byTopic().get(topic)).state();
+        TopicState state = choice.newestState(topic);
         topics.putIfAbsent(
-                topic, new Topic(state, Math.max(choice.partitionCount(topic), archived.partitionCount(topic))));
+                topic, new Topic(state, Math.max(state.partitions().size(), archived.partitionCount(topic))));
     }
 
     /** The selected topics that a snapshot has, whether or not the archive holds anything of them. */
@@ -89,7 +97,7 @@ final class RecordedCluster {
         return commits;
     }
 
-    /** Why the settings or the commits may be incomplete, as sentences. */
+    /** Why the records, the settings or the commits may be incomplete, as sentences. */
     List<String> problems() {
         return problems;
     }

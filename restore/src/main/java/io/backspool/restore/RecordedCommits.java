@@ -1,10 +1,13 @@
 package io.backspool.restore;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.clusterstate.internal.Commit;
 import io.backspool.clusterstate.internal.GroupFilter;
 import io.backspool.clusterstate.internal.GroupHistory;
 import io.backspool.clusterstate.internal.GroupPosition;
 import io.backspool.clusterstate.internal.GroupPositions;
+import io.backspool.clusterstate.internal.Names;
 import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.model.Note;
@@ -22,6 +25,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -31,6 +35,7 @@ import java.util.stream.Collectors;
 /** The commits of the selected groups: from each topic's snapshot, or else from {@code __consumer_offsets}. */
 final class RecordedCommits {
     private static final String OFFSETS_TOPIC = "__consumer_offsets";
+    private static final String CONNECTOR_PREFIX = "connect-";
 
     private final ArchivedTopics archived;
     private final SnapshotChoice snapshots;
@@ -45,6 +50,12 @@ final class RecordedCommits {
     record Entry(Commit commit, Instant time, boolean sameGeneration) {
         SkippedCommit skipped(Reason reason) {
             return new SkippedCommit(commit.group(), commit.topic(), commit.partition(), commit.offset(), reason, time);
+        }
+    }
+
+    private record Place(String group, String topic, int partition) {
+        static Place of(Commit commit) {
+            return new Place(commit.group(), commit.topic(), commit.partition());
         }
     }
 
@@ -66,6 +77,7 @@ final class RecordedCommits {
                 .findFirst()
                 .ifPresent(topic -> problems.add("No snapshot until then could read all groups of " + topic.topic()
                         + ", so some may be missing."));
+        takeLater(history, time);
         if (history.hasOffsetsTopic() && (byTopic.isEmpty() || !byTopic.keySet().containsAll(archived.names()))) {
             takeOthers(history.at(
                     time, snapshots.latest(), new GroupFilter(Set.of(), null, topic -> !byTopic.containsKey(topic))));
@@ -75,6 +87,14 @@ final class RecordedCommits {
                     .ifPresent(latest -> latest.commits().stream()
                             .filter(commit -> !byTopic.containsKey(commit.topic()))
                             .forEach(commit -> add(new Entry(commit, latest.time(), false))));
+        }
+        List<String> unknown = archived.names().stream()
+                .filter(topic ->
+                        !history.hasOffsetsTopic() && !byTopic.containsKey(topic) && archived.hasRecords(topic))
+                .toList();
+        if (!unknown.isEmpty()) {
+            problems.add("No snapshot until then has " + Names.some("topic", unknown)
+                    + ", so any group that read there is not set.");
         }
         entries.sort(Comparator.comparing(
                 Entry::commit,
@@ -86,11 +106,70 @@ final class RecordedCommits {
         for (Commit commit : snapshot.commits()) {
             Sighting topic = snapshots.byTopic().get(commit.topic());
             if (topic != null && topic.snapshot() == snapshot) {
-                String id = topic.state().id();
-                boolean same = commit.topicId().isEmpty() || id.isEmpty() || id.equals(commit.topicId());
-                add(new Entry(commit, topic.time(), same));
+                add(new Entry(commit, topic.time(), !isLeftOver(commit, topic)));
             }
         }
+    }
+
+    /** A consumer that outlives its topic can commit its old position in the new one, beyond any record. */
+    private boolean isLeftOver(Commit commit, Sighting topic) {
+        return archived.generation(commit.topic()).orElse(0) > 0
+                && offsets(commit, topic)
+                        .filter(offsets -> commit.offset() > offsets.highWatermark())
+                        .isPresent();
+    }
+
+    /**
+     * Finds the positions that groups first had after their topic's snapshot. They cannot be trusted to agree with the
+     * restored state. But where a partition had no records yet, the group had read none.
+     */
+    private void takeLater(GroupHistory history, Instant time) throws IOException {
+        Map<String, Sighting> byTopic = snapshots.byTopic();
+        if (byTopic.isEmpty()) {
+            return;
+        }
+        Set<Place> taken =
+                entries.stream().map(entry -> Place.of(entry.commit())).collect(Collectors.toSet());
+        List<GroupPosition> later = history
+                .at(time, snapshots.latest(), new GroupFilter(Set.of(), pattern, byTopic::containsKey))
+                .current()
+                .stream()
+                .filter(position -> archived.query()
+                        .selects(position.commit().topic(), position.commit().partition()))
+                .toList();
+        for (GroupPosition position : later) {
+            Commit commit = position.commit();
+            Sighting topic = requireNonNull(byTopic.get(commit.topic()));
+            boolean isPolled = position.source() == GroupPosition.Source.SNAPSHOT;
+            // Snapshots leave the archiving connector's group out, and __consumer_offsets does not.
+            if (taken.contains(Place.of(commit))
+                    || (!isPolled && commit.group().startsWith(CONNECTOR_PREFIX))
+                    || !archived.isRestored(commit, position.time())) {
+                continue;
+            }
+            if (offsets(commit, topic).map(TopicState.Offsets::highWatermark).orElse(0L) == 0) {
+                entries.add(new Entry(
+                        new Commit(commit.group(), commit.topic(), commit.partition(), 0, "", commit.topicId()),
+                        topic.time(),
+                        true));
+            } else {
+                skipped.add(new Entry(commit, position.time(), true).skipped(Reason.AFTER_SNAPSHOT));
+            }
+        }
+        if (later.stream()
+                .anyMatch(position -> position.source() == GroupPosition.Source.BROKER
+                        && position.time()
+                                .isAfter(requireNonNull(
+                                                byTopic.get(position.commit().topic()))
+                                        .time()))) {
+            warnings.add("A broker's directory has later commits than the snapshot, which are not used. To go by"
+                    + " those, restore from the brokers' directories alone.");
+        }
+    }
+
+    private static Optional<TopicState.Offsets> offsets(Commit commit, Sighting topic) {
+        List<TopicState.Offsets> all = topic.state().partitions();
+        return commit.partition() < all.size() ? Optional.of(all.get(commit.partition())) : Optional.empty();
     }
 
     private void takeOthers(GroupPositions positions) {
@@ -99,7 +178,7 @@ final class RecordedCommits {
         Set<String> archivers = positions.current().stream()
                 .map(GroupPosition::commit)
                 .filter(commit ->
-                        commit.topic().equals(OFFSETS_TOPIC) && commit.group().startsWith("connect-"))
+                        commit.topic().equals(OFFSETS_TOPIC) && commit.group().startsWith(CONNECTOR_PREFIX))
                 .map(Commit::group)
                 .collect(Collectors.toCollection(HashSet::new));
         for (GroupPosition position : positions.current()) {
@@ -205,12 +284,10 @@ final class RecordedCommits {
 
     /** A consumer commits past the markers and aborted records at a partition's end, which a sink never sees. */
     private boolean isPastMarkersOnly(Commit commit, long end) {
-        Sighting topic = snapshots.byTopic().get(commit.topic());
-        if (topic == null || commit.partition() >= topic.state().partitions().size()) {
-            return false;
-        }
-        TopicState.Offsets offsets = topic.state().partitions().get(commit.partition());
-        return commit.offset() <= offsets.lastStable()
-                && (offsets.recordsEnd() <= end || offsets.recordsEnd() <= offsets.start());
+        return Optional.ofNullable(snapshots.byTopic().get(commit.topic()))
+                .flatMap(topic -> offsets(commit, topic))
+                .filter(offsets -> commit.offset() <= offsets.lastStable()
+                        && (offsets.recordsEnd() <= end || offsets.recordsEnd() <= offsets.start()))
+                .isPresent();
     }
 }

@@ -2,6 +2,7 @@ package io.backspool.restore;
 
 import io.backspool.Query;
 import io.backspool.clusterstate.internal.Commit;
+import io.backspool.model.BadInputException;
 import io.backspool.model.Order;
 import io.backspool.restore.Refusal.Departure;
 import io.backspool.restore.Refusal.Untranslatable;
@@ -142,7 +143,7 @@ final class RecoverySteps {
     private static void attempt(List<String> failures, Step step) {
         try {
             step.run();
-        } catch (IOException e) {
+        } catch (IOException | BadInputException e) {
             failures.add(String.valueOf(e.getMessage()));
         }
     }

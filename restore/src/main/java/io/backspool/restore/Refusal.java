@@ -19,6 +19,9 @@ public interface Refusal {
     /** The selection has several generations of an archived topic. */
     record SeveralGenerations(String topic, List<Integer> generations) implements Refusal {}
 
+    /** One generation number stands for two lives of an archived topic: these partitions have the other's records. */
+    record MixedLives(String topic, int generation, List<Integer> partitions) implements Refusal {}
+
     /** The target has been written to since the plan. */
     record ConcurrentWriter(String topic) implements Refusal {}
 

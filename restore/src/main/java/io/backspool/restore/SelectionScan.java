@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -31,7 +32,7 @@ final class SelectionScan {
     private final RestoreRequest request;
     private final SortedMap<String, TopicStats> byTarget = new TreeMap<>();
     private final Set<String> damaged = new HashSet<>();
-    private boolean holdsRecords;
+    private final boolean holdsRecords;
     private long firstTimestamp = ArchivedRecord.NO_TIMESTAMP;
 
     private record Route(TargetTopic target, TopicStats stats, PartitionRouter router, Set<Integer> generations) {}
@@ -41,7 +42,13 @@ final class SelectionScan {
             throws IOException {
         this.request = request;
         SortedSet<String> topics = new TreeSet<>();
-        for (PartitionSummary partition : archive.partitions(query)) {
+        List<PartitionSummary> selected = archive.partitions(query);
+        // A generation that is there and empty is no mistake.
+        List<PartitionSummary> named = selected.stream()
+                .filter(copy -> query.generation().equals(OptionalInt.of(copy.generation())))
+                .toList();
+        holdsRecords = (named.isEmpty() ? selected : named).stream().anyMatch(copy -> copy.records() > 0);
+        for (PartitionSummary partition : selected) {
             if (partition.topic().equals(SnapshotHistory.TOPIC)) {
                 throw new BadInputException(SnapshotHistory.TOPIC + " holds the archive's snapshots, and is no topic of"
                         + " the cluster. Leave it out: a restore takes settings and groups from it by itself.");
@@ -50,7 +57,6 @@ final class SelectionScan {
             stats.sources.putIfAbsent(partition.topic(), new TreeSet<>());
             stats.selectedPartitions = Math.max(stats.selectedPartitions, partition.partition() + 1);
             topics.add(partition.topic());
-            holdsRecords |= partition.records() > 0;
             if (!partition.damage().isEmpty()) {
                 damaged.add(targetOf(partition));
             }

@@ -235,10 +235,11 @@ final class SettingsPlanner {
         return exceeds(retention, TargetTopic.missing(target.name(), 0, wanted).limit(retention));
     }
 
-    /** Whether a retention would delete records at once, or before they are a quarter older. */
+    /** Whether a retention would delete records at once, or before their age or size has grown by a quarter. */
     private boolean exceeds(String retention, long limit) {
         if (retention.endsWith(".bytes")) {
-            return stats.largestPartitionBytes() > limit;
+            // A log is larger than its records, and applications add to it as soon as they start.
+            return stats.largestPartitionBytes() + stats.largestPartitionBytes() / 4 > limit;
         }
         long age = Math.max(0, reach.back());
         return age + Math.max(age / 4, MIN_GRACE.toMillis()) > limit;

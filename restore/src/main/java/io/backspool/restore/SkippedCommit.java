@@ -15,6 +15,8 @@ public record SkippedCommit(String group, String topic, int partition, long offs
         NOT_RESTORED,
         /** Kafka had deleted the commit, with its topic or its group, or because it expired. */
         DELETED,
+        /** The group had no commit there at the snapshot that the restore goes by, and made this one later. */
+        AFTER_SNAPSHOT,
         /** The group is that of the connector which archived {@code __consumer_offsets}. */
         ARCHIVING_CONNECTOR
     }

@@ -161,9 +161,13 @@ final class SnapshotChoice {
         return latest;
     }
 
-    /** The most partitions that a topic of {@link #byTopic} is known to have had by the time. */
-    int partitionCount(String topic) {
-        return requireNonNull(newest.get(topic)).state().partitions().size();
+    /** A topic of {@link #byTopic} as it last was by the time. Its settings need not wait for the archive. */
+    TopicState newestState(String topic) {
+        return newest(topic).state();
+    }
+
+    private Sighting newest(String topic) {
+        return requireNonNull(newest.get(topic));
     }
 
     /** What is chosen for any of these topics, newest first. */
@@ -176,17 +180,31 @@ final class SnapshotChoice {
                 .toList();
     }
 
+    /** The partitions that hold a snapshot back, which may be of topics that the chosen one does not have yet. */
+    private List<String> lagging(Snapshot snapshot) {
+        return chosen.keySet().stream()
+                .map(topic -> new Sighting(topic, snapshot))
+                .filter(this::isRestored)
+                .flatMap(this::behind)
+                .toList();
+    }
+
     private SnapshotUse use(List<Sighting> topics) {
+        List<Sighting> later = topics.stream()
+                .flatMap(topic -> Stream.of(newest(topic.topic()))
+                        .filter(last -> last.time().isAfter(topic.time())))
+                .toList();
         return new SnapshotUse(
                 topics.get(0).time(),
                 topics.get(0).origin().clusterId(),
                 topics.stream().map(Sighting::topic).sorted().toList(),
                 topics.stream().filter(this::isRecreated).map(Sighting::topic).toList(),
-                topics.stream()
-                        .flatMap(topic -> Stream.of(requireNonNull(newest.get(topic.topic()))
-                                        .time())
-                                .filter(topic.time()::isBefore))
-                        .max(Comparator.naturalOrder()),
+                later.stream().map(Sighting::time).max(Comparator.naturalOrder()),
+                later.stream()
+                        .map(Sighting::snapshot)
+                        .findFirst()
+                        .map(this::lagging)
+                        .orElse(List.of()),
                 topics.stream().flatMap(this::behind).toList(),
                 topics.stream().flatMap(this::openTransactions).toList(),
                 topics.stream()

@@ -10,6 +10,7 @@ import java.util.Optional;
  * @param topics the archived topics that it is used for
  * @param recreated those of them that a later snapshot has with another ID
  * @param passedOver the time of the newest snapshot, if the archive has not caught up with that
+ * @param lagging the partitions in which it has not
  * @param behind the partitions that had records then which the archive lacks. There are some only if the archive has
  *     caught up with no snapshot.
  * @param openTransactions the partitions in which an open transaction held back records that the archive never got
@@ -21,6 +22,7 @@ public record SnapshotUse(
         List<String> topics,
         List<String> recreated,
         Optional<Instant> passedOver,
+        List<String> lagging,
         List<String> behind,
         List<String> openTransactions,
         List<String> problems) {}

@@ -69,10 +69,10 @@ final class RefusalText {
             return uncertain.reason() + " To go on, " + COUNT_THEM + ". Those found make "
                     + partition(uncertain.found()) + "=" + uncertain.found().count() + ".";
         }
-        return ofGroups(refusal);
+        return ofRecovery(refusal);
     }
 
-    private static String ofGroups(Refusal refusal) {
+    private static String ofRecovery(Refusal refusal) {
         if (refusal instanceof Refusal.Untranslatable departs) {
             return "--groups and --offset-map need each partition's records in their old order, with no others among"
                     + " them, so they do not go with "
@@ -83,6 +83,14 @@ final class RefusalText {
                         case ALL_GENERATIONS -> "--generation all. Choose one generation.";
                         case APPEND -> "--append. Restore to an empty topic, or finish a restore with --resume.";
                     };
+        } else if (refusal instanceof Refusal.MixedLives mixed) {
+            return mixed.topic() + " was recreated, and its generation " + mixed.generation()
+                    + " has records of two lives, since each partition of each store counts its own. The other's are in"
+                    + " partition "
+                    + UserText.some(
+                            mixed.partitions().stream().map(String::valueOf).toList())
+                    + ". Select one life with --partition and --store, or"
+                    + " send both with --generation all.";
         } else if (refusal instanceof Refusal.NoCommitsRecorded none) {
             return none.hasLater()
                     ? "The archive has no snapshot from that time or before, so it does not know where the groups stood."

@@ -108,6 +108,7 @@ final class RestoreGroupsText {
                     case DELETED ->
                         ", which Kafka had deleted by " + times.print(last)
                                 + ", as it does with a topic's. To have them, give an earlier --groups-at.";
+                    case AFTER_SNAPSHOT -> ", where there was none yet at the snapshot.";
                     case ARCHIVING_CONNECTOR -> ", which is the archiving connector's own group.";
                 };
     }
@@ -116,6 +117,15 @@ final class RestoreGroupsText {
         List<String> warnings = new ArrayList<>();
         if (byGroup.isEmpty()) {
             warnings.add("No group will be set: the archive knows no commit of those named in the restored topics.");
+        }
+        List<String> late = plan.skipped().stream()
+                .filter(commit -> commit.reason() == SkippedCommit.Reason.AFTER_SNAPSHOT)
+                .map(SkippedCommit::group)
+                .toList();
+        if (!late.isEmpty()) {
+            warnings.add("Some positions of " + UserText.some(late) + " are newer than the snapshot, and are not set."
+                    + " Their consumers skip records unless auto.offset.reset is earliest. `backspool groups` shows"
+                    + " those positions, and --offset-map translates them.");
         }
         List<String> replacing = plan.moves().stream()
                 .filter(move -> move.replaced().orElse(move.newOffset()) != move.newOffset())

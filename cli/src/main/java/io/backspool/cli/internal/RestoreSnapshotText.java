@@ -3,7 +3,9 @@ package io.backspool.cli.internal;
 import io.backspool.restore.GroupsPlan;
 import io.backspool.restore.RestorePlan;
 import io.backspool.restore.SnapshotUse;
+import io.backspool.text.internal.HumanFormat;
 import io.backspool.text.internal.time.TimePrinter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,6 +14,9 @@ import java.util.stream.Stream;
 
 /** The snapshots that a restore goes by, in words. */
 final class RestoreSnapshotText {
+    /** On a busy cluster the archive is always a poll or two behind. */
+    private static final Duration STALE = Duration.ofMinutes(10);
+
     private final List<SnapshotUse> forTopics;
     private final List<SnapshotUse> forGroups;
     private final TimePrinter times;
@@ -37,7 +42,8 @@ final class RestoreSnapshotText {
                 + (all.size() > 1 ? ", for " + UserText.some(use.topics()) : "") + "."
                 + (use.recreated().isEmpty() ? "" : " Recreated since: " + UserText.some(use.recreated()) + ".")
                 + use.passedOver()
-                        .map(time -> " The archive has not caught up with later ones, up to " + times.print(time) + ".")
+                        .map(time -> " The archive has not caught up with later ones, up to " + times.print(time)
+                                + (use.lagging().isEmpty() ? "" : ", in " + UserText.some(use.lagging())) + ".")
                         .orElse("");
     }
 
@@ -59,6 +65,15 @@ final class RestoreSnapshotText {
                         + " committed the input that they came from.");
             }
         });
+        for (SnapshotUse use : forGroups) {
+            use.passedOver()
+                    .map(newest -> Duration.between(use.time(), newest))
+                    .filter(age -> age.compareTo(STALE) > 0)
+                    .ifPresent(age -> warnings.add("The groups' positions are " + HumanFormat.duration(age)
+                            + " older than the newest snapshot's, since the archive lacks records of "
+                            + UserText.some(use.lagging())
+                            + ". If no application's state is there, restore that topic in a run of its own."));
+        }
         return warnings;
     }
 }

@@ -295,6 +295,12 @@ class GroupsCommandTest {
         assertThat(positions(run)).containsOnlyKeys("b", "c");
         groups(some, "--group", "b").succeeded();
         assertThat(positions(groups(some, "--store", rest).succeeded())).containsOnlyKeys("a", "b", "c");
+        Path polled = store("polled", ArchivedRecord.builder("orders", 0));
+        snapshot(polled, 10, Map.of("a", 1L));
+        groups(some, "--store", polled).succeeded();
+        Path unpolled = store("unpolled", ArchivedRecord.builder("payments", 0));
+        assertThat(groups(some, "--store", polled, "--store", unpolled).exitCode())
+                .isOne();
         assertThat(groups(broker("usual", 50, "billing")).err()).contains("Only 1 of what seem to be 50");
     }
 

@@ -1,20 +1,21 @@
 package io.backspool.clusterstate.internal;
 
 import io.backspool.Archive;
+import io.backspool.internal.log.ArchivingHistory;
+import io.backspool.internal.log.LogSummary;
 import io.backspool.model.DamageException;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,17 +23,11 @@ import org.jspecify.annotations.Nullable;
 public final class ArchiveCoverage {
     private record Name(String topic, int partition) {}
 
-    /**
-     * A partition in which the archive has not caught up.
-     *
-     * @param otherGeneration whether it holds the partition, but only from another life of the topic
-     */
-    public record Shortfall(String topic, int partition, long archiveEnd, long recordsEnd, boolean otherGeneration) {}
-
     /** Each store's copy of each generation, oldest generation first. */
     private final Map<Name, List<PartitionSummary>> partitions;
 
     private final SnapshotHistory history;
+    private final IdentityHashMap<PartitionSummary, Optional<Instant>> begins = new IdentityHashMap<>();
 
     /** Each topic's lives by their IDs, as last seen. They are looked up only for a generation that has no ID. */
     private @Nullable Map<String, Map<String, Life>> lives;
@@ -80,7 +75,7 @@ public final class ArchiveCoverage {
         PartitionSummary guess = newestBegun(possible, time);
         boolean wasOver = all.stream()
                 .anyMatch(copy -> copy.generation() > guess.generation()
-                        && copy.earliest().filter(first -> !first.isAfter(time)).isPresent());
+                        && begin(copy).filter(first -> !first.isAfter(time)).isPresent());
         return wasOver || isOfEarlierLife(guess, topicId, time)
                 ? OptionalInt.empty()
                 : OptionalInt.of(guess.generation());
@@ -136,16 +131,40 @@ public final class ArchiveCoverage {
         return topicId.isEmpty() || copy.topicId().map(topicId::equals).orElse(true);
     }
 
-    private static PartitionSummary newestBegun(List<PartitionSummary> copies, Instant time) {
+    private PartitionSummary newestBegun(List<PartitionSummary> copies, Instant time) {
         PartitionSummary newest = copies.get(0);
         for (PartitionSummary copy : copies) {
             // The generation is compared first, because a broker's log must be read for its earliest timestamp.
             if (copy.generation() > newest.generation()
-                    && copy.earliest().filter(time::isBefore).isEmpty()) {
+                    && begin(copy).filter(time::isBefore).isEmpty()) {
                 newest = copy;
             }
         }
         return newest;
+    }
+
+    /**
+     * When a generation began. Records that are as old as an earlier generation's, as after a restore, cannot say, so
+     * it is then when the sink began to archive them.
+     */
+    private Optional<Instant> begin(PartitionSummary copy) {
+        return begins.computeIfAbsent(
+                copy,
+                absent -> copy.earliest().map(first -> {
+                    boolean overlaps = LogSummary.isFromSink(copy)
+                            && copies(copy.topic(), copy.partition()).stream()
+                                    .filter(old -> old.generation() < copy.generation())
+                                    .anyMatch(old ->
+                                            !old.latest().orElse(Instant.MIN).isBefore(first));
+                    try {
+                        ArchivingHistory archiving = overlaps ? ArchivingHistory.of(copy, 0) : ArchivingHistory.UNKNOWN;
+                        return archiving.keepsStart() && archiving.beganMillis() < Long.MAX_VALUE
+                                ? Instant.ofEpochMilli(archiving.beganMillis())
+                                : first;
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                }));
     }
 
     /** The offset below which the archive has read a generation's source, in whichever store is furthest. */
@@ -186,30 +205,6 @@ public final class ArchiveCoverage {
     private long end(String topic, int partition, String topicId, Instant time) {
         OptionalInt generation = generation(topic, partition, topicId, time);
         return generation.isEmpty() ? 0 : end(topic, partition, generation.getAsInt(), topicId);
-    }
-
-    /** Whether the archive has caught up with every partition of some of a snapshot's topics. */
-    public boolean hasCaughtUp(Snapshot snapshot, Predicate<String> topics) {
-        return shortfalls(snapshot, topics).isEmpty();
-    }
-
-    /** The partitions of those topics in which it has not, sorted. */
-    public List<Shortfall> shortfalls(Snapshot snapshot, Predicate<String> topics) {
-        List<Shortfall> shortfalls = new ArrayList<>();
-        new TreeMap<>(snapshot.topics()).forEach((topic, state) -> {
-            Instant time = timeOf(snapshot, topic);
-            int count = topics.test(topic) ? state.partitions().size() : 0;
-            for (int partition = 0; partition < count; partition++) {
-                TopicState.Offsets offsets = state.partitions().get(partition);
-                if (!hasCaughtUp(topic, partition, state.id(), offsets, time)) {
-                    boolean other = !copies(topic, partition).isEmpty()
-                            && generation(topic, partition, state.id(), time).isEmpty();
-                    shortfalls.add(new Shortfall(
-                            topic, partition, end(topic, partition, state.id(), time), offsets.recordsEnd(), other));
-                }
-            }
-        });
-        return shortfalls;
     }
 
     private List<PartitionSummary> copies(String topic, int partition) {

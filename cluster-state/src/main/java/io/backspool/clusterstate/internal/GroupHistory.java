@@ -1,6 +1,7 @@
 package io.backspool.clusterstate.internal;
 
 import io.backspool.Archive;
+import io.backspool.Query;
 import io.backspool.clusterstate.internal.ConsumerOffsetsFormat.CommitKey;
 import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Loss;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
@@ -31,11 +32,13 @@ public final class GroupHistory {
             + " add a broker's log directory with --store.";
 
     private final SnapshotHistory snapshots;
+    private final List<PartitionSummary> partitions;
     private final List<PartitionSummary> offsetsTopic;
 
     private GroupHistory(Archive archive) throws IOException {
         snapshots = SnapshotHistory.of(archive);
-        offsetsTopic = archive.partitions().stream()
+        partitions = archive.partitions();
+        offsetsTopic = partitions.stream()
                 .filter(copy -> copy.topic().equals(ConsumerOffsetsFormat.TOPIC))
                 .toList();
     }
@@ -67,7 +70,7 @@ public final class GroupHistory {
 
     /** The same, with a snapshot of the caller's choice, or with none. */
     public GroupPositions at(Instant time, Optional<Snapshot> base, GroupFilter filter) throws IOException {
-        ConsumerOffsetsTopic log = ConsumerOffsetsTopic.read(offsetsTopic, millis(time));
+        ConsumerOffsetsTopic log = ConsumerOffsetsTopic.read(offsetsTopic, SnapshotHistory.millis(time));
         Map<CommitKey, GroupPosition> positions = new TreeMap<>(CommitKey.ORDER);
         positions.putAll(log.positions);
         base.ifPresent(snapshot -> overlay(snapshot, log, positions));
@@ -76,7 +79,14 @@ public final class GroupHistory {
         List<String> problems = new ArrayList<>(log.problems);
         base.ifPresent(snapshot -> problems.addAll(snapshot.problems()));
         List<String> warnings = new ArrayList<>(log.warnings);
-        log.missingPartitions(filter).ifPresent(base.isPresent() || log.isImported() ? warnings::add : problems::add);
+        List<String> unpolled =
+                base.map(snapshot -> unpolled(snapshot, time, filter)).orElse(List.of());
+        boolean isCovered = base.isPresent() && unpolled.isEmpty();
+        log.missingPartitions(filter).ifPresent(isCovered || log.isImported() ? warnings::add : problems::add);
+        if (!unpolled.isEmpty() && !hasOffsetsTopic()) {
+            warnings.add("No snapshot until then has " + Names.some("topic", unpolled)
+                    + ", so the positions there are not known.");
+        }
         Predicate<CommitKey> unsettled = key -> filter.takes(key.group(), key.topic())
                 && base.flatMap(snapshot -> snapshot.lastComplete(key.topic())).isEmpty();
         whereabouts(log, Loss.POSSIBLE, unsettled)
@@ -100,11 +110,17 @@ public final class GroupHistory {
                 warnings.stream().distinct().toList());
     }
 
-    private static long millis(Instant time) {
-        if (time.isBefore(Instant.EPOCH)) {
-            return -1;
-        }
-        return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE)) ? time.toEpochMilli() : Long.MAX_VALUE;
+    /** The wanted topics that had archived records by a time, and that a snapshot does not have. */
+    private List<String> unpolled(Snapshot snapshot, Instant time, GroupFilter filter) {
+        return partitions.stream()
+                .filter(copy -> !snapshot.topics().containsKey(copy.topic())
+                        && Query.allTopics().selects(copy.topic(), copy.partition())
+                        && filter.topics().test(copy.topic())
+                        && copy.records() > 0
+                        && (time.equals(LATEST) || !copy.earliest().orElse(time).isAfter(time)))
+                .map(PartitionSummary::topic)
+                .distinct()
+                .toList();
     }
 
     /** A snapshot settles a topic only as of the last time that all of its groups could be read. */

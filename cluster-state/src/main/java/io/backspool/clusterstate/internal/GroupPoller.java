@@ -95,6 +95,7 @@ final class GroupPoller {
                         topic.name(),
                         partition.partition(),
                         commit.offset(),
+                        // Most have none, and then share one string.
                         commit.metadata().isEmpty() ? "" : commit.metadata(),
                         ids.getOrDefault(topic.name(), "")));
             }

@@ -70,12 +70,19 @@ public final class SnapshotHistory {
         return Optional.empty();
     }
 
+    /** A time as a record's timestamp, however far it lies outside their range. */
+    static long millis(Instant time) {
+        if (time.isBefore(Instant.EPOCH)) {
+            return -1;
+        }
+        return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE)) ? time.toEpochMilli() : Long.MAX_VALUE;
+    }
+
     private List<PollCursor> cursors(Instant time) throws IOException {
         List<PollCursor> cursors = new ArrayList<>();
         if (!time.isBefore(Instant.EPOCH)) {
-            long limit = time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE)) ? time.toEpochMilli() : Long.MAX_VALUE;
             for (SnapshotLogReader log : logs) {
-                cursors.add(new PollCursor(log, limit));
+                cursors.add(new PollCursor(log, millis(time)));
             }
         }
         cursors.removeIf(cursor -> !cursor.hasPoll());

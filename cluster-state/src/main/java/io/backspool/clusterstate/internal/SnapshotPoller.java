@@ -42,7 +42,6 @@ public final class SnapshotPoller implements AutoCloseable {
             "backspool-snapshots",
             "A snapshot needs Describe, DescribeConfigs and Read on the topics, and Describe on the groups.");
 
-    private static final String OFFSETS_TOPIC = "__consumer_offsets";
     private static final Duration TRANSACTION_PATIENCE = Duration.ofSeconds(3);
 
     private final ClusterConnection cluster;
@@ -195,11 +194,12 @@ public final class SnapshotPoller implements AutoCloseable {
 
     /** No broker lists the groups of a coordinator that is away. Where the cluster hides this topic, that goes unseen. */
     private void checkCoordinators(List<String> problems) throws IOException {
-        for (TopicDescription topic : describe(Set.of(OFFSETS_TOPIC), new HashSet<>(), new ArrayList<>())
+        for (TopicDescription topic : describe(Set.of(ConsumerOffsetsFormat.TOPIC), new HashSet<>(), new ArrayList<>())
                 .values()) {
             if (topic.partitions().stream()
                     .anyMatch(info -> info.leader() == null || info.leader().isEmpty())) {
-                problems.add("Cannot list all groups: a partition of " + OFFSETS_TOPIC + " has no leader.");
+                problems.add(
+                        "Cannot list all groups: a partition of " + ConsumerOffsetsFormat.TOPIC + " has no leader.");
             }
         }
     }

@@ -1,10 +1,11 @@
 package io.backspool.clusterstate.internal;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
-import io.backspool.clusterstate.internal.ArchiveCoverage.Shortfall;
+import io.backspool.internal.ingest.ArchivedPartition;
 import io.backspool.internal.ingest.IngestStore;
 import io.backspool.internal.ingest.SourcePosition;
 import io.backspool.internal.io.Disk;
@@ -19,6 +20,8 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -55,28 +58,27 @@ class ArchiveCoverageTest {
                 List.of());
     }
 
-    private static List<Shortfall> shortfalls(Snapshot snapshot, Path... stores) throws IOException {
+    /** Where the archive ends in the snapshot's life of the topic, unless it has caught up; -1 if it lacks that life. */
+    private static OptionalLong behind(Snapshot snapshot, Path... stores) throws IOException {
+        TopicState topic = requireNonNull(snapshot.topics().get("orders"));
         try (Archive archive = Archive.open(Stream.of(stores).toList(), warning -> {})) {
-            return ArchiveCoverage.of(archive).shortfalls(snapshot, topic -> true);
+            ArchiveCoverage coverage = ArchiveCoverage.of(archive);
+            OptionalInt generation = coverage.generation("orders", 0, topic.id(), snapshot.time());
+            return coverage.hasCaughtUp(
+                            "orders", 0, topic.id(), topic.partitions().get(0), snapshot.time())
+                    ? OptionalLong.empty()
+                    : OptionalLong.of(generation.isEmpty() ? -1 : coverage.end("orders", 0, generation.getAsInt()));
         }
-    }
-
-    private static Shortfall behind(long archiveEnd, long recordsEnd) {
-        return new Shortfall("orders", 0, archiveEnd, recordsEnd, false);
-    }
-
-    private static Shortfall otherLife(long recordsEnd) {
-        return new Shortfall("orders", 0, 0, recordsEnd, true);
     }
 
     @Test
     void markersAndTrimmedRecordsAreNotWaitedForAndTheFurthestStoreCounts() throws IOException {
         Path store = fill("store", 0, "", 10, 1);
 
-        assertThat(shortfalls(snapshot(5, "A", 0, 10), store)).isEmpty();
-        assertThat(shortfalls(snapshot(5, "A", 20, 20), store)).isEmpty();
-        assertThat(shortfalls(snapshot(5, "A", 0, 11), store)).containsExactly(behind(10, 11));
-        assertThat(shortfalls(snapshot(5, "A", 0, 11), store, fill("other", 0, "", 11, 1)))
+        assertThat(behind(snapshot(5, "A", 0, 10), store)).isEmpty();
+        assertThat(behind(snapshot(5, "A", 20, 20), store)).isEmpty();
+        assertThat(behind(snapshot(5, "A", 0, 11), store)).hasValue(10);
+        assertThat(behind(snapshot(5, "A", 0, 11), store, fill("other", 0, "", 11, 1)))
                 .isEmpty();
     }
 
@@ -88,8 +90,8 @@ class ArchiveCoverageTest {
             sink.open("orders", 0, record -> {}).save(new SourcePosition(9, 15, 0, false, List.of()));
         }
 
-        assertThat(shortfalls(snapshot(5, "A", 0, 15), store)).isEmpty();
-        assertThat(shortfalls(snapshot(5, "A", 0, 16), store)).containsExactly(behind(15, 16));
+        assertThat(behind(snapshot(5, "A", 0, 15), store)).isEmpty();
+        assertThat(behind(snapshot(5, "A", 0, 16), store)).hasValue(15);
     }
 
     @Test
@@ -97,9 +99,9 @@ class ArchiveCoverageTest {
         fill("store", 0, "A", 100, 900);
         Path store = fill("store", 1, "B", 5, 1);
 
-        assertThat(shortfalls(snapshot(50, "A", 0, 100), store)).isEmpty();
-        assertThat(shortfalls(snapshot(60, "B", 0, 6), store)).containsExactly(behind(5, 6));
-        assertThat(shortfalls(snapshot(70, "C", 0, 1), store)).containsExactly(otherLife(1));
+        assertThat(behind(snapshot(50, "A", 0, 100), store)).isEmpty();
+        assertThat(behind(snapshot(60, "B", 0, 6), store)).hasValue(5);
+        assertThat(behind(snapshot(70, "C", 0, 1), store)).hasValue(-1);
     }
 
     @Test
@@ -107,8 +109,24 @@ class ArchiveCoverageTest {
         fill("store", 0, "", 100, 10);
         Path store = fill("store", 1, "", 5, 30);
 
-        assertThat(shortfalls(snapshot(20, "A", 0, 100), store)).isEmpty();
-        assertThat(shortfalls(snapshot(40, "B", 0, 6), store)).containsExactly(behind(5, 6));
+        assertThat(behind(snapshot(20, "A", 0, 100), store)).isEmpty();
+        assertThat(behind(snapshot(40, "B", 0, 6), store)).hasValue(5);
+    }
+
+    @Test
+    void aRestoredCopyWithTheOldTimestampsBeganWhenTheSinkMetIt() throws IOException {
+        fill("store", 0, "", 100, 10);
+        Path store = fill("store", 1, "", 5, 10);
+        try (IngestStore sink =
+                IngestStore.LOCAL.open(InstantSource.system(), store, new IngestStore.Config(Map.of(), Set.of()))) {
+            ArchivedPartition partition = sink.open("orders", 0, record -> {});
+            partition.mark(partition.last().orElseThrow());
+            partition.sync();
+        }
+
+        assertThat(behind(snapshot(20, "A", 0, 101), store)).hasValue(100);
+        assertThat(behind(snapshot(Instant.now().getEpochSecond() + 60, "B", 0, 6), store))
+                .hasValue(5);
     }
 
     @Test
@@ -119,10 +137,9 @@ class ArchiveCoverageTest {
             writer.write(snapshot(40, "B", 0, 5));
         }
 
-        assertThat(shortfalls(snapshot(20, "A", 0, 100), store)).isEmpty();
-        assertThat(shortfalls(snapshot(40, "B", 0, 5), store)).containsExactly(otherLife(5));
-        assertThat(shortfalls(snapshot(40, "B", 0, 5), fill("store", 1, "", 5, 1)))
-                .isEmpty();
+        assertThat(behind(snapshot(20, "A", 0, 100), store)).isEmpty();
+        assertThat(behind(snapshot(40, "B", 0, 5), store)).hasValue(-1);
+        assertThat(behind(snapshot(40, "B", 0, 5), fill("store", 1, "", 5, 1))).isEmpty();
     }
 
     @Test
@@ -130,6 +147,6 @@ class ArchiveCoverageTest {
         Path store = fill("store", 0, "", 10, 1);
         Files.move(store.resolve("orders-0"), dir.resolve("removed"));
 
-        assertThat(shortfalls(snapshot(5, "A", 0, 10), store)).containsExactly(behind(0, 10));
+        assertThat(behind(snapshot(5, "A", 0, 10), store)).hasValue(0);
     }
 }
