@@ -31,6 +31,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The commits of the selected groups: from each topic's snapshot, or else from {@code __consumer_offsets}. */
 final class RecordedCommits {
@@ -57,6 +58,10 @@ final class RecordedCommits {
         static Place of(Commit commit) {
             return new Place(commit.group(), commit.topic(), commit.partition());
         }
+
+        Place in(int otherPartition) {
+            return new Place(group, topic, otherPartition);
+        }
     }
 
     RecordedCommits(
@@ -78,6 +83,7 @@ final class RecordedCommits {
                 .ifPresent(topic -> problems.add("No snapshot until then could read all groups of " + topic.topic()
                         + ", so some may be missing."));
         takeLater(history, time);
+        startAddedPartitions();
         if (history.hasOffsetsTopic() && (byTopic.isEmpty() || !byTopic.keySet().containsAll(archived.names()))) {
             takeOthers(history.at(
                     time, snapshots.latest(), new GroupFilter(Set.of(), null, topic -> !byTopic.containsKey(topic))));
@@ -128,8 +134,7 @@ final class RecordedCommits {
         if (byTopic.isEmpty()) {
             return;
         }
-        Set<Place> taken =
-                entries.stream().map(entry -> Place.of(entry.commit())).collect(Collectors.toSet());
+        Set<Place> taken = places();
         List<GroupPosition> later = history
                 .at(time, snapshots.latest(), new GroupFilter(Set.of(), pattern, byTopic::containsKey))
                 .current()
@@ -148,10 +153,7 @@ final class RecordedCommits {
                 continue;
             }
             if (offsets(commit, topic).map(TopicState.Offsets::highWatermark).orElse(0L) == 0) {
-                entries.add(new Entry(
-                        new Commit(commit.group(), commit.topic(), commit.partition(), 0, "", commit.topicId()),
-                        topic.time(),
-                        true));
+                entries.add(atStart(Place.of(commit), topic));
             } else {
                 skipped.add(new Entry(commit, position.time(), true).skipped(Reason.AFTER_SNAPSHOT));
             }
@@ -165,6 +167,32 @@ final class RecordedCommits {
             warnings.add("A broker's directory has later commits than the snapshot, which are not used. To go by"
                     + " those, restore from the brokers' directories alone.");
         }
+    }
+
+    /** A group that read a whole topic had read nothing in the partitions that were added after the snapshot. */
+    private void startAddedPartitions() {
+        Set<Place> taken = places();
+        for (Place first : taken) {
+            Sighting topic = requireNonNull(snapshots.byTopic().get(first.topic()));
+            int known = topic.state().partitions().size();
+            if (first.partition() == 0
+                    && IntStream.range(0, known).mapToObj(first::in).allMatch(taken::contains)) {
+                IntStream.range(known, archived.partitionCount(first.topic()))
+                        .filter(partition -> archived.copies(first.topic(), partition).stream()
+                                .anyMatch(copy -> copy.records() > 0))
+                        .mapToObj(first::in)
+                        .filter(place -> !taken.contains(place))
+                        .forEach(place -> entries.add(atStart(place, topic)));
+            }
+        }
+    }
+
+    private Set<Place> places() {
+        return entries.stream().map(entry -> Place.of(entry.commit())).collect(Collectors.toSet());
+    }
+
+    private static Entry atStart(Place place, Sighting topic) {
+        return new Entry(new Commit(place.group(), place.topic(), place.partition(), 0, "", ""), topic.time(), true);
     }
 
     private static Optional<TopicState.Offsets> offsets(Commit commit, Sighting topic) {

@@ -136,7 +136,7 @@ final class RestorePlanText {
         }
         settings.leftOut().forEach((setting, reason) -> detail("Left out: " + setting + ". " + reason));
         if (!settings.afterRecords().isEmpty()) {
-            detail("After the records it gets " + list(settings.afterRecords()) + ".");
+            detail("After the records it gets " + list(settings.afterRecords()) + ", which could harm them meanwhile.");
         }
         if (!settings.withheld().isEmpty()) {
             detail("Not applied, since it would delete restored records: " + list(settings.withheld()) + ".");

@@ -3,10 +3,13 @@ package io.backspool.cli.internal;
 import io.backspool.restore.GroupsPlan;
 import io.backspool.restore.RestorePlan;
 import io.backspool.restore.SnapshotUse;
+import io.backspool.restore.TopicPlan;
 import io.backspool.text.internal.HumanFormat;
 import io.backspool.text.internal.time.TimePrinter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,11 +22,13 @@ final class RestoreSnapshotText {
 
     private final List<SnapshotUse> forTopics;
     private final List<SnapshotUse> forGroups;
+    private final List<TopicPlan> topics;
     private final TimePrinter times;
 
     RestoreSnapshotText(RestorePlan plan, TimePrinter times) {
         forTopics = plan.snapshots();
         forGroups = plan.groups().map(GroupsPlan::snapshots).orElse(List.of());
+        topics = plan.topics();
         this.times = times;
     }
 
@@ -65,7 +70,23 @@ final class RestoreSnapshotText {
                         + " committed the input that they came from.");
             }
         });
+        warnOfAge(warnings);
+        return warnings;
+    }
+
+    private void warnOfAge(Set<String> warnings) {
         for (SnapshotUse use : forGroups) {
+            if (use.passedOver().isEmpty() && forTopics.contains(use)) {
+                topics.stream()
+                        .filter(topic -> !Collections.disjoint(topic.sources(), use.topics()))
+                        .flatMap(topic -> topic.latest().stream())
+                        .max(Comparator.naturalOrder())
+                        .map(latest -> Duration.between(use.time(), latest))
+                        .filter(age -> age.compareTo(STALE) > 0)
+                        .ifPresent(age -> warnings.add("The snapshot of " + times.print(use.time()) + " is "
+                                + HumanFormat.duration(age) + " older than the last record. Groups read again what"
+                                + " they had read since, and newer groups and settings are missing."));
+            }
             use.passedOver()
                     .map(newest -> Duration.between(use.time(), newest))
                     .filter(age -> age.compareTo(STALE) > 0)
@@ -74,6 +95,5 @@ final class RestoreSnapshotText {
                             + UserText.some(use.lagging())
                             + ". If no application's state is there, restore that topic in a run of its own."));
         }
-        return warnings;
     }
 }

@@ -48,7 +48,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The zip's launcher, with only the jars that it ships, restores to a broker that asks for TLS, SASL and ACLs. */
 @Timeout(300)
 @DisabledOnOs(OS.WINDOWS)
-class RestoreSecurityIT extends RestoreFixture {
+class RestoreSecurityIT extends RecoveryFixture {
     private static final String SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule required";
     private static final String OAUTH = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required";
 
@@ -119,9 +119,13 @@ class RestoreSecurityIT extends RestoreFixture {
     }
 
     private void allow(AclOperation... operations) throws Exception {
+        allow(ResourceType.TOPIC, topic, operations);
+    }
+
+    private static void allow(ResourceType type, String name, AclOperation... operations) throws Exception {
         for (AclOperation operation : operations) {
             AclBinding acl = new AclBinding(
-                    new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL),
+                    new ResourcePattern(type, name, PatternType.LITERAL),
                     new AccessControlEntry("User:restorer", "*", operation, AclPermissionType.ALLOW));
             secured.admin().createAcls(List.of(acl)).all().get();
             await().atMost(Duration.ofMinutes(1))
@@ -176,6 +180,24 @@ class RestoreSecurityIT extends RestoreFixture {
         token.setKeyIdHeaderValue(issuer.getKeyId());
         token.setAlgorithmHeaderValue("RS256");
         return token.getCompactSerialization();
+    }
+
+    @Test
+    void settingsAndGroupsThatAclsDenyAreNamedAndAResumeFinishes() throws Exception {
+        archive(at(0, 2, 4));
+        snapshot(now, state(Map.of("cleanup.policy", "compact"), 5), commit(group, 3));
+        allow(AclOperation.CREATE, AclOperation.DESCRIBE_CONFIGS, AclOperation.WRITE, AclOperation.READ);
+
+        Run denied = overScram("--groups", ".*");
+
+        assertThat(denied.exitCode()).isOne();
+        assertThat(denied.err()).contains("ACL AlterConfigs", "ACL Read on the group", "All records are restored");
+
+        allow(AclOperation.ALTER_CONFIGS);
+        allow(ResourceType.GROUP, group, AclOperation.READ);
+
+        assertThat(overScram("--groups", ".*", "--resume").succeeded().out()).contains("After the records it gets");
+        assertThat(secured.committedOffsets(group)).isEqualTo(Map.of(first, 2L));
     }
 
     @Test

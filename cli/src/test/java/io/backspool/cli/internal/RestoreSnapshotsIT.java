@@ -95,6 +95,18 @@ class RestoreSnapshotsIT extends RecoveryFixture {
     }
 
     @Test
+    void anOldSnapshotIsCalledSoAndItsGroupsStartThePartitionsAddedSince() throws IOException {
+        archive(at(0, 1, 2));
+        archive(List.of(order(1, now, "added").build()));
+        snapshot(now - 30 * MINUTE, state(Map.of(), 3), commit(group, 1));
+
+        Run plan = restore("--groups", ".*").succeeded();
+
+        assertThat(plan.out()).containsPattern(" 1 +0 +0 +1\n");
+        assertThat(plan.err()).contains("30m older than the last record");
+    }
+
+    @Test
     void aRetentionThatTheRecordsAllButFillIsNotApplied() throws IOException {
         archive(List.of(order(0, now, "large").value(new byte[9000]).build()));
         snapshot(now, state(Map.of("retention.bytes", "10000"), 1));
