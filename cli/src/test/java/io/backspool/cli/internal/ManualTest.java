@@ -128,12 +128,12 @@ class ManualTest {
     }
 
     private static void addSnapshot(Path store) throws IOException {
-        TopicState payments = new TopicState("", 1, Map.of(), List.of(new TopicState.Offsets(0, 1, 1)));
+        TopicState topic = new TopicState("", 1, Map.of(), List.of(new TopicState.Offsets(0, 1, 1)));
         try (SnapshotWriter writer = SnapshotWriter.open(store, "manual")) {
             writer.write(new Snapshot(
                     FIRST,
                     "cluster",
-                    Map.of("payments", payments),
+                    Map.of("orders", topic, "payments", topic, "users", topic),
                     List.of(new Commit("billing", "payments", 0, 1, "", ""))));
         }
     }
