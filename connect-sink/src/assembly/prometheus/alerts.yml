@@ -45,7 +45,7 @@ groups:
 
       # Kafka Streams trims its repartition topics as soon as it has processed them, so gaps are normal there.
       - alert: BackspoolGap
-        expr: backspool_partition_gaps{topic!~".+-repartition"} > min_over_time(backspool_partition_gaps[1h])
+        expr: backspool_partition_gaps{topic!~"(?i).+-(repartition|subscription-(registration|response)(-[0-9]+)?-topic)"} > min_over_time(backspool_partition_gaps[1h])
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.topic }}-{{ $labels.partition }} has a new gap."

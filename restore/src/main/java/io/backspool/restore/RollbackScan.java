@@ -12,8 +12,10 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +37,16 @@ final class RollbackScan implements AutoCloseable {
     private final Iterator<RollbackRecord> topic;
     private final RollbackKeys keys;
     private final Deque<Hole> holes = new ArrayDeque<>();
+
+    /** Of the holes that were too many to keep, the last that is like a marker and the last that is not. */
+    private final Map<Boolean, Hole> forgotten = new TreeMap<>();
+
     private final LongSummaryStatistics unarchived = new LongSummaryStatistics();
     private final LongSummaryStatistics unseenDeletions = new LongSummaryStatistics();
     private final LongSummaryStatistics untimed = new LongSummaryStatistics();
     private @Nullable RollbackRecord nextInTopic;
     private @Nullable Hole leadingHole;
-    private @Nullable Hole forgottenHole;
+    private boolean lastIsInTopic;
     private long nextOffset;
     private long nextArchived;
     private long denseUpTo;
@@ -61,8 +67,12 @@ final class RollbackScan implements AutoCloseable {
         boolean fills(Hole hole) throws IOException;
     }
 
-    /** The offsets from one, inclusive, to another, exclusive. */
-    record Hole(long from, long to) {
+    /**
+     * The offsets from one, inclusive, to another, exclusive.
+     *
+     * @param likeMarker whether it is a single offset at which a marker could not be seen
+     */
+    record Hole(long from, long to, boolean likeMarker) {
         @Override
         public String toString() {
             return to == from + 1 ? "offset " + number(from) : "offsets " + number(from) + " to " + number(to - 1);
@@ -122,19 +132,29 @@ final class RollbackScan implements AutoCloseable {
     private void merge(RollbackRecord record) throws IOException {
         boolean beforeTime = keys.isBeforeTime(record);
         if (record.offset() > nextOffset) {
-            Hole hole = new Hole(nextOffset, record.offset());
+            // A marker shows only as long as the topic has the record before it.
+            Hole hole = new Hole(nextOffset, record.offset(), record.offset() == nextOffset + 1 && !lastIsInTopic);
             // What the topic held when archiving began was read at once.
             boolean inBacklog = beganInTime() && beforeTime && record.timestamp() < history.beganMillis();
             if (nextOffset == 0) {
                 leadingHole = hole;
             } else if (!inBacklog && (nextOffset < keys.cut() || beforeTime || nextOffset == afterLastBeforeTime)) {
-                holes.add(hole);
-                forgottenHole = holes.size() > MAX_HOLES ? holes.remove() : forgottenHole;
+                keep(hole);
             }
         }
         nextOffset = record.offset() + 1;
+        lastIsInTopic = record.inTopic();
         afterLastBeforeTime = beforeTime ? nextOffset : afterLastBeforeTime;
         keys.add(record);
+    }
+
+    private void keep(Hole hole) {
+        holes.add(hole);
+        if (holes.size() > MAX_HOLES) {
+            Hole oldest = holes.remove();
+            boolean single = oldest.to() == oldest.from() + 1;
+            forgotten.put(single, new Hole(oldest.from(), oldest.to(), single));
+        }
     }
 
     private boolean beganInTime() {
@@ -221,27 +241,38 @@ final class RollbackScan implements AutoCloseable {
                     + " to tombstones that were never archived, so it is not known when. The first was last written at"
                     + " offset " + number(unseenDeletions.getMin()) + ".");
         }
-        Hole hole = firstUnexplained();
+        return unexplainedHole(warnings);
+    }
+
+    /** A single offset that is most likely a marker is only a warning. */
+    private Optional<String> unexplainedHole(List<String> warnings) throws IOException {
+        Hole other = firstUnexplained(false);
+        Hole hole = other == null ? firstUnexplained(true) : other;
         if (hole == null) {
             return Optional.empty();
         }
         String lacks = "The archive lacks " + hole + " of " + id;
-        if (beganInTime() && source.isTransactional()) {
-            warnings.add(lacks + ", and the topic no longer shows what was there. That is harmless"
-                    + " unless archiving was stopped or far behind at that time.");
+        if (!beganInTime() || !source.isTransactional()) {
+            return Optional.of(lacks + (beganInTime() ? ": archiving was behind" : ": archiving began after that time")
+                    + ", and Kafka's compaction may have removed values of that time before they were archived.");
+        }
+        String text = lacks + ", and the topic no longer shows what was there. That is harmless"
+                + " unless archiving was stopped or far behind at that time.";
+        if (hole.likeMarker()) {
+            warnings.add(text);
             return Optional.empty();
         }
-        return Optional.of(lacks + (beganInTime() ? ": archiving was behind" : ": archiving began after that time")
-                + ", and Kafka's compaction may have removed values of that time before they were archived.");
+        return Optional.of(text);
     }
 
-    private @Nullable Hole firstUnexplained() throws IOException {
+    private @Nullable Hole firstUnexplained(boolean likeMarker) throws IOException {
         long explainedUpTo = Math.max(history.archivedUpTo(), keys.uncleanedWhenArchived());
-        if (forgottenHole != null && forgottenHole.to() > explainedUpTo && !isBehindCleaner(forgottenHole)) {
-            return forgottenHole;
+        Hole unkept = forgotten.get(likeMarker);
+        if (unkept != null && unkept.to() > explainedUpTo && !isBehindCleaner(unkept)) {
+            return unkept;
         }
         for (Hole hole : holes) {
-            if (hole.to() > explainedUpTo && !isHarmlessNow(hole)) {
+            if (hole.likeMarker() == likeMarker && hole.to() > explainedUpTo && !isHarmlessNow(hole)) {
                 return hole;
             }
         }

@@ -5,6 +5,7 @@ import static io.backspool.text.internal.HumanFormat.number;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.clusterstate.internal.ClusterConnection;
+import io.backspool.clusterstate.internal.OffsetsProbe;
 import io.backspool.restore.RollbackRefusal.Reason;
 import io.backspool.restore.RollbackScan.Hole;
 import java.io.IOException;
@@ -29,7 +30,6 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -81,11 +81,7 @@ final class RollbackTopic implements AutoCloseable {
                             : name + " is not compacted, so new records would not replace the bad ones.");
         }
         RollbackTopic topic = new RollbackTopic(
-                connection,
-                target,
-                Optional.ofNullable(description.topicId())
-                        .filter(id -> !id.equals(Uuid.ZERO_UUID))
-                        .map(Uuid::toString));
+                connection, target, Optional.of(OffsetsProbe.idOf(description)).filter(id -> !id.isEmpty()));
         long deadline = System.nanoTime() + MARKER_PATIENCE.toNanos();
         List<RollbackRefusal> open = topic.openTransactions();
         while (!open.isEmpty() && System.nanoTime() - deadline < 0) {

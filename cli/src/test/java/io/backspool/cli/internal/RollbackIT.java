@@ -166,7 +166,7 @@ class RollbackIT extends RollbackFixture {
     }
 
     @Test
-    void onlyWarnsOfAbortedRecordsThatKafkaHasCleanedAwayIfArchivingBeganInTime() throws Exception {
+    void onlyWarnsOfAMarkerBehindARecordThatKafkaHasCompactedAway() throws Exception {
         createCompacted(1);
         long time;
         try (Producer<byte[], byte[]> producer = transactional("one")) {
@@ -174,8 +174,6 @@ class RollbackIT extends RollbackFixture {
             producer.commitTransaction();
             await().until(() -> consumed(topic).size() == 1);
             catchUp();
-            begin(producer, record(0, moment(), "a", "aborted"));
-            producer.abortTransaction();
             time = moment();
             begin(producer, record(0, time, "a", "bad"));
             producer.commitTransaction();
@@ -185,7 +183,7 @@ class RollbackIT extends RollbackFixture {
         compact(2);
         catchUp();
 
-        assertThat(rollback(time, "--execute").succeeded().err()).contains("lacks offsets 1 to 3", "Sent 1 record.");
+        assertThat(rollback(time, "--execute").succeeded().err()).contains("lacks offset 1 of", "Sent 1 record.");
         assertThat(state()).isEqualTo(Map.of("0/a", "1"));
     }
 

@@ -144,6 +144,28 @@ class RollbackRefusalsIT extends RollbackFixture {
     }
 
     @Test
+    void aTransactionThatKafkaCompactedAwayWhileArchivingWasStopped() throws Exception {
+        createCompacted(1);
+        long time;
+        try (Producer<byte[], byte[]> producer = transactional("one")) {
+            begin(producer, record(0, moment(), "a", "1"));
+            producer.commitTransaction();
+            await().until(() -> consumed(topic).size() == 1);
+            catchUp();
+            begin(producer, record(0, moment(), "live", "1"));
+            producer.commitTransaction();
+            time = moment();
+            begin(producer, record(0, time, "live", "bad"));
+            producer.commitTransaction();
+        }
+        await().until(() -> consumed(topic).size() == 3);
+        compact(3);
+        catchUp();
+
+        rollback(time, "--execute").refused("lacks offsets 1 to 3 of", "archiving was stopped", FORCE);
+    }
+
+    @Test
     void aStoreThatIsCompactedPastTheTime() throws IOException {
         archiveABadDeploy();
         clean("retention.policy=compact", "min.cleanable.dirty.ratio=0");

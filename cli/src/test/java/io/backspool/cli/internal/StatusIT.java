@@ -1,5 +1,6 @@
 package io.backspool.cli.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -7,9 +8,13 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.backspool.ArchiveWriter;
+import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.RecoveryPoint;
 import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicIdLabel;
+import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -29,6 +35,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.Test;
 
 class StatusIT extends RestoreFixture {
@@ -109,6 +116,74 @@ class StatusIT extends RestoreFixture {
         }
         await().until(() -> broker.readCommitted(topic).size() == 2);
         assertThat(reasons()).containsExactly("lag");
+    }
+
+    @Test
+    void aTransactionHangsIfTheCoordinatorKnowsOnlyAnotherInItsPartition() throws Exception {
+        broker.createTopic(topic, 1);
+        produce(0, 1, now);
+        archiveAll();
+        BrokerProxy.Fault forgetful = exchange -> {
+            if (exchange.is(ApiKeys.LIST_TRANSACTIONS)) {
+                // The producer's ID follows the transaction's.
+                byte[] answer = exchange.forward();
+                String id = topic + "-hung";
+                answer[new String(answer, ISO_8859_1).indexOf(id) + id.length()] = 1;
+            }
+        };
+        try (Producer<byte[], byte[]> hung = broker.producer(Map.of("transactional.id", topic + "-hung"));
+                Producer<byte[], byte[]> live = broker.producer(Map.of("transactional.id", topic + "-live"));
+                BrokerProxy proxy = new BrokerProxy(forgetful, broker)) {
+            for (Producer<byte[], byte[]> producer : List.of(hung, live)) {
+                producer.initTransactions();
+                producer.beginTransaction();
+                producer.send(record(0, now - HOUR, "open")).get();
+            }
+            assertThat(reasons()).isEmpty();
+
+            Run run = run("", status(proxy.address(), "-t", topic));
+
+            assertThat(run.exitCode()).isOne();
+            assertThat(run.out()).contains("open_transaction: ", "at offset 1", "find-hanging");
+        }
+    }
+
+    @Test
+    void aSinkThatBeganLateIsAReasonUnlessItMayHaveFiltered() throws Exception {
+        broker.createTopic(topic, 1);
+        produce(0, 4, now);
+        archive(store(), 0, 2, 4);
+
+        updatePoint(point -> point.marked(new RecordFingerprint(3, now, 0)));
+        assertThat(reasons()).containsExactly("missing_records");
+        updatePoint(RecoveryPoint::asTransformed);
+        assertThat(reasons()).isEmpty();
+    }
+
+    private void updatePoint(UnaryOperator<RecoveryPoint> change) throws IOException {
+        try (StoreWriter store =
+                StoreWriter.open(Disk.local(), InstantSource.system(), store(), StoreSettings.parse(Map.of()))) {
+            store.open(new io.backspool.internal.log.TopicPartition(topic, 0)).updatePoint(change);
+        }
+    }
+
+    @Test
+    void anEarlierLifeNeitherHidesLagNorCountsAgainstAnEmptyPartition() throws Exception {
+        broker.createTopic(topic, 2);
+        produce(0, 9, now - DAY);
+        produce(1, 1, now - DAY);
+        archiveAll();
+        broker.deleteTopic(topic);
+        broker.createTopic(topic, 2);
+        produce(0, 2, now - HOUR);
+        Path other = dir.resolve("other");
+        archive(other, 1, 0, 1);
+
+        assertThat(reasons("--store", other)).containsExactly("lag");
+        archive(store(), 1, 0, 2);
+        assertThat(reasons()).isEmpty();
+        produce(1, 1, now);
+        assertThat(reasons()).containsExactly("recreated");
     }
 
     @Test
@@ -226,7 +301,7 @@ class StatusIT extends RestoreFixture {
 
     @Test
     void whatTheClusterDeletedFirstIsAReasonExceptInARepartitionTopic() throws Exception {
-        for (String name : List.of(topic, topic + "-repartition")) {
+        for (String name : List.of(topic, topic + "-repartition", topic + "-SUBSCRIPTION-RESPONSE-0000000014-topic")) {
             broker.createTopic(name, 1);
             broker.produce(Collections.nCopies(10, new ProducerRecord<>(name, "value".getBytes(UTF_8))));
             try (ArchiveWriter writer = ArchiveWriter.open(store(), Map.of())) {
@@ -238,7 +313,7 @@ class StatusIT extends RestoreFixture {
                     .get();
         }
 
-        JsonNode status = check("-t", topic + "-repartition");
+        JsonNode status = check("--include", topic + "-.*");
 
         assertThat(status.get("reasons").findValuesAsText("message"))
                 .containsExactly(topic + "-0 has deleted offsets 1 to 9, which the archive lacks.");

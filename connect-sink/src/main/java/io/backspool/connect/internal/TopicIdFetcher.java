@@ -2,6 +2,7 @@ package io.backspool.connect.internal;
 
 import io.backspool.clusterstate.internal.ClientSettings;
 import io.backspool.clusterstate.internal.ClusterConnection;
+import io.backspool.clusterstate.internal.OffsetsProbe;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -14,7 +15,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -99,10 +99,9 @@ final class TopicIdFetcher implements TopicIdLookups.Source, SourceAdmin.Job {
             if (failure instanceof AuthorizationException) {
                 denied = "Cannot describe " + answer.getKey() + ": " + settings.explain(failure);
             } else if (!(failure instanceof UnknownTopicOrPartitionException)) {
-                Uuid id = cluster.await("describe " + answer.getKey(), answer.getValue())
-                        .topicId();
-                if (id != null && !id.equals(Uuid.ZERO_UUID)) {
-                    ids.put(answer.getKey(), id.toString());
+                String id = OffsetsProbe.idOf(cluster.await("describe " + answer.getKey(), answer.getValue()));
+                if (!id.isEmpty()) {
+                    ids.put(answer.getKey(), id);
                 }
             }
         }

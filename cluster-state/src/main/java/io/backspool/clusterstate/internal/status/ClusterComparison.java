@@ -151,7 +151,10 @@ final class ClusterComparison {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted while waiting for the archive.");
         }
-        finish(start(late.stream().map(check -> check.source).toList(), archive.partitions()).stream()
+        List<PartitionCheck> second =
+                start(late.stream().map(check -> check.source).toList(), archive.partitions());
+        second.forEach(again -> again.rejectLike(check(again.source.name())));
+        finish(second.stream()
                 .filter(again -> again.end() > check(again.source.name()).end())
                 .toList());
     }
@@ -168,17 +171,15 @@ final class ClusterComparison {
                 (name, records) -> PartitionCheck.age(records.subList(0, 1), clock.instant())
                         .filter(age -> age.compareTo(maxLag) > 0)
                         .ifPresent(age -> old.put(name, age)));
-        boolean suspect = old.values().stream().anyMatch(age -> age.compareTo(LONGEST_TRANSACTION) > 0);
-        Set<TopicPartition> known = suspect ? cluster.inKnownTransactions() : Set.of();
-        // Asked after the coordinators, so that a transaction which has ended meanwhile is not taken to hang.
-        Map<TopicPartition, Long> stable = suspect ? cluster.lastStableOffsets(old.keySet()) : Map.of();
+        Map<TopicPartition, Long> hanging = cluster.hangingTransactions(old.entrySet().stream()
+                .filter(open -> open.getValue().compareTo(LONGEST_TRANSACTION) > 0)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet()));
         old.forEach((name, age) -> {
             PartitionCheck check = check(name);
             String text = "has an open transaction at offset " + check.source.lastStable() + ", whose first record is "
                     + HumanFormat.duration(age) + " old. Nothing behind it can be archived until it ends.";
-            if (age.compareTo(LONGEST_TRANSACTION) > 0
-                    && !known.contains(name)
-                    && stable.getOrDefault(name, -1L) == check.source.lastStable()) {
+            if (hanging.getOrDefault(name, -1L) == check.source.lastStable()) {
                 check.reasons.add(check.finding(
                         Kind.OPEN_TRANSACTION,
                         text + " No coordinator admits to it: see `kafka-transactions.sh find-hanging`."));

@@ -6,6 +6,7 @@ import io.backspool.Replay;
 import io.backspool.clusterstate.internal.ArchiveCoverage;
 import io.backspool.clusterstate.internal.status.SourceCluster.Range;
 import io.backspool.clusterstate.internal.status.StatusFinding.Kind;
+import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.LogSummary;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.PartitionSummary;
@@ -39,6 +40,7 @@ final class PartitionCheck {
     /** Each store's newest generation, unless that has proved to be of another life; the furthest first. */
     private final List<PartitionSummary> current = new ArrayList<>();
 
+    private final List<PartitionSummary> rejected = new ArrayList<>();
     private String mismatch = "";
     private boolean isCompared;
     private boolean isConfirmed;
@@ -69,7 +71,15 @@ final class PartitionCheck {
 
     private void reject(PartitionSummary copy, String why) {
         current.remove(copy);
+        rejected.add(copy);
         mismatch = why;
+    }
+
+    /** Rejects the copies that an earlier check did. By now a copy of this life may be ahead of the offsets too. */
+    void rejectLike(PartitionCheck earlier) {
+        for (PartitionSummary old : earlier.rejected) {
+            current.removeIf(copy -> copy.store().equals(old.store()) && copy.generation() == old.generation());
+        }
     }
 
     /** This holds only if the archive was read before the cluster's offsets. */
@@ -195,11 +205,11 @@ final class PartitionCheck {
     }
 
     /** Takes the first record that the source has in a hole. */
-    void reportHole(Range hole, long first) {
+    void reportHole(Range hole, long first) throws IOException {
         String offsets = first == hole.to() - 1 ? "offset " + first : "offsets " + first + " to " + (hole.to() - 1);
         if (hole.from() > 0) {
             reasons.add(finding(Kind.MISSING_RECORDS, "has " + offsets + " in none of the stores. Is one left out?"));
-        } else if (current.stream().anyMatch(LogSummary::isFromSink)) {
+        } else if (mayHaveDroppedItsStart()) {
             warnings.add(finding(
                     Kind.MISSING_RECORDS,
                     "still has " + offsets + " before the archive's first. Unless the archive's retention or"
@@ -207,6 +217,18 @@ final class PartitionCheck {
         } else {
             reasons.add(finding(Kind.MISSING_RECORDS, "has " + offsets + " before the archive's first."));
         }
+    }
+
+    /** Whether a sink may have read the first records, and its transforms or its store's retention removed them. */
+    private boolean mayHaveDroppedItsStart() throws IOException {
+        for (PartitionSummary copy : current) {
+            if (LogSummary.isFromSink(copy)
+                    && (LogSummary.isTransformed(copy)
+                            || !ArchivingHistory.of(copy, 0).keepsStart())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Draws the conclusions, once all has been fetched. Those about a whole topic are left to the caller. */
@@ -249,6 +271,16 @@ final class PartitionCheck {
 
     boolean isRecreated() {
         return isArchived() && current.isEmpty();
+    }
+
+    /**
+     * Whether this partition is empty, and the archive has followed another of its topic into a later life. A sink without
+     * topic IDs starts a partition's generation only at its first record.
+     */
+    boolean awaitsFirstRecord(List<PartitionCheck> topic) {
+        int newest = all.stream().mapToInt(PartitionSummary::generation).max().orElse(0);
+        return source.highWatermark() == 0
+                && topic.stream().flatMap(other -> other.current.stream()).anyMatch(copy -> copy.generation() > newest);
     }
 
     /** How it shows that it was recreated. */

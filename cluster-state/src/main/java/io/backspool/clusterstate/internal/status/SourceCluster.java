@@ -2,12 +2,13 @@ package io.backspool.clusterstate.internal.status;
 
 import io.backspool.clusterstate.internal.ClientSettings;
 import io.backspool.clusterstate.internal.ClusterConnection;
+import io.backspool.clusterstate.internal.OffsetsProbe;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,7 +31,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** What a status check asks of the cluster. Each call covers many partitions, in a few requests to each broker. */
@@ -75,13 +75,12 @@ final class SourceCluster {
                 continue;
             }
             TopicDescription topic = connection.await("describe the topics", answer);
-            Uuid id = topic.topicId();
             for (TopicPartitionInfo info : topic.partitions()) {
                 TopicPartition name = new TopicPartition(topic.name(), info.partition());
                 if (info.leader() == null || info.leader().isEmpty()) {
                     offline.add(name);
                 } else {
-                    ids.put(name, id == null || id.equals(Uuid.ZERO_UUID) ? "" : id.toString());
+                    ids.put(name, OffsetsProbe.idOf(topic));
                 }
             }
         }
@@ -99,7 +98,7 @@ final class SourceCluster {
         return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
-    Map<TopicPartition, Long> lastStableOffsets(Set<TopicPartition> partitions) throws IOException {
+    private Map<TopicPartition, Long> lastStableOffsets(Set<TopicPartition> partitions) throws IOException {
         return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
     }
 
@@ -174,8 +173,23 @@ final class SourceCluster {
         }
     }
 
-    /** The partitions in the transactions that a coordinator knows of, and so will end in time. */
-    Set<TopicPartition> inKnownTransactions() throws IOException {
+    /** Of these partitions, those whose oldest open transaction no coordinator knows of, with its first offset. */
+    Map<TopicPartition, Long> hangingTransactions(Set<TopicPartition> partitions) throws IOException {
+        if (partitions.isEmpty()) {
+            return Map.of();
+        }
+        // A hanging transaction usually shares its partition with live ones, so the producer must match too.
+        Map<TopicPartition, Long> producers = new HashMap<>();
+        connection
+                .await(
+                        "list the producers",
+                        connection.admin().describeProducers(partitions).all())
+                .forEach((name, state) -> state.activeProducers().stream()
+                        .filter(producer ->
+                                producer.currentTransactionStartOffset().isPresent())
+                        .min(Comparator.comparingLong(producer ->
+                                producer.currentTransactionStartOffset().orElseThrow()))
+                        .ifPresent(oldest -> producers.put(name, oldest.producerId())));
         ListTransactionsOptions unfinished = new ListTransactionsOptions()
                 .filterStates(List.of(
                         TransactionState.ONGOING, TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
@@ -185,17 +199,19 @@ final class SourceCluster {
                                 "list the transactions",
                                 connection.admin().listTransactions(unfinished).all())
                         .stream()
+                        .filter(listing -> producers.containsValue(listing.producerId()))
                         .map(TransactionListing::transactionalId)
                         .toList();
-        Set<TopicPartition> partitions = new HashSet<>();
         if (!ids.isEmpty()) {
             connection
                     .await(
                             "describe the transactions",
                             connection.admin().describeTransactions(ids).all())
                     .values()
-                    .forEach(transaction -> partitions.addAll(transaction.topicPartitions()));
+                    .forEach(known ->
+                            known.topicPartitions().forEach(name -> producers.remove(name, known.producerId())));
         }
-        return partitions;
+        // Asked after the coordinators, so that a transaction which has ended meanwhile shows by another offset.
+        return lastStableOffsets(producers.keySet());
     }
 }

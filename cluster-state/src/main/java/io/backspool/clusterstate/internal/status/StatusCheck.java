@@ -42,6 +42,10 @@ public final class StatusCheck {
     private static final int MAX_LISTED = 20;
     private static final Set<Kind> PURGED = Set.of(Kind.LOST, Kind.GAP, Kind.UNVERIFIED_JOIN);
 
+    /** The repartition topics of Kafka Streams, with the two that each foreign-key join has. */
+    private static final Pattern REPARTITION =
+            Pattern.compile("(?i).+-(repartition|subscription-(registration|response)(-[0-9]+)?-topic)");
+
     private final StatusRequest request;
     private final InstantSource clock;
     private final Set<StatusFinding> reasons = new LinkedHashSet<>();
@@ -197,7 +201,7 @@ public final class StatusCheck {
                                     .toList()) + "."));
         }
         checks.stream()
-                .filter(PartitionCheck::isRecreated)
+                .filter(check -> check.isRecreated() && !check.awaitsFirstRecord(checks))
                 .findFirst()
                 .ifPresent(check -> reason(check.finding(
                         Kind.RECREATED,
@@ -291,6 +295,7 @@ public final class StatusCheck {
 
     /** Kafka Streams deletes what it has processed of a repartition topic, often before the sink has accounted for it. */
     private static boolean isPurgedByStreams(StatusFinding finding) {
-        return PURGED.contains(finding.kind()) && finding.topic().orElse("").endsWith("-repartition");
+        return PURGED.contains(finding.kind())
+                && REPARTITION.matcher(finding.topic().orElse("")).matches();
     }
 }
