@@ -75,8 +75,10 @@ final class LsCommand implements Callable<Integer> {
         } else if (partitions.isEmpty()) {
             terminal.say(topics.narrows() ? "No topic is selected." : "The store is empty.");
         } else {
-            String table = byTopic ? topicTable(TopicTotals.of(partitions)) : table(partitions);
-            terminal.out().write((table + notes(partitions)).getBytes(UTF_8));
+            String text = byTopic
+                    ? topicTable(TopicTotals.of(partitions)) + noteCount(partitions)
+                    : table(partitions) + notes(partitions);
+            terminal.out().write(text.getBytes(UTF_8));
             terminal.out().flush();
             terminal.say(total(partitions) + freshness(partitions));
         }
@@ -184,6 +186,13 @@ final class LsCommand implements Callable<Integer> {
             return "-";
         }
         return row.firstOffset().getAsLong() + "-" + row.lastOffset().getAsLong();
+    }
+
+    private static String noteCount(List<PartitionSummary> partitions) {
+        long notes = partitions.stream().mapToLong(row -> row.notes().size()).sum();
+        return notes == 0
+                ? ""
+                : "\nWithout --by-topic, it lists " + HumanFormat.count(notes, "note") + " on gaps and doubts.\n";
     }
 
     private static String notes(List<PartitionSummary> partitions) {

@@ -102,19 +102,25 @@ abstract class RollbackFixture extends RestoreFixture {
 
     void catchUp(long fromOffset) throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(store(), Map.of())) {
-            for (ConsumerRecord<byte[], byte[]> record : broker.readCommitted(topic)) {
-                PartitionAppender partition = writer.partition(topic, record.partition());
-                if (record.offset() >= Math.max(fromOffset, partition.nextOffset())) {
-                    partition.append(
-                            record.offset(),
-                            record.timestamp(),
-                            TimestampType.CREATE,
-                            record.key(),
-                            record.value(),
-                            Seen.of(record).headers());
-                }
+            catchUp(writer, fromOffset);
+        }
+    }
+
+    /** The same without a sync, as between two of the sink's offset commits. */
+    void catchUp(ArchiveWriter writer, long fromOffset) throws IOException {
+        for (ConsumerRecord<byte[], byte[]> record : broker.readCommitted(topic)) {
+            PartitionAppender partition = writer.partition(topic, record.partition());
+            if (record.offset() >= Math.max(fromOffset, partition.nextOffset())) {
+                partition.append(
+                        record.offset(),
+                        record.timestamp(),
+                        TimestampType.CREATE,
+                        record.key(),
+                        record.value(),
+                        Seen.of(record).headers());
             }
         }
+        writer.flush();
     }
 
     /** What a consumer makes of the topic: "partition/key" to the value and any headers. */

@@ -107,8 +107,11 @@ class RollbackRefusalsIT extends RollbackFixture {
         write(record(0, good, "b", "1"));
         write(record(0, good, "c", "1"), record(0, bad, "b", "bad"));
         compact(4);
-        catchUp();
 
+        try (ArchiveWriter running = ArchiveWriter.open(store(), Map.of())) {
+            catchUp(running, 0);
+            rollback(deploy, "--execute").refused("lacks offset 1 of", "archiving began after that time", FORCE);
+        }
         rollback(deploy, "--execute").refused("lacks offset 1 of", "archiving began after that time", FORCE);
     }
 
@@ -138,8 +141,11 @@ class RollbackRefusalsIT extends RollbackFixture {
         long time = moment();
         write(record(0, time, "a", "bad"));
         compact(2);
-        catchUp();
 
+        try (ArchiveWriter running = ArchiveWriter.open(store(), Map.of())) {
+            catchUp(running, 0);
+            rollback(time, "--execute").refused("lacks offset 1 of", "archiving was behind", FORCE);
+        }
         rollback(time, "--execute").refused("lacks offset 1 of", "archiving was behind", FORCE);
     }
 

@@ -99,7 +99,10 @@ final class OpenPartition implements Closeable {
         switch (topicId.answer(seen)) {
             case NOTHING -> {}
             case CHECK -> tracker.checkNow();
-            case REFETCH -> tracker.refetchFirst();
+            case REFETCH -> {
+                tracker.refetchFirst();
+                metrics.opened(archive);
+            }
             case RECREATED -> {
                 tracker.recreated(requireNonNull(seen));
                 topicId.label(seen);

@@ -9,6 +9,7 @@ import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 
 /**
@@ -142,6 +143,26 @@ final class SkippedOffsets {
             }
         }
         archive.note(notes);
+        clear();
+    }
+
+    /**
+     * Notes all jumps as one join, because their topic is gone before a check could tell. Most are markers and aborted
+     * records, since a loss would have shown at the check that follows the next commit.
+     */
+    void noteUnchecked() throws IOException {
+        LongSummaryStatistics offsets = new LongSummaryStatistics();
+        for (OffsetRange jump : listed) {
+            archive.forEachHole(jump, hole -> {
+                if (!archive.hasGap(hole)) {
+                    offsets.accept(hole.first());
+                    offsets.accept(hole.last());
+                }
+            });
+        }
+        if (offsets.getCount() > 0) {
+            archive.note(List.of(new OffsetRange(offsets.getMin(), offsets.getMax()).as(Note.Kind.UNVERIFIED_JOIN)));
+        }
         clear();
     }
 

@@ -130,16 +130,16 @@ final class SourceComparison {
 
     /** Closes the generation with its notes, and starts an empty one, because the topic has another ID. */
     void startGeneration(String topicId, long confirmedOffset) throws IOException {
-        closeGeneration("The topic was recreated: its ID is now " + topicId, Long.MAX_VALUE, confirmedOffset);
-        archive.startGeneration();
+        closeGeneration("The topic was recreated: its ID is now " + topicId, confirmedOffset);
+        jumps.noteUnchecked();
+        archive.startGeneration(topicId);
     }
 
-    private void closeGeneration(String change, long lostBelow, long trustedOffset) throws IOException {
+    private void closeGeneration(String change, long trustedOffset) throws IOException {
         if (rules.failOnChange()) {
             throw new BackspoolException(change + ". Set " + SinkConfig.ON_SOURCE_CHANGE
                     + "=new-generation to archive it beside the old records.");
         }
-        jumps.noteLost(lostBelow);
         if (trustedOffset < archive.lastOffset()) {
             archive.note(List.of(new OffsetRange(trustedOffset + 1, archive.lastOffset()).as(Note.Kind.DOUBTFUL)));
         }
@@ -155,9 +155,9 @@ final class SourceComparison {
         closeGeneration(
                 "The topic was recreated or truncated: its record at offset " + offset
                         + " is not the one in the archive",
-                // A source with no record in common says nothing of where the old one started.
-                hasCommonRecords() ? sourceStart : Long.MAX_VALUE,
                 Math.min(archive.markOffset(), confirmedOffset));
+        // A source with no record in common says nothing of where the old one started.
+        jumps.noteLost(hasCommonRecords() ? sourceStart : Long.MAX_VALUE);
         // The source's records from here on may be in an earlier generation, or in this one after a join.
         boolean mayRepeat = (sawPrefix && equalUntil == 0 && archive.generation() > 0)
                 || archive.notes().stream()

@@ -94,6 +94,9 @@ final class TopicIdTracker implements SourceIdentity {
             if (archive.generation() > 0) {
                 // A crash took the generation's first record, and so it may repeat records of the one before.
                 archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
+            } else if (archive.generationOf(seen) > 0) {
+                // The topic's earlier lives lacked this partition, and their numbers must not stand for two lives.
+                archive.startGeneration(seen);
             }
             label(seen);
             return Verdict.REFETCH;

@@ -73,6 +73,34 @@ class TopicIdsTest extends TaskFixture {
     }
 
     @Test
+    void partitionThatAnEarlierLifeLackedJoinsTheGenerationOfTheOthers() throws IOException {
+        archive(Map.of(), "a", 10);
+        task.stop();
+        topicIs("new");
+        start(Map.of(), P1, P0);
+        consume(P1, "b", 3);
+        task.stop();
+
+        assertThat(generations(store)).containsExactly("old 10 []", "new 0 []", "none 0 []", "new 3 []");
+        assertThat(offsets(Query.allTopics().generation(0))).isEqualTo(range(10));
+        assertThat(offsets(Query.allTopics().generation(1))).isEqualTo(range(3));
+    }
+
+    @Test
+    void skippedOffsetsThatCanNoLongerBeCheckedAreOneNote() throws IOException {
+        archive(Map.of(), "a", 10);
+        for (long offset : List.of(11L, 13L, 17L)) {
+            task.put(records(P0, "a", offset, offset + 1));
+        }
+        now.addAndGet(TopicIdLookups.INTERVAL_MILLIS);
+        task.put(List.of());
+        topicIs("new");
+        settle("b", 0);
+
+        assertThat(notes()).containsExactly(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, 10, 16));
+    }
+
+    @Test
     void recordsThatCameAfterTheLastLookupAreDoubtful() throws IOException {
         archive(Map.of(), "a", 10);
         topicIs("new");

@@ -89,6 +89,11 @@ public interface ArchivedPartition {
     /** Starts the next generation, which is empty and has no mark. */
     void startGeneration() throws IOException;
 
+    /** The same for a topic with this ID. It skips numbers where that keeps the topic's partitions in step. */
+    default void startGeneration(String topicId) throws IOException {
+        startGeneration();
+    }
+
     /** Enough of a record to recognise it when it is fetched again. */
     record Fingerprint(long offset, long timestamp, long hash) {
         static Fingerprint of(RecordFingerprint stored) {

@@ -7,7 +7,9 @@ import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.RecoveryPoint;
 import io.backspool.internal.log.SourceFile;
+import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicIdLabel;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
@@ -201,7 +203,31 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public void startGeneration() throws IOException {
-        writer.startGeneration(writer.generation() + 1);
+        startGeneration(generation() + 1);
+    }
+
+    @Override
+    public void startGeneration(String topicId) throws IOException {
+        startGeneration(Math.max(generation() + 1, generationOf(topicId)));
+    }
+
+    /** The number that a life of the topic has, or will get, in partition 0, which every life has. */
+    public int generationOf(String topicId) throws IOException {
+        GenerationDirectory own = writer.directory();
+        int next = 0;
+        for (GenerationDirectory directory :
+                new StoreDirectory(own.disk(), own.store()).generations(new TopicPartition(own.topic(), 0))) {
+            Optional<String> id = TopicIdLabel.read(directory).map(TopicIdLabel::id);
+            if (id.equals(Optional.of(topicId))) {
+                return directory.generation();
+            }
+            next = id.isPresent() ? directory.generation() + 1 : next;
+        }
+        return next;
+    }
+
+    private void startGeneration(int generation) throws IOException {
+        writer.startGeneration(generation);
         saved = null;
         LOG.warn(
                 "{} was recreated or truncated at the source. Archiving goes on in generation {}",

@@ -45,15 +45,20 @@ public record ArchivingHistory(
         boolean otherPolicy =
                 state.memos().keySet().stream().anyMatch(owner -> !owner.startsWith("#") && !owner.equals("compact"));
         return new ArchivingHistory(
-                timed.isEmpty() ? Long.MAX_VALUE : timed.get(0).firstAppendMillis(),
+                timed.isEmpty() ? Long.MAX_VALUE : orUnknown(timed.get(0).firstAppendMillis()),
                 timed.stream()
-                        .takeWhile(segment -> segment.lastAppendMillis() < timeMillis)
+                        .takeWhile(segment -> orUnknown(segment.lastAppendMillis()) < timeMillis)
                         .mapToLong(segment -> segment.lastOffset() + 1)
                         .max()
                         .orElse(0),
                 Long.toString(log.firstOffset()).equals(state.memos().getOrDefault(START_MEMO, "0")),
                 otherPolicy ? log.endOffset() : log.compactedUpTo(),
                 state.point().transformed());
+    }
+
+    /** A reader dates what the manifest does not list yet with 0, although that is the newest of all. */
+    private static long orUnknown(long appendMillis) {
+        return appendMillis == 0 ? Long.MAX_VALUE : appendMillis;
     }
 
     /** The state with a memo of a segment's base offset, if that segment is the generation's first. */

@@ -191,6 +191,7 @@ final class PartitionCheck {
         // After a truncation, the generation before has the earlier records.
         boolean continues = all.stream()
                 .anyMatch(old -> !hasOtherId(old)
+                        && old.lastOffset().isPresent()
                         && spans.stream()
                                 .anyMatch(copy ->
                                         copy.store().equals(old.store()) && copy.generation() > old.generation()));
