@@ -9,6 +9,7 @@ import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.internal.log.ArchivingHistory;
+import io.backspool.internal.log.ManifestNote;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import io.backspool.model.Order;
@@ -196,7 +197,7 @@ final class RollbackArchive {
                             + " newest generation."));
         }
         summaries()
-                .forEach(copy -> copy.notes()
+                .forEach(copy -> ManifestNote.summarize(copy.notes())
                         .forEach(note -> doubts.add(new RollbackRefusal(
                                 Reason.GAP,
                                 "The archive of " + topic + "-" + copy.partition() + " has " + note + "."))));

@@ -105,16 +105,23 @@ public class LogSnapshot {
         return LogSummary.ofManifest(this);
     }
 
-    /** What to tell a user who reads within these bounds. */
+    /** What to tell a user who reads within these bounds, apart from the notes. */
     public List<String> warnings(ReadBounds bounds) {
-        List<String> warnings = new ArrayList<>(manifestWarnings);
+        return List.copyOf(manifestWarnings);
+    }
+
+    /** Tells a reader of the warnings and notes within these bounds that it has not been told of. */
+    public final void warn(ReadContext context, ReadBounds bounds) {
+        context.warnOnce(warnings(bounds));
+        List<Note> untold = new ArrayList<>();
         for (Note note : state.notes()) {
             if (bounds.overlapsOffsets(note.firstOffset(), note.lastOffset())
-                    && (!bounds.isTimed() || isWithinTime(note, bounds))) {
-                warnings.add(location() + " has " + note + ".");
+                    && (!bounds.isTimed() || isWithinTime(note, bounds))
+                    && context.isFirstMention(location() + " has " + note)) {
+                untold.add(note);
             }
         }
-        return warnings;
+        ManifestNote.summarize(untold).forEach(notes -> context.warn(location() + " has " + notes + "."));
     }
 
     /** The records within some bounds, up to the end offset. The cursor warns of those that expire first. */

@@ -56,7 +56,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
     @Override
     public void changed(ConcurrentSegmentChange change) throws IOException {
         LogLocation directory = change.after().location();
-        context.warnOnce(change.after().warnings(change.unread()));
+        change.after().warn(context, change.unread());
         OffsetSet expired = unsupplied(directory, change.expired());
         boolean thinned = mindsCompaction(change)
                 && !unsupplied(directory, change.thinned(context)).isEmpty();

@@ -54,7 +54,7 @@ record PartitionCopies(Name name, List<LogSnapshot> copies) {
 
     /** The records of one store, after its warnings. */
     static RecordCursor cursor(LogSnapshot copy, ReadContext context, ReadBounds bounds, ExpiryLossCheck losses) {
-        context.warnOnce(copy.warnings(bounds));
+        copy.warn(context, bounds);
         return copy.cursor(context, bounds, losses);
     }
 }

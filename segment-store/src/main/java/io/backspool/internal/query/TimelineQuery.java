@@ -39,7 +39,7 @@ public final class TimelineQuery {
         ReadBounds bounds = query.bounds();
         LogSnapshot copy = generation.copies().get(0);
         if (generation.copies().size() == 1) {
-            context.warnOnce(copy.warnings(bounds));
+            copy.warn(context, bounds);
             new SegmentHistogramScan(context, copy, bounds, histogram, new ExpiryLossCheck(context, generation, query))
                     .count();
         } else {

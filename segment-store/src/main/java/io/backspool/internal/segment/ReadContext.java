@@ -71,9 +71,14 @@ public final class ReadContext implements AutoCloseable {
 
     /** Warns the user, unless this context has already warned of the subject. */
     public void warnOnce(String subject, String message) {
-        if (warnedOf.add(subject)) {
+        if (isFirstMention(subject)) {
             warn(message);
         }
+    }
+
+    /** Whether this context has yet to warn of the subject. From now on it counts as warned of. */
+    public boolean isFirstMention(String subject) {
+        return warnedOf.add(subject);
     }
 
     /** Warns the user of each message that this context has not warned of yet. */

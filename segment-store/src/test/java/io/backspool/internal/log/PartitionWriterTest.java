@@ -266,6 +266,32 @@ class PartitionWriterTest {
     }
 
     @Test
+    void aReplayWarnsOnceOfEachKindOfNoteInItsWindow() throws IOException {
+        List<Note> notes = new ArrayList<>();
+        try (StoreWriter writers = open(SMALL)) {
+            PartitionWriter writer = writers.open(ORDERS);
+            for (int first = 0; first < 80; first += 10) {
+                append(writer, first, first + 8);
+                notes.add(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, first + 1, first + 1));
+                notes.add(new ManifestNote(Note.Kind.GAP, first + 8, first + 9));
+            }
+            append(writer, 80, 81);
+            writer.changeNotes(old -> notes);
+        }
+
+        assertThat(count(Query.allTopics())).isEqualTo(65);
+        assertThat(warnings)
+                .satisfiesExactlyInAnyOrder(
+                        gaps -> assertThat(gaps).contains("a gap at offsets 8 to 9, at offsets 18", "49 and at 3 more"),
+                        joins -> assertThat(joins).contains("join at offset 1, at offset 11", "41 and at 3 more"));
+        warnings.clear();
+        assertThat(count(Query.allTopics().fromOffset(62))).isEqualTo(15);
+        assertThat(warnings)
+                .hasSize(2)
+                .anyMatch(gaps -> gaps.contains("a gap at offsets 68 to 69, at offsets 78 to 79 ("));
+    }
+
+    @Test
     void anIndexThatFailsItsChecksumIsRebuilt() throws IOException {
         try (StoreWriter writers = open(SMALL)) {
             append(writers.open(ORDERS), 0, 1000);
