@@ -7,11 +7,15 @@ import io.backspool.restore.Refusal;
 import io.backspool.restore.ResumePoint;
 import io.backspool.text.internal.HumanFormat;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Words a restore's refusals, each with the flags that get past it. */
 final class RefusalText {
+    private static final int MAX_LINES_OF_A_KIND = 10;
     private static final String RESTAMP = "send other timestamps with --timestamps now";
     private static final String COUNT_THEM =
             "count how many of its selected records the partition holds, and give that with no offset";
@@ -19,8 +23,44 @@ final class RefusalText {
     private RefusalText() {}
 
     static String of(List<Refusal> refusals, boolean shifts, String cluster) {
-        return refusals.stream().map(refusal -> of(refusal, shifts) + "\n").collect(Collectors.joining())
-                + "Nothing was sent to the cluster " + cluster + ".";
+        Map<Class<?>, List<Refusal>> byKind = refusals.stream()
+                .collect(Collectors.groupingBy(Refusal::getClass, LinkedHashMap::new, Collectors.toList()));
+        return byKind.values().stream()
+                        .map(alike -> ofKind(alike, shifts) + "\n")
+                        .collect(Collectors.joining()) + "Nothing was sent to the cluster " + cluster + ".";
+    }
+
+    /** A restore of a whole cluster can meet one refusal in every topic. Only those with facts of their own get a line each. */
+    private static String ofKind(List<Refusal> alike, boolean shifts) {
+        Refusal first = alike.get(0);
+        String topics = UserText.some(alike.stream().map(Refusal::topic).toList());
+        if (first instanceof Refusal.GroupsHaveMembers) {
+            return "Cannot set " + groups(alike, Refusal.GroupsHaveMembers.class, Refusal.GroupsHaveMembers::groups)
+                    + " in " + topics
+                    + ": a group that has members cannot be set. Stop those consumers, or narrow --groups.";
+        } else if (first instanceof Refusal.GroupsMovedOn) {
+            return "Resuming would rewind " + groups(alike, Refusal.GroupsMovedOn.class, Refusal.GroupsMovedOn::groups)
+                    + " in " + topics
+                    + ". If the applications have gone on from the restore, leave them out of --groups. If they began"
+                    + " too early, delete their commits with kafka-consumer-groups.sh --delete-offsets.";
+        } else if (first instanceof Refusal.CommitsOfOtherGeneration) {
+            return topics + (alike.size() == 1 ? " was" : " were") + " recreated, and the commits of "
+                    + groups(alike, Refusal.CommitsOfOtherGeneration.class, Refusal.CommitsOfOtherGeneration::groups)
+                    + " are from another generation than the one that is restored. Choose theirs with --generation N,"
+                    + " choose another time with --groups-at, or narrow --groups.";
+        } else if (first instanceof Refusal.NotEmpty && alike.size() > 1) {
+            return "Each of these topics already holds records: " + topics
+                    + ". Finish a restore that was cut short with --resume, add to them with --append, or choose other"
+                    + " topics with --rename ARCHIVED=NEW.";
+        } else if (first instanceof Refusal.AppendToCompacted) {
+            return topics + (alike.size() == 1 ? " is" : " are")
+                    + " compacted, so the archived values would replace any newer ones of their keys. If that is what you want, add --force.";
+        }
+        List<String> lines = alike.stream().map(refusal -> of(refusal, shifts)).toList();
+        List<String> rest =
+                alike.stream().skip(MAX_LINES_OF_A_KIND).map(Refusal::topic).toList();
+        return lines.stream().limit(MAX_LINES_OF_A_KIND).collect(Collectors.joining("\n"))
+                + (rest.isEmpty() ? "" : "\nThere are more refusals like these for " + UserText.some(rest) + ".");
     }
 
     private static String of(Refusal refusal, boolean shifts) {
@@ -48,9 +88,6 @@ final class RefusalText {
             return topic + " already holds up to " + count(full.held(), "record")
                     + ". Finish a restore that was cut short with --resume, add to them with --append, or choose another topic with --rename "
                     + full.source() + "=NEW.";
-        } else if (refusal instanceof Refusal.AppendToCompacted) {
-            return topic
-                    + " is compacted, so the archived values would replace any newer ones of their keys. If that is what you want, add --force.";
         } else if (refusal instanceof Refusal.KeylessRecords keyless) {
             return topic + " is compacted, so it would reject the " + count(keyless.count(), "record")
                     + " without a key. Restore to a topic with cleanup.policy=delete.";
@@ -101,22 +138,19 @@ final class RefusalText {
         } else if (refusal instanceof Refusal.NoGroupMatches none) {
             return "No group with commits in the selected topics matches '" + none.pattern()
                     + "' with its whole name. Known groups: " + UserText.some(none.known()) + ".";
-        } else if (refusal instanceof Refusal.GroupsHaveMembers busy) {
-            return "Cannot set " + groups(busy.groups()) + " in " + busy.topic()
-                    + ": a group that has members cannot be set. Stop those consumers, or narrow --groups.";
-        } else if (refusal instanceof Refusal.GroupsMovedOn moved) {
-            return "Resuming would rewind " + groups(moved.groups()) + " in " + moved.topic()
-                    + ". If the applications have gone on from the restore, leave them out of --groups. If they began"
-                    + " too early, delete their commits with kafka-consumer-groups.sh --delete-offsets.";
-        } else if (refusal instanceof Refusal.CommitsOfOtherGeneration other) {
-            return other.topic() + " was recreated, and the commits of " + groups(other.groups())
-                    + " are from another generation than the one that is restored. Choose theirs with --generation N,"
-                    + " choose another time with --groups-at, or narrow --groups.";
         }
         throw new IllegalArgumentException("No words for " + refusal);
     }
 
-    private static String groups(List<String> names) {
+    private static <R extends Refusal> String groups(
+            List<Refusal> alike, Class<R> kind, Function<R, List<String>> groupsOf) {
+        List<String> names = alike.stream()
+                .map(kind::cast)
+                .map(groupsOf)
+                .flatMap(List::stream)
+                .distinct()
+                .sorted()
+                .toList();
         return (names.size() == 1 ? "the group " : "the groups ") + UserText.some(names);
     }
 
