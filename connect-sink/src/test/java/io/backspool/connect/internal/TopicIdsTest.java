@@ -81,7 +81,7 @@ class TopicIdsTest extends TaskFixture {
         consume(P1, "b", 3);
         task.stop();
 
-        assertThat(generations(store)).containsExactly("old 10 []", "new 0 []", "none 0 []", "new 3 []");
+        assertThat(generations(store)).containsExactly("old 10 []", "new 0 []", "new 3 []");
         assertThat(offsets(Query.allTopics().generation(0))).isEqualTo(range(10));
         assertThat(offsets(Query.allTopics().generation(1))).isEqualTo(range(3));
     }
