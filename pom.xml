@@ -18,6 +18,7 @@
     <module>text</module>
     <module>cluster-state</module>
     <module>restore</module>
+    <module>gateway</module>
     <module>cli</module>
     <module>local-cluster</module>
     <module>local-cluster/kafka-3.9</module>
@@ -69,6 +70,11 @@
       <dependency>
         <groupId>io.backspool</groupId>
         <artifactId>restore</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.backspool</groupId>
+        <artifactId>gateway</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
