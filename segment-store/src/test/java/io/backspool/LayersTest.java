@@ -17,6 +17,7 @@ class LayersTest {
 
     /** From the top down. A package may use only those on later lines. */
     private static final List<List<String>> LAYERS = List.of(
+            List.of(".internal.fetch"),
             List.of("", ".internal.ingest"),
             List.of(".internal.tools", ".internal.snapshots"),
             List.of(".internal.query"),
