@@ -1,25 +1,99 @@
 package io.backspool.gateway.internal.groups;
 
 import io.backspool.gateway.internal.protocol.Api;
+import io.backspool.gateway.internal.protocol.Request;
 import io.backspool.internal.fetch.ServedArchive;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
 
-/** The gateway's handlers of all requests about groups. Thread-safe. */
+/** The gateway's handlers of all requests about groups, with the thread that times members out. Thread-safe. */
 public final class GroupCoordinator implements AutoCloseable {
-    private GroupCoordinator() {}
+    private static final long TICK_MS = 100;
+
+    private final ScheduledThreadPoolExecutor thread =
+            new ScheduledThreadPoolExecutor(1, GroupCoordinator::newThread, new ThreadPoolExecutor.DiscardPolicy());
+    private final GroupTable groups;
+    private final OffsetHandlers offsets;
+    private final Consumer<String> warnings;
+
+    private GroupCoordinator(ServedArchive archive, Consumer<String> warnings) {
+        long origin = System.nanoTime();
+        this.groups = new GroupTable(
+                GroupLimits.DEFAULT, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - origin), thread, warnings);
+        this.offsets = new OffsetHandlers(groups, archive, warnings);
+        this.warnings = warnings;
+    }
 
     /** Starts a coordinator, with a thread for its time-outs. Each warning is one line. */
     public static GroupCoordinator start(ServedArchive archive, Consumer<String> warnings) {
-        return new GroupCoordinator();
+        GroupCoordinator coordinator = new GroupCoordinator(archive, warnings);
+        coordinator.scheduleTick();
+        return coordinator;
     }
 
-    /** The requests that it answers. */
+    /** The requests that it answers. Version 10 of OffsetCommit and OffsetFetch would name topics by ID. */
     public List<Api> apis() {
-        return List.of();
+        GroupHandlers handlers = new GroupHandlers(groups);
+        return List.of(
+                immediate(ApiKeys.FIND_COORDINATOR, 0, 6, GroupHandlers::findCoordinator),
+                new Api(ApiKeys.JOIN_GROUP, 0, 9, handlers::join),
+                new Api(ApiKeys.SYNC_GROUP, 0, 5, request -> groups.sync((SyncGroupRequestData) request.body())),
+                immediate(ApiKeys.HEARTBEAT, 0, 4, handlers::heartbeat),
+                immediate(ApiKeys.LEAVE_GROUP, 0, 5, handlers::leave),
+                immediate(
+                        ApiKeys.OFFSET_COMMIT,
+                        2,
+                        9,
+                        request -> offsets.commit((OffsetCommitRequestData) request.body())),
+                immediate(
+                        ApiKeys.OFFSET_FETCH,
+                        1,
+                        9,
+                        request -> offsets.fetch((OffsetFetchRequestData) request.body(), request.version())),
+                immediate(ApiKeys.LIST_GROUPS, 0, 5, handlers::list),
+                immediate(ApiKeys.DESCRIBE_GROUPS, 0, 6, handlers::describe),
+                immediate(ApiKeys.DELETE_GROUPS, 0, 2, handlers::delete));
     }
 
-    /** Ends the thread. */
+    private static Api immediate(ApiKeys key, int minVersion, int maxVersion, Function<Request, ApiMessage> answer) {
+        return new Api(key, minVersion, maxVersion, request -> CompletableFuture.completedFuture(answer.apply(request)));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failure.
+    private void scheduleTick() {
+        thread.schedule(this::tick, TICK_MS, TimeUnit.MILLISECONDS);
+    }
+
+    /** A periodic task would end unseen at its first failure, and dead members would then keep their partitions. */
+    private void tick() {
+        try {
+            groups.expire();
+        } catch (RuntimeException e) {
+            warnings.accept("Checking the groups for dead members failed: " + e);
+        } finally {
+            scheduleTick();
+        }
+    }
+
+    private static Thread newThread(Runnable work) {
+        Thread thread = new Thread(work, "backspool-groups");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Ends the thread. Requests that wait get no answer. */
     @Override
-    public void close() {}
+    public void close() {
+        thread.shutdownNow();
+    }
 }

@@ -1,0 +1,71 @@
+package io.backspool.gateway.internal.groups;
+
+import io.backspool.text.internal.HumanFormat;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Tells a {@link Group} whether it may grow, and warns once of each limit that is reached. It adds up the groups each
+ * time, so there is no count to keep in step.
+ */
+final class GroupBudget {
+    private static final String DELETE = " Delete unused groups with kafka-consumer-groups --delete, or restart.";
+
+    private final GroupLimits limits;
+    private final Collection<Group> groups;
+    private final Consumer<String> warnings;
+    private final Set<String> warned = new HashSet<>();
+
+    /** Watches a live view of all groups. */
+    GroupBudget(GroupLimits limits, Collection<Group> groups, Consumer<String> warnings) {
+        this.limits = limits;
+        this.groups = groups;
+        this.warnings = warnings;
+    }
+
+    boolean admitsGroup(Group group) {
+        if (groups.size() >= limits.groups()) {
+            return refuse("A new group was refused: the gateway holds " + limits.groups() + " already." + DELETE);
+        }
+        return admitsBytes(group.membershipBytes());
+    }
+
+    boolean admitsMember() {
+        return groups.stream().mapToInt(Group::size).sum() < limits.members()
+                || refuse("A consumer was refused: the gateway's groups have " + limits.members()
+                        + " members already. Stop some consumers.");
+    }
+
+    boolean admitsProfile(MemberProfile profile) {
+        return profile.bytes() <= limits.joinBytes()
+                || refuse("A consumer was refused: its subscription is over " + HumanFormat.size(limits.joinBytes())
+                        + ". Subscribe it to fewer topics.");
+    }
+
+    boolean admitsBytes(long more) {
+        return more <= 0
+                || groups.stream().mapToLong(Group::membershipBytes).sum() + more <= limits.membershipBytes()
+                || refuse("A consumer was refused: groups, subscriptions and assignments have used up their "
+                        + HumanFormat.size(limits.membershipBytes()) + ". Stop some consumers." + DELETE);
+    }
+
+    /** The bytes that are left for commits. */
+    long commitRoom() {
+        return limits.commitBytes()
+                - groups.stream().mapToLong(group -> group.offsets().bytes()).sum();
+    }
+
+    void commitRefused() {
+        refuse("A commit was refused: committed offsets have used up their " + HumanFormat.size(limits.commitBytes()) + "."
+                + DELETE);
+    }
+
+    private boolean refuse(String warning) {
+        if (warned.add(warning)) {
+            warnings.accept(warning);
+        }
+        return false;
+    }
+}
