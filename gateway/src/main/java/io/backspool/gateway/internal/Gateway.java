@@ -2,19 +2,58 @@ package io.backspool.gateway.internal;
 
 import io.backspool.Archive;
 import io.backspool.Query;
+import io.backspool.gateway.internal.admin.ClusterDescription;
+import io.backspool.gateway.internal.admin.Refusals;
+import io.backspool.gateway.internal.fetch.FetchHandler;
+import io.backspool.gateway.internal.fetch.ListOffsetsHandler;
+import io.backspool.gateway.internal.fetch.RecordMemory;
+import io.backspool.gateway.internal.groups.GroupCoordinator;
+import io.backspool.gateway.internal.net.Limits;
+import io.backspool.gateway.internal.net.Listener;
 import io.backspool.gateway.internal.net.ListenerSettings;
+import io.backspool.gateway.internal.protocol.Api;
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
+import io.backspool.internal.fetch.ServedArchive;
 import io.backspool.internal.fetch.ServedTopic;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.protocol.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /** A read-only Kafka broker over a selection of an archive, which {@code backspool serve} runs. */
 public final class Gateway implements AutoCloseable {
-    private Gateway() {}
+    private final ServedArchive served;
+    private final GatewayThreads threads = new GatewayThreads();
+    private final RecordMemory memory;
+    private final List<Api> apis = new ArrayList<>();
+    private @Nullable ClusterDescription description;
+    private @Nullable GroupCoordinator groups;
+    private @Nullable Listener listener;
+
+    private Gateway(ServedArchive served, Limits limits) {
+        this.served = served;
+        this.memory = new RecordMemory(limits.recordBytes());
+    }
 
     /** Begins to load Kafka's classes on another thread, so that a later {@link #start} is quicker. */
-    public static void preload() {}
+    public static void preload() {
+        // Type and its subclasses initialize each other, which could deadlock if two threads began on them.
+        Objects.requireNonNull(Type.INT8);
+        Thread loader = new Thread(
+                () -> {
+                    ApiKeys.values();
+                    Errors.values();
+                },
+                "backspool-gateway-preload");
+        loader.setDaemon(true);
+        loader.start();
+    }
 
     /**
      * Listens, and serves until closed.
@@ -26,20 +65,70 @@ public final class Gateway implements AutoCloseable {
     public static Gateway start(
             Archive archive, Query query, boolean fixesIsolation, ListenerSettings settings, Consumer<String> warnings)
             throws IOException {
-        throw new UnsupportedOperationException();
+        return start(archive, query, fixesIsolation, settings, Limits.ofThisJvm(), warnings);
+    }
+
+    static Gateway start(
+            Archive archive,
+            Query query,
+            boolean fixesIsolation,
+            ListenerSettings settings,
+            Limits limits,
+            Consumer<String> warnings)
+            throws IOException {
+        Gateway gateway = new Gateway(ServedArchive.open(archive, query, fixesIsolation), limits);
+        try {
+            gateway.listen(archive, query, settings, limits, warnings);
+            return gateway;
+        } catch (RuntimeException e) {
+            gateway.close();
+            throw e;
+        }
+    }
+
+    private void listen(
+            Archive archive, Query query, ListenerSettings settings, Limits limits, Consumer<String> warnings) {
+        ThrottledWarnings throttled = new ThrottledWarnings(warnings);
+        description = new ClusterDescription(archive, query, served, warnings);
+        groups = GroupCoordinator.start(served, warnings);
+        apis.add(new FetchHandler(served, memory, threads.fetches(), throttled).api());
+        apis.add(new ListOffsetsHandler(served, threads.searches(), throttled).api());
+        apis.addAll(description.apis());
+        apis.addAll(groups.apis());
+        apis.addAll(Refusals.apis());
+        Listener.Threads workers = new Listener.Threads(threads.named("network"), threads.fetches(), threads.requests());
+        listener = Listener.open(settings, limits, apis, workers, throttled);
     }
 
     /** The address that is bound. */
     public InetSocketAddress address() {
-        throw new UnsupportedOperationException();
+        return Objects.requireNonNull(listener).address();
     }
 
     /** The topics that are served now. */
     public List<ServedTopic> topics() throws IOException {
-        throw new UnsupportedOperationException();
+        return served.topics();
+    }
+
+    /** The kinds of request that have a handler. */
+    public List<Api> apis() {
+        return List.copyOf(apis);
     }
 
     /** Closes all connections and ends all threads. The archive stays open. */
     @Override
-    public void close() {}
+    public void close() {
+        if (listener != null) {
+            listener.close();
+        }
+        threads.close();
+        if (groups != null) {
+            groups.close();
+        }
+        if (description != null) {
+            description.close();
+        }
+        memory.close();
+        served.close();
+    }
 }

@@ -1,5 +1,6 @@
 package io.backspool.gateway.internal.net;
 
+import io.backspool.model.BadInputException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -33,5 +34,25 @@ public record ListenerSettings(
     public static ListenerSettings loopback() {
         return new ListenerSettings(
                 new InetSocketAddress("127.0.0.1", 0), Optional.empty(), Optional.empty(), Optional.empty(), false);
+    }
+
+    /**
+     * Refuses what would open the archive to a network by mistake.
+     *
+     * @throws BadInputException if the gateway may not listen like this
+     */
+    public void check() {
+        String host = address.getHostString();
+        if (address.isUnresolved()) {
+            throw new BadInputException("Cannot listen on " + host + ": no address has that name.");
+        }
+        if (login.isPresent() && (login.get().user().isEmpty() || login.get().password().isEmpty())) {
+            throw new BadInputException("The user name and the password must not be empty.");
+        }
+        if (!address.getAddress().isLoopbackAddress() && !insecure && (tls.isEmpty() || login.isEmpty())) {
+            String lacking = tls.isPresent() ? "a password" : login.isPresent() ? "TLS" : "TLS and a password";
+            throw new BadInputException("Other machines can reach " + host + ", so it needs " + lacking
+                    + " to keep them from reading the archive. On a network that you trust, pass --insecure.");
+        }
     }
 }

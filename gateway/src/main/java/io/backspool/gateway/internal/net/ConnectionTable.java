@@ -1,0 +1,99 @@
+package io.backspool.gateway.internal.net;
+
+import io.backspool.text.internal.HumanFormat;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The open connections, which it holds to the {@link Limits} by closing those that keep the gateway waiting. That loses
+ * nothing: a client connects again and repeats its request. It belongs to the event loop.
+ */
+final class ConnectionTable {
+    /** So much heap a connection may hold without being charged, since the number of connections is limited. */
+    private static final int UNCHARGED_BYTES = 16 << 10;
+
+    private final Limits limits;
+    private final Set<Connection> open = new HashSet<>();
+
+    /** In the order in which they came to be charged. */
+    private final Map<Connection, Long> charges = new LinkedHashMap<>();
+
+    private long chargedBytes;
+
+    ConnectionTable(Limits limits) {
+        this.limits = limits;
+    }
+
+    /** Lets a new connection in, if need be in the place of one that is silent, or else closes it. */
+    void add(Connection connection) {
+        if (open.size() >= limits.connections()) {
+            String full = "the limit of " + HumanFormat.count(limits.connections(), "connection") + " is reached";
+            Optional<Connection> silent = mostSilent(System.nanoTime());
+            if (silent.isEmpty()) {
+                connection.close("full", full + ". More memory raises it, as with JAVA_OPTS=-Xmx2g.");
+                return;
+            }
+            silent.get().close("displaced", full + ", and this one was silent.");
+        }
+        open.add(connection);
+    }
+
+    private Optional<Connection> mostSilent(long now) {
+        long stall = limits.stall().toNanos();
+        return open.stream()
+                .filter(each -> (each.isAdmitted() ? each.waitedNanos(now) : each.ageNanos(now)) >= stall)
+                .max(Comparator.comparing((Connection each) -> !each.isAdmitted())
+                        .thenComparingLong(each -> each.waitedNanos(now)));
+    }
+
+    void remove(Connection connection) {
+        open.remove(connection);
+        charge(connection, 0);
+    }
+
+    /** Records the heap that a connection holds now. Beyond the limit, those that have held theirs longest lose it. */
+    void charge(Connection connection, long heapBytes) {
+        boolean charged = heapBytes > UNCHARGED_BYTES;
+        Long before = charged ? charges.put(connection, heapBytes) : charges.remove(connection);
+        chargedBytes += (charged ? heapBytes : 0) - (before == null ? 0 : before);
+        while (charged && chargedBytes > limits.messageBytes() && charges.size() > 1) {
+            long now = System.nanoTime();
+            Connection oldest = charges.keySet().stream()
+                    .filter(each -> !each.equals(connection) && each.waitedNanos(now) > 0)
+                    .findFirst()
+                    .orElse(connection);
+            oldest.close(
+                    "heap",
+                    "unfinished requests and unread responses fill their " + HumanFormat.size(limits.messageBytes())
+                            + " of memory.");
+            charged = !oldest.equals(connection);
+        }
+    }
+
+    /** Closes the connections whose time is up. */
+    void sweep() {
+        long now = System.nanoTime();
+        for (Connection each : List.copyOf(open)) {
+            long waited = each.waitedNanos(now);
+            if (!each.isAdmitted() && each.ageNanos(now) > limits.login().toNanos()) {
+                each.close(
+                        "slow-login",
+                        "it did not finish the TLS handshake or the login in " + HumanFormat.duration(limits.login())
+                                + ".");
+            } else if (waited > limits.stall().toNanos() && each.holdsWantedMemory()) {
+                each.close("stalled", "it does not read its records, and other consumers need their memory.");
+            } else if (waited > limits.idle().toNanos()) {
+                each.close();
+            }
+        }
+    }
+
+    void closeAll() {
+        List.copyOf(open).forEach(Connection::close);
+    }
+}

@@ -1,0 +1,162 @@
+package io.backspool.gateway.internal.net;
+
+import io.backspool.gateway.internal.protocol.Api;
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
+import io.backspool.model.BadInputException;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import javax.net.ssl.SSLEngine;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.jspecify.annotations.Nullable;
+
+/** The gateway's port. One event loop moves the bytes of all connections, and workers do all else. */
+public final class Listener implements AutoCloseable {
+    private static final int SWEEPS_PER_STALL = 8;
+
+    private final ListenerSettings settings;
+    private final Map<ApiKeys, Api> apis;
+    private final Threads threads;
+    private final ThrottledWarnings warnings;
+    private final @Nullable ServerCertificate certificate;
+    private final ConnectionTable table;
+    private final EventLoop loop;
+    private final List<Channel> ports = new ArrayList<>();
+
+    /**
+     * The threads that a listener runs on.
+     *
+     * @param fetches are apart from the other requests, so that no heartbeat queues behind the reading of logs
+     */
+    public record Threads(ThreadFactory eventLoop, Executor fetches, Executor otherRequests) {}
+
+    private Listener(
+            ListenerSettings settings, Limits limits, List<Api> apis, Threads threads, ThrottledWarnings warnings) {
+        this.settings = settings;
+        this.apis = apis.stream().collect(Collectors.toUnmodifiableMap(Api::key, Function.identity()));
+        this.threads = threads;
+        this.warnings = warnings;
+        this.certificate = settings.tls()
+                .map(files -> ServerCertificate.read(files, message -> warnings.warn("certificate", message)))
+                .orElse(null);
+        this.table = new ConnectionTable(limits);
+        this.loop = new SingleThreadIoEventLoop(null, threads.eventLoop(), NioIoHandler.newFactory());
+    }
+
+    /**
+     * Binds the port.
+     *
+     * @throws BadInputException if the settings are refused, a TLS file is at fault, or the address cannot be bound
+     */
+    public static Listener open(
+            ListenerSettings settings, Limits limits, List<Api> apis, Threads threads, ThrottledWarnings warnings) {
+        settings.check();
+        Listener listener = new Listener(settings, limits, apis, threads, warnings);
+        try {
+            listener.bind(limits);
+            return listener;
+        } catch (RuntimeException e) {
+            listener.close();
+            throw e;
+        }
+    }
+
+    // The sweep ends with the event loop.
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void bind(Limits limits) {
+        // Records have their own buffers and all else is small, so a pool would only hold memory that no limit counts.
+        ByteBufAllocator allocator = new UnpooledByteBufAllocator(false, true);
+        ServerBootstrap bootstrap = new ServerBootstrap()
+                .group(loop)
+                .channelFactory(NioServerSocketChannel::new)
+                .childOption(ChannelOption.ALLOCATOR, allocator)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        if (certificate != null) {
+                            channel.pipeline().addLast(certificate.newHandler(allocator));
+                        }
+                        channel.pipeline().addLast(new Connection(channel, Listener.this, table, warnings));
+                    }
+                });
+        ChannelFuture bound = bootstrap.bind(settings.address()).awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new BadInputException("Cannot listen on " + NetUtil.toSocketAddressString(settings.address()) + ": "
+                    + bound.cause().getMessage() + ". Choose another address or port with --listen.");
+        }
+        ports.add(bound.channel());
+        if (settings.address().getAddress().equals(NetUtil.LOCALHOST4)) {
+            // Some clients take localhost to mean ::1 alone. A machine without IPv6 has no such clients.
+            ChannelFuture twin =
+                    bootstrap.bind(NetUtil.LOCALHOST6, address().getPort()).awaitUninterruptibly();
+            if (twin.isSuccess()) {
+                ports.add(twin.channel());
+            }
+        }
+        long period = limits.stall().toNanos() / SWEEPS_PER_STALL;
+        loop.scheduleWithFixedDelay(table::sweep, period, period, TimeUnit.NANOSECONDS);
+    }
+
+    /** The address that is bound. */
+    public InetSocketAddress address() {
+        return (InetSocketAddress) Objects.requireNonNull(ports.get(0).localAddress());
+    }
+
+    ListenerSettings settings() {
+        return settings;
+    }
+
+    Map<ApiKeys, Api> apis() {
+        return apis;
+    }
+
+    Executor workersFor(byte[] frame) {
+        return RequestDispatcher.isFetch(frame) ? threads.fetches() : threads.otherRequests();
+    }
+
+    /** Where a client that has reached a local address is told to find the gateway. */
+    InetSocketAddress advertisedTo(InetSocketAddress reached, @Nullable SSLEngine tls) {
+        Optional<InetSocketAddress> advertised = settings.advertised();
+        String host = advertised
+                .map(InetSocketAddress::getHostString)
+                .or(() -> certificate == null || tls == null
+                        ? Optional.empty()
+                        : certificate.nameFor(reached.getAddress(), tls))
+                .orElseGet(() -> NetUtil.toAddressString(reached.getAddress()));
+        int port = advertised.map(InetSocketAddress::getPort).orElse(0);
+        return InetSocketAddress.createUnresolved(host, port == 0 ? reached.getPort() : port);
+    }
+
+    /** Closes the port and all connections, which cancels their requests, and lets the event loop end. */
+    @Override
+    public void close() {
+        if (!loop.isShuttingDown()) {
+            ports.forEach(port -> port.close().awaitUninterruptibly());
+            loop.submit(table::closeAll).awaitUninterruptibly();
+            loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
+        }
+    }
+}
