@@ -30,6 +30,10 @@
       <artifactId>restore</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>gateway</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -22,7 +22,7 @@ import picocli.CommandLine.ScopeType;
 /** The top command: it lists the others, and holds the options that all of them take. */
 @Command(
         name = "backspool",
-        description = "Replays, checks and restores archives of Kafka topics. Reading one needs no broker.",
+        description = "Replays, serves, checks and restores archives of Kafka topics. Reading one needs no broker.",
         footer = {
             "%nExit codes:",
             "  0   Done, even if no record matched.",
@@ -53,6 +53,7 @@ public final class Backspool {
         try {
             CommandLine commands = new CommandLine(top);
             return commands.addSubcommand(new ReplayCommand(terminal, clock))
+                    .addSubcommand(new ServeCommand(terminal, clock))
                     .addSubcommand(new RestoreCommand(terminal, clock))
                     .addSubcommand(new ImportCommand(terminal, clock))
                     .addSubcommand(new LsCommand(terminal, clock))

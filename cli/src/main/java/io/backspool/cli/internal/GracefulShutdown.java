@@ -1,12 +1,13 @@
 package io.backspool.cli.internal;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Turns a signal into a request to stop, and gives the work a moment to end in good order. */
 final class GracefulShutdown {
-    private static final long WAIT_SECONDS = 2;
+    static final Duration GRACE = Duration.ofSeconds(2);
 
     @FunctionalInterface
     interface Work<T> {
@@ -32,7 +33,7 @@ final class GracefulShutdown {
         stop.run();
         try {
             // The reader of the output may be stuck, and must not keep the process alive.
-            finished.await(WAIT_SECONDS, TimeUnit.SECONDS);
+            finished.await(GRACE.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -8,6 +8,7 @@ import io.backspool.text.internal.time.TimeParser;
 import io.backspool.text.internal.time.TimePrinter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +83,7 @@ final class RestoreCommand implements Callable<Integer> {
         }
         try (JsonLinesInput records = new JsonLinesInput(terminal, file, rawBytes.isSet());
                 RestoreSession session = connect(times);
-                TemporaryStore store = new TemporaryStore()) {
+                TemporaryStore store = new TemporaryStore("restore", Duration.ZERO)) {
             if (store.fill(records, new LineDefaults(selection.onlyTopic(), null, times)) == 0) {
                 terminal.say("There are no records in " + records.name() + ". Nothing was sent.");
                 return ExitCode.DONE;

@@ -9,6 +9,7 @@ import io.backspool.text.internal.time.TimeParser;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +66,8 @@ final class SelectionOptions {
             names = "--generation",
             paramLabel = "N",
             converter = GenerationConverter.class,
-            description = "One life of a topic that was recreated, or all: the default, except that restore asks.")
+            description = "One life of a topic that was recreated, or all: the default, except that restore asks,"
+ + " and serve takes the newest.")
     private @Nullable Integer generation;
 
     @Option(
@@ -92,8 +94,9 @@ final class SelectionOptions {
     @Option(
             names = "--isolation-level",
             paramLabel = "LEVEL",
-            description = "For a broker's directory: read_committed (default) or read_uncommitted.")
-    private Isolation isolation = Isolation.READ_COMMITTED;
+            description = "For a broker's directory: read_committed (default) or read_uncommitted. In serve, each"
+ + " consumer's own is the default.")
+    private @Nullable Isolation isolation;
 
     static final class GenerationConverter implements ITypeConverter<Integer> {
         @Override
@@ -115,18 +118,38 @@ final class SelectionOptions {
         return fromOffset != null || toOffset != null;
     }
 
+    boolean namesIsolation() {
+        return isolation != null;
+    }
+
+    /** Whether a record's place in the selection depends on other records. */
+    boolean needsPass() {
+        return lastPerKey || maxMessages != null;
+    }
+
+    List<String> topics() {
+        return topics;
+    }
+
     @Nullable
     String onlyTopic() {
         return topics.size() == 1 ? topics.get(0) : null;
     }
 
-    /** The query. If it is open-ended, {@code --last} says only where the window starts. */
-    Query query(TimeParser times, boolean openEnded) {
+    /** All records of the chosen topics and partitions. */
+    Query wholePartitions() {
         Query query = topics.isEmpty() ? Query.allTopics() : Query.topics(topics.toArray(String[]::new));
         if (!partitions.isEmpty()) {
             query = query.partitions(
                     partitions.stream().mapToInt(Integer::intValue).toArray());
         }
+        query = include == null ? query : query.include(include);
+        return exclude == null ? query : query.exclude(exclude);
+    }
+
+    /** The query. If it is open-ended, {@code --last} says only where the window starts. */
+    Query query(TimeParser times, boolean openEnded) {
+        Query query = wholePartitions();
         if (fromOffset != null) {
             query = query.fromOffset(fromOffset);
         }
@@ -143,8 +166,7 @@ final class SelectionOptions {
     }
 
     private Query filtered(Query all) {
-        Query query = include == null ? all : all.include(include);
-        query = exclude == null ? query : query.exclude(exclude);
+        Query query = all;
         for (String key : keys) {
             query = query.key(key.getBytes(UTF_8));
         }
@@ -155,7 +177,7 @@ final class SelectionOptions {
             }
             query = query.header(parts[0], parts[1].getBytes(UTF_8));
         }
-        return (lastPerKey ? query.lastPerKey() : query).isolation(isolation);
+        return (lastPerKey ? query.lastPerKey() : query).isolation(Objects.requireNonNullElse(isolation, Isolation.READ_COMMITTED));
     }
 
     private Query windowed(Query query, TimeParser times, boolean openEnded) {

@@ -6,9 +6,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import picocli.CommandLine.Option;
 
 /** The stores that a command reads. */
@@ -36,8 +36,8 @@ final class StoreOptions {
     }
 
     static Archive open(List<Path> stores, Terminal terminal) throws IOException {
-        // A command may look at a partition more than once.
-        Set<String> said = new HashSet<>();
+        // A command may look at a partition more than once, and from several threads.
+        Set<String> said = ConcurrentHashMap.newKeySet();
         return Archive.open(stores, warning -> {
             if (said.add(warning)) {
                 terminal.warn(warning);

@@ -8,27 +8,32 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/**
- * Holds the records of a file for a restore, which reads them twice and sends none if a line is bad. Each partition has
- * them in the file's order, whatever their offsets were.
- */
+/** A store that goes when it is closed or the process ends: a file's records for a restore, or a selection to serve. */
 final class TemporaryStore implements Closeable {
     private final Path directory;
+    private final CountDownLatch closed = new CountDownLatch(1);
 
-    TemporaryStore() throws IOException {
-        directory = Files.createTempDirectory("backspool-restore-");
-        Runtime.getRuntime().addShutdownHook(new Thread(this::deleteQuietly, "backspool-exit"));
+    /** After a signal, the command has the grace period to finish with the files. */
+    TemporaryStore(String command, Duration grace) throws IOException {
+        directory = Files.createTempDirectory("backspool-" + command + "-");
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> deleteAfter(grace), "backspool-exit"));
     }
 
     Path path() {
         return directory;
     }
 
-    /** Returns how many records the file had. */
+    /**
+     * Takes a file's records for a restore, which reads them twice and sends none if a line is bad. Each partition has
+     * them in the file's order, whatever their offsets were. Returns how many there are.
+     */
     long fill(JsonLinesInput file, LineDefaults defaults) throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(directory, Map.of())) {
             return file.read(defaults, record -> writer.append(atNextOffset(record)), "Nothing was sent.");
@@ -45,10 +50,11 @@ final class TemporaryStore implements Closeable {
         return copy.build();
     }
 
-    private void deleteQuietly() {
+    private void deleteAfter(Duration grace) {
         try {
+            closed.await(grace.toMillis(), TimeUnit.MILLISECONDS);
             delete();
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException | UncheckedIOException | InterruptedException e) {
             // The process is ending, and has no one left to tell.
         }
     }
@@ -65,6 +71,7 @@ final class TemporaryStore implements Closeable {
 
     @Override
     public void close() throws IOException {
+        closed.countDown();
         delete();
     }
 }

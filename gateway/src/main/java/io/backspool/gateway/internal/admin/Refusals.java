@@ -28,6 +28,7 @@ public final class Refusals {
             ApiKeys.DELETE_TOPICS,
             ApiKeys.CREATE_PARTITIONS,
             ApiKeys.DELETE_RECORDS,
+            ApiKeys.OFFSET_DELETE,
             ApiKeys.ALTER_CONFIGS,
             ApiKeys.INCREMENTAL_ALTER_CONFIGS,
             ApiKeys.CREATE_ACLS,

@@ -1,0 +1,178 @@
+package io.backspool.cli.internal;
+
+import io.backspool.Archive;
+import io.backspool.Query;
+import io.backspool.Replay;
+import io.backspool.clusterstate.internal.SnapshotHistory;
+import io.backspool.gateway.internal.Gateway;
+import io.backspool.gateway.internal.net.ListenerSettings;
+import io.backspool.internal.fetch.ServedTopic;
+import io.backspool.model.BackspoolException;
+import io.backspool.model.BadInputException;
+import io.backspool.model.Isolation;
+import io.backspool.model.Order;
+import io.backspool.text.internal.HumanFormat;
+import io.backspool.text.internal.time.TimeParser;
+import io.backspool.text.internal.time.TimePrinter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code backspool serve}. */
+@Command(
+        name = "serve",
+        description = "Lets any Kafka consumer read archived records, as from a read-only broker, until interrupted.",
+        footer = {
+            "%nExamples:",
+            "  backspool serve --store /var/lib/backspool",
+            "  backspool serve --store /var/lib/backspool -t orders --from '2026-12-25 09:00' --speed 10",
+            "  backspool serve --store /var/lib/backspool --listen 0.0.0.0:19092 --advertise archive.example \\",
+            "      --tls-cert cert.pem --tls-key key.pem --sasl-user reader --sasl-password-file password"
+        })
+final class ServeCommand implements Callable<Integer> {
+    private final Terminal terminal;
+    private final InstantSource clock;
+    private final CompletableFuture<Void> stop = new CompletableFuture<>();
+
+    @Mixin
+    private final StoreOptions stores = new StoreOptions();
+
+    @Mixin
+    private final SelectionOptions selection = new SelectionOptions();
+
+    @Mixin
+    private final ZoneOption zone = new ZoneOption();
+
+    @Option(
+            names = "--speed",
+            paramLabel = "FACTOR",
+            description = "From the first fetch on, keep the records' original pace (1), or a multiple of it (10, 0.5).")
+    private @Nullable Double speed;
+
+    @Mixin
+    private final ListenerOptions listener = new ListenerOptions();
+
+    ServeCommand(Terminal terminal, InstantSource clock) {
+        this.terminal = terminal;
+        this.clock = clock;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Gateway.preload();
+        if (selection.takesAllGenerations()) {
+            throw new BadInputException("A consumer can read only one generation of a topic, since each starts its"
+                    + " offsets again. Give --generation a number, or leave it out for the newest.");
+        }
+        Query query = selection.query(new TimeParser(zone.zone(), clock.instant()), false);
+        Query served = selection.needsPass() ? selection.wholePartitions() : query;
+        Query paced = speed == null ? served : served.speed(speed);
+        ListenerSettings settings = listener.settings();
+        settings.check();
+        return GracefulShutdown.around(() -> run(query, paced, settings), () -> stop.complete(null));
+    }
+
+    private int run(Query query, Query served, ListenerSettings settings) throws IOException {
+        ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
+        try (Archive archive = stores.open(terminal)) {
+            report.window().ifPresent(terminal::say);
+            if (!selection.needsPass()) {
+                try (Gateway gateway = start(archive, served, settings)) {
+                    announce(gateway);
+                    warnOfEmptyWindow(archive, query, report);
+                    return awaitStop();
+                }
+            }
+            try (TemporaryStore store = new TemporaryStore("serve", GracefulShutdown.GRACE)) {
+                long records = new SelectionCopy(terminal, archive, query).into(store.path(), stop);
+                if (stop.isDone()) {
+                    return ExitCode.DONE;
+                }
+                terminal.say(
+                        records == 0 && query.limit().orElse(1) > 0
+                                ? report.nothing(archive.partitions(query))
+                                : "Selected " + HumanFormat.count(records, "record")
+                                        + ". Those that are archived later are not served.");
+                try (Archive copy = StoreOptions.open(List.of(store.path()), terminal);
+                        Gateway gateway = start(copy, served, settings)) {
+                    announce(gateway);
+                    return awaitStop();
+                }
+            }
+        }
+    }
+
+    /** A topic that has no records is known only to the snapshots, and a usual start does not wait for those. */
+    private Gateway start(Archive archive, Query query, ListenerSettings settings) throws IOException {
+        try {
+            return Gateway.start(archive, query, selection.namesIsolation(), settings, terminal::warn);
+        } catch (BadInputException refusal) {
+            Set<String> known = snapshotTopics(archive);
+            if (selection.topics().stream().noneMatch(known::contains)) {
+                throw refusal;
+            }
+            return Gateway.start(archive, query.orEmpty(known), selection.namesIsolation(), settings, terminal::warn);
+        }
+    }
+
+    private static Set<String> snapshotTopics(Archive archive) {
+        try {
+            return SnapshotHistory.of(archive)
+                    .latest()
+                    .map(snapshot -> snapshot.topics().keySet())
+                    .orElse(Set.of());
+        } catch (IOException | BackspoolException e) {
+            return Set.of();
+        }
+    }
+
+    private void announce(Gateway gateway) throws IOException {
+        List<String> topics = Stream.concat(gateway.topics().stream().map(ServedTopic::name), selection.topics().stream())
+                .distinct()
+                .toList();
+        // One write, so that whoever waits for the first line has the others too.
+        terminal.say("Serving " + (topics.isEmpty() ? "no topic yet" : UserText.some(topics)) + " at "
+                + listener.bootstrapServer(gateway.address()) + ", read-only. Ctrl-C stops it. To read:\n  "
+                + String.join(
+                        "\n  ",
+                        listener.consumerCommands(gateway.address(), topics.isEmpty() ? "TOPIC" : topics.get(0))));
+    }
+
+    /** A consumer of a mistyped window would only wait. Filters are left out, since they could read the whole log. */
+    private void warnOfEmptyWindow(Archive archive, Query query, ReplayReport report) {
+        if (report.window().isEmpty()) {
+            return;
+        }
+        Query window = selection.wholePartitions().isolation(Isolation.READ_UNCOMMITTED);
+        window = query.from().map(window::from).orElse(window);
+        window = query.to().map(window::to).orElse(window);
+        try (Replay first = archive.replay(window.order(Order.OFFSET).limit(1))) {
+            var unused = stop.thenRun(first::stop);
+            if (first.scan(record -> {}) == 0 && !stop.isDone()) {
+                terminal.warn(report.nothing(archive.partitions(window)));
+            }
+        } catch (IOException | UncheckedIOException | BackspoolException e) {
+            // The gateway reports what cannot be read, to the consumer that reaches it.
+        }
+    }
+
+    private int awaitStop() {
+        try {
+            stop.get();
+        } catch (InterruptedException | ExecutionException e) {
+            // An interrupt asks for a stop too. It is not passed on, or closing could not wait for the threads.
+        }
+        terminal.say("Stopped.");
+        return ExitCode.DONE;
+    }
+}
