@@ -1,12 +1,12 @@
 package io.backspool;
 
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.query.ArchiveInternals;
 import io.backspool.internal.query.RecordLookups;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.query.TimelineQuery;
 import io.backspool.internal.query.TimestampHistogram;
 import io.backspool.internal.segment.StaleHandleCloser;
-import io.backspool.internal.snapshots.SnapshotLogReader;
 import io.backspool.internal.tools.Verifier;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
@@ -46,7 +46,7 @@ public final class Archive implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
 
     static {
-        SnapshotLogReader.register(archive -> ((Archive) archive).stores);
+        ArchiveInternals.register(archive -> ((Archive) archive).stores, query -> ((Query) query).spec());
     }
 
     private final ReplayPlanner stores;

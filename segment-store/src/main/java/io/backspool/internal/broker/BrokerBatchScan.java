@@ -48,6 +48,12 @@ final class BrokerBatchScan {
 
     private long tornWritePosition = -1;
 
+    /** The last batch that was returned: its log, its position and its base offset. */
+    private int validIndex = -1;
+
+    private long validPosition;
+    private long validBase;
+
     BrokerBatchScan(ReadContext context, BrokerLog log, ReadBounds bounds, Losses losses) {
         this.context = context;
         this.log = log;
@@ -69,6 +75,9 @@ final class BrokerBatchScan {
                 floor = nextOffset;
                 try {
                     read();
+                    validIndex = index;
+                    validPosition = position;
+                    validBase = baseOffset();
                     return true;
                 } catch (CorruptBatchException e) {
                     skip(e.reason(), true);
@@ -97,7 +106,9 @@ final class BrokerBatchScan {
 
     /** Moves to where the offset index says that an offset is near, if the log agrees. */
     private void jump(long offset) throws IOException {
-        position = new BrokerIndexes(log, segment()).position(offset);
+        position = Math.max(
+                new BrokerIndexes(log, segment()).position(offset),
+                context.knownBatch(log, segment(), offset).position());
         floor = segment().baseOffset();
         boolean agrees = position > 0 && position < segment().logBytes() && reads() && baseOffset() <= offset;
         nextPosition = agrees ? position : 0;
@@ -228,6 +239,13 @@ final class BrokerBatchScan {
         nextPosition = position;
         nextOffset = floor;
         release();
+    }
+
+    /** Lets a later short read start at the last valid batch, unless the scan has left its log. */
+    void rememberPosition() {
+        if (validIndex == index) {
+            context.rememberBatch(log, segment(), validBase, validPosition);
+        }
     }
 
     /** Releases the current batch and its buffer. */

@@ -1,26 +1,29 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.log.DecodingCursor;
-import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.Isolation;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The replay cursor over a broker's partition, which returns the records that a consumer would get. */
 final class BrokerCursor extends DecodingCursor {
     private final BrokerOmissionReporter omissions;
     private final BrokerBatchScan scan;
+    private final LongTransactions longTransactions;
 
     /** Absent if transactions do not matter. */
     private @Nullable TransactionResolver transactions;
 
     private TransactionResolver.Outcome outcome = TransactionResolver.Outcome.COMMITTED;
 
-    BrokerCursor(ReadContext context, BrokerLog log, ReadBounds bounds, Isolation isolation) {
+    BrokerCursor(ReadContext context, BrokerLog log, ReadBounds bounds, Isolation isolation, LongTransactions known) {
+
         super(context, log.directory(), bounds);
+        longTransactions = known;
         omissions = new BrokerOmissionReporter(context, log.directory(), bounds);
         scan = new BrokerBatchScan(context, log, bounds, omissions);
         transactions =
@@ -41,20 +44,47 @@ final class BrokerCursor extends DecodingCursor {
     }
 
     @Override
-    protected boolean nextBatch() throws IOException, CorruptBatchException {
-        while (bounds.fromOffset() < bounds.toOffset() && scan.next()) {
-            if (scan.records() > 0
-                    && scan.lastOffset() >= nextOffset
-                    && scan.baseOffset() < bounds.toOffset()
-                    && BatchHeader.maxTimestamp(scan.buffer(), scan.at()) >= bounds.minTimestamp()) {
-                outcome = transactions != null && scan.isTransactional()
-                        ? transactions.of(scan)
-                        : TransactionResolver.Outcome.COMMITTED;
-                decode(scan.buffer(), scan.at(), scan.buffer().capacity());
-                return true;
-            }
+    protected boolean findBatch() throws IOException {
+        return bounds.fromOffset() < bounds.toOffset() && scan.next();
+    }
+
+    @Override
+    protected boolean admitBatch() throws IOException {
+        if (scan.records() == 0) {
+            return false;
         }
-        return false;
+        outcome = transactions != null && scan.isTransactional()
+                ? transactions.of(scan, longTransactions)
+                : TransactionResolver.Outcome.COMMITTED;
+        return true;
+    }
+
+    @Override
+    protected boolean isVisible() {
+        if (outcome == TransactionResolver.Outcome.UNKNOWN) {
+            omissions.warnOfLostOutcomes();
+        }
+        return outcome == TransactionResolver.Outcome.COMMITTED;
+    }
+
+    @Override
+    public ByteBuffer buffer() {
+        return scan.buffer();
+    }
+
+    @Override
+    public int at() {
+        return scan.at();
+    }
+
+    @Override
+    protected long ownBytes() {
+        return scan.buffer().capacity();
+    }
+
+    @Override
+    public void rememberPosition() {
+        scan.rememberPosition();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.backspool.internal.broker;
 
 import io.backspool.internal.log.ConcurrentSegmentChange;
+import io.backspool.internal.log.DecodingCursor;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.LogSummary;
 import io.backspool.internal.log.RecordCursor;
@@ -26,6 +27,7 @@ final class BrokerLogSnapshot extends LogSnapshot {
     final LogEndOffset end;
     private final LastStableOffset lastStable;
     private final Isolation isolation;
+    private final LongTransactions longTransactions = new LongTransactions();
     private final Consumer<String> summaryWarnings;
 
     BrokerLogSnapshot(
@@ -40,6 +42,11 @@ final class BrokerLogSnapshot extends LogSnapshot {
         this.lastStable = lastStable;
         this.isolation = isolation;
         this.summaryWarnings = summaryWarnings;
+    }
+
+    @Override
+    public boolean isBrokers() {
+        return true;
     }
 
     @Override
@@ -113,17 +120,17 @@ final class BrokerLogSnapshot extends LogSnapshot {
     }
 
     @Override
-    public RecordCursor cursor(ReadContext context, ReadBounds wanted, ConcurrentSegmentChange.Listener changes) {
+    public DecodingCursor cursor(ReadContext context, ReadBounds wanted, ConcurrentSegmentChange.Listener changes) {
         return cursor(context, log, wanted);
     }
 
-    private RecordCursor cursor(ReadContext context, BrokerLog files, ReadBounds wanted) {
+    private DecodingCursor cursor(ReadContext context, BrokerLog files, ReadBounds wanted) {
         log.reportSwaps(context, end.offset());
         if (wanted.toOffset() > end.offset() && end.offset() < log.checkpoints().highWatermark()) {
             end.warnings().forEach(warning -> context.warnInexact(warning, warning));
         }
         ReadBounds bounds = wanted.withOffsets(
                 Math.max(wanted.fromOffset(), firstOffset()), Math.min(wanted.toOffset(), endOffset()));
-        return new BrokerCursor(context, files, bounds, isolation);
+        return new BrokerCursor(context, files, bounds, isolation, longTransactions);
     }
 }

@@ -89,6 +89,13 @@ final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
         }
     }
 
+    /** For a reader of batches, which counts no records. */
+    void warnOfLostOutcomes() {
+        String warning = directory + ": read_committed hides the records of transactions whose outcome is lost."
+                + " Use --isolation-level read_uncommitted to see all.";
+        context.warnInexact(warning, warning);
+    }
+
     void warnOfHiddenRecords() {
         if (aborted > 0) {
             context.warn(hidden(directory, aborted, "of aborted transactions"));

@@ -20,6 +20,7 @@ import java.util.function.Consumer;
  * records as committed.
  */
 final class TransactionResolver {
+    private final ReadContext context;
     private final BrokerBatchScan ahead;
     private final RecordDecoder records;
     private final Consumer<Damage> damageListener;
@@ -40,6 +41,7 @@ final class TransactionResolver {
 
     /** A resolver for a log, with a listener that is told of the damage that leaves one unknown. */
     TransactionResolver(ReadContext context, BrokerLog log, Consumer<Damage> damageListener) {
+        this.context = context;
         this.damageListener = damageListener;
         records = context.newDecoder();
         ahead = new BrokerBatchScan(context, log, ReadBounds.ALL, (found, mayHideMarker) -> {
@@ -47,6 +49,19 @@ final class TransactionResolver {
                 damage.add(found);
             }
         });
+    }
+
+    /** As {@link #of(BrokerBatchScan)}, but a marker that lies far ahead is looked for only once by all cursors. */
+    Outcome of(BrokerBatchScan batch, LongTransactions known) throws IOException {
+        Outcome outcome = known.outcome(batch.producerId(), batch.baseOffset());
+        if (outcome == Outcome.UNKNOWN) {
+            long before = context.bytesRead();
+            outcome = of(batch);
+            if (outcome != Outcome.UNKNOWN && context.bytesRead() - before > LongTransactions.MIN_BYTES) {
+                known.add(batch.baseOffset(), marker(batch));
+            }
+        }
+        return outcome;
     }
 
     /** The outcome for the batch that a scan is on. The scan must never move back. */
@@ -79,7 +94,11 @@ final class TransactionResolver {
 
     /** When the transaction ended that {@link #of} has just found committed or aborted. */
     long markerTimestamp(BrokerBatchScan batch) {
-        return requireNonNull(byProducer.get(batch.producerId())).element().timestamp();
+        return marker(batch).timestamp();
+    }
+
+    private TransactionMarker marker(BrokerBatchScan batch) {
+        return requireNonNull(byProducer.get(batch.producerId())).element();
     }
 
     /** Releases the batch that was last read ahead. */

@@ -1,5 +1,6 @@
 package io.backspool.internal.log;
 
+import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.segment.LogLocation;
@@ -8,8 +9,11 @@ import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Decodes the records within some bounds from the batches that a store's or a broker's cursor finds. */
-public abstract class DecodingCursor implements RecordCursor {
+/**
+ * Decodes the records within some bounds from the batches that a store's or a broker's cursor finds. A replay reads it
+ * by record, and a fetch by batch; no reader does both.
+ */
+public abstract class DecodingCursor implements RecordCursor, BatchCursor {
     /** Batches of the usual size need less, and reading one again for each of its records would be slow. */
     private static final int LARGE_BYTES = 64 << 10;
 
@@ -21,6 +25,8 @@ public abstract class DecodingCursor implements RecordCursor {
     protected long nextOffset;
 
     private final StoredRecord record;
+    private long lastOffset = -1;
+    private boolean wanted;
     private long heldBytes;
     private boolean closed;
 
@@ -32,13 +38,26 @@ public abstract class DecodingCursor implements RecordCursor {
         nextOffset = bounds.fromOffset();
     }
 
-    /** Finds the next batch that may hold a wanted record, if there is one, and calls {@link #decode} on it. */
-    protected abstract boolean nextBatch() throws IOException, CorruptBatchException;
+    /** Moves to the next batch that has to be read, if there is one. */
+    protected abstract boolean findBatch() throws IOException, CorruptBatchException;
+
+    /** Whether the batch just found, whose header fits the bounds, has to be decoded for a replay. */
+    protected boolean admitBatch() throws IOException {
+        return true;
+    }
+
+    /** Whether a consumer is shown the records of a batch that was admitted. */
+    protected boolean isVisible() {
+        return true;
+    }
+
+    /** The size of the buffer that holds the current batch, if the cursor could let go of it. */
+    protected abstract long ownBytes();
 
     /** Moves past the current batch, which is corrupt. */
     protected abstract void skipDamage(CorruptBatchException cause) throws IOException;
 
-    /** Lets go of the current batch, which {@link #nextBatch} then finds again. */
+    /** Lets go of the current batch, which {@link #findBatch} then finds again. */
     protected abstract void rewind();
 
     /** Releases all that the subclass holds. It is called once. */
@@ -58,8 +77,10 @@ public abstract class DecodingCursor implements RecordCursor {
                     if (nextInBatch()) {
                         return true;
                     }
-                    if (!nextBatch()) {
+                    if (!findBatch()) {
                         close();
+                    } else if (fitsBounds() && admitBatch()) {
+                        decode();
                     }
                 } catch (CorruptBatchException e) {
                     records.clear();
@@ -87,10 +108,110 @@ public abstract class DecodingCursor implements RecordCursor {
         return false;
     }
 
-    /** Starts on a batch, for which the cursor holds a buffer of {@code ownBytes} that it could let go of. */
-    protected final void decode(ByteBuffer buffer, int at, long ownBytes) throws CorruptBatchException {
-        records.open(buffer, at);
-        hold(ownBytes + records.ownBytes());
+    private boolean fitsBounds() {
+        ByteBuffer buffer = buffer();
+        int at = at();
+        return BatchHeader.lastOffset(buffer, at) >= nextOffset
+                && BatchHeader.baseOffset(buffer, at) < bounds.toOffset()
+                && BatchHeader.maxTimestamp(buffer, at) >= bounds.minTimestamp();
+    }
+
+    private void decode() throws CorruptBatchException {
+        records.open(buffer(), at());
+        hold(ownBytes() + records.ownBytes());
+    }
+
+    @Override
+    public final boolean nextBatch() throws IOException {
+        nextOffset = Math.max(nextOffset, lastOffset + 1);
+        while (true) {
+            try {
+                if (!findBatch()) {
+                    return false;
+                }
+                wanted = fitsBounds() && admitBatch() && isVisible();
+                lastOffset = BatchHeader.lastOffset(buffer(), at());
+                return true;
+            } catch (CorruptBatchException e) {
+                skipBatch(e);
+            }
+        }
+    }
+
+    private void skipBatch(CorruptBatchException cause) throws IOException {
+        wanted = false;
+        records.clear();
+        skipDamage(cause);
+        if (closed) {
+            throw new TornWriteException(record.location(), nextOffset);
+        }
+    }
+
+    @Override
+    public final long passedOffset() {
+        return nextOffset;
+    }
+
+    @Override
+    public final long lastOffset() {
+        return lastOffset;
+    }
+
+    @Override
+    public final boolean mayHoldWanted() {
+        return wanted;
+    }
+
+    @Override
+    public boolean isWithinTime() {
+        // A header has no lowest timestamp, but under LogAppendTime there is only one.
+        return !bounds.isTimed()
+                || (BatchHeader.isLogAppendTime(buffer(), at())
+                        && bounds.includes(BatchHeader.maxTimestamp(buffer(), at())));
+    }
+
+    @Override
+    public final RecordCursor records(long fromOffset, long toOffset) {
+        return new BatchRecords(Math.max(fromOffset, bounds.fromOffset()), Math.min(toOffset, bounds.toOffset()));
+    }
+
+    /** The wanted records of the current batch, within a range of offsets. */
+    private final class BatchRecords implements RecordCursor {
+        private final long fromOffset;
+        private final long toOffset;
+        private boolean begun;
+
+        BatchRecords(long fromOffset, long toOffset) {
+            this.fromOffset = fromOffset;
+            this.toOffset = toOffset;
+        }
+
+        @Override
+        public boolean next() throws IOException {
+            try {
+                if (!begun) {
+                    begun = true;
+                    decode();
+                }
+                while (records.next() && records.offset() < toOffset) {
+                    if (records.offset() >= fromOffset && bounds.includes(records.timestamp())) {
+                        records.readContent();
+                        return true;
+                    }
+                }
+            } catch (CorruptBatchException e) {
+                skipBatch(e);
+            }
+            return false;
+        }
+
+        @Override
+        public StoredRecord record() {
+            return record;
+        }
+
+        @Override
+        public void close() {}
     }
 
     private void hold(long bytes) {

@@ -2,9 +2,7 @@ package io.backspool.internal.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
-import io.backspool.internal.segment.BatchReader;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -13,6 +11,7 @@ import io.backspool.internal.segment.SegmentScan;
 import io.backspool.internal.segment.StaleSegmentException;
 import io.backspool.model.Damage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +46,7 @@ final class LogCursor extends DecodingCursor {
     }
 
     @Override
-    protected boolean nextBatch() throws IOException, CorruptBatchException {
+    protected boolean findBatch() throws IOException, CorruptBatchException {
         do {
             try {
                 if (nextBatchInSegment()) {
@@ -64,18 +63,44 @@ final class LogCursor extends DecodingCursor {
     }
 
     private boolean nextBatchInSegment() throws IOException, CorruptBatchException {
-        while (true) {
-            nextOffset = Math.max(nextOffset, batchLastOffset + 1);
-            if (scan == null || !scan.next()) {
-                return false;
-            }
-            BatchReader batch = scan.batch();
-            batchLastOffset = BatchHeader.lastOffset(batch.buffer(), batch.at());
-            if (batchLastOffset >= nextOffset
-                    && BatchHeader.maxTimestamp(batch.buffer(), batch.at()) >= bounds.minTimestamp()) {
-                decode(batch.buffer(), batch.at(), batch.ownBytes());
-                return true;
-            }
+        nextOffset = Math.max(nextOffset, batchLastOffset + 1);
+        if (scan == null || !scan.next()) {
+            return false;
+        }
+        batchLastOffset = scan.batch().nextBase() - 1;
+        return true;
+    }
+
+    @Override
+    public ByteBuffer buffer() {
+        return requireNonNull(scan).batch().buffer();
+    }
+
+    @Override
+    public int at() {
+        return requireNonNull(scan).batch().at();
+    }
+
+    @Override
+    protected long ownBytes() {
+        return requireNonNull(scan).batch().ownBytes();
+    }
+
+    @Override
+    public boolean isWithinTime() {
+        return super.isWithinTime() || requireNonNull(scan).isWithinTime();
+    }
+
+    @Override
+    public long copyFollowing(ByteBuffer target) throws IOException {
+        batchLastOffset = requireNonNull(scan).copyFollowing(target) - 1;
+        return batchLastOffset + 1;
+    }
+
+    @Override
+    public void rememberPosition() {
+        if (scan != null) {
+            scan.rememberPosition();
         }
     }
 

@@ -135,8 +135,13 @@ public class LogSnapshot {
     }
 
     /** The same, with a listener to judge what is deleted or replaced meanwhile. */
-    public RecordCursor cursor(ReadContext context, ReadBounds bounds, ConcurrentSegmentChange.Listener changes) {
+    public DecodingCursor cursor(ReadContext context, ReadBounds bounds, ConcurrentSegmentChange.Listener changes) {
         return new LogCursor(context, this, bounds, changes);
+    }
+
+    /** Whether it is a broker's log, which has transactions, and whose {@link #segments} are not known. */
+    public boolean isBrokers() {
+        return false;
     }
 
     /** Whether its directory is missing, which its cursor reports as damage. */

@@ -10,14 +10,15 @@ import java.util.List;
 import java.util.Locale;
 
 /** Merges, by offset, what several stores hold of one partition. Equal records come once, and different ones both. */
-final class DeduplicatingCursor implements RecordCursor {
+public final class DeduplicatingCursor implements RecordCursor {
     private final ReadContext context;
     private final List<RecordCursor> live;
 
     /** The cursors whose record has been returned, in their own name or in that of an equal one. */
     private final List<RecordCursor> spent;
 
-    DeduplicatingCursor(ReadContext context, List<RecordCursor> cursors) {
+    /** Of equal records, it returns the one from the earliest cursor in the list. */
+    public DeduplicatingCursor(ReadContext context, List<RecordCursor> cursors) {
         this.context = context;
         live = new ArrayList<>(cursors);
         spent = new ArrayList<>(cursors);
@@ -80,7 +81,7 @@ final class DeduplicatingCursor implements RecordCursor {
     }
 
     /** The stores that have another record at the current one's offset, which is yet to come. */
-    List<LogLocation> differing() {
+    public List<LogLocation> differing() {
         List<LogLocation> stores = List.of();
         for (int i = 0; i < live.size(); i++) {
             StoredRecord other = live.get(i).record();

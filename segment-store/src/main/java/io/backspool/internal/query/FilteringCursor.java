@@ -9,19 +9,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a cursor that pass a filter. */
-record FilteringCursor(RecordCursor records, Filter filter) implements RecordCursor {
+public record FilteringCursor(RecordCursor records, Filter filter) implements RecordCursor {
+    /** A test of a decoded record. */
     @FunctionalInterface
-    interface Filter {
+    public interface Filter {
+        /** Whether the record passes. */
         boolean accepts(StoredRecord record) throws IOException;
 
         /** Lets go of any buffers, because the cursor waits or has ended. */
         default void release() {}
     }
 
-    /** Those that have one of the keys, if any is given, and all of the headers. */
-    static RecordCursor of(RecordCursor records, List<byte[]> keys, List<Header> headers) {
+    /** Those that have one of a query's keys, if it has any, and all of its headers. */
+    public static RecordCursor of(RecordCursor records, QuerySpec query) {
+        if (!query.filtersRecords()) {
+            return records;
+        }
+        List<byte[]> keys = query.keys;
         RecordCursor keyed = keys.isEmpty() ? records : new FilteringCursor(records, record -> hasKey(record, keys));
-        return headers.isEmpty() ? keyed : new FilteringCursor(keyed, hasHeaders(headers));
+        return query.headers.isEmpty() ? keyed : new FilteringCursor(keyed, hasHeaders(query.headers));
     }
 
     static Filter hasHeaders(List<Header> headers) {

@@ -10,9 +10,9 @@ import java.util.Comparator;
 import java.util.List;
 
 /** One generation of one partition, in all the stores that have it. */
-record PartitionCopies(Name name, List<LogSnapshot> copies) {
+public record PartitionCopies(Name name, List<LogSnapshot> copies) {
     /** Names sort as replays do. */
-    record Name(String topic, int partition, int generation) implements Comparable<Name> {
+    public record Name(String topic, int partition, int generation) implements Comparable<Name> {
         private static final Comparator<Name> ORDER = Comparator.comparing(Name::topic)
                 .thenComparingInt(Name::partition)
                 .thenComparingInt(Name::generation);

@@ -95,7 +95,13 @@ public final class QuerySpec implements Cloneable {
         return to != null || toOffset < Long.MAX_VALUE;
     }
 
-    ReadBounds bounds() {
+    /** Whether a record within the bounds has to be decoded to tell if it is selected. */
+    public boolean filtersRecords() {
+        return !keys.isEmpty() || !headers.isEmpty();
+    }
+
+    /** The selected offsets and times. */
+    public ReadBounds bounds() {
         if (from == null && to == null) {
             return ReadBounds.offsets(fromOffset, toOffset);
         }
@@ -146,7 +152,8 @@ public final class QuerySpec implements Cloneable {
         return selects(topic) && (partitions.isEmpty() || partitions.contains(partition));
     }
 
-    private boolean selects(String topic) {
+    /** Whether the query takes in a topic, if there is one. */
+    public boolean selects(String topic) {
         boolean reserved = topic.equals(SnapshotTopic.NAME);
         boolean named = topics.contains(topic)
                 || (include != null && !reserved && include.matcher(topic).matches());

@@ -169,7 +169,7 @@ public final class ReplayPlanner implements Closeable {
 
     /** Filters the records of generations, which come in the order of their names, and puts them in a query's order. */
     RecordCursor combine(QuerySpec query, ReadContext context, Map<PartitionCopies.Name, RecordCursor> cursors) {
-        cursors.replaceAll((name, records) -> FilteringCursor.of(records, query.keys, query.headers));
+        cursors.replaceAll((name, records) -> FilteringCursor.of(records, query));
         return switch (query.order) {
             case MERGED -> TimestampMergeCursor.of(byPartition(cursors));
             case OFFSET -> ConcatenatingCursor.of(List.copyOf(cursors.values()));
@@ -209,7 +209,7 @@ public final class ReplayPlanner implements Closeable {
     }
 
     /** The generations that a query selects, sorted. If {@code strict}, it is an error to name what is not there. */
-    List<PartitionCopies> generations(QuerySpec query, boolean strict) throws IOException {
+    public List<PartitionCopies> generations(QuerySpec query, boolean strict) throws IOException {
         List<PartitionCopies> generations = new ArrayList<>();
         for (TopicPartition partition : query.select(partitions(), strict)) {
             generations.addAll(generations(partition, query.isolation));
@@ -227,7 +227,8 @@ public final class ReplayPlanner implements Closeable {
         return generations;
     }
 
-    private List<PartitionCopies> generations(TopicPartition partition, Isolation isolation) throws IOException {
+    /** A partition's generations as they are now, oldest first. */
+    public List<PartitionCopies> generations(TopicPartition partition, Isolation isolation) throws IOException {
         Map<PartitionCopies.Name, PartitionCopies> generations = new TreeMap<>();
         for (ArchiveSource source : sources) {
             for (LogSnapshot copy : source.snapshots(partition, isolation)) {
@@ -242,7 +243,8 @@ public final class ReplayPlanner implements Closeable {
         return List.copyOf(generations.values());
     }
 
-    private SortedSet<TopicPartition> partitions() throws IOException {
+    /** The partitions that any store holds now. */
+    public SortedSet<TopicPartition> partitions() throws IOException {
         checkOpen();
         SortedSet<TopicPartition> partitions = new TreeSet<>();
         for (ArchiveSource source : sources) {

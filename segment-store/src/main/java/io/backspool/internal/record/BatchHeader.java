@@ -129,6 +129,17 @@ public final class BatchHeader {
         return buffer.getInt(at + CRC) == checksum(buffer, at, crc);
     }
 
+    /**
+     * Puts a batch with no records, which moves a consumer on to {@code endOffset}. It covers the offsets from {@code
+     * fromOffset} on, or the last of them if they are more than an offset delta can span.
+     */
+    public static void putEmpty(ByteBuffer target, long fromOffset, long endOffset) {
+        Span span = RangeStats.empty(Math.max(fromOffset, endOffset - Integer.MAX_VALUE))
+                .reaching(endOffset - 1, BYTES);
+        write(target, target.position(), span, NONE, Compression.NONE, false, new CRC32C());
+        target.position(target.position() + BYTES);
+    }
+
     /** Writes the header in front of records that are already in place. */
     static void write(
             ByteBuffer buffer,

@@ -79,6 +79,17 @@ public final class BatchReader {
         return reader;
     }
 
+    /** A reader of the part of a log that a buffer holds, which checks the batches where they lie. */
+    static BatchReader inPlace(ByteBuffer bytes, long start, long baseOffset) {
+        int held = bytes.limit();
+        BatchReader reader = new BatchReader(bytes);
+        reader.window.limit(held);
+        reader.windowStart = start;
+        reader.length = start + held;
+        reader.seek(start, reader.length, baseOffset);
+        return reader;
+    }
+
     /** A reader of a broker's whole log for a replay. */
     public static BatchReader ofBrokerLog(ReadContext context, SegmentSource source, Segment segment) {
         BatchReader reader = new BatchReader(ByteBuffer.allocate(BROKER_BUFFER_BYTES));

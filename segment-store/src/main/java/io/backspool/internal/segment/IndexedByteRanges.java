@@ -24,8 +24,14 @@ final class IndexedByteRanges {
     private long lastZoneEnd;
     private long bytesLeft;
 
+    /** The first of the page's runs of zones whose timestamps all lie within the bounds, as starts and ends. */
+    private long[] inside = new long[8];
+
+    private int insideCount;
+
     /** Forgets the last log. */
     void reset() {
+        insideCount = 0;
         count = 0;
         taken = 0;
         complete = false;
@@ -46,6 +52,7 @@ final class IndexedByteRanges {
     /** Fills the next page with ranges from a position on. Throws if the provider's answer is invalid. */
     IndexedByteRanges load(
             IndexFormat.Reader index, Segment segment, ReadBounds bounds, long fromOffset, long position) {
+        insideCount = 0;
         count = 0;
         taken = 0;
         indexedBytes = within(index.indexedBytes(), segment.indexes().logBytes(), "indexedBytes");
@@ -63,7 +70,10 @@ final class IndexedByteRanges {
             lastZoneEnd = 0;
             bytesLeft = pageBytes;
             pageBytes = Math.min(Integer.MAX_VALUE, pageBytes * PAGE_GROWTH);
-            index.zones(bounds.minTimestamp(), bounds.maxTimestamp(), (start, end, min, max) -> addZone(start, end));
+            index.zones(
+                    bounds.minTimestamp(),
+                    bounds.maxTimestamp(),
+                    (start, end, min, max) -> addZone(start, end, bounds.includes(min) && bounds.includes(max)));
         }
         if (complete) {
             append(bounds.isTimed() ? Math.max(from, indexedBytes) : from, segment.logBytes());
@@ -71,17 +81,40 @@ final class IndexedByteRanges {
         return this;
     }
 
-    private boolean addZone(long start, long end) {
+    private boolean addZone(long start, long end, boolean isInside) {
         if (start < lastZoneEnd || end < start || end > indexedBytes) {
             throw new IllegalStateException("the zone [" + start + ", " + end + ") is out of order or out of bounds");
         }
         lastZoneEnd = end;
         if (complete && end > from) {
             append(Math.max(start, from), end);
+            if (isInside) {
+                addInside(start, end);
+            }
             bytesLeft -= end - start;
             complete = bytesLeft > 0 && count < 2 * MAX_RANGES;
         }
         return complete;
+    }
+
+    private void addInside(long start, long end) {
+        if (insideCount > 0 && inside[insideCount - 1] == start) {
+            inside[insideCount - 1] = end;
+        } else if (insideCount < 2 * MAX_RANGES) {
+            inside = insideCount == inside.length ? Arrays.copyOf(inside, 2 * insideCount) : inside;
+            inside[insideCount++] = start;
+            inside[insideCount++] = end;
+        }
+    }
+
+    /** How far from a position on the zones show all timestamps to lie within the bounds. */
+    long insideUntil(long position) {
+        for (int i = 0; i < insideCount && inside[i] <= position; i += 2) {
+            if (position < inside[i + 1]) {
+                return inside[i + 1];
+            }
+        }
+        return position;
     }
 
     private static long within(long position, long limit, String method) {

@@ -34,6 +34,7 @@ public final class ReadContext implements AutoCloseable {
     private long heldBytes;
     private MemoryBudget.@Nullable Share batches;
     private @Nullable ReadContext quiet;
+    private @Nullable KnownPositions positions;
     private boolean inexact;
     private boolean warnsOfDamage = true;
 
@@ -51,6 +52,30 @@ public final class ReadContext implements AutoCloseable {
         ReadContext context = new ReadContext(cache, warnings, true);
         context.warnsOfDamage = false;
         return context;
+    }
+
+    /** A context for one of many short reads, each of which is likely to go on where an earlier one stopped. */
+    public static ReadContext ofShortRead(
+            SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged, KnownPositions positions) {
+        ReadContext context = new ReadContext(cache, warnings, skipsDamaged);
+        context.positions = positions;
+        return context;
+    }
+
+    boolean isShortRead() {
+        return positions != null;
+    }
+
+    /** The last batch at or before an offset at which a short read has stopped, or else the segment's start. */
+    public KnownPositions.Batch knownBatch(SegmentSource source, Segment segment, long offset) {
+        return positions == null ? KnownPositions.Batch.firstOf(segment) : positions.floor(source, segment, offset);
+    }
+
+    /** Tells later short reads where a valid batch starts. */
+    public void rememberBatch(SegmentSource source, Segment segment, long baseOffset, long position) {
+        if (positions != null) {
+            positions.add(source, segment, new KnownPositions.Batch(baseOffset, position));
+        }
     }
 
     /** A context for auxiliary lookups, which skips damage and warns of nothing. It is closed with this one. */

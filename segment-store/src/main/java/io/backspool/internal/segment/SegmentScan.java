@@ -1,5 +1,6 @@
 package io.backspool.internal.segment;
 
+import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.record.RangeStats;
 import io.backspool.model.Damage;
@@ -33,6 +34,11 @@ public final class SegmentScan implements AutoCloseable {
 
     private long sureBase;
 
+    /** The start of the last batch that was returned, and its base offset. */
+    private long validPosition;
+
+    private long validBase;
+
     /** A position that the index gave and that did not check out. It is either damaged or the index's mistake. */
     private long suspectPosition;
 
@@ -55,9 +61,12 @@ public final class SegmentScan implements AutoCloseable {
         minTimestamps = null;
         suspectPosition = NONE;
         batches.open(log, segment.logBytes());
-        goOnFrom(0, segment.baseOffset());
+        KnownPositions.Batch start = context.knownBatch(source, segment, fromOffset);
+        goOnFrom(start.position(), start.baseOffset());
+        validPosition = start.position();
+        validBase = start.baseOffset();
         RangeStats span = segment.span();
-        boolean wantsAll = fromOffset <= segment.baseOffset()
+        boolean wantsAll = fromOffset <= start.baseOffset()
                 && bounds.includes(span.minTimestamp())
                 && bounds.includes(span.maxTimestamp());
         if (!wantsAll && !segment.indexes().isNone()) {
@@ -94,11 +103,13 @@ public final class SegmentScan implements AutoCloseable {
         if (suspectPosition != NONE && (batches.nextPosition() > suspectPosition || isWantedBelowTheFloor())) {
             blameIndexIfWrong();
         }
-        surePosition = batches.nextPosition();
-        sureBase = batches.nextBase();
-        if (sureBase - 1 > segment.lastOffset()) {
+        if (batches.nextBase() - 1 > segment.lastOffset()) {
             throw new CorruptBatchException("the batch ends past the segment's last offset");
         }
+        validPosition = batches.position();
+        validBase = batches.baseOffset();
+        surePosition = batches.nextPosition();
+        sureBase = batches.nextBase();
         return true;
     }
 
@@ -164,6 +175,61 @@ public final class SegmentScan implements AutoCloseable {
         return minTimestamps.from(batches.position());
     }
 
+    /** Whether the manifest or the index shows that all of the current batch lies within the time bounds. */
+    public boolean isWithinTime() {
+        return withinTimeUntil(batches.position()) >= batches.nextPosition();
+    }
+
+    private long withinTimeUntil(long position) {
+        RangeStats span = segment.span();
+        if (bounds.isTimed() && !span.allTimed()) {
+            // Time bounds ignore the records that have no timestamp.
+            return position;
+        }
+        return bounds.includes(span.minTimestamp()) && bounds.includes(span.maxTimestamp())
+                ? segment.logBytes()
+                : ranges.insideUntil(position);
+    }
+
+    /**
+     * Reads the batches after the current one straight into a buffer, and checks them there, for as long as they fit
+     * and are known to lie wholly within the bounds. It is only a shortcut: it stops before any trouble, which
+     * {@link #next} then meets. There is no current batch afterwards.
+     *
+     * @return the offset after all that has been passed
+     */
+    public long copyFollowing(ByteBuffer target) throws IOException {
+        long end = Math.min(withinTimeUntil(surePosition), ranges.end());
+        int bytes = (int) Math.min(target.remaining(), end - surePosition);
+        if (bytes < BatchHeader.BYTES || suspectPosition != NONE || sureBase >= bounds.toOffset()) {
+            return sureBase;
+        }
+        ByteBuffer landing = target.slice(target.position(), bytes);
+        long start = surePosition;
+        long endOffset = Math.min(bounds.toOffset(), segment.lastOffset() + 1);
+        try {
+            context.read(source, segment, landing, start);
+            BatchReader copied = BatchReader.inPlace(landing.flip(), start, sureBase);
+            while (copied.next() && copied.nextBase() <= endOffset) {
+                surePosition = copied.nextPosition();
+                sureBase = copied.nextBase();
+            }
+        } catch (CorruptBatchException | StaleSegmentException | NoSuchFileException e) {
+            // Most often the buffer just ends within a batch.
+        }
+        target.position(target.position() + (int) (surePosition - start));
+        batches.seek(surePosition, ranges.end(), sureBase);
+        return sureBase;
+    }
+
+    /** Lets a later short read start at the last valid batch, or after it. */
+    public void rememberPosition() {
+        context.rememberBatch(source, segment, validBase, validPosition);
+        if (surePosition < segment.logBytes()) {
+            context.rememberBatch(source, segment, sureBase, surePosition);
+        }
+    }
+
     /** The current batch. */
     public BatchReader batch() {
         return batches;
@@ -225,7 +291,7 @@ public final class SegmentScan implements AutoCloseable {
 
         @Override
         public @Nullable ReadAhead ahead(long position, int bytes, long end) {
-            if (ahead == null && end - position > 2L * ReadAhead.BYTES) {
+            if (ahead == null && !context.isShortRead() && end - position > 2L * ReadAhead.BYTES) {
                 ahead = context.readAheads.take();
             }
             if (ahead == null

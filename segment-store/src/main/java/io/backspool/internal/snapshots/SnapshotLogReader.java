@@ -2,6 +2,7 @@ package io.backspool.internal.snapshots;
 
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.query.ArchiveInternals;
 import io.backspool.internal.query.ReplayPlanner;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
@@ -12,16 +13,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /**
  * Reads one writer's partition of the snapshot topic, a segment at a time, as one store held it at one moment. Copies
  * in several stores are not merged by offset, since a copy may have been written further.
  */
 public final class SnapshotLogReader {
-    private static Function<Object, ReplayPlanner> planners = archive -> {
-        throw new IllegalArgumentException("Not an archive: " + archive);
-    };
 
     private final LogSnapshot log;
     private final SegmentCache cache;
@@ -42,14 +39,9 @@ public final class SnapshotLogReader {
         this.skipsDamaged = skipsDamaged;
     }
 
-    /** Called once, as the class {@code Archive} is initialised, and so before any archive exists. */
-    public static void register(Function<Object, ReplayPlanner> plannerOfArchive) {
-        planners = plannerOfArchive;
-    }
-
     /** A reader for each partition in each of the stores of an {@code Archive}. They close with it. */
     public static List<SnapshotLogReader> allOf(Object archive) throws IOException {
-        ReplayPlanner stores = planners.apply(archive);
+        ReplayPlanner stores = ArchiveInternals.planner(archive);
         return stores.snapshotLogs().stream()
                 .map(log -> new SnapshotLogReader(log, stores.cache(), stores.warnings(), false))
                 .toList();

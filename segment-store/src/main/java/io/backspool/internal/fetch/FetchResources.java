@@ -1,0 +1,83 @@
+package io.backspool.internal.fetch;
+
+import io.backspool.internal.query.QuerySpec;
+import io.backspool.internal.query.ReplayPlanner;
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.Compression;
+import io.backspool.internal.segment.KnownPositions;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.LongSupplier;
+
+/** The selection, and all else that the partitions of a {@link ServedArchive} share. Thread-safe. */
+final class FetchResources implements AutoCloseable {
+    /** How long what has been read of the archive's directories counts as recent. */
+    static final long REFRESH_NANOS = 20_000_000;
+
+    /** A server may run for months, so the oldest warnings are forgotten. */
+    private static final int MAX_WARNINGS = 10_000;
+
+    final ReplayPlanner stores;
+    final QuerySpec query;
+    final ReadBounds bounds;
+    final LongSupplier nanoTime;
+
+    /** How much a fetch or a search for a partition's ends reads without finding a record before it gives up. */
+    final long scanBytes;
+
+    private final KnownPositions positions = new KnownPositions();
+    private final Queue<BatchEncoder> encoders = new ConcurrentLinkedQueue<>();
+    private final Set<String> warnedOf = new LinkedHashSet<>();
+
+    FetchResources(ReplayPlanner stores, QuerySpec query, LongSupplier nanoTime, long scanBytes) {
+        this.stores = stores;
+        this.query = query;
+        this.nanoTime = nanoTime;
+        this.scanBytes = scanBytes;
+        bounds = query.bounds();
+    }
+
+    ReadContext newContext() {
+        return ReadContext.ofShortRead(stores.cache(), this::warn, query.skipsDamaged, positions);
+    }
+
+    void warn(String message) {
+        warn(message, message);
+    }
+
+    /** Warns the archive's user, unless that has been done for the subject. */
+    void warn(String subject, String message) {
+        synchronized (warnedOf) {
+            if (!warnedOf.add(subject)) {
+                return;
+            }
+            if (warnedOf.size() > MAX_WARNINGS) {
+                warnedOf.remove(warnedOf.iterator().next());
+            }
+        }
+        stores.warnings().accept(message);
+    }
+
+    /** There are never more encoders than fetches have run at once. */
+    BatchEncoder takeEncoder() {
+        BatchEncoder free = encoders.poll();
+        return free == null ? new BatchEncoder() : free;
+    }
+
+    void giveBack(BatchEncoder encoder) {
+        // This lets go of the fetch's buffer, and of any that was made for a huge record.
+        encoder.start((bytes, batches) -> {}, Compression.NONE, BatchEncoder.BATCH_BYTES, BatchEncoder.NO_CHAIN);
+        encoders.add(encoder);
+    }
+
+    @Override
+    public void close() {
+        for (BatchEncoder free = encoders.poll(); free != null; free = encoders.poll()) {
+            free.close();
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package io.backspool.internal.fetch;
+
+import io.backspool.internal.log.BatchCursor;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.query.FilteringCursor;
+import io.backspool.internal.record.BatchEncoder;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.BatchStats;
+import io.backspool.internal.record.Compression;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.DamageException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills one fetch's buffer from {@link MergedBatches}. A stored batch whose records are all selected goes as it is, one
+ * that is cut is encoded again without compression, and an empty batch crosses what was passed after the last record.
+ */
+final class FetchWriter implements AutoCloseable {
+    private final FetchResources resources;
+    private final @Nullable FetchClock clock;
+    private final ByteBuffer target;
+    private final int origin;
+    private final long startOffset;
+    private @Nullable BatchEncoder encoder;
+
+    /** Where the batches in the buffer take a consumer. */
+    private long written;
+
+    /** The offsets from {@link #written} up to this one hold no selected record. */
+    private long passed;
+
+    private int neededBytes;
+    private long heldTimestamp = ArchivedRecord.NO_TIMESTAMP;
+    private @Nullable Exception failure;
+
+    /**
+     * A writer for a fetch at an offset.
+     *
+     * @param startOffset no record below it is selected
+     */
+    FetchWriter(
+            FetchResources resources, @Nullable FetchClock clock, ByteBuffer target, long startOffset, long offset) {
+        this.resources = resources;
+        this.clock = clock;
+        this.target = target;
+        this.startOffset = startOffset;
+        origin = target.position();
+        written = offset;
+        passed = offset;
+    }
+
+    void fill(MergedBatches batches) throws IOException {
+        while (batches.next()) {
+            passed = Math.max(passed, batches.from());
+            if (batches.mayHoldSelected() && !write(batches)) {
+                crossHole();
+                return;
+            }
+            passed = batches.until();
+            if (passed > batches.from() && batches.bytesRead() - size() > resources.scanBytes) {
+                crossHole();
+                return;
+            }
+        }
+        passed = batches.until();
+        failure = batches.failure();
+        crossHole();
+    }
+
+    /** Writes a step, and returns whether that was all of it. */
+    private boolean write(MergedBatches step) throws IOException {
+        // As from a broker, the first batch may start below the offset, and the consumer drops what lies there.
+        ByteBuffer stored = step.storedBatch(size() == 0 ? 0 : written);
+        if (stored != null
+                && BatchHeader.baseOffset(stored, 0) >= startOffset
+                && step.isStoredBatchSelected()
+                && (clock == null || clock.isPast(step.maxTimestamp()))) {
+            return writeStored(step, stored);
+        }
+        int position = target.position();
+        long writtenBefore = written;
+        int total = stored == null ? 0 : BatchHeader.recordCount(stored, 0);
+        if (encode(step, total) && stored != null) {
+            target.position(position);
+            written = writtenBefore;
+            passed = step.from();
+            neededBytes = 0;
+            return writeStored(step, stored);
+        }
+        return neededBytes == 0 && failure == null && heldTimestamp == ArchivedRecord.NO_TIMESTAMP;
+    }
+
+    private boolean writeStored(MergedBatches step, ByteBuffer stored) throws IOException {
+        if (stored.remaining() > target.remaining()) {
+            neededBytes = stored.remaining();
+            return false;
+        }
+        target.put(stored);
+        if (clock == null) {
+            step.copyFollowing(target);
+        }
+        written = step.until();
+        return true;
+    }
+
+    /** Encodes a step's selected records, unless they turn out to be just those of its stored batch: then true. */
+    private boolean encode(MergedBatches step, int storedRecords) throws IOException {
+        encoder = encoder == null ? resources.takeEncoder() : encoder;
+        BatchEncoder out = encoder;
+        out.start(this::writeEncoded, Compression.NONE, BatchEncoder.BATCH_BYTES, BatchEncoder.NO_CHAIN);
+        int missing = storedRecords;
+        boolean mayBeStored = storedRecords > 0;
+        try (RecordCursor records = FilteringCursor.of(step.records(), resources.query)) {
+            while ((neededBytes == 0 || mayBeStored) && records.next()) {
+                StoredRecord record = records.record();
+                if (clock != null && !clock.isDue(record.timestamp())) {
+                    heldTimestamp = record.timestamp();
+                    break;
+                }
+                mayBeStored = mayBeStored && step.isOfStoredBatch(record);
+                if (mayBeStored && --missing == 0 && record.offset() == step.until() - 1) {
+                    return true;
+                }
+                if (neededBytes == 0) {
+                    record.copyTo(out);
+                }
+            }
+        } catch (DamageException | BatchCursor.TornWriteException e) {
+            failure = e;
+        }
+        if (mayBeStored && missing == 0 && failure == null && heldTimestamp == ArchivedRecord.NO_TIMESTAMP) {
+            return true;
+        }
+        out.flush();
+        return false;
+    }
+
+    private void writeEncoded(ByteBuffer bytes, List<BatchStats> batches) {
+        int at = 0;
+        for (int i = 0; i < batches.size() && neededBytes == 0; i++) {
+            int size = (int) batches.get(i).sizeBytes();
+            if (size > target.remaining()) {
+                neededBytes = size;
+            } else {
+                target.put(bytes.slice(at, size));
+                written = batches.get(i).lastOffset() + 1;
+                at += size;
+            }
+        }
+    }
+
+    private void crossHole() {
+        // A consumer that is told to make room gets the records themselves, which cross the hole too.
+        if (passed <= written || neededBytes > 0) {
+            return;
+        }
+        if (target.remaining() < BatchHeader.BYTES) {
+            neededBytes = BatchHeader.BYTES;
+        } else {
+            BatchHeader.putEmpty(target, written, passed);
+            written = passed;
+        }
+    }
+
+    /** The bytes that have been written. */
+    int size() {
+        return target.position() - origin;
+    }
+
+    /** The offset at which the consumer fetches next. */
+    long nextOffset() {
+        return written;
+    }
+
+    /** The size of the batch that did not fit, or 0. */
+    int neededBytes() {
+        return neededBytes;
+    }
+
+    /** The timestamp of the next record if it is not due, or -1. */
+    long heldTimestamp() {
+        return neededBytes == 0 ? heldTimestamp : ArchivedRecord.NO_TIMESTAMP;
+    }
+
+    /** What kept the fetch from going on, if anything did. */
+    @Nullable
+    Exception failure() {
+        return failure;
+    }
+
+    @Override
+    public void close() {
+        if (encoder != null) {
+            resources.giveBack(encoder);
+        }
+    }
+}

@@ -1,0 +1,257 @@
+package io.backspool.internal.fetch;
+
+import io.backspool.internal.log.BatchCursor;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.query.DeduplicatingCursor;
+import io.backspool.internal.query.FilteringCursor;
+import io.backspool.internal.query.QuerySpec;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.segment.DamagedRange;
+import io.backspool.internal.segment.LogLocation;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.DamageException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the batches of a partition's copies side by side, for fetches and searches. Each step is a range of offsets
+ * that lies within one batch of each copy. The walk ends early where a copy is damaged, or has changed under it.
+ */
+final class MergedBatches implements AutoCloseable {
+    /** A segment has expired or been replaced, so only a newer snapshot can tell what is missing. */
+    static final class OvertakenException extends IOException {
+        OvertakenException(LogLocation log) {
+            super(log + " keeps changing while it is read. Try again.");
+        }
+    }
+
+    private final QuerySpec query;
+    private final ReadContext context;
+    private final List<BatchCursor> live = new ArrayList<>();
+
+    /** Those that may have wanted records in the step, with the batch that ends first at the front. */
+    private final List<BatchCursor> holders = new ArrayList<>();
+
+    private long from;
+    private long until;
+    private long end;
+    private @Nullable Exception failure;
+    private long lastConflict = -1;
+
+    MergedBatches(FetchResources resources, List<LogCopy> copies, ReadBounds bounds) {
+        query = resources.query;
+        context = resources.newContext();
+        until = bounds.fromOffset();
+        end = bounds.toOffset();
+        for (LogCopy copy : copies) {
+            try {
+                live.add(copy.log().cursor(context, bounds.withOffsets(until, Math.min(end, copy.end())), change -> {
+                    throw new OvertakenException(copy.log().location());
+                }));
+            } catch (DamageException e) {
+                stopAt(until, e);
+            }
+        }
+    }
+
+    /** Moves to the next step. If there is none, {@link #until} says how far the walk has come. */
+    boolean next() throws IOException {
+        from = until;
+        for (int i = live.size() - 1; i >= 0; i--) {
+            if (!advance(live.get(i))) {
+                live.get(i).rememberPosition();
+                live.remove(i).close();
+            }
+        }
+        until = Math.max(from, end);
+        holders.clear();
+        if (live.isEmpty() || from >= end) {
+            return false;
+        }
+        for (int i = 0; i < live.size(); i++) {
+            until = Math.min(until, live.get(i).lastOffset() + 1);
+        }
+        for (int i = 0; i < live.size(); i++) {
+            BatchCursor copy = live.get(i);
+            if (copy.mayHoldWanted() && baseOffset(copy) < until && !repeatsAHolder(copy)) {
+                holders.add(copy.lastOffset() < until ? 0 : holders.size(), copy);
+            }
+        }
+        dropEmptyHolders();
+        return true;
+    }
+
+    private boolean advance(BatchCursor copy) throws IOException {
+        try {
+            while (copy.lastOffset() < from) {
+                if (!copy.nextBatch()) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (BatchCursor.TornWriteException e) {
+            if (query.skipsDamaged) {
+                context.warn(e.getMessage() + " What follows is left out.");
+            } else {
+                stopAt(copy.passedOffset(), e);
+            }
+        } catch (DamageException | OvertakenException e) {
+            stopAt(copy.passedOffset(), e);
+        }
+        return false;
+    }
+
+    private void stopAt(long offset, Exception cause) {
+        if (failure == null || offset < end) {
+            failure = cause;
+            end = Math.min(end, offset);
+        }
+    }
+
+    private boolean repeatsAHolder(BatchCursor copy) {
+        for (int i = 0; i < holders.size(); i++) {
+            if (bytes(holders.get(i)).equals(bytes(copy))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A store's batch also covers the gap before its first record, which another store may fill with many. */
+    private void dropEmptyHolders() throws IOException {
+        for (int i = holders.size() - 1; i > 0; i--) {
+            try {
+                if (!holders.get(i).records(from, until).next()) {
+                    holders.remove(i);
+                }
+            } catch (DamageException | BatchCursor.TornWriteException e) {
+                stopAt(from, e);
+                until = from;
+                holders.clear();
+                return;
+            }
+        }
+    }
+
+    private static long baseOffset(BatchCursor copy) {
+        return BatchHeader.baseOffset(copy.buffer(), copy.at());
+    }
+
+    private static ByteBuffer bytes(BatchCursor copy) {
+        return copy.buffer().slice(copy.at(), BatchHeader.sizeBytes(copy.buffer(), copy.at()));
+    }
+
+    /** The step's first offset. */
+    long from() {
+        return from;
+    }
+
+    /** The offset after the step. */
+    long until() {
+        return until;
+    }
+
+    /** Why the walk ends before its bounds do, if it does. */
+    @Nullable
+    Exception failure() {
+        return failure;
+    }
+
+    long bytesRead() {
+        return context.bytesRead();
+    }
+
+    /** Whether the step may have a selected record. */
+    boolean mayHoldSelected() {
+        return !holders.isEmpty();
+    }
+
+    /** No record of the step is later. */
+    long maxTimestamp() {
+        long highest = Long.MIN_VALUE;
+        for (int i = 0; i < holders.size(); i++) {
+            highest = Math.max(
+                    highest,
+                    BatchHeader.maxTimestamp(
+                            holders.get(i).buffer(), holders.get(i).at()));
+        }
+        return highest;
+    }
+
+    /** The stored batch that ends with the step, if one does, and it starts at or after an offset. */
+    @Nullable
+    ByteBuffer storedBatch(long lowestOffset) {
+        BatchCursor first = holders.get(0);
+        return first.lastOffset() < until && baseOffset(first) >= lowestOffset ? bytes(first) : null;
+    }
+
+    /** Whether {@link #storedBatch} is known, without decoding, to hold just the step's selected records. */
+    boolean isStoredBatchSelected() {
+        return holders.size() == 1 && !query.filtersRecords() && holders.get(0).isWithinTime();
+    }
+
+    /** Whether a record comes from {@link #storedBatch}. */
+    boolean isOfStoredBatch(StoredRecord record) {
+        return record == holders.get(0).record();
+    }
+
+    /** Extends the step by any number of selected batches, which are read straight into a buffer. */
+    void copyFollowing(ByteBuffer target) throws IOException {
+        if (live.size() == 1 && failure == null && !query.filtersRecords()) {
+            until = live.get(0).copyFollowing(target);
+        }
+    }
+
+    /**
+     * Decodes the step's records that lie within the bounds. The cursor throws a {@link DamageException} at a malformed
+     * record, and where two stores differ.
+     */
+    RecordCursor records() {
+        if (holders.size() == 1) {
+            return holders.get(0).records(from, until);
+        }
+        DeduplicatingCursor merged = new DeduplicatingCursor(
+                context.quiet(),
+                holders.stream().map(copy -> copy.records(from, until)).toList());
+        return new FilteringCursor(merged, record -> isUndisputed(record, merged.differing()));
+    }
+
+    private boolean isUndisputed(StoredRecord record, List<LogLocation> differing) {
+        if (!differing.isEmpty()) {
+            lastConflict = record.offset();
+            LogLocation log = record.location();
+            // The same words whichever store comes first, so that they are said once.
+            List<Path> stores = new TreeSet<>(
+                            List.of(log.store(), differing.get(0).store()))
+                    .stream().toList();
+            String message = String.format(
+                    Locale.ROOT,
+                    "%s and %s hold different records of %s at offset %,d.",
+                    stores.get(0),
+                    stores.get(1),
+                    log,
+                    lastConflict);
+            context.report(
+                    new DamagedRange(log.path(), 0, "two stores differ", lastConflict, lastConflict, message),
+                    "Serve each store by itself.");
+        }
+        return record.offset() != lastConflict;
+    }
+
+    @Override
+    public void close() {
+        for (BatchCursor copy : live) {
+            copy.rememberPosition();
+            copy.close();
+        }
+        context.close();
+    }
+}

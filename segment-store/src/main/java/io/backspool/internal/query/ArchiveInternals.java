@@ -1,0 +1,31 @@
+package io.backspool.internal.query;
+
+import java.util.function.Function;
+
+/** Lets the store's other internal packages see inside an {@code Archive} and a {@code Query}, which lie above it. */
+public final class ArchiveInternals {
+    private static Function<Object, ReplayPlanner> planners = ArchiveInternals::refuse;
+    private static Function<Object, QuerySpec> specs = ArchiveInternals::refuse;
+
+    private ArchiveInternals() {}
+
+    /** Called once, as the class {@code Archive} is initialised, and so before any archive exists. */
+    public static void register(Function<Object, ReplayPlanner> ofArchive, Function<Object, QuerySpec> ofQuery) {
+        planners = ofArchive;
+        specs = ofQuery;
+    }
+
+    /** The planner of an {@code Archive}. */
+    public static ReplayPlanner planner(Object archive) {
+        return planners.apply(archive);
+    }
+
+    /** The fields of a {@code Query}, for a caller that has an archive. */
+    public static QuerySpec spec(Object query) {
+        return specs.apply(query);
+    }
+
+    private static <T> T refuse(Object given) {
+        throw new IllegalArgumentException("No archive has been opened for " + given);
+    }
+}
