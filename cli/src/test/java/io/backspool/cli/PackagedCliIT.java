@@ -2,20 +2,33 @@ package io.backspool.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.backspool.ArchiveWriter;
 import io.backspool.model.ArchivedRecord;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -145,6 +158,90 @@ class PackagedCliIT {
         assertThat(version.start().waitFor()).isZero();
         assertThat(dir.resolve("out")).content().matches("backspool \\d\\S+\n");
         assertThat(err()).isEmpty();
+    }
+
+    @Test
+    void servesTwoHundredConsumersInAQuarterGigabyteOfHeap() throws Exception {
+        int records = Boolean.getBoolean("backspool.full") ? 20_000 : 2_500;
+        Random random = new Random(1);
+        try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve("store"), Map.of())) {
+            for (int i = 0; i < 2 * records; i++) {
+                byte[] value = new byte[1000];
+                random.nextBytes(value);
+                ByteBuffer.wrap(value).putInt(i);
+                writer.append(ArchivedRecord.builder("orders", i % 2).value(value).build());
+            }
+        }
+        Process serve = serve("-Xmx256m");
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try {
+            String server = awaitAddress(serve);
+            CyclicBarrier together = new CyclicBarrier(200);
+            Callable<Integer> consumer = () -> readInOrder(server, together, 2 * records);
+            for (Future<Integer> read : threads.invokeAll(Collections.nCopies(200, consumer))) {
+                assertThat(read.get()).isEqualTo(2 * records);
+            }
+            assertThat(err()).doesNotContain("Warning", "Error");
+        } finally {
+            threads.shutdownNow();
+            serve.destroyForcibly();
+        }
+    }
+
+    /** Returns how many records had the value of their offset. All consumers are connected before any fetches. */
+    private static int readInOrder(String server, CyclicBarrier together, int records) throws Exception {
+        Map<String, Object> settings =
+                Map.of("bootstrap.servers", server, "auto.offset.reset", "earliest", "fetch.max.wait.ms", 100);
+        try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            consumer.assign(consumer.partitionsFor("orders").stream()
+                    .map(partition -> new TopicPartition("orders", partition.partition()))
+                    .toList());
+            together.await();
+            int right = 0;
+            int[] next = new int[2];
+            while (next[0] + next[1] < records) {
+                for (var record : consumer.poll(Duration.ofSeconds(1))) {
+                    int expected = 2 * next[record.partition()]++ + record.partition();
+                    right += ByteBuffer.wrap(record.value()).getInt() == expected ? 1 : 0;
+                }
+            }
+            together.await();
+            return right;
+        }
+    }
+
+    @Test
+    void aSignalStopsServingAndRemovesTheTemporaryStore() throws Exception {
+        try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve("store"), Map.of())) {
+            writer.append(order(0));
+        }
+        Path temporary = Files.createDirectory(dir.resolve("tmp"));
+        Process serve = serve("-Djava.io.tmpdir=tmp", "--max-messages", "1");
+        try {
+            awaitAddress(serve);
+            assertThat(temporary).isDirectoryContaining("glob:**/backspool-serve-*");
+
+            serve.destroy();
+
+            assertThat(serve.waitFor()).isEqualTo(143);
+            assertThat(err()).endsWith("Stopped.\n").doesNotContainIgnoringCase("warning");
+            assertThat(temporary).isDirectoryNotContaining("glob:**/backspool-serve-*");
+        } finally {
+            serve.destroyForcibly();
+        }
+    }
+
+    private Process serve(String jvmOption, String... options) throws IOException {
+        ProcessBuilder serve = command("serve", "--store", "store", "--listen", "127.0.0.1:0");
+        serve.command().addAll(List.of(options));
+        serve.environment().put("JAVA_OPTS", jvmOption);
+        return serve.start();
+    }
+
+    private String awaitAddress(Process serve) throws IOException {
+        await().atMost(Duration.ofMinutes(1)).until(() -> err().contains("read-only") || !serve.isAlive());
+        assertThat(serve.isAlive()).as(err()).isTrue();
+        return err().replaceFirst("(?s).* at (\\S+), read-only.*", "$1");
     }
 
     @Test

@@ -40,14 +40,17 @@ abstract class RestoreFixture {
 
     private static final AtomicInteger TOPICS = new AtomicInteger();
 
+    static LocalCluster sharedCluster;
     static Broker broker;
 
     @RegisterExtension
-    static final BeforeAllCallback ONE_BROKER = context -> broker = context.getRoot()
+    static final BeforeAllCallback ONE_BROKER = context -> {
+        sharedCluster = context.getRoot()
             .getStore(ExtensionContext.Namespace.GLOBAL)
             .getOrComputeIfAbsent(Running.class, type -> new Running(), Running.class)
-            .cluster
-            .broker();
+            .cluster;
+        broker = sharedCluster.broker();
+    };
 
     final String topic = "orders" + TOPICS.incrementAndGet();
     final long now = System.currentTimeMillis();
