@@ -154,6 +154,12 @@ class PackagedCliIT {
         assertThat(version.start().waitFor()).isZero();
         assertThat(dir.resolve("loaded")).content().contains("io.backspool.cli.Main source: shared objects file");
 
+        version.environment().put("JAVA_OPTS", "-XX:+PrintSharedArchiveAndExit");
+        assertThat(version.start().waitFor()).isZero();
+        assertThat(err().contains("gateway.internal.fetch.PendingFetch"))
+                .as("the archive has what a fetch loads")
+                .isTrue();
+
         version.environment().put("JAVA_OPTS", "-XX:ObjectAlignmentInBytes=16");
         assertThat(version.start().waitFor()).isZero();
         assertThat(dir.resolve("out")).content().matches("backspool \\d\\S+\n");

@@ -10,6 +10,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.regex.Pattern;
@@ -52,25 +53,8 @@ public final class Backspool {
         PrintWriter help = new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8));
         try {
             CommandLine commands = new CommandLine(top);
-            return commands.addSubcommand(new ReplayCommand(terminal, clock))
-                    .addSubcommand(new ServeCommand(terminal, clock))
-                    .addSubcommand(new RestoreCommand(terminal, clock))
-                    .addSubcommand(new ImportCommand(terminal, clock))
-                    .addSubcommand(new LsCommand(terminal, clock))
-                    .addSubcommand(new GroupsCommand(terminal, clock))
-                    .addSubcommand(new StatusCommand(terminal, clock))
-                    .addSubcommand(new RollbackCommand(terminal, clock))
-                    .addSubcommand(new SnapshotCommand(terminal, clock))
-                    .addSubcommand(new TimelineCommand(terminal, clock))
-                    .addSubcommand(new VerifyCommand(terminal))
-                    .addSubcommand(new RepairCommand(terminal))
-                    .addSubcommand(new CleanCommand(terminal))
-                    .addSubcommand(new DropCommand(terminal))
-                    .addSubcommand(new DumpCommand(terminal))
-                    .addSubcommand(new CheckpointCommand(terminal))
-                    .addSubcommand(new CompletionCommand(terminal, commands))
-                    .addSubcommand(new CommandLine.HelpCommand())
-                    .registerConverter(Integer.class, OptionConverters::toInt)
+            subcommands(terminal, clock, commands, args).forEach(commands::addSubcommand);
+            return commands.registerConverter(Integer.class, OptionConverters::toInt)
                     .registerConverter(int.class, OptionConverters::toInt)
                     .registerConverter(Long.class, OptionConverters::toLong)
                     .registerConverter(ZoneId.class, OptionConverters::toZone)
@@ -98,6 +82,36 @@ public final class Backspool {
         } finally {
             help.flush();
         }
+    }
+
+    /** Reading a command's options takes picocli much of the start, so it gets only the one that is run if it can. */
+    private static List<?> subcommands(Terminal terminal, InstantSource clock, CommandLine top, String... args) {
+        List<Object> all = List.of(
+                new ReplayCommand(terminal, clock),
+                new ServeCommand(terminal, clock),
+                new RestoreCommand(terminal, clock),
+                new ImportCommand(terminal, clock),
+                new LsCommand(terminal, clock),
+                new GroupsCommand(terminal, clock),
+                new StatusCommand(terminal, clock),
+                new RollbackCommand(terminal, clock),
+                new SnapshotCommand(terminal, clock),
+                new TimelineCommand(terminal, clock),
+                new VerifyCommand(terminal),
+                new RepairCommand(terminal),
+                new CleanCommand(terminal),
+                new DropCommand(terminal),
+                new DumpCommand(terminal),
+                new CheckpointCommand(terminal),
+                new CompletionCommand(terminal, commands),
+                new CommandLine.HelpCommand());
+        for (Object command : all) {
+            boolean needsOthers = command instanceof CompletionCommand || command instanceof CommandLine.HelpCommand;
+            if (!needsOthers && args.length > 0 && command.getClass().getAnnotation(Command.class).name().equals(args[0])) {
+                return List.of(command);
+            }
+        }
+        return all;
     }
 
     static final class Version implements IVersionProvider {

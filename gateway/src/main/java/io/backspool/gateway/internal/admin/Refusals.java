@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.errors.DisconnectException;
+import org.apache.kafka.common.message.AlterClientQuotasResponseData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
@@ -86,7 +87,7 @@ public final class Refusals {
                 : refuse(request, Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
     }
 
-    /** Kafka's class for each request knows where in its response the errors go. */
+    /** Kafka's class for each request knows where in its response the errors go, but two leave the message out. */
     private static CompletableFuture<ApiMessage> refuse(Request request, Errors error) {
         ApiMessage body = request.body();
         ApiMessage response = AbstractRequest.parseRequest(
@@ -98,6 +99,8 @@ public final class Refusals {
                 .data();
         if (response instanceof DeleteTopicsResponseData deletions) {
             deletions.responses().forEach(topic -> topic.setErrorMessage(READ_ONLY));
+        } else if (response instanceof AlterClientQuotasResponseData quotas) {
+            quotas.entries().forEach(entry -> entry.setErrorMessage(READ_ONLY));
         }
         return completedFuture(response);
     }
