@@ -103,7 +103,7 @@ public final class Backspool {
                 new DropCommand(terminal),
                 new DumpCommand(terminal),
                 new CheckpointCommand(terminal),
-                new CompletionCommand(terminal, commands),
+                new CompletionCommand(terminal, top),
                 new CommandLine.HelpCommand());
         for (Object command : all) {
             boolean needsOthers = command instanceof CompletionCommand || command instanceof CommandLine.HelpCommand;
