@@ -72,7 +72,7 @@ public final class Refusals {
     private static CompletableFuture<ApiMessage> produce(Request request) {
         if (((ProduceRequestData) request.body()).acks() == 0) {
             // Such a producer reads no response. A broker, too, can tell it of a failure only this way.
-            return failedFuture(new DisconnectException("It sent records with acks=0. " + READ_ONLY));
+            return failedFuture(new DisconnectException("it sent records with acks=0. " + READ_ONLY));
         }
         return refuse(request, Errors.POLICY_VIOLATION);
     }
@@ -90,13 +90,18 @@ public final class Refusals {
     /** Kafka's class for each request knows where in its response the errors go, but two leave the message out. */
     private static CompletableFuture<ApiMessage> refuse(Request request, Errors error) {
         ApiMessage body = request.body();
-        ApiMessage response = AbstractRequest.parseRequest(
-                        ApiKeys.forId(body.apiKey()),
-                        request.version(),
-                        MessageUtil.toByteBufferAccessor(body, request.version()))
-                .request
-                .getErrorResponse(0, error.exception(READ_ONLY))
-                .data();
+        ApiKeys key = ApiKeys.forId(body.apiKey());
+        ApiMessage response;
+        try {
+            short version = request.version();
+            response = AbstractRequest.parseRequest(key, version, MessageUtil.toByteBufferAccessor(body, version))
+                    .request
+                    .getErrorResponse(0, error.exception(READ_ONLY))
+                    .data();
+        } catch (RuntimeException e) {
+            // Those classes also check the values in a request, and have no exception of their own.
+            return failedFuture(new DisconnectException("its " + key.name + " request is not valid: " + e));
+        }
         if (response instanceof DeleteTopicsResponseData deletions) {
             deletions.responses().forEach(topic -> topic.setErrorMessage(READ_ONLY));
         } else if (response instanceof AlterClientQuotasResponseData quotas) {
