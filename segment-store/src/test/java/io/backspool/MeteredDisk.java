@@ -10,12 +10,14 @@ import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** The real disk without fsyncs. It counts the bytes written, and can be full. */
+/** The real disk without fsyncs. It counts the bytes written and read, and can be full. */
 final class MeteredDisk {
     private long room = Long.MAX_VALUE / 2;
     private boolean keepsWhatIsFreed = true;
     private long written;
+    private final AtomicLong read = new AtomicLong();
     private volatile Hook hook = (call, file) -> {};
 
     /** Sees each call that names a file before it is made, and may fail it. */
@@ -39,6 +41,10 @@ final class MeteredDisk {
 
     synchronized long written() {
         return written;
+    }
+
+    long bytesRead() {
+        return read.get();
     }
 
     Disk disk() {
@@ -65,6 +71,11 @@ final class MeteredDisk {
         return proxy(DiskFile.class, (self, method, args) -> {
             if (method.isDefault()) {
                 return InvocationHandler.invokeDefault(self, method, args);
+            }
+            if (method.getName().equals("read")) {
+                int count = file.read((ByteBuffer) args[0], (long) args[1]);
+                read.addAndGet(Math.max(0, count));
+                return count;
             }
             if (method.getName().equals("write")) {
                 take(((ByteBuffer) args[0]).remaining());

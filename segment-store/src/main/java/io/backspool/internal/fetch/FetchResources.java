@@ -11,6 +11,8 @@ import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 
 /** The selection, and all else that the partitions of a {@link ServedArchive} share. Thread-safe. */
@@ -29,6 +31,9 @@ final class FetchResources implements AutoCloseable {
     /** How much a fetch or a search for a partition's ends reads without finding a record before it gives up. */
     final long scanBytes;
 
+    /** Held by the one walk that may have huge batches on the heap. No other lock is waited for under it. */
+    final Lock hugeBatches = new ReentrantLock();
+
     private final KnownPositions positions = new KnownPositions();
     private final Queue<BatchEncoder> encoders = new ConcurrentLinkedQueue<>();
     private final Set<String> warnedOf = new LinkedHashSet<>();
@@ -41,8 +46,8 @@ final class FetchResources implements AutoCloseable {
         bounds = query.bounds();
     }
 
-    ReadContext newContext() {
-        return ReadContext.ofShortRead(stores.cache(), this::warn, query.skipsDamaged, positions);
+    ReadContext newContext(ReadContext.LargeBatches largeBatches) {
+        return ReadContext.ofShortRead(stores.cache(), this::warn, query.skipsDamaged, positions, largeBatches);
     }
 
     void warn(String message) {

@@ -54,6 +54,9 @@ final class FetchWriter implements AutoCloseable {
     }
 
     void fill(MergedBatches batches) throws IOException {
+        if (clock == null) {
+            batches.landIn(target, startOffset);
+        }
         while (batches.next()) {
             passed = Math.max(passed, batches.from());
             if (batches.mayHoldSelected() && !write(batches)) {
@@ -68,6 +71,9 @@ final class FetchWriter implements AutoCloseable {
         }
         passed = batches.until();
         failure = batches.failure();
+        if (failure instanceof MergedBatches.NoRoomException large) {
+            neededBytes = large.bytes;
+        }
         crossHole();
     }
 

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeSet;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,30 @@ final class MergedBatches implements AutoCloseable {
         }
     }
 
+    /** The next batch is large, and its fetch has no room for it. */
+    static final class NoRoomException extends IOException {
+        final int bytes;
+
+        NoRoomException(int bytes) {
+            super("A batch needs " + bytes + " bytes.");
+            this.bytes = bytes;
+        }
+    }
+
+    private static final int HUGE_BYTES = 8 << 20;
+
     private final QuerySpec query;
+    private final Lock hugeBatches;
+    private boolean hasHugeBatches;
+
+    /** Whether offsets alone select the records, and of one store. */
+    private final boolean isPlain;
+
+    /** Where large batches are read to, if all that lie within {@link #landingBounds} go there as they are. */
+    private @Nullable ByteBuffer landing;
+
+    private ReadBounds landingBounds = ReadBounds.ALL;
+
     private final ReadContext context;
     private final List<BatchCursor> live = new ArrayList<>();
 
@@ -48,7 +72,10 @@ final class MergedBatches implements AutoCloseable {
 
     MergedBatches(FetchResources resources, List<LogCopy> copies, ReadBounds bounds) {
         query = resources.query;
-        context = resources.newContext();
+        hugeBatches = resources.hugeBatches;
+        context = resources.newContext(this::room);
+        isPlain =
+                copies.size() == 1 && !copies.get(0).log().isBrokers() && !bounds.isTimed() && !query.filtersRecords();
         until = bounds.fromOffset();
         end = bounds.toOffset();
         for (LogCopy copy : copies) {
@@ -60,6 +87,33 @@ final class MergedBatches implements AutoCloseable {
                 stopAt(until, e);
             }
         }
+    }
+
+    /** Reads large batches straight to a buffer's position, where it is sure that a fetch sends them as stored. */
+    void landIn(ByteBuffer target, long startOffset) {
+        if (isPlain) {
+            landing = target;
+            landingBounds = ReadBounds.offsets(startOffset, end);
+        }
+    }
+
+    private @Nullable ByteBuffer room(ByteBuffer header, int at) throws NoRoomException {
+        int size = BatchHeader.sizeBytes(header, at);
+        long last = BatchHeader.lastOffset(header, at);
+        if (landing != null
+                && BatchHeader.baseOffset(header, at) >= landingBounds.fromOffset()
+                && last >= from
+                && last < landingBounds.toOffset()) {
+            if (size > landing.remaining()) {
+                throw new NoRoomException(size);
+            }
+            return landing.slice(landing.position(), size);
+        }
+        if (size > HUGE_BYTES && !hasHugeBatches) {
+            hugeBatches.lock();
+            hasHugeBatches = true;
+        }
+        return null;
     }
 
     /** Moves to the next step. If there is none, {@link #until} says how far the walk has come. */
@@ -103,7 +157,7 @@ final class MergedBatches implements AutoCloseable {
             } else {
                 stopAt(copy.passedOffset(), e);
             }
-        } catch (DamageException | OvertakenException e) {
+        } catch (DamageException | OvertakenException | NoRoomException e) {
             stopAt(copy.passedOffset(), e);
         }
         return false;
@@ -253,5 +307,9 @@ final class MergedBatches implements AutoCloseable {
             copy.close();
         }
         context.close();
+        if (hasHugeBatches) {
+            hasHugeBatches = false;
+            hugeBatches.unlock();
+        }
     }
 }

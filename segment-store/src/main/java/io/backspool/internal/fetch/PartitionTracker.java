@@ -23,6 +23,10 @@ final class PartitionTracker {
     private final FetchResources resources;
     private final TopicPartition name;
     private final TopicLife life;
+
+    /** Whether it was not held at the start, so that a consumer may have been waiting for it at offset 0. */
+    private final boolean startsAtZero;
+
     private final @Nullable Isolation fixedIsolation;
 
     /** Reads nothing, and remembers the notes that have been warned of. */
@@ -32,12 +36,17 @@ final class PartitionTracker {
     private volatile long firstStart;
 
     PartitionTracker(
-            FetchResources resources, TopicPartition name, TopicLife life, @Nullable Isolation fixedIsolation) {
+            FetchResources resources,
+            TopicPartition name,
+            TopicLife life,
+            @Nullable Isolation fixedIsolation,
+            boolean startsAtZero) {
         this.resources = resources;
         this.name = name;
         this.life = life;
         this.fixedIsolation = fixedIsolation;
-        notes = resources.newContext();
+        this.startsAtZero = startsAtZero;
+        notes = new ReadContext(resources.stores.cache(), resources::warn, true);
     }
 
     /** A view that is at most some tens of milliseconds old. */
@@ -110,7 +119,11 @@ final class PartitionTracker {
         ReadBounds bounds = resources.bounds;
         long logEnd = Math.min(bounds.toOffset(), PartitionView.end(copies));
         RecordSearch search = new RecordSearch(resources, copies);
-        long start = before == null ? findStart(search, logEnd) : startAfterRetention(before, copies);
+        long start =
+                before != null ? startAfterRetention(before, copies) : startsAtZero ? 0 : findStart(search, logEnd);
+        if (before == null ? startsAtZero : PartitionView.end(before.uncommitted()) == 0) {
+            warnOfLateStart(copies);
+        }
         PartitionOffsets old = before == null ? PartitionView.EMPTY.offsets() : before.offsets();
         long end = Math.max(start, old.end());
         long from = Math.max(Math.max(end, bounds.fromOffset()), before == null ? 0 : lowestAppended(before, copies));
@@ -121,13 +134,28 @@ final class PartitionTracker {
         return new PartitionOffsets(start, Math.max(Math.max(start, old.lastStable()), Math.min(end, stableEnd)), end);
     }
 
-    private long findStart(RecordSearch search, long logEnd) throws IOException {
-        ReadBounds bounds = resources.bounds;
-        long first = search.copies().stream()
+    private static long firstOffset(List<LogCopy> copies) {
+        return copies.stream()
                 .filter(copy -> copy.end() > 0)
                 .mapToLong(copy -> copy.log().firstOffset())
                 .min()
                 .orElse(0);
+    }
+
+    /** A manifest does not say whether a log began where it now starts, or retention has been there. */
+    private void warnOfLateStart(List<LogCopy> copies) {
+        if (firstOffset(copies) > resources.bounds.fromOffset()) {
+            resources.warn(String.format(
+                    Locale.ROOT,
+                    "%s has turned up, from offset %,d on. Earlier records were not archived, or have expired.",
+                    name,
+                    firstOffset(copies)));
+        }
+    }
+
+    private long findStart(RecordSearch search, long logEnd) throws IOException {
+        ReadBounds bounds = resources.bounds;
+        long first = firstOffset(search.copies());
         if (!bounds.isTimed() && bounds.fromOffset() <= first) {
             return Math.min(first, logEnd);
         }

@@ -37,6 +37,7 @@ public final class ServedArchive implements AutoCloseable {
     private final Set<TopicPartition> listed = new HashSet<>();
 
     private volatile long listedNanos;
+    private volatile Set<TopicPartition> heldAtStart = Set.of();
 
     private ServedArchive(FetchResources resources, boolean fixesIsolation) {
         this.resources = resources;
@@ -72,6 +73,7 @@ public final class ServedArchive implements AutoCloseable {
         stores.generations(spec.with(draft -> draft.isolation = Isolation.READ_UNCOMMITTED), true);
         ServedArchive served = new ServedArchive(new FetchResources(stores, spec, nanoTime, scanBytes), fixesIsolation);
         served.list();
+        served.heldAtStart = served.listed();
         return served;
     }
 
@@ -129,13 +131,13 @@ public final class ServedArchive implements AutoCloseable {
         listedNanos = now;
     }
 
+    private synchronized Set<TopicPartition> listed() {
+        return Set.copyOf(listed);
+    }
+
     private long firstTimestamp() throws IOException {
-        List<TopicPartition> names;
-        synchronized (this) {
-            names = List.copyOf(listed);
-        }
         long first = ArchivedRecord.NO_TIMESTAMP;
-        for (TopicPartition name : names) {
+        for (TopicPartition name : listed()) {
             long own = partition(name.topic(), name.partition()).orElseThrow().firstTimestamp();
             first = first < 0 || (own >= 0 && own < first) ? own : first;
         }
@@ -182,7 +184,10 @@ public final class ServedArchive implements AutoCloseable {
             return partitions.computeIfAbsent(partition, number -> {
                 TopicPartition own = new TopicPartition(name, number);
                 return new ServedPartition(
-                        resources, own, new PartitionTracker(resources, own, life, fixedIsolation), clock);
+                        resources,
+                        own,
+                        new PartitionTracker(resources, own, life, fixedIsolation, !heldAtStart.contains(own)),
+                        clock);
             });
         }
     }

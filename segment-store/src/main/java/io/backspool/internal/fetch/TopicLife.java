@@ -74,9 +74,10 @@ final class TopicLife {
     synchronized List<LogSnapshot> servedCopies(TopicPartition name, List<PartitionCopies> generations)
             throws IOException {
         Integer number = pinned.get(name.partition());
-        if (number == null) {
-            return choose(name, generations);
-        }
+        return number == null ? choose(name, generations) : copiesOf(number, name, generations);
+    }
+
+    private List<LogSnapshot> copiesOf(int number, TopicPartition name, List<PartitionCopies> generations) {
         List<LogSnapshot> served = List.of();
         for (PartitionCopies generation : generations) {
             if (number(generation) == number) {
@@ -94,10 +95,9 @@ final class TopicLife {
             String own = idOf(generation);
             if (isAllowed(generation) && (id == null || own == null || id.equals(own))) {
                 chosen = generation;
-            } else if (chosen != null && isAllowed(generation)) {
+            } else if (chosen != null && isAllowed(generation) && idOf(chosen) == null) {
                 // What has no ID and comes before another life is not known to be of this one.
-                chosen = idOf(chosen) == null ? null : chosen;
-                warnOfNewer(name, generation);
+                chosen = null;
             }
         }
         if (chosen == null) {
@@ -107,15 +107,21 @@ final class TopicLife {
                             : "holds it only for another generation of the topic."));
             return List.of();
         }
+        int number = number(chosen);
+        if (generations.stream().anyMatch(other -> number(other) != number && isUsed(other))) {
+            resources.warn(
+                    "generations of " + topic,
+                    topic + " has several generations, and only one of each partition is served: generation " + number
+                            + " of " + name + ". See `backspool ls`, and choose another with --generation.");
+        }
         // A partition's own directory is generation 0, even where the first records belong to a later one.
         if (isUsed(chosen)) {
-            pin(name, chosen, generations);
+            pin(name, chosen);
         }
-        return chosen.copies();
+        return copiesOf(number, name, generations);
     }
 
-    private void pin(TopicPartition name, PartitionCopies chosen, List<PartitionCopies> generations)
-            throws IOException {
+    private void pin(TopicPartition name, PartitionCopies chosen) throws IOException {
         int number = number(chosen);
         String own = idOf(chosen);
         if (id == null && pinned.isEmpty()) {
@@ -126,12 +132,6 @@ final class TopicLife {
                     + " they are of one life of the topic. See `backspool ls`, and choose with --generation.");
         }
         pinned.put(name.partition(), number);
-        if (generations.stream().anyMatch(other -> number(other) != number && isUsed(other))) {
-            resources.warn(
-                    "generations of " + topic,
-                    topic + " has several generations, and only one of each partition is served: generation " + number
-                            + " of " + name + ". See `backspool ls`, and choose another with --generation.");
-        }
     }
 
     private void warnOfNewer(TopicPartition name, PartitionCopies newer) {

@@ -38,6 +38,11 @@ public final class BatchReader {
         default @Nullable ReadAhead ahead(long position, int bytes, long end) {
             return null;
         }
+
+        /** A buffer of just its size for a large batch, whose header is given, or null if it is to go on the heap. */
+        default @Nullable ByteBuffer room(ByteBuffer header, int at) throws IOException {
+            return null;
+        }
     }
 
     /** Decides whether the batch at the reader's position, whose header is well formed, may follow the damage. */
@@ -54,6 +59,9 @@ public final class BatchReader {
     private ByteBuffer window;
     private long windowStart;
     private int readAhead;
+
+    /** Whether the window is the source's {@link Source#room}, which is good for the current batch only. */
+    private boolean borrowed;
 
     private long position;
     private long expectedBase;
@@ -93,7 +101,18 @@ public final class BatchReader {
     /** A reader of a broker's whole log for a replay. */
     public static BatchReader ofBrokerLog(ReadContext context, SegmentSource source, Segment segment) {
         BatchReader reader = new BatchReader(ByteBuffer.allocate(BROKER_BUFFER_BYTES));
-        reader.open((target, position) -> context.read(source, segment, target, position), segment.logBytes());
+        Source log = new Source() {
+            @Override
+            public void fill(ByteBuffer target, long position) throws IOException {
+                context.read(source, segment, target, position);
+            }
+
+            @Override
+            public @Nullable ByteBuffer room(ByteBuffer header, int at) throws IOException {
+                return context.room(header, at);
+            }
+        };
+        reader.open(log, segment.logBytes());
         reader.seek(0, segment.logBytes(), UNKNOWN);
         return reader;
     }
@@ -102,7 +121,8 @@ public final class BatchReader {
     void open(Source source, long length) {
         this.source = source;
         this.length = length;
-        window = window.isDirect() ? preferred : window;
+        window = window.isDirect() || borrowed ? preferred : window;
+        borrowed = false;
         window.limit(0);
         windowStart = 0;
     }
@@ -139,7 +159,11 @@ public final class BatchReader {
         if (!loadHeader()) {
             return false;
         }
-        if (!load(BatchHeader.sizeBytes(window, at()))) {
+        int size = BatchHeader.sizeBytes(window, at());
+        if (size > MAX_KEPT_BYTES && size <= length - position) {
+            loadIntoRoom();
+        }
+        if (!load(size)) {
             throw new CorruptBatchException("the log ends in the middle of a batch");
         }
         if (!BatchHeader.checksumMatches(window, at(), crc)) {
@@ -147,6 +171,16 @@ public final class BatchReader {
         }
         advance();
         return true;
+    }
+
+    private void loadIntoRoom() throws IOException {
+        ByteBuffer room = source.room(window, at());
+        if (room != null) {
+            source.fill(room, position);
+            window = room.flip();
+            windowStart = position;
+            borrowed = true;
+        }
     }
 
     /** Like {@link #next}, and describes the batch, which in a store is never empty. */
@@ -178,6 +212,10 @@ public final class BatchReader {
     }
 
     private boolean loadHeader() throws IOException, CorruptBatchException {
+        if (borrowed) {
+            window = preferred.limit(0);
+            borrowed = false;
+        }
         position = nextPosition;
         expectedBase = nextBase;
         if (position >= end) {
@@ -211,6 +249,12 @@ public final class BatchReader {
         }
         int size = (int) (nextPosition - position);
         // Where the file has been cut, nothing is left to disagree.
+        if (size > MAX_KEPT_BYTES) {
+            // A longer window would be a second copy of the batch.
+            ByteBuffer following = ByteBuffer.allocate((int) Math.min(Long.BYTES, length - nextPosition));
+            source.fill(following, nextPosition);
+            return following.position() < Long.BYTES || following.getLong(0) == nextBase;
+        }
         return !load(size + Long.BYTES) || BatchHeader.baseOffset(window, at() + size) == nextBase;
     }
 

@@ -35,8 +35,17 @@ public final class ReadContext implements AutoCloseable {
     private MemoryBudget.@Nullable Share batches;
     private @Nullable ReadContext quiet;
     private @Nullable KnownPositions positions;
+    private LargeBatches largeBatches = (header, at) -> null;
     private boolean inexact;
     private boolean warnsOfDamage = true;
+
+    /** Is asked before a batch of over a MiB is read. */
+    @FunctionalInterface
+    public interface LargeBatches {
+        /** A buffer of just the batch's size to read it into, or null for one on the heap. The header is unchecked. */
+        @Nullable
+        ByteBuffer room(ByteBuffer header, int at) throws IOException;
+    }
 
     /** A context that fails at damage, or else warns of it and goes on. */
     public ReadContext(SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged) {
@@ -56,10 +65,20 @@ public final class ReadContext implements AutoCloseable {
 
     /** A context for one of many short reads, each of which is likely to go on where an earlier one stopped. */
     public static ReadContext ofShortRead(
-            SegmentCache cache, Consumer<String> warnings, boolean skipsDamaged, KnownPositions positions) {
+            SegmentCache cache,
+            Consumer<String> warnings,
+            boolean skipsDamaged,
+            KnownPositions positions,
+            LargeBatches largeBatches) {
         ReadContext context = new ReadContext(cache, warnings, skipsDamaged);
         context.positions = positions;
+        context.largeBatches = largeBatches;
         return context;
+    }
+
+    @Nullable
+    ByteBuffer room(ByteBuffer header, int at) throws IOException {
+        return largeBatches.room(header, at);
     }
 
     boolean isShortRead() {

@@ -290,6 +290,11 @@ public final class SegmentScan implements AutoCloseable {
         }
 
         @Override
+        public @Nullable ByteBuffer room(ByteBuffer header, int at) throws IOException {
+            return context.room(header, at);
+        }
+
+        @Override
         public @Nullable ReadAhead ahead(long position, int bytes, long end) {
             if (ahead == null && !context.isShortRead() && end - position > 2L * ReadAhead.BYTES) {
                 ahead = context.readAheads.take();
