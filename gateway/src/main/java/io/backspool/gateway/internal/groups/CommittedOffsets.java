@@ -45,7 +45,8 @@ final class CommittedOffsets {
         return true;
     }
 
-    @Nullable Commit get(TopicPartition partition) {
+    @Nullable
+    Commit get(TopicPartition partition) {
         return topics.getOrDefault(partition.topic(), Map.of()).get(partition.partition());
     }
 

@@ -358,9 +358,9 @@ final class Group {
                             .setMemberId(member.id)
                             .setGroupInstanceId(member.profile.instanceId())
                             .setClientId(member.profile.clientId())
-                            .setClientHost(member.profile.clientHost())
+                            .setClientHost("/" + member.profile.clientHost())
                             .setMemberMetadata(stable ? member.profile.metadata(protocol) : Member.NO_BYTES)
-                            .setMemberAssignment(stable ? member.assignment : Member.NO_BYTES));
+                            .setMemberAssignment(member.assignment));
         }
         return described;
     }

@@ -58,8 +58,8 @@ final class GroupBudget {
     }
 
     void commitRefused() {
-        refuse("A commit was refused: committed offsets have used up their " + HumanFormat.size(limits.commitBytes()) + "."
-                + DELETE);
+        refuse("A commit was refused: committed offsets have used up their " + HumanFormat.size(limits.commitBytes())
+                + "." + DELETE);
     }
 
     private boolean refuse(String warning) {

@@ -66,7 +66,8 @@ public final class GroupCoordinator implements AutoCloseable {
     }
 
     private static Api immediate(ApiKeys key, int minVersion, int maxVersion, Function<Request, ApiMessage> answer) {
-        return new Api(key, minVersion, maxVersion, request -> CompletableFuture.completedFuture(answer.apply(request)));
+        return new Api(
+                key, minVersion, maxVersion, request -> CompletableFuture.completedFuture(answer.apply(request)));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failure.

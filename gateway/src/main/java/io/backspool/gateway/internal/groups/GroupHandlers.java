@@ -37,9 +37,8 @@ final class GroupHandlers {
     private static final byte GROUP_KEY = 0;
     private static final byte TRANSACTION_KEY = 1;
     private static final byte SHARE_KEY = 2;
-    private static final int OPERATIONS = (1 << AclOperation.READ.code())
-            | (1 << AclOperation.DESCRIBE.code())
-            | (1 << AclOperation.DELETE.code());
+    private static final int OPERATIONS =
+            (1 << AclOperation.READ.code()) | (1 << AclOperation.DESCRIBE.code()) | (1 << AclOperation.DELETE.code());
 
     private final GroupTable groups;
 

@@ -34,7 +34,8 @@ final class Members {
     }
 
     /** The member that has the instance ID if one is given, and else the one that has the member ID. */
-    @Nullable Member find(String memberId, @Nullable String instanceId) {
+    @Nullable
+    Member find(String memberId, @Nullable String instanceId) {
         return instanceId == null ? byId.get(memberId) : byInstance.get(instanceId);
     }
 

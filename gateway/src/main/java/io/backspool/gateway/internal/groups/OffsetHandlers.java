@@ -44,6 +44,13 @@ import org.jspecify.annotations.Nullable;
 final class OffsetHandlers {
     private static final int FIRST_BATCHED_FETCH = 8;
 
+    /**
+     * Where a group stands in a partition that is not served. A consumer may be assigned one that is yet to be
+     * archived, and asks only once. It then commits this along with its other positions, which succeeds and changes
+     * nothing.
+     */
+    private static final Commit UNSERVED = new Commit(0, "");
+
     private final GroupTable groups;
     private final ServedArchive archive;
     private final Consumer<String> warnings;
@@ -66,7 +73,7 @@ final class OffsetHandlers {
                 Errors error = check(partition, commit);
                 if (error == Errors.NONE) {
                     valid.put(partition, commit);
-                } else {
+                } else if (error != Errors.UNKNOWN_TOPIC_OR_PARTITION || !commit.equals(UNSERVED)) {
                     refused.put(partition, error);
                 }
             }
@@ -171,10 +178,9 @@ final class OffsetHandlers {
             return answer.setCommittedOffset(commit.offset()).setMetadata(commit.metadata());
         }
         try {
-            // A consumer may be assigned a partition that is yet to be archived, and asks only once.
             Optional<ServedPartition> served = archive.partition(partition.topic(), partition.partition());
             return answer.setCommittedOffset(
-                    served.isPresent() ? served.get().offsets().start() : 0);
+                    served.isPresent() ? served.get().offsets().start() : UNSERVED.offset());
         } catch (IOException e) {
             return answer.setCommittedOffset(-1).setErrorCode(unreadable(e).code());
         }
