@@ -3,6 +3,7 @@ package io.backspool.gateway.internal;
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
 import io.backspool.Query;
+import io.backspool.gateway.internal.net.Limits;
 import io.backspool.gateway.internal.net.ListenerSettings;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
@@ -25,10 +26,15 @@ public record TestGateway(Archive archive, Gateway gateway, List<String> warning
     }
 
     public static TestGateway start(Path store, Query query, ListenerSettings settings) throws IOException {
+        return start(store, query, settings, Limits.ofThisJvm());
+    }
+
+    public static TestGateway start(Path store, Query query, ListenerSettings settings, Limits limits)
+            throws IOException {
         List<String> warnings = new CopyOnWriteArrayList<>();
         Archive archive = Archive.open(List.of(store), warnings::add);
         try {
-            return new TestGateway(archive, Gateway.start(archive, query, false, settings, warnings::add), warnings);
+            return new TestGateway(archive, Gateway.start(archive, query, false, settings, limits, warnings::add), warnings);
         } catch (IOException | RuntimeException e) {
             archive.close();
             throw e;
@@ -46,6 +52,20 @@ public record TestGateway(Archive archive, Gateway gateway, List<String> warning
                             .value((partition + "-" + offset).getBytes(StandardCharsets.UTF_8))
                             .build());
                 }
+            }
+        }
+    }
+
+    /** Gives a new partition an uncompressed batch of one record for each of these sizes of value. */
+    public static void writeSized(Path store, String topic, int partition, int... sizes) throws IOException {
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of("compression.type", "none"))) {
+            for (int offset = 0; offset < sizes.length; offset++) {
+                writer.append(ArchivedRecord.builder(topic, partition)
+                        .offset(offset)
+                        .timestamp(START + offset)
+                        .value(new byte[sizes[offset]])
+                        .build());
+                writer.flush();
             }
         }
     }
