@@ -96,7 +96,8 @@ public final class Gateway implements AutoCloseable {
         apis.addAll(description.apis());
         apis.addAll(groups.apis());
         apis.addAll(Refusals.apis());
-        Listener.Threads workers = new Listener.Threads(threads.named("network"), threads.fetches(), threads.requests());
+        Listener.Threads workers =
+                new Listener.Threads(threads.named("network"), threads.fetches(), threads.requests());
         listener = Listener.open(settings, limits, apis, workers, throttled);
     }
 

@@ -34,7 +34,8 @@ public record TestGateway(Archive archive, Gateway gateway, List<String> warning
         List<String> warnings = new CopyOnWriteArrayList<>();
         Archive archive = Archive.open(List.of(store), warnings::add);
         try {
-            return new TestGateway(archive, Gateway.start(archive, query, false, settings, limits, warnings::add), warnings);
+            return new TestGateway(
+                    archive, Gateway.start(archive, query, false, settings, limits, warnings::add), warnings);
         } catch (IOException | RuntimeException e) {
             archive.close();
             throw e;

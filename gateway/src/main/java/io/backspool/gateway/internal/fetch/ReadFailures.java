@@ -43,7 +43,8 @@ final class ReadFailures {
     Errors tooOldForZstd(TopicPartition partition) {
         warnings.warn(
                 "zstd",
-                partition + " is compressed with zstd, which a client cannot fetch. Use one made for Kafka 2.1 or later,"
+                partition
+                        + " is compressed with zstd, which a client cannot fetch. Use one made for Kafka 2.1 or later,"
                         + " or set its protocol version to that.");
         return Errors.UNSUPPORTED_COMPRESSION_TYPE;
     }

@@ -67,7 +67,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.login = new PlainLogin(listener.settings().login());
         String clientHost = NetUtil.toAddressString(channel.remoteAddress().getAddress());
         this.dispatcher = new RequestDispatcher(listener.apis(), login, clientHost);
-        this.peer = NetUtil.toSocketAddressString(clientHost, channel.remoteAddress().getPort());
+        this.peer = NetUtil.toSocketAddressString(
+                clientHost, channel.remoteAddress().getPort());
     }
 
     @Override
@@ -206,7 +207,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
-            fail(handshake.cause());
+            // Later, since the alert that tells the client why is not yet sent.
+            channel.eventLoop().execute(() -> fail(handshake.cause()));
         }
     }
 

@@ -56,22 +56,25 @@ final class ConnectionTable {
         charge(connection, 0);
     }
 
-    /** Records the heap that a connection holds now. Beyond the limit, those that have held theirs longest lose it. */
+    /**
+     * Records the heap that a connection holds now. Beyond the limit others lose theirs: first those that keep the gateway
+     * waiting, and of those the one that has held it longest.
+     */
     void charge(Connection connection, long heapBytes) {
         boolean charged = heapBytes > UNCHARGED_BYTES;
         Long before = charged ? charges.put(connection, heapBytes) : charges.remove(connection);
         chargedBytes += (charged ? heapBytes : 0) - (before == null ? 0 : before);
         while (charged && chargedBytes > limits.messageBytes() && charges.size() > 1) {
             long now = System.nanoTime();
-            Connection oldest = charges.keySet().stream()
-                    .filter(each -> !each.equals(connection) && each.waitedNanos(now) > 0)
-                    .findFirst()
-                    .orElse(connection);
-            oldest.close(
-                    "heap",
-                    "unfinished requests and unread responses fill their " + HumanFormat.size(limits.messageBytes())
-                            + " of memory.");
-            charged = !oldest.equals(connection);
+            // Among equals, min keeps the first.
+            charges.keySet().stream()
+                    .filter(each -> !each.equals(connection))
+                    .min(Comparator.comparing(each -> each.waitedNanos(now) == 0))
+                    .orElseThrow()
+                    .close(
+                            "heap",
+                            "unfinished requests and unread responses fill their "
+                                    + HumanFormat.size(limits.messageBytes()) + " of memory.");
         }
     }
 

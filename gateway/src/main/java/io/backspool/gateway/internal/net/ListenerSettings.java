@@ -46,7 +46,8 @@ public record ListenerSettings(
         if (address.isUnresolved()) {
             throw new BadInputException("Cannot listen on " + host + ": no address has that name.");
         }
-        if (login.isPresent() && (login.get().user().isEmpty() || login.get().password().isEmpty())) {
+        if (login.isPresent()
+                && (login.get().user().isEmpty() || login.get().password().isEmpty())) {
             throw new BadInputException("The user name and the password must not be empty.");
         }
         if (!address.getAddress().isLoopbackAddress() && !insecure && (tls.isEmpty() || login.isEmpty())) {

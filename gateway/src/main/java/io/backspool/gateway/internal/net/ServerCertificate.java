@@ -64,7 +64,8 @@ final class ServerCertificate {
             own.checkValidity();
         } catch (CertificateException e) {
             warnings.accept("The certificate in " + files.certificate() + " is valid only from "
-                    + own.getNotBefore().toInstant() + " to " + own.getNotAfter().toInstant()
+                    + own.getNotBefore().toInstant() + " to "
+                    + own.getNotAfter().toInstant()
                     + ", so clients will refuse it.");
         }
         try {
@@ -144,15 +145,14 @@ final class ServerCertificate {
                             : files.key() + " holds no private key. Give a PEM file that has BEGIN PRIVATE KEY.");
         }
         String algorithm = own.getPublicKey().getAlgorithm();
-        String signing =
-                switch (algorithm) {
-                    case "RSA" -> "SHA256withRSA";
-                    case "EC" -> "SHA256withECDSA";
-                    case "EdDSA", "Ed25519", "Ed448" -> "EdDSA";
-                    default ->
-                        throw new BadInputException("The certificate in " + files.certificate() + " has a key of type "
-                                + algorithm + ". Use RSA, EC or EdDSA.");
-                };
+        String signing = switch (algorithm) {
+            case "RSA" -> "SHA256withRSA";
+            case "EC" -> "SHA256withECDSA";
+            case "EdDSA", "Ed25519", "Ed448" -> "EdDSA";
+            default ->
+                throw new BadInputException("The certificate in " + files.certificate() + " has a key of type "
+                        + algorithm + ". Use RSA, EC or EdDSA.");
+        };
         return matchingKey(text, own, signing)
                 .orElseThrow(() -> new BadInputException("The key in " + files.key()
                         + " is damaged, or does not belong to the first certificate in " + files.certificate() + "."));

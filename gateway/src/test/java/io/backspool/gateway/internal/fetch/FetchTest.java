@@ -111,8 +111,7 @@ class FetchTest {
         TestGateway.writeSized(store, "t", 1, 1000, 6 * MIB);
         try (TestGateway gateway = TestGateway.start(store);
                 WireClient client = WireClient.connect(gateway)) {
-            assertThat(offsets(client.fetch(fetchOf("t", 2500, 0, 0))))
-                    .containsExactly(List.of(0L, 1L), List.of(0L));
+            assertThat(offsets(client.fetch(fetchOf("t", 2500, 0, 0)))).containsExactly(List.of(0L, 1L), List.of(0L));
             assertThat(offsets(client.fetch(fetchOf("t", MIB, 0, 0).setMaxBytes(2500))))
                     .containsExactly(List.of(0L, 1L), List.of());
             assertThat(offsets(client.fetch(fetchOf("t", 0, 0, 0).setMaxBytes(0))))
@@ -195,9 +194,11 @@ class FetchTest {
                 assertThat(offsetsIn(woken)).containsExactly(1L, 2L);
                 assertThat(woken.highWatermark()).isEqualTo(3);
 
-                assertThat(offsets(client.fetch(fetchOf("t", MIB, 2).setMinBytes(MIB).setMaxWaitMs(60))))
+                assertThat(offsets(client.fetch(
+                                fetchOf("t", MIB, 2).setMinBytes(MIB).setMaxWaitMs(60))))
                         .containsExactly(List.of(2L));
-                PartitionData atEnd = client.fetch(fetchOf("t", MIB, 3).setMaxWaitMs(60)).get(0);
+                PartitionData atEnd =
+                        client.fetch(fetchOf("t", MIB, 3).setMaxWaitMs(60)).get(0);
                 assertThat(List.of(errorOf(atEnd), atEnd.highWatermark(), offsetsIn(atEnd)))
                         .containsExactly(Errors.NONE, 3L, List.of());
             }

@@ -95,7 +95,9 @@ class ConnectionTest {
         return Stream.of(
                 arguments("speaks HTTP", "GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8)),
                 arguments("speaks TLS", HexFormat.of().parseHex("16030100c401")),
-                arguments("4,194,305 bytes, and the limit is 4.0 MiB", HexFormat.of().parseHex("00400001")),
+                arguments(
+                        "4,194,305 bytes, and the limit is 4.0 MiB",
+                        HexFormat.of().parseHex("00400001")),
                 arguments("4,294,967,295 bytes", HexFormat.of().parseHex("ffffffff")),
                 arguments("shorter than a header", new byte[4]),
                 arguments("unknown key 32000", HexFormat.of().parseHex("000000087d00000000000000")),
@@ -125,7 +127,8 @@ class ConnectionTest {
         client.send(new ApiVersionsRequestData(), 5);
         ApiVersionsResponseData response = client.receive(new ApiVersionsResponseData(), 0);
         assertThat(response.errorCode()).isEqualTo(Errors.UNSUPPORTED_VERSION.code());
-        assertThat(response.apiKeys().find(ApiKeys.API_VERSIONS.id).maxVersion()).isEqualTo((short) 4);
+        assertThat(response.apiKeys().find(ApiKeys.API_VERSIONS.id).maxVersion())
+                .isEqualTo((short) 4);
         client.assertServed();
     }
 
@@ -222,8 +225,9 @@ class ConnectionTest {
         WireClient polling = connect(gateway);
         polling.send(fetchOf("orders", 1000, 3).setMaxWaitMs(1000), 12);
         WireClient silent = connect(gateway);
-        await().pollDelay(SOON).ignoreExceptions().untilAsserted(() -> connect(gateway)
-                .assertServed());
+        await().pollDelay(SOON)
+                .ignoreExceptions()
+                .untilAsserted(() -> connect(gateway).assertServed());
         assertThat(silent.awaitClose()).isZero();
         assertThat(polling.receiveFetch()).hasSize(1);
     }

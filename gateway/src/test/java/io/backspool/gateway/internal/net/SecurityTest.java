@@ -190,7 +190,11 @@ class SecurityTest {
             assertThat(new PlainLogin(LOGIN).check(token.getBytes(UTF_8))).isTrue();
         }
         for (String token : List.of(
-                "", "\0reader\0", "\0other\0" + PASSWORD, "other\0reader\0" + PASSWORD, "\0reader\0" + PASSWORD + "\0")) {
+                "",
+                "\0reader\0",
+                "\0other\0" + PASSWORD,
+                "other\0reader\0" + PASSWORD,
+                "\0reader\0" + PASSWORD + "\0")) {
             PlainLogin login = new PlainLogin(LOGIN);
             assertThat(login.check(token.getBytes(UTF_8))).isFalse();
             assertThat(login.isDone()).isFalse();
