@@ -11,7 +11,8 @@ public record Api(ApiKeys key, int minVersion, int maxVersion, Handler handler) 
     public interface Handler {
         /**
          * The body of the response. This runs on a worker thread, and so may read files, but it must not wait: an answer
-         * that comes later completes the future then. The future is cancelled if the connection closes first.
+         * that comes later completes the future then. The future is cancelled if the connection closes first. One
+         * that fails with Kafka's {@code DisconnectException} closes the connection, with its message as the reason.
          */
         CompletableFuture<? extends ApiMessage> handle(Request request);
     }
