@@ -2,6 +2,7 @@ package io.backspool.gateway.internal.net;
 
 import io.backspool.text.internal.HumanFormat;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 
 /**
@@ -13,6 +14,9 @@ final class BoundedReadable extends ByteBufferAccessor {
     private static final int MAX_FIELDS = 250_000;
 
     private static final int FIELDS_PER_STRING = 4;
+
+    /** A name that one client gives may go into the responses of others, with a suffix, where 32,767 bytes fit. */
+    private static final int MAX_STRING_BYTES = 32_000;
 
     private int fields;
 
@@ -64,6 +68,17 @@ final class BoundedReadable extends ByteBufferAccessor {
     public byte[] readArray(int length) {
         count(FIELDS_PER_STRING);
         return super.readArray(length);
+    }
+
+    @Override
+    public String readString(int length) {
+        String text = super.readString(length);
+        // A byte that is not UTF-8 comes back as three.
+        if (length > MAX_STRING_BYTES / 3 && text.getBytes(StandardCharsets.UTF_8).length > MAX_STRING_BYTES) {
+            throw new BadRequestException(
+                    "string", "its request has a string of more than " + HumanFormat.number(MAX_STRING_BYTES) + " bytes.");
+        }
+        return text;
     }
 
     @Override

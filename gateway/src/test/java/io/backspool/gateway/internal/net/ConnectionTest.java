@@ -92,7 +92,10 @@ class ConnectionTest {
         byte[] cut = ByteBuffer.wrap(Arrays.copyOf(fetch, 40)).putInt(36).array();
         MetadataRequestData inflating = new MetadataRequestData()
                 .setTopics(Collections.nCopies(100_000, new MetadataRequestTopic().setName("")));
+        byte[] notUtf8 = WireClient.frame(fetchOf("x".repeat(11_000), 1, 0), 12, 0);
+        Arrays.fill(notUtf8, 100, 10_900, (byte) 0xff);
         return Stream.of(
+                arguments("string of more than 32,000 bytes", notUtf8),
                 arguments("speaks HTTP", "GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8)),
                 arguments("speaks TLS", HexFormat.of().parseHex("16030100c401")),
                 arguments(
