@@ -76,7 +76,8 @@ final class BoundedReadable extends ByteBufferAccessor {
         // A byte that is not UTF-8 comes back as three.
         if (length > MAX_STRING_BYTES / 3 && text.getBytes(StandardCharsets.UTF_8).length > MAX_STRING_BYTES) {
             throw new BadRequestException(
-                    "string", "its request has a string of more than " + HumanFormat.number(MAX_STRING_BYTES) + " bytes.");
+                    "string",
+                    "its request has a string of more than " + HumanFormat.number(MAX_STRING_BYTES) + " bytes.");
         }
         return text;
     }

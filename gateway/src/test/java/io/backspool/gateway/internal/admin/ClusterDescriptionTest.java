@@ -59,18 +59,25 @@ class ClusterDescriptionTest {
     }
 
     private static TopicDescription describe(Admin admin, String topic) throws Exception {
-        return requireNonNull(admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic));
+        return requireNonNull(
+                admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic));
     }
 
     private static Map<String, String> settings(Admin admin, ConfigResource.Type type, String name) throws Exception {
         ConfigResource resource = new ConfigResource(type, name);
-        return requireNonNull(admin.describeConfigs(List.of(resource)).all().get().get(resource)).entries().stream()
+        return requireNonNull(
+                        admin.describeConfigs(List.of(resource)).all().get().get(resource))
+                .entries()
+                .stream()
                 .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
     }
 
     private static TopicState topic(String id, int partitions, String retention) {
         return new TopicState(
-                id, 3, Map.of("retention.ms", retention), Collections.nCopies(partitions, new TopicState.Offsets(0, 0, 0)));
+                id,
+                3,
+                Map.of("retention.ms", retention),
+                Collections.nCopies(partitions, new TopicState.Offsets(0, 0, 0)));
     }
 
     private static void snapshot(Path store, int second, Map<String, TopicState> topics) throws IOException {
@@ -88,16 +95,21 @@ class ClusterDescriptionTest {
             assertThat(node.host() + ":" + node.port()).isEqualTo(gateway.bootstrap());
             assertThat(admin.describeCluster().clusterId().get()).isEqualTo("backspool");
             assertThat(describe(admin, "orders").partitions()).hasSize(2).allMatch(each -> node.equals(each.leader()));
-            assertThat(settings(admin, ConfigResource.Type.BROKER, "1")).containsEntry("auto.create.topics.enable", "false");
+            assertThat(settings(admin, ConfigResource.Type.BROKER, "1"))
+                    .containsEntry("auto.create.topics.enable", "false");
             id = describe(admin, "orders").topicId();
         }
         try (TestGateway gateway = TestGateway.start(store);
                 Admin admin = admin(gateway)) {
-            assertThat(admin.describeTopics(TopicCollection.ofTopicIds(List.of(id))).allTopicIds().get())
+            assertThat(admin.describeTopics(TopicCollection.ofTopicIds(List.of(id)))
+                            .allTopicIds()
+                            .get())
                     .hasEntrySatisfying(id, found -> assertThat(found.name()).isEqualTo("orders"));
-            assertThatThrownBy(admin.describeTopics(TopicCollection.ofTopicIds(List.of(new Uuid(7, 7)))).allTopicIds()::get)
+            assertThatThrownBy(admin.describeTopics(TopicCollection.ofTopicIds(List.of(new Uuid(7, 7))))
+                            .allTopicIds()::get)
                     .hasCauseInstanceOf(UnknownTopicIdException.class);
-            assertThatThrownBy(() -> describe(admin, "other")).hasCauseInstanceOf(UnknownTopicOrPartitionException.class);
+            assertThatThrownBy(() -> describe(admin, "other"))
+                    .hasCauseInstanceOf(UnknownTopicOrPartitionException.class);
             assertThatThrownBy(() -> settings(admin, ConfigResource.Type.TOPIC, "other"))
                     .hasCauseInstanceOf(UnknownTopicOrPartitionException.class);
         }
@@ -107,14 +119,19 @@ class ClusterDescriptionTest {
     void everyVersionOfMetadataListsTheTopicsWithNoLeaderEpoch() throws Exception {
         try (Archive archive = Archive.open(store);
                 ServedArchive served = ServedArchive.open(archive, Query.allTopics(), false);
-                ClusterDescription cluster = new ClusterDescription(archive, Query.allTopics(), served, warning -> {})) {
+                ClusterDescription cluster =
+                        new ClusterDescription(archive, Query.allTopics(), served, warning -> {})) {
             Api metadata = cluster.apis().get(0);
             for (short version = 0; version <= metadata.maxVersion(); version++) {
                 MetadataRequestData all = new MetadataRequestData().setTopics(version == 0 ? List.of() : null);
-                ApiMessage answer = metadata.handler().handle(new Request(all, version, "", "", "host", 1)).get();
+                ApiMessage answer = metadata.handler()
+                        .handle(new Request(all, version, "", "", "host", 1))
+                        .get();
 
                 var read = new MetadataResponseData(MessageUtil.toByteBufferAccessor(answer, version), version);
-                assertThat(read.topics().find("orders").partitions()).hasSize(2).allMatch(each -> each.leaderEpoch() == -1);
+                assertThat(read.topics().find("orders").partitions())
+                        .hasSize(2)
+                        .allMatch(each -> each.leaderEpoch() == -1);
             }
         }
     }
@@ -122,7 +139,10 @@ class ClusterDescriptionTest {
     @Test
     void theNewestSnapshotGivesSettingsPartitionsAndEmptyTopics() throws Exception {
         snapshot(store, 1, Map.of("orders", topic("", 2, "1")));
-        snapshot(store, 2, Map.of("orders", topic("", 4, "2"), "empty", topic("", 1, "3"), "unselected", topic("", 1, "4")));
+        snapshot(
+                store,
+                2,
+                Map.of("orders", topic("", 4, "2"), "empty", topic("", 1, "3"), "unselected", topic("", 1, "4")));
         Query query = Query.allTopics().exclude(Pattern.compile("unselected"));
         try (TestGateway gateway = TestGateway.start(store, query, ListenerSettings.loopback());
                 Admin admin = admin(gateway)) {
@@ -163,7 +183,8 @@ class ClusterDescriptionTest {
     void damagedSnapshotsCostOnlyAWarning() throws Exception {
         snapshot(store, 1, Map.of("orders", topic("", 4, "1")));
         try (Stream<Path> files = Files.walk(store)) {
-            for (Path log : files.filter(file -> file.toString().matches(".*" + SnapshotHistory.TOPIC + ".*\\.log")).toList()) {
+            for (Path log : files.filter(file -> file.toString().matches(".*" + SnapshotHistory.TOPIC + ".*\\.log"))
+                    .toList()) {
                 Files.write(log, new byte[(int) Files.size(log)]);
             }
         }

@@ -19,8 +19,8 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.ElectionType;
@@ -113,24 +113,35 @@ class RefusalsTest {
                 new ResourcePattern(ResourceType.TOPIC, "orders", PatternType.LITERAL),
                 new AccessControlEntry("User:a", "*", AclOperation.READ, AclPermissionType.ALLOW));
         ClientQuotaAlteration quota = new ClientQuotaAlteration(
-                new ClientQuotaEntity(Map.of("user", "a")), List.of(new ClientQuotaAlteration.Op("request_percentage", 1.0)));
+                new ClientQuotaEntity(Map.of("user", "a")),
+                List.of(new ClientQuotaAlteration.Op("request_percentage", 1.0)));
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", gateway.bootstrap()))) {
             for (Future<?> result : List.of(
-                    admin.createTopics(List.of(new NewTopic("new", 1, (short) 1))).all(),
+                    admin.createTopics(List.of(new NewTopic("new", 1, (short) 1)))
+                            .all(),
                     admin.deleteTopics(List.of("orders")).all(),
-                    admin.createPartitions(Map.of("orders", NewPartitions.increaseTo(2))).all(),
-                    admin.incrementalAlterConfigs(Map.of(topic, List.of(change))).all(),
+                    admin.createPartitions(Map.of("orders", NewPartitions.increaseTo(2)))
+                            .all(),
+                    admin.incrementalAlterConfigs(Map.of(topic, List.of(change)))
+                            .all(),
                     admin.createAcls(List.of(acl)).all(),
                     admin.deleteAcls(List.of(AclBindingFilter.ANY)).all(),
                     admin.alterClientQuotas(List.of(quota)).all(),
-                    admin.alterUserScramCredentials(List.of(new UserScramCredentialDeletion("a", ScramMechanism.SCRAM_SHA_256))).all(),
-                    admin.alterPartitionReassignments(Map.of(ORDERS, Optional.empty())).all())) {
+                    admin.alterUserScramCredentials(
+                                    List.of(new UserScramCredentialDeletion("a", ScramMechanism.SCRAM_SHA_256)))
+                            .all(),
+                    admin.alterPartitionReassignments(Map.of(ORDERS, Optional.empty()))
+                            .all())) {
                 assertRefused(result, "read-only");
             }
             // These responses have no room for a message, or the client drops it.
-            assertRefused(admin.deleteRecords(Map.of(ORDERS, RecordsToDelete.beforeOffset(1))).all(), "policy");
+            assertRefused(
+                    admin.deleteRecords(Map.of(ORDERS, RecordsToDelete.beforeOffset(1)))
+                            .all(),
+                    "policy");
             assertRefused(admin.deleteConsumerGroupOffsets("g", Set.of(ORDERS)).all(), "policy");
-            assertRefused(admin.electLeaders(ElectionType.PREFERRED, Set.of(ORDERS)).all(), "policy");
+            assertRefused(
+                    admin.electLeaders(ElectionType.PREFERRED, Set.of(ORDERS)).all(), "policy");
         }
     }
 }

@@ -226,7 +226,9 @@ public final class RequestFuzzTest {
         if (type.isArray()) {
             return new Object[] {sample(type.arrayElementType().orElseThrow(), field)};
         }
-        int number = field.contains("session_timeout") ? 6000 : field.matches(".*(acks|bytes|type|type_filter|operation)") ? 2 : 0;
+        int number = field.contains("session_timeout")
+                ? 6000
+                : field.matches(".*(acks|bytes|type|type_filter|operation)") ? 2 : 0;
         return switch (((Type.DocumentedType) type).typeName().replaceAll("COMPACT_|NULLABLE_", "")) {
             case "BOOLEAN" -> true;
             case "INT8" -> (byte) number;
