@@ -184,23 +184,25 @@ class FetchModelTest {
             Predicate<ArchivedRecord> selected = record -> record.partition() == 0 && record.timestamp() >= from;
             PartitionOffsets told = partition.offsets();
             Set<ArchivedRecord> due = new HashSet<>();
-            for (int round = 0; round < 14; round++) {
-                stores.change();
-                Set<ArchivedRecord> held = stores.uncompacted();
+            for (int round = 0; round < 24; round++) {
+                // Changes come in bursts, so that cleaning overtakes the consumer.
+                for (int i = round % 8 == 0 ? 6 : 0; i > 0; i--) {
+                    stores.change();
+                }
+                
                 long position = consumer.position;
-                if (consumer.poll(random.nextInt(3000)) == OUT_OF_RANGE) {
+                if (consumer.poll(random.nextInt(1500)) == OUT_OF_RANGE) {
                     assertThat(warnings).anyMatch(warning -> warning.contains("expired before a consumer"));
                     consumer.position = partition.offsets().start();
                     assertThat(consumer.position).isGreaterThan(position);
                 } else {
                     // Even what has expired is due, if the consumer has passed it without an error.
-                    stores.appended().values().forEach(held::addAll);
-                    held.stream()
+                    stores.appended().values().stream().flatMap(List::stream)
                             .filter(record -> record.offset() >= position && record.offset() < consumer.position)
                             .filter(selected)
                             .forEach(due::add);
                 }
-                if (round % 4 == 3) {
+                if (round % 8 == 3) {
                     PartitionOffsets now = partition.offsets();
                     assertThat(now.start()).isBetween(told.start(), now.end());
                     assertThat(now.end()).isGreaterThanOrEqualTo(told.end());

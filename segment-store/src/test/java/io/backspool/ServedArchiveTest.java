@@ -252,6 +252,23 @@ class ServedArchiveTest {
     }
 
     @Test
+    void whatOneStoreLosesOrGainsBehindAConsumerIsNotCrossedInSilence() throws IOException {
+        SampleStores.write(store, PLAIN, records(0, 10));
+        SampleStores.write(other, Map.of("compression.type", "none", "segment.bytes", "20000"), records(20, 1000));
+        ServedArchive served = serve(Query.allTopics(), store, other);
+        FetchConsumer consumer = FetchConsumer.of(served);
+        SampleStores.write(store, PLAIN, records(10, 20));
+        assertThat(orders(served, 0).offsets()).isEqualTo(new PartitionOffsets(0, 1000, 1000));
+        assertThat(warnings).singleElement().asString().contains("gaining records below the end", "offset 10");
+
+        Cleanup.of(other, Map.of("retention.bytes", "40000"), topic -> true).execute(step -> {});
+        assertThat(consumer.drain(100_000)).isEqualTo(OUT_OF_RANGE);
+        assertThat(consumer.position).isLessThanOrEqualTo(20);
+        assertThat(orders(served, 0).offsets().start()).isEqualTo(SampleStores.replay(other).get(0).offset());
+        assertThat(warnings).anyMatch(warning -> warning.contains("the others may lack"));
+    }
+
+    @Test
     void storesThatDifferAreAnErrorAtThatOffset() throws IOException {
         SampleStores.write(store, PLAIN, records(0, 10));
         List<ArchivedRecord> changed = new ArrayList<>(records(0, 10));

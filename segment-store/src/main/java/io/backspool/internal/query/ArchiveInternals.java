@@ -4,8 +4,12 @@ import java.util.function.Function;
 
 /** Lets the store's other internal packages see inside an {@code Archive} and a {@code Query}, which lie above it. */
 public final class ArchiveInternals {
-    private static Function<Object, ReplayPlanner> planners = ArchiveInternals::refuse;
-    private static Function<Object, QuerySpec> specs = ArchiveInternals::refuse;
+    private static Function<Object, ReplayPlanner> planners = archive -> {
+        throw new IllegalArgumentException("Not an archive: " + archive);
+    };
+    private static Function<Object, QuerySpec> specs = query -> {
+        throw new IllegalStateException("No archive has been opened.");
+    };
 
     private ArchiveInternals() {}
 
@@ -23,9 +27,5 @@ public final class ArchiveInternals {
     /** The fields of a {@code Query}, for a caller that has an archive. */
     public static QuerySpec spec(Object query) {
         return specs.apply(query);
-    }
-
-    private static <T> T refuse(Object given) {
-        throw new IllegalArgumentException("No archive has been opened for " + given);
     }
 }
