@@ -189,7 +189,7 @@ class FetchModelTest {
                 for (int i = round % 8 == 0 ? 6 : 0; i > 0; i--) {
                     stores.change();
                 }
-                
+
                 long position = consumer.position;
                 if (consumer.poll(random.nextInt(1500)) == OUT_OF_RANGE) {
                     assertThat(warnings).anyMatch(warning -> warning.contains("expired before a consumer"));
@@ -197,7 +197,8 @@ class FetchModelTest {
                     assertThat(consumer.position).isGreaterThan(position);
                 } else {
                     // Even what has expired is due, if the consumer has passed it without an error.
-                    stores.appended().values().stream().flatMap(List::stream)
+                    stores.appended().values().stream()
+                            .flatMap(List::stream)
                             .filter(record -> record.offset() >= position && record.offset() < consumer.position)
                             .filter(selected)
                             .forEach(due::add);

@@ -105,6 +105,19 @@ class ServedArchiveTest {
     }
 
     @Test
+    void storesThatAgreeInDifferentBatchesSendTheBatchesOfOne() throws IOException {
+        Map<String, String> compressed = Map.of("compression.type", "lz4");
+        SampleStores.write(store, compressed, records(0, 1000));
+        SampleStores.write(other, compressed, records(0, 50));
+        SampleStores.write(other, compressed, records(50, 1000));
+        FetchConsumer alone = FetchConsumer.of(serve(Query.allTopics(), store));
+        alone.drain(1 << 20);
+        FetchConsumer both = FetchConsumer.of(serve(Query.allTopics(), store, other));
+        both.drain(1 << 20);
+        assertThat(both.batches).hasSizeGreaterThan(5).isEqualTo(alone.batches);
+    }
+
+    @Test
     void aLargeBatchIsReadStraightIntoTheCallersBuffer() throws IOException {
         int size = 9 << 20;
         List<ArchivedRecord> all = List.of(
@@ -264,7 +277,8 @@ class ServedArchiveTest {
         Cleanup.of(other, Map.of("retention.bytes", "40000"), topic -> true).execute(step -> {});
         assertThat(consumer.drain(100_000)).isEqualTo(OUT_OF_RANGE);
         assertThat(consumer.position).isLessThanOrEqualTo(20);
-        assertThat(orders(served, 0).offsets().start()).isEqualTo(SampleStores.replay(other).get(0).offset());
+        assertThat(orders(served, 0).offsets().start())
+                .isEqualTo(SampleStores.replay(other).get(0).offset());
         assertThat(warnings).anyMatch(warning -> warning.contains("the others may lack"));
     }
 

@@ -33,6 +33,14 @@ final class FetchWriter implements AutoCloseable {
     /** The offsets from {@link #written} up to this one hold no selected record. */
     private long passed;
 
+    /** Where the buffer stood when the leading batch began, so that it can replace what has been encoded of it. */
+    private int markPosition;
+
+    private long markWritten;
+
+    /** How many of that batch's records are yet to be selected, or -1 if it cannot go as stored. */
+    private int missing;
+
     private int neededBytes;
     private long heldTimestamp = ArchivedRecord.NO_TIMESTAMP;
     private @Nullable Exception failure;
@@ -79,25 +87,32 @@ final class FetchWriter implements AutoCloseable {
 
     /** Writes a step, and returns whether that was all of it. */
     private boolean write(MergedBatches step) throws IOException {
+        ByteBuffer stored = step.storedBatch();
+        long baseOffset = BatchHeader.baseOffset(stored, 0);
         // As from a broker, the first batch may start below the offset, and the consumer drops what lies there.
-        ByteBuffer stored = step.storedBatch(size() == 0 ? 0 : written);
-        if (stored != null
-                && BatchHeader.baseOffset(stored, 0) >= startOffset
+        boolean follows = size() == 0 || baseOffset >= written;
+        if (follows
+                && baseOffset >= startOffset
                 && step.isStoredBatchSelected()
                 && (clock == null || clock.isPast(step.maxTimestamp()))) {
             return writeStored(step, stored);
         }
-        int position = target.position();
-        long writtenBefore = written;
-        int total = stored == null ? 0 : BatchHeader.recordCount(stored, 0);
-        if (encode(step, total) && stored != null) {
-            target.position(position);
-            written = writtenBefore;
-            passed = step.from();
+        if (step.beginsStoredBatch()) {
+            markPosition = target.position();
+            markWritten = written;
+            missing = follows ? BatchHeader.recordCount(stored, 0) : -1;
+        }
+        if (encode(step)) {
+            target.position(markPosition);
+            written = markWritten;
             neededBytes = 0;
             return writeStored(step, stored);
         }
-        return neededBytes == 0 && failure == null && heldTimestamp == ArchivedRecord.NO_TIMESTAMP;
+        return neededBytes == 0 && !isStopped();
+    }
+
+    private boolean isStopped() {
+        return failure != null || heldTimestamp != ArchivedRecord.NO_TIMESTAMP;
     }
 
     private boolean writeStored(MergedBatches step, ByteBuffer stored) throws IOException {
@@ -113,22 +128,20 @@ final class FetchWriter implements AutoCloseable {
         return true;
     }
 
-    /** Encodes a step's selected records, unless they turn out to be just those of its stored batch: then true. */
-    private boolean encode(MergedBatches step, int storedRecords) throws IOException {
-        encoder = encoder == null ? resources.takeEncoder() : encoder;
-        BatchEncoder out = encoder;
-        out.start(this::writeEncoded, Compression.NONE, BatchEncoder.BATCH_BYTES, BatchEncoder.NO_CHAIN);
-        int missing = storedRecords;
-        boolean mayBeStored = storedRecords > 0;
+    /** Encodes a step's selected records, unless it ends a stored batch that has just the selected ones: then true. */
+    private boolean encode(MergedBatches step) throws IOException {
+        BatchEncoder out = startEncoder();
+
         try (RecordCursor records = FilteringCursor.of(step.records(), resources.query)) {
-            while ((neededBytes == 0 || mayBeStored) && records.next()) {
+            while ((neededBytes == 0 || missing >= 0) && records.next()) {
                 StoredRecord record = records.record();
                 if (clock != null && !clock.isDue(record.timestamp())) {
                     heldTimestamp = record.timestamp();
                     break;
                 }
-                mayBeStored = mayBeStored && step.isOfStoredBatch(record);
-                if (mayBeStored && --missing == 0 && record.offset() == step.until() - 1) {
+                missing = missing > 0 && step.isOfStoredBatch(record) ? missing - 1 : -1;
+                if (missing == 0 && step.endsStoredBatch() && record.offset() == step.until() - 1) {
+                    // This spares a batch of one huge record its copy.
                     return true;
                 }
                 if (neededBytes == 0) {
@@ -138,11 +151,17 @@ final class FetchWriter implements AutoCloseable {
         } catch (DamageException | BatchCursor.TornWriteException e) {
             failure = e;
         }
-        if (mayBeStored && missing == 0 && failure == null && heldTimestamp == ArchivedRecord.NO_TIMESTAMP) {
+        if (missing == 0 && step.endsStoredBatch() && !isStopped()) {
             return true;
         }
         out.flush();
         return false;
+    }
+
+    private BatchEncoder startEncoder() {
+        encoder = encoder == null ? resources.takeEncoder() : encoder;
+        encoder.start(this::writeEncoded, Compression.NONE, BatchEncoder.BATCH_BYTES, BatchEncoder.NO_CHAIN);
+        return encoder;
     }
 
     private void writeEncoded(ByteBuffer bytes, List<BatchStats> batches) {

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeSet;
@@ -61,7 +62,7 @@ final class MergedBatches implements AutoCloseable {
     private final ReadContext context;
     private final List<BatchCursor> live = new ArrayList<>();
 
-    /** Those that may have wanted records in the step, with the batch that ends first at the front. */
+    /** Those that may have wanted records in the step. The first leads: its batch is the one to send as stored. */
     private final List<BatchCursor> holders = new ArrayList<>();
 
     private long from;
@@ -69,6 +70,9 @@ final class MergedBatches implements AutoCloseable {
     private long end;
     private @Nullable Exception failure;
     private long lastConflict = -1;
+    private @Nullable BatchCursor leader;
+    private long leaderLastOffset;
+    private boolean hasNewLeader;
 
     MergedBatches(FetchResources resources, List<LogCopy> copies, ReadBounds bounds) {
         query = resources.query;
@@ -136,11 +140,29 @@ final class MergedBatches implements AutoCloseable {
         for (int i = 0; i < live.size(); i++) {
             BatchCursor copy = live.get(i);
             if (copy.mayHoldWanted() && baseOffset(copy) < until && !repeatsAHolder(copy)) {
-                holders.add(copy.lastOffset() < until ? 0 : holders.size(), copy);
+                holders.add(copy);
             }
         }
         dropEmptyHolders();
+        if (!holders.isEmpty()) {
+            chooseLeader();
+        }
         return true;
+    }
+
+    /** A batch leads until it ends. Then the one that starts last does, since the others have begun by then. */
+    private void chooseLeader() {
+        int index = holders.indexOf(leader);
+        hasNewLeader = index < 0 || holders.get(index).lastOffset() != leaderLastOffset;
+        if (hasNewLeader) {
+            index = 0;
+            for (int i = 1; i < holders.size(); i++) {
+                index = baseOffset(holders.get(i)) > baseOffset(holders.get(index)) ? i : index;
+            }
+        }
+        Collections.swap(holders, 0, index);
+        leader = holders.get(0);
+        leaderLastOffset = leader.lastOffset();
     }
 
     private boolean advance(BatchCursor copy) throws IOException {
@@ -181,9 +203,10 @@ final class MergedBatches implements AutoCloseable {
 
     /** A store's batch also covers the gap before its first record, which another store may fill with many. */
     private void dropEmptyHolders() throws IOException {
-        for (int i = holders.size() - 1; i > 0; i--) {
+        for (int i = holders.size() - 1; i >= 0 && holders.size() > 1; i--) {
             try {
-                if (!holders.get(i).records(from, until).next()) {
+                if (holders.get(i).lastOffset() >= until
+                        && !holders.get(i).records(from, until).next()) {
                     holders.remove(i);
                 }
             } catch (DamageException | BatchCursor.TornWriteException e) {
@@ -240,16 +263,26 @@ final class MergedBatches implements AutoCloseable {
         return highest;
     }
 
-    /** The stored batch that ends with the step, if one does, and it starts at or after an offset. */
-    @Nullable
-    ByteBuffer storedBatch(long lowestOffset) {
-        BatchCursor first = holders.get(0);
-        return first.lastOffset() < until && baseOffset(first) >= lowestOffset ? bytes(first) : null;
+    /** The leading batch, which may span several steps. */
+    ByteBuffer storedBatch() {
+        return bytes(holders.get(0));
+    }
+
+    /** Whether another batch led the step before. */
+    boolean beginsStoredBatch() {
+        return hasNewLeader;
+    }
+
+    boolean endsStoredBatch() {
+        return leaderLastOffset < until;
     }
 
     /** Whether {@link #storedBatch} is known, without decoding, to hold just the step's selected records. */
     boolean isStoredBatchSelected() {
-        return holders.size() == 1 && !query.filtersRecords() && holders.get(0).isWithinTime();
+        return holders.size() == 1
+                && endsStoredBatch()
+                && !query.filtersRecords()
+                && holders.get(0).isWithinTime();
     }
 
     /** Whether a record comes from {@link #storedBatch}. */
