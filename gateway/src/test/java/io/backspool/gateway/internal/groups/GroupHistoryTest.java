@@ -134,7 +134,12 @@ class GroupHistoryTest {
                 case 4, 5, 6 -> commit(peer);
                 case 7 -> commit(crashed.isEmpty() ? peer : crashed.get(random.nextInt(crashed.size())));
                 case 8 -> stall(peer, random.nextInt(40));
-                case 9, 10, 11 -> groups.advance(TICK_MS);
+                case 9 ->
+                    peers.stream()
+                            .filter(each -> each.phase == Phase.JOINED)
+                            .findFirst()
+                            .ifPresent(unsynced -> stall(unsynced, 30));
+                case 10, 11, 12 -> groups.advance(TICK_MS);
                 default -> proceed(peer);
             }
         }
