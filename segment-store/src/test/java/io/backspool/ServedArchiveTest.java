@@ -226,6 +226,8 @@ class ServedArchiveTest {
         ServedArchive served = serve(Query.allTopics(), store);
         assertThat(served.topics()).containsExactly(new ServedTopic("orders", 2, Optional.of("new")));
         assertThat(orders(served, 1).offsets().end()).isZero();
+        assertThat(served.generation("orders", 0)).hasValue(1);
+        assertThat(served.generation("orders", 1)).isEmpty();
         SampleStores.write(store, PLAIN, List.of(record(0, 2, 90).build()));
         assertThat(orders(served, 0).offsets().end()).isEqualTo(4);
         assertThat(orders(served, 0).offsets().end()).isEqualTo(4);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -105,6 +106,12 @@ public final class ServedArchive implements AutoCloseable {
             known = topics.get(topic);
         }
         return known != null && known.has(partition) ? Optional.of(known.partition(partition)) : Optional.empty();
+    }
+
+    /** The generation of a partition that is served, unless it appears empty because it is not selected or held. */
+    public OptionalInt generation(String topic, int partition) {
+        Topic known = topics.get(topic);
+        return known == null ? OptionalInt.empty() : known.life.generation(partition);
     }
 
     /** Takes in the partitions that have turned up in the stores. */

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,11 @@ final class TopicLife {
                 servedCopies(partition.getKey(), partition.getValue());
             }
         }
+    }
+
+    synchronized OptionalInt generation(int partition) {
+        Integer number = pinned.get(partition);
+        return number == null ? OptionalInt.empty() : OptionalInt.of(number);
     }
 
     synchronized Optional<String> id() {
