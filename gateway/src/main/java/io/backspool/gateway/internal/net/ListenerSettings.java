@@ -1,6 +1,7 @@
 package io.backspool.gateway.internal.net;
 
 import io.backspool.model.BadInputException;
+import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -33,7 +34,11 @@ public record ListenerSettings(
     /** Plain text with no login, on a free port of 127.0.0.1. */
     public static ListenerSettings loopback() {
         return new ListenerSettings(
-                new InetSocketAddress("127.0.0.1", 0), Optional.empty(), Optional.empty(), Optional.empty(), false);
+                new InetSocketAddress(NetUtil.LOCALHOST4, 0),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                false);
     }
 
     /**
