@@ -175,7 +175,8 @@ class PackagedCliIT {
                 byte[] value = new byte[1000];
                 random.nextBytes(value);
                 ByteBuffer.wrap(value).putInt(i);
-                writer.append(ArchivedRecord.builder("orders", i % 2).value(value).build());
+                writer.append(
+                        ArchivedRecord.builder("orders", i % 2).value(value).build());
             }
         }
         Process serve = serve("-Xmx256m");

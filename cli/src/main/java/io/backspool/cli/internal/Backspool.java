@@ -107,7 +107,9 @@ public final class Backspool {
                 new CommandLine.HelpCommand());
         for (Object command : all) {
             boolean needsOthers = command instanceof CompletionCommand || command instanceof CommandLine.HelpCommand;
-            if (!needsOthers && args.length > 0 && command.getClass().getAnnotation(Command.class).name().equals(args[0])) {
+            if (!needsOthers
+                    && args.length > 0
+                    && command.getClass().getAnnotation(Command.class).name().equals(args[0])) {
                 return List.of(command);
             }
         }

@@ -60,7 +60,7 @@ final class PasswordFile {
     }
 
     private static BadInputException refusal(Path file, String fault) {
-        return new BadInputException("--sasl-password-file " + file + " " + fault
-                + ". Save the password alone, on one line, in UTF-8.");
+        return new BadInputException(
+                "--sasl-password-file " + file + " " + fault + ". Save the password alone, on one line, in UTF-8.");
     }
 }

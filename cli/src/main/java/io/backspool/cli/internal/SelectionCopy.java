@@ -8,31 +8,36 @@ import io.backspool.Replay;
 import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.clusterstate.internal.SnapshotWriter;
+import io.backspool.internal.fetch.ServedArchive;
+import io.backspool.internal.fetch.ServedTopic;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BackspoolException;
-import io.backspool.model.PartitionSummary;
 import io.backspool.model.ReplayedRecord;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * Copies a selection into a new store at its original offsets, for {@code serve --last-per-key} and {@code
- * --max-messages}. It takes one generation of each topic, as the gateway would.
+ * --max-messages}. It takes the generations that the gateway would.
  */
 final class SelectionCopy {
     private final Terminal terminal;
     private final Archive archive;
     private final Query query;
-    private final Map<String, Integer> generations = new TreeMap<>();
+    private final Query partitions;
+    private final Map<String, Map<Integer, Integer>> generations = new HashMap<>();
     private long records;
 
-    SelectionCopy(Terminal terminal, Archive archive, Query query) {
+    /** A copy of what {@code query} selects. {@code partitions} selects the whole of the same partitions. */
+    SelectionCopy(Terminal terminal, Archive archive, Query query, Query partitions) {
+        this.partitions = partitions;
         this.terminal = terminal;
         this.archive = archive;
         this.query = query;
@@ -45,14 +50,10 @@ final class SelectionCopy {
                 ArchiveWriter writer = ArchiveWriter.open(store, Map.of());
                 ProgressLine progress = ProgressLine.of(terminal, "Selecting", "records")) {
             var unused = stop.thenRun(replay::stop);
-            List<PartitionSummary> partitions = archive.partitions(query);
-            chooseGenerations(partitions);
-            for (PartitionSummary partition : partitions) {
-                writer.partition(partition.topic(), partition.partition());
-            }
+            layOut(writer);
             long limit = query.limit().orElse(Long.MAX_VALUE);
             replay.scan(record -> {
-                if (records < limit && record.generation() == generation(record)) {
+                if (records < limit && isServed(record)) {
                     append(writer, ArchivedRecord.copyOf(record));
                     progress.update(++records, ProgressLine.UNKNOWN);
                 }
@@ -70,21 +71,31 @@ final class SelectionCopy {
         return records;
     }
 
-    private void chooseGenerations(List<PartitionSummary> partitions) {
-        partitions.forEach(each ->
-                generations.merge(each.topic(), query.generation().orElse(each.generation()), Math::max));
-        List<String> recreated = partitions.stream()
-                .filter(each -> each.generation() != generations.getOrDefault(each.topic(), 0))
-                .map(PartitionSummary::topic)
-                .toList();
-        if (query.generation().isEmpty() && !recreated.isEmpty()) {
-            terminal.warn("Only the newest generation of " + UserText.some(recreated)
-                    + " is served. `backspool ls` lists the others, and --generation chooses one.");
+    /** Asks the gateway's reader which generations it would serve, and gives the store as many partitions. */
+    private void layOut(ArchiveWriter writer) throws IOException {
+        Query all = query.generation().isPresent()
+                ? partitions.generation(query.generation().getAsInt())
+                : partitions;
+        try (ServedArchive served = ServedArchive.open(archive, all, false)) {
+            for (ServedTopic topic : served.topics()) {
+                Map<Integer, Integer> chosen = new HashMap<>();
+                generations.put(topic.name(), chosen);
+                for (int partition = 0; partition < topic.partitions(); partition++) {
+                    OptionalInt generation = served.generation(topic.name(), partition);
+                    if (generation.isPresent()) {
+                        chosen.put(partition, generation.getAsInt());
+                    }
+                    if (generation.isPresent() || partition == topic.partitions() - 1) {
+                        writer.partition(topic.name(), partition);
+                    }
+                }
+            }
         }
     }
 
-    private int generation(ReplayedRecord record) {
-        return generations.getOrDefault(record.topic(), 0);
+    private boolean isServed(ReplayedRecord record) {
+        return generations.getOrDefault(record.topic(), Map.of()).getOrDefault(record.partition(), -1)
+                == record.generation();
     }
 
     private static void append(ArchiveWriter writer, ArchivedRecord record) throws IOException {

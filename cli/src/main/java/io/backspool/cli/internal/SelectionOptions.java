@@ -67,7 +67,7 @@ final class SelectionOptions {
             paramLabel = "N",
             converter = GenerationConverter.class,
             description = "One life of a topic that was recreated, or all: the default, except that restore asks,"
- + " and serve takes the newest.")
+                    + " and serve takes the newest.")
     private @Nullable Integer generation;
 
     @Option(
@@ -95,7 +95,7 @@ final class SelectionOptions {
             names = "--isolation-level",
             paramLabel = "LEVEL",
             description = "For a broker's directory: read_committed (default) or read_uncommitted. In serve, each"
- + " consumer's own is the default.")
+                    + " consumer's own is the default.")
     private @Nullable Isolation isolation;
 
     static final class GenerationConverter implements ITypeConverter<Integer> {
@@ -177,7 +177,8 @@ final class SelectionOptions {
             }
             query = query.header(parts[0], parts[1].getBytes(UTF_8));
         }
-        return (lastPerKey ? query.lastPerKey() : query).isolation(Objects.requireNonNullElse(isolation, Isolation.READ_COMMITTED));
+        return (lastPerKey ? query.lastPerKey() : query)
+                .isolation(Objects.requireNonNullElse(isolation, Isolation.READ_COMMITTED));
     }
 
     private Query windowed(Query query, TimeParser times, boolean openEnded) {

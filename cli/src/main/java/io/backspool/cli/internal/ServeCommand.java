@@ -56,8 +56,14 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--speed",
             paramLabel = "FACTOR",
-            description = "From the first fetch on, keep the records' original pace (1), or a multiple of it (10, 0.5).")
+            description =
+                    "From the first fetch on, keep the records' original pace (1), or a multiple of it (10, 0.5).")
     private @Nullable Double speed;
+
+    @Option(
+            names = "--skip-damaged",
+            description = "Let consumers pass damage, with a warning here and no error there.")
+    private boolean skipDamaged;
 
     @Mixin
     private final ListenerOptions listener = new ListenerOptions();
@@ -74,12 +80,16 @@ final class ServeCommand implements Callable<Integer> {
             throw new BadInputException("A consumer can read only one generation of a topic, since each starts its"
                     + " offsets again. Give --generation a number, or leave it out for the newest.");
         }
-        Query query = selection.query(new TimeParser(zone.zone(), clock.instant()), false);
+        Query query = withDamageRule(selection.query(new TimeParser(zone.zone(), clock.instant()), false));
         Query served = selection.needsPass() ? selection.wholePartitions() : query;
         Query paced = speed == null ? served : served.speed(speed);
         ListenerSettings settings = listener.settings();
         settings.check();
         return GracefulShutdown.around(() -> run(query, paced, settings), () -> stop.complete(null));
+    }
+
+    private Query withDamageRule(Query query) {
+        return skipDamaged ? query.skipDamaged() : query;
     }
 
     private int run(Query query, Query served, ListenerSettings settings) throws IOException {
@@ -94,7 +104,8 @@ final class ServeCommand implements Callable<Integer> {
                 }
             }
             try (TemporaryStore store = new TemporaryStore("serve", GracefulShutdown.GRACE)) {
-                long records = new SelectionCopy(terminal, archive, query).into(store.path(), stop);
+                long records = new SelectionCopy(terminal, archive, query, withDamageRule(selection.wholePartitions()))
+                        .into(store.path(), stop);
                 if (stop.isDone()) {
                     return ExitCode.DONE;
                 }
@@ -137,7 +148,8 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     private void announce(Gateway gateway) throws IOException {
-        List<String> topics = Stream.concat(gateway.topics().stream().map(ServedTopic::name), selection.topics().stream())
+        List<String> topics = Stream.concat(
+                        gateway.topics().stream().map(ServedTopic::name), selection.topics().stream())
                 .distinct()
                 .toList();
         // One write, so that whoever waits for the first line has the others too.

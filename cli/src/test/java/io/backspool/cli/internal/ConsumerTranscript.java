@@ -163,7 +163,8 @@ public final class ConsumerTranscript {
             consumer.commitSync();
             for (TopicPartition partition : partitions(consumer, topic)) {
                 lines.add("committed "
-                        + Objects.requireNonNull(consumer.committed(Set.of(partition)).get(partition))
+                        + Objects.requireNonNull(
+                                        consumer.committed(Set.of(partition)).get(partition))
                                 .offset());
             }
         }

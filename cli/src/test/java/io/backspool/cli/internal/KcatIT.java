@@ -103,7 +103,9 @@ class KcatIT {
                     .succeeded();
 
             assertThat(run.out().lines().toList()).isEqualTo(values(0, RECORDS));
-            assertThat(run.err() + serving.err()).doesNotContainIgnoringCase("error").doesNotContain("Warning", "FAIL");
+            assertThat(run.err() + serving.err())
+                    .doesNotContainIgnoringCase("error")
+                    .doesNotContain("Warning", "FAIL");
         }
     }
 
@@ -152,7 +154,11 @@ class KcatIT {
         Path password = Files.writeString(dir.resolve("password"), "\uFEFFcorrect-horse\r\n");
         try (Serving serving = new Serving(
                 store("zstd"), "--tls-cert", selfSigned(), "--sasl-user", "reader", "--sasl-password-file", password)) {
-            assertThat(pasted(serving, "-e", "correct-horse").succeeded().out().lines().toList())
+            assertThat(pasted(serving, "-e", "correct-horse")
+                            .succeeded()
+                            .out()
+                            .lines()
+                            .toList())
                     .isEqualTo(values(0, RECORDS));
 
             Run wrong = pasted(serving, "-e -m 2", "wrong-horse");
@@ -171,7 +177,8 @@ class KcatIT {
                 .succeeded();
         char[] secret = "changeit".toCharArray();
         KeyStore keys = KeyStore.getInstance(dir.resolve("keys.p12").toFile(), secret);
-        List<String> pem = new ArrayList<>(pem("CERTIFICATE", keys.getCertificate("a").getEncoded()));
+        List<String> pem =
+                new ArrayList<>(pem("CERTIFICATE", keys.getCertificate("a").getEncoded()));
         pem.addAll(pem("PRIVATE KEY", keys.getKey("a", secret).getEncoded()));
         return Files.write(dir.resolve("server.pem"), pem);
     }

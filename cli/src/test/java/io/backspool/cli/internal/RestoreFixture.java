@@ -46,9 +46,9 @@ abstract class RestoreFixture {
     @RegisterExtension
     static final BeforeAllCallback ONE_BROKER = context -> {
         sharedCluster = context.getRoot()
-            .getStore(ExtensionContext.Namespace.GLOBAL)
-            .getOrComputeIfAbsent(Running.class, type -> new Running(), Running.class)
-            .cluster;
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .getOrComputeIfAbsent(Running.class, type -> new Running(), Running.class)
+                .cluster;
         broker = sharedCluster.broker();
     };
 

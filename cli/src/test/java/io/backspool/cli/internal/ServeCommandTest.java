@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.BeforeEach;
@@ -74,7 +75,8 @@ class ServeCommandTest {
         try (Serving serving = new Serving(store, "--from", "2026-12-25 09:03", "--to", "2026-12-25 09:06")) {
             assertThat(serving.read("orders")).containsExactly("0@102=v4", "1@101=v3", "1@102=v5");
             assertThat(serving.err())
-                    .startsWith("Window: from 2026-12-25T09:03:00Z to 2026-12-25T09:06:00Z (exclusive).\nServing orders")
+                    .startsWith(
+                            "Window: from 2026-12-25T09:03:00Z to 2026-12-25T09:06:00Z (exclusive).\nServing orders")
                     .contains("kcat -C -b " + serving.server() + " -t orders\n", "kafka-console-consumer.sh")
                     .doesNotContain("Warning");
         }
@@ -95,18 +97,22 @@ class ServeCommandTest {
                 .containsExactly("0@102=v4", "0@103=v6", "1@101=v3", "1@102=v5");
         assertThat(served("--max-messages", 3)).containsExactly("0@100=v0", "0@101=v2", "1@100=v1");
         assertThat(served("--max-messages", 1, "-p", 1)).containsExactly("1@100=v1");
+        try (Serving serving = new Serving(store, "--last-per-key", "-p", 0);
+                var consumer = serving.consumer(Map.of())) {
+            assertThat(consumer.partitionsFor("orders")).hasSize(2);
+        }
         assertThat(served("--max-messages", 0)).isEmpty();
     }
 
     @Test
-    void aCopiedSelectionHasOneGeneration() throws IOException {
+    void aCopiedSelectionHasTheGenerationsThatWouldBeServed() throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
             writer.append(order(0, 20).generation(1).build());
             writer.append(order(0, 21).generation(1).build());
         }
-        try (Serving serving = new Serving(store, "--max-messages", 1)) {
-            assertThat(serving.read("orders")).containsExactly("0@0=v20");
-            assertThat(serving.err()).contains("newest generation of orders");
+        try (Serving serving = new Serving(store, "--max-messages", 7)) {
+            assertThat(serving.read("orders")).startsWith("0@0=v20").hasSize(7).isEqualTo(served());
+            assertThat(serving.err()).contains("orders has several generations");
         }
         assertThat(served("--max-messages", 1, "--generation", 0)).containsExactly("0@100=v0");
     }
@@ -120,6 +126,23 @@ class ServeCommandTest {
 
         assertThat(run.exitCode()).isEqualTo(1);
         assertThat(run.err()).contains("different records at offset 100 of orders-0");
+    }
+
+    @Test
+    void damageIsPassedOnlyWhenAsked() throws IOException {
+        Path log = store.resolve("orders-0/00000000000000000100.log");
+        byte[] bytes = Files.readAllBytes(log);
+        bytes[bytes.length - 1] ^= 1;
+        Files.write(log, bytes);
+
+        assertThatThrownBy(this::served).isInstanceOf(KafkaException.class).hasMessageContaining("corrupt");
+        assertThat(serve("--max-messages", 100).exitCode()).isOne();
+        for (List<String> options : List.of(List.of("--skip-damaged"), List.of("--skip-damaged", "-c", "100"))) {
+            try (Serving serving = new Serving(store, options.toArray())) {
+                assertThat(serving.read("orders")).hasSize(5).allMatch(record -> record.startsWith("1@"));
+                assertThat(serving.err()).contains("Warning:", log.toString());
+            }
+        }
     }
 
     @Test
@@ -137,7 +160,8 @@ class ServeCommandTest {
                 assertThat(admin.describeConfigs(List.of(resource)).all().get())
                         .hasEntrySatisfying(
                                 resource,
-                                config -> assertThat(config.get("cleanup.policy").value())
+                                config -> assertThat(
+                                                config.get("cleanup.policy").value())
                                         .isEqualTo("compact"));
                 assertThat(admin.listTopics().names().get()).containsExactly(name);
                 assertThat(admin.describeTopics(List.of(name)).allTopicNames().get())
@@ -194,7 +218,9 @@ class ServeCommandTest {
             Run run = Run.of("serve", "--store", store, "--listen", "127.0.0.1:" + taken.getLocalPort());
 
             assertThat(run.exitCode()).isNotZero();
-            assertThat(run.err()).contains(":" + taken.getLocalPort(), "--listen").hasLineCount(1);
+            assertThat(run.err())
+                    .contains(":" + taken.getLocalPort(), "--listen")
+                    .hasLineCount(1);
         }
     }
 

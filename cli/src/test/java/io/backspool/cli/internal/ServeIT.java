@@ -72,7 +72,8 @@ class ServeIT extends SnapshotFixture {
             transact(first, second, plain, 4);
             compact();
             transact(first, second, plain, 2);
-            // A producer's next send waits for its last marker. The first's goes elsewhere, and the second's stays open.
+            // A producer's next send waits for its last marker. The first's goes elsewhere, and the second's stays
+            // open.
             broker.createTopic(topic + "-other", 1);
             first.beginTransaction();
             first.send(new ProducerRecord<>(topic + "-other", new byte[1])).get();
@@ -189,7 +190,10 @@ class ServeIT extends SnapshotFixture {
 
     /** In each round one producer commits and the other aborts. */
     private void transact(
-            Producer<byte[], byte[]> first, Producer<byte[], byte[]> second, Producer<byte[], byte[]> plain, int rounds) {
+            Producer<byte[], byte[]> first,
+            Producer<byte[], byte[]> second,
+            Producer<byte[], byte[]> plain,
+            int rounds) {
         for (int round = 0; round < rounds; round++) {
             first.beginTransaction();
             second.beginTransaction();
@@ -233,7 +237,8 @@ class ServeIT extends SnapshotFixture {
     private Path copyOfPartition() throws IOException {
         Path copy = Files.createDirectories(dir.resolve("logs").resolve(topic + "-0"));
         try (Stream<Path> files = Files.list(broker.logDir().resolve(topic + "-0"))) {
-            for (Path file : files.filter(file -> !file.toString().endsWith(".deleted")).toList()) {
+            for (Path file :
+                    files.filter(file -> !file.toString().endsWith(".deleted")).toList()) {
                 Files.copy(file, copy.resolve(file.getFileName()));
             }
         }

@@ -24,7 +24,8 @@ final class Serving implements AutoCloseable {
     private final Thread thread;
 
     Serving(Path store, Object... options) {
-        String[] args = Stream.concat(Stream.of("serve", "--store", store, "--listen", "127.0.0.1:0"), Stream.of(options))
+        String[] args = Stream.concat(
+                        Stream.of("serve", "--store", store, "--listen", "127.0.0.1:0"), Stream.of(options))
                 .map(Object::toString)
                 .toArray(String[]::new);
         exitCode = new FutureTask<>(() -> Backspool.run(

@@ -60,10 +60,14 @@ public final class ClusterDescription implements AutoCloseable {
     private static final List<Integer> REPLICAS = List.of(BROKER_ID);
     private static final String BROKER_NAME = Integer.toString(BROKER_ID);
     private static final Map<String, String> BROKER_SETTINGS = Map.of(
-            "broker.id", BROKER_NAME,
-            "node.id", BROKER_NAME,
-            "auto.create.topics.enable", "false",
-            "delete.topic.enable", "false");
+            "broker.id",
+            BROKER_NAME,
+            "node.id",
+            BROKER_NAME,
+            "auto.create.topics.enable",
+            "false",
+            "delete.topic.enable",
+            "false");
 
     private final ServedArchive served;
     private final SnapshotLoader loader;
@@ -227,7 +231,8 @@ public final class ClusterDescription implements AutoCloseable {
             return settings(resource, name.isEmpty() ? Map.of() : BROKER_SETTINGS, ConfigSource.STATIC_BROKER_CONFIG);
         }
         return failure(
-                Errors.INVALID_REQUEST, "A Backspool archive has settings only for topics and broker " + BROKER_ID + ".");
+                Errors.INVALID_REQUEST,
+                "A Backspool archive has settings only for topics and broker " + BROKER_ID + ".");
     }
 
     private static DescribeConfigsResult settings(

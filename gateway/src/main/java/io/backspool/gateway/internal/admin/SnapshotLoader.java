@@ -19,7 +19,7 @@ final class SnapshotLoader implements AutoCloseable {
     private final boolean servesNewest;
     private final Consumer<String> warnings;
     private final CompletableFuture<Map<String, TopicState>> topics = new CompletableFuture<>();
-    private final Thread thread = new Thread(this::load, "backspool-snapshots");
+    private final Thread thread = new Thread(this::load, "backspool-gateway-snapshots");
     private volatile boolean closed;
 
     SnapshotLoader(Archive archive, ServedArchive served, boolean servesNewest, Consumer<String> warnings) {
@@ -62,11 +62,12 @@ final class SnapshotLoader implements AutoCloseable {
         }
         Map<String, TopicState> found = new HashMap<>();
         if (servesNewest) {
-            history.latest().ifPresent(snapshot -> snapshot.topics().forEach((name, topic) -> {
-                if (topic.id().isEmpty() || topic.id().equals(ids.getOrDefault(name, topic.id()))) {
-                    found.put(name, topic);
-                }
-            }));
+            history.latest()
+                    .ifPresent(snapshot -> snapshot.topics().forEach((name, topic) -> {
+                        if (topic.id().isEmpty() || topic.id().equals(ids.getOrDefault(name, topic.id()))) {
+                            found.put(name, topic);
+                        }
+                    }));
         } else if (!ids.isEmpty()) {
             history.newest(Instant.MAX, snapshot -> {
                 snapshot.topics().forEach((name, topic) -> {
