@@ -44,12 +44,13 @@ final class SelectionCopy {
     }
 
     /** Fills the store, unless it is stopped first, and returns how many records it has. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Stopping a replay cannot fail.
     long into(Path store, CompletableFuture<Void> stop) throws IOException {
         // The limit is kept here, since the query's would count other generations' records too.
         try (Replay replay = archive.replay(query.limit(Long.MAX_VALUE));
                 ArchiveWriter writer = ArchiveWriter.open(store, Map.of());
                 ProgressLine progress = ProgressLine.of(terminal, "Selecting", "records")) {
-            var unused = stop.thenRun(replay::stop);
+            stop.thenRun(replay::stop);
             layOut(writer);
             long limit = query.limit().orElse(Long.MAX_VALUE);
             replay.scan(record -> {

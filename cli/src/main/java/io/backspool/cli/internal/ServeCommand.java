@@ -161,6 +161,7 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     /** A consumer of a mistyped window would only wait. Filters are left out, since they could read the whole log. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Stopping a replay cannot fail.
     private void warnOfEmptyWindow(Archive archive, Query query, ReplayReport report) {
         if (report.window().isEmpty()) {
             return;
@@ -169,7 +170,7 @@ final class ServeCommand implements Callable<Integer> {
         window = query.from().map(window::from).orElse(window);
         window = query.to().map(window::to).orElse(window);
         try (Replay first = archive.replay(window.order(Order.OFFSET).limit(1))) {
-            var unused = stop.thenRun(first::stop);
+            stop.thenRun(first::stop);
             if (first.scan(record -> {}) == 0 && !stop.isDone()) {
                 terminal.warn(report.nothing(archive.partitions(window)));
             }
