@@ -44,6 +44,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private final @Nullable SslHandler tls;
     private final PlainLogin login;
     private final RequestDispatcher dispatcher;
+    private final String host;
     private final String peer;
     private final FrameReader frames = new FrameReader();
     private final long openedAt = System.nanoTime();
@@ -65,10 +66,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.warnings = warnings;
         this.tls = channel.pipeline().get(SslHandler.class);
         this.login = new PlainLogin(listener.settings().login());
-        String clientHost = NetUtil.toAddressString(channel.remoteAddress().getAddress());
-        this.dispatcher = new RequestDispatcher(listener.apis(), login, clientHost);
+        this.host = NetUtil.toAddressString(channel.remoteAddress().getAddress());
+        this.dispatcher = new RequestDispatcher(listener.apis(), login, host);
         this.peer = NetUtil.toSocketAddressString(
-                clientHost, channel.remoteAddress().getPort());
+                host, channel.remoteAddress().getPort());
     }
 
     @Override
@@ -280,6 +281,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
     /** Whether the client is past the TLS handshake and the login, where there are any. */
     boolean isAdmitted() {
         return login.isDone() && (tls == null || tls.handshakeFuture().isSuccess());
+    }
+
+    String host() {
+        return host;
     }
 
     long ageNanos(long now) {

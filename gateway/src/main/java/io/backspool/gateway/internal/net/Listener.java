@@ -16,7 +16,10 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.NetUtil;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** The gateway's port. One event loop moves the bytes of all connections, and workers do all else. */
 public final class Listener implements AutoCloseable {
     private static final int SWEEPS_PER_STALL = 8;
+    private static final int ATTEMPTS_AT_A_FREE_PORT = 10;
 
     private final ListenerSettings settings;
     private final Map<ApiKeys, Api> apis;
@@ -82,8 +86,6 @@ public final class Listener implements AutoCloseable {
         }
     }
 
-    // The sweep ends with the event loop.
-    @SuppressWarnings("FutureReturnValueIgnored")
     private void bind(Limits limits) {
         // Records have their own buffers and all else is small, so a pool would only hold memory that no limit counts.
         ByteBufAllocator allocator = new UnpooledByteBufAllocator(false, true);
@@ -102,22 +104,66 @@ public final class Listener implements AutoCloseable {
                         channel.pipeline().addLast(new Connection(channel, Listener.this, table, warnings));
                     }
                 });
-        ChannelFuture bound = bootstrap.bind(settings.address()).awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            throw new BadInputException("Cannot listen on " + NetUtil.toSocketAddressString(settings.address()) + ": "
-                    + bound.cause().getMessage() + ". Choose another address or port with --listen.");
-        }
-        ports.add(bound.channel());
-        if (settings.address().getAddress().equals(NetUtil.LOCALHOST4)) {
-            // Some clients take localhost to mean ::1 alone. A machine without IPv6 has no such clients.
-            ChannelFuture twin =
-                    bootstrap.bind(NetUtil.LOCALHOST6, address().getPort()).awaitUninterruptibly();
+        bindPorts(bootstrap);
+        sweepEvery(limits.stall().dividedBy(SWEEPS_PER_STALL));
+    }
+
+    /** Clients take localhost to mean 127.0.0.1 or ::1, so with the one the gateway must have the other too. */
+    private void bindPorts(ServerBootstrap bootstrap) {
+        InetSocketAddress wanted = settings.address();
+        for (int attempt = 1; ; attempt++) {
+            ChannelFuture bound = bootstrap.bind(wanted).awaitUninterruptibly();
+            if (!bound.isSuccess()) {
+                throw cannotListen(wanted, bound, ". Choose another address or port with --listen.");
+            }
+            ports.add(bound.channel());
+            if (!wanted.getAddress().equals(NetUtil.LOCALHOST4)) {
+                return;
+            }
+            InetSocketAddress ipv6 = new InetSocketAddress(NetUtil.LOCALHOST6, address().getPort());
+            ChannelFuture twin = bootstrap.bind(ipv6).awaitUninterruptibly();
             if (twin.isSuccess()) {
                 ports.add(twin.channel());
+                return;
             }
+            if (!hasIpv6Loopback()) {
+                return;
+            }
+            if (wanted.getPort() != 0 || attempt == ATTEMPTS_AT_A_FREE_PORT) {
+                throw cannotListen(
+                        ipv6,
+                        twin,
+                        ". Clients of localhost could reach another program there. Choose another port with --listen.");
+            }
+            ports.remove(0).close().awaitUninterruptibly();
         }
-        long period = limits.stall().toNanos() / SWEEPS_PER_STALL;
-        loop.scheduleWithFixedDelay(table::sweep, period, period, TimeUnit.NANOSECONDS);
+    }
+
+    /** A failure to bind tells a port that is taken from a machine without IPv6 only in the system's language. */
+    private static boolean hasIpv6Loopback() {
+        try (ServerSocket probe = new ServerSocket(0, 1, NetUtil.LOCALHOST6)) {
+            return probe.isBound();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static BadInputException cannotListen(InetSocketAddress address, ChannelFuture failed, String advice) {
+        return new BadInputException("Cannot listen on " + NetUtil.toSocketAddressString(address) + ": "
+                + failed.cause().getMessage() + advice);
+    }
+
+    /** A periodic task would end unseen at its first failure, as when the heap is full for a moment. */
+    // The sweep ends with the event loop.
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void sweepEvery(Duration period) {
+        loop.schedule(
+                () -> {
+                    sweepEvery(period);
+                    table.sweep();
+                },
+                period.toNanos(),
+                TimeUnit.NANOSECONDS);
     }
 
     /** The address that is bound. */

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.backspool.Query;
@@ -13,7 +14,11 @@ import io.backspool.gateway.internal.TestGateway;
 import io.backspool.gateway.internal.WireClient;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -203,6 +208,41 @@ class ConnectionTest {
                 .extracting(Thread::getName)
                 .noneMatch(name -> name.startsWith("backspool-gateway") || name.contains("EventExecutor"));
         TestGateway.start(store, Query.allTopics(), samePort).close();
+    }
+
+    @Test
+    void portThatAnotherProgramHasOnIpv6LoopbackIsRefused() throws IOException {
+        InetAddress ipv6 = InetAddress.getByName("::1");
+        assumeTrue(NetworkInterface.getByInetAddress(ipv6) != null);
+        ListenerSettings samePort;
+        try (TestGateway gateway = TestGateway.start(store);
+                WireClient client = new WireClient(new Socket(ipv6, gateway.port()))) {
+            client.assertServed();
+            samePort = at(gateway.port(), Optional.empty());
+        }
+        try (ServerSocket other = new ServerSocket(samePort.address().getPort(), 1, ipv6)) {
+            assertThatThrownBy(() -> TestGateway.start(store, Query.allTopics(), samePort))
+                    .isInstanceOf(BadInputException.class)
+                    .hasMessageContainingAll("[::1]:" + other.getLocalPort(), "localhost", "--listen");
+        }
+        TestGateway.start(store, Query.allTopics(), samePort).close();
+    }
+
+    @Test
+    void slowClientThatComesBackGetsTheTimeThatItNeeds() throws Exception {
+        Duration stall = Duration.ofMillis(50);
+        TestGateway gateway = start(new Limits(100, 1 << 20, LARGE * 3L / 2, NEVER, NEVER, stall));
+        FetchRequestData large = fetchOf("large", 1, 0);
+        await().pollInSameThread().ignoreExceptionsInstanceOf(IOException.class).until(() -> {
+            try (WireClient slow = WireClient.connect(gateway);
+                    WireClient rival = WireClient.connect(gateway)) {
+                slow.send(large, 12);
+                await().pollInterval(Duration.ofMillis(5)).until(slow::hasBytes);
+                rival.send(large, 12);
+                Thread.sleep(stall.multipliedBy(5).toMillis());
+                return offsetsIn(slow.receiveFetch().get(0)).equals(List.of(0L));
+            }
+        });
     }
 
     @Test

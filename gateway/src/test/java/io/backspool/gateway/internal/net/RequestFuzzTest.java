@@ -49,8 +49,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Any request gets a response that a client can parse, or is refused as bad. {@code bin/fuzz request} searches for one
- * that does neither. The input is a byte of flags, and then what a client sends.
+ * Any request gets a response that a client can parse, or is refused as bad, as all but the login's own are
+ * before it. {@code bin/fuzz request} searches for one that does neither. The input is
+ * a byte of flags, and then what a client sends.
  */
 public final class RequestFuzzTest {
     private static final Path CORPUS = Path.of("target/fuzz/request");
@@ -91,6 +92,9 @@ public final class RequestFuzzTest {
         Files.createDirectories(CORPUS);
         for (Map.Entry<String, byte[]> seed : seeds().entrySet()) {
             Files.write(CORPUS.resolve(seed.getKey()), seed.getValue());
+            byte[] withoutLogin = seed.getValue().clone();
+            withoutLogin[0] |= NEEDS_LOGIN;
+            converse(withoutLogin, 20_000);
             // A join waits for the other members of its group.
             if (!seed.getKey().startsWith(ApiKeys.JOIN_GROUP.name)) {
                 assertThat(converse(seed.getValue(), 20_000))
@@ -134,13 +138,20 @@ public final class RequestFuzzTest {
         }
         frames.add(Unpooled.wrappedBuffer(input, 1, input.length - 1));
         int answered = 0;
+        boolean sentPassword = false;
         try {
             for (byte[] frame = frames.next(Limits.REQUEST_BYTES);
                     frame != null && login.failure() == null;
                     frame = frames.next(Limits.REQUEST_BYTES)) {
                 boolean bare = login.expectsBareToken();
+                boolean lacksLogin = (input[0] & NEEDS_LOGIN) != 0 && !sentPassword;
+                sentPassword |= new String(frame, UTF_8).contains("\0u\0p");
                 CompletableFuture<ByteBuffer> answer =
                         dispatcher.answer(frame, BROKER).thenApply(RequestFuzzTest::drain);
+                if (lacksLogin && !bare) {
+                    assertThat(ApiKeys.forId(ByteBuffer.wrap(frame).getShort()))
+                            .isIn(ApiKeys.API_VERSIONS, ApiKeys.SASL_HANDSHAKE, ApiKeys.SASL_AUTHENTICATE);
+                }
                 ByteBuffer response = answer.get(patienceMillis, TimeUnit.MILLISECONDS);
                 assertThat(response.getInt()).isEqualTo(response.remaining());
                 if (!bare) {

@@ -11,6 +11,9 @@ import io.backspool.gateway.internal.WireClient;
 import io.backspool.gateway.internal.net.ListenerSettings.Login;
 import io.backspool.gateway.internal.net.ListenerSettings.TlsFiles;
 import io.backspool.model.BadInputException;
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -25,6 +28,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
@@ -152,6 +158,26 @@ class SecurityTest {
             await().untilAsserted(() -> assertThat(String.join("\n", gateway.warnings()))
                     .contains("password is wrong", "TLS failed", "does not speak TLS")
                     .doesNotContain("horse"));
+        }
+    }
+
+    @Test
+    void clientThatNamesTheServerIsToldThatName() throws IOException {
+        JdkSslContext context = (JdkSslContext) SslContextBuilder.forClient()
+                .sslProvider(SslProvider.JDK)
+                .trustManager(files.certificate().toFile())
+                .build();
+        try (TestGateway gateway = start(Optional.of(files), Optional.empty());
+                SSLSocket socket =
+                        (SSLSocket) context.context().getSocketFactory().createSocket("127.0.0.1", gateway.port())) {
+            SSLParameters parameters = socket.getSSLParameters();
+            parameters.setServerNames(List.of(new SNIHostName("archive.invalid")));
+            socket.setSSLParameters(parameters);
+            assertThat(new WireClient(socket)
+                            .ask(new MetadataRequestData(), 9, new MetadataResponseData())
+                            .brokers())
+                    .singleElement()
+                    .matches(broker -> broker.host().equals("archive.invalid"));
         }
     }
 
