@@ -90,12 +90,12 @@ public final class Gateway implements AutoCloseable {
             Archive archive, Query query, ListenerSettings settings, Limits limits, Consumer<String> warnings) {
         ThrottledWarnings throttled = new ThrottledWarnings(warnings);
         description = new ClusterDescription(archive, query, served, warnings);
-        groups = GroupCoordinator.start(served, warnings);
+        groups = GroupCoordinator.start(served, throttled);
         apis.add(new FetchHandler(served, memory, threads.fetches(), throttled).api());
         apis.add(new ListOffsetsHandler(served, threads.searches(), throttled).api());
         apis.addAll(description.apis());
         apis.addAll(groups.apis());
-        apis.addAll(Refusals.apis());
+        apis.addAll(Refusals.apis(throttled));
         Listener.Threads workers =
                 new Listener.Threads(threads.named("network"), threads.fetches(), threads.requests());
         listener = Listener.open(settings, limits, apis, workers, throttled);

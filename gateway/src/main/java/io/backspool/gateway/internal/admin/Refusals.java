@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.backspool.gateway.internal.protocol.Api;
 import io.backspool.gateway.internal.protocol.Request;
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -48,10 +49,10 @@ public final class Refusals {
     private Refusals() {}
 
     /** The requests that are refused. librdkafka fetches only from a server that advertises Produce. */
-    public static List<Api> apis() {
+    public static List<Api> apis(ThrottledWarnings warnings) {
         List<Api> apis = new ArrayList<>();
-        apis.add(new Api(ApiKeys.PRODUCE, 3, 12, Refusals::produce));
-        apis.add(new Api(ApiKeys.INIT_PRODUCER_ID, 0, 5, Refusals::initProducerId));
+        apis.add(new Api(ApiKeys.PRODUCE, 3, 12, request -> produce(request, warnings)));
+        apis.add(new Api(ApiKeys.INIT_PRODUCER_ID, 0, 5, request -> initProducerId(request, warnings)));
         for (ApiKeys key : TRANSACTIONS) {
             apis.add(new Api(
                     key,
@@ -69,19 +70,30 @@ public final class Refusals {
         return apis;
     }
 
-    private static CompletableFuture<ApiMessage> produce(Request request) {
+    private static CompletableFuture<ApiMessage> produce(Request request, ThrottledWarnings warnings) {
         if (((ProduceRequestData) request.body()).acks() == 0) {
             // Such a producer reads no response. A broker, too, can tell it of a failure only this way.
             return failedFuture(new DisconnectException("it sent records with acks=0. " + READ_ONLY));
         }
+        warnOfProducer(request, warnings);
         return refuse(request, Errors.POLICY_VIOLATION);
+    }
+
+    /** Many applications never look at what became of a send, and one to an unknown topic never gets here. */
+    private static void warnOfProducer(Request request, ThrottledWarnings warnings) {
+        warnings.warn(
+                "producer",
+                "The client '" + request.clientId() + "' at " + request.clientHost()
+                        + " is a producer, and nothing that it sends is stored. " + READ_ONLY
+                        + " Point producers at a real cluster.");
     }
 
     /**
      * A producer without transactions gets an ID, and is refused when it sends. This response has no room for a reason,
      * and no error that stops every client: Java's asks again after one that is fatal to librdkafka, and the reverse.
      */
-    private static CompletableFuture<ApiMessage> initProducerId(Request request) {
+    private static CompletableFuture<ApiMessage> initProducerId(Request request, ThrottledWarnings warnings) {
+        warnOfProducer(request, warnings);
         return ((InitProducerIdRequestData) request.body()).transactionalId() == null
                 ? completedFuture(new InitProducerIdResponseData().setProducerId(1))
                 : refuse(request, Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED);

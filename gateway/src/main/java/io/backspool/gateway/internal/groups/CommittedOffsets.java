@@ -6,7 +6,7 @@ import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The commits of one {@link Group}. They last until the group is deleted or the gateway stops. */
+/** The commits of one {@link Group}. They last as long as it does, and are never written to a file. */
 final class CommittedOffsets {
     private static final int TOPIC_BYTES = 160;
     private static final int COMMIT_BYTES = 96;

@@ -49,6 +49,8 @@ final class Group {
     /** When members must have joined, or once a generation has begun, synced. */
     private long deadline;
 
+    private long lastUsed;
+
     Group(String id, GroupBudget budget, Executor replies) {
         this.id = id;
         this.budget = budget;
@@ -396,6 +398,14 @@ final class Group {
             bytes += member.profile.bytes() + member.assignment.length;
         }
         return bytes;
+    }
+
+    void markUsed(long now) {
+        lastUsed = now;
+    }
+
+    boolean isAbandoned(long now) {
+        return size() == 0 && now - lastUsed >= GroupLimits.ABANDONED_MS;
     }
 
     /** Whether nothing is lost by forgetting it. Member IDs are never used twice, so its generation need not last. */

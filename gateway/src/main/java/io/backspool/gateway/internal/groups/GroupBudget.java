@@ -1,13 +1,11 @@
 package io.backspool.gateway.internal.groups;
 
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
 import io.backspool.text.internal.HumanFormat;
 import java.util.Collection;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.function.Consumer;
 
 /**
- * Tells a {@link Group} whether it may grow, and warns once of each limit that is reached. It adds up the groups each
+ * Tells a {@link Group} whether it may grow, and warns of each limit that is reached. It adds up the groups each
  * time, so there is no count to keep in step.
  */
 final class GroupBudget {
@@ -15,11 +13,10 @@ final class GroupBudget {
 
     private final GroupLimits limits;
     private final Collection<Group> groups;
-    private final Consumer<String> warnings;
-    private final Set<String> warned = new HashSet<>();
+    private final ThrottledWarnings warnings;
 
     /** Watches a live view of all groups. */
-    GroupBudget(GroupLimits limits, Collection<Group> groups, Consumer<String> warnings) {
+    GroupBudget(GroupLimits limits, Collection<Group> groups, ThrottledWarnings warnings) {
         this.limits = limits;
         this.groups = groups;
         this.warnings = warnings;
@@ -57,15 +54,19 @@ final class GroupBudget {
                 - groups.stream().mapToLong(group -> group.offsets().bytes()).sum();
     }
 
+    /** Whether so little room is left for groups or for commits that abandoned groups are to give way. */
+    boolean isCrowded() {
+        return groups.size() > limits.groups() - Math.max(1, limits.groups() / 10)
+                || commitRoom() < limits.commitBytes() / 10;
+    }
+
     void commitRefused() {
         refuse("A commit was refused: committed offsets have used up their " + HumanFormat.size(limits.commitBytes())
                 + "." + DELETE);
     }
 
     private boolean refuse(String warning) {
-        if (warned.add(warning)) {
-            warnings.accept(warning);
-        }
+        warnings.warn(warning, warning);
         return false;
     }
 }

@@ -2,13 +2,13 @@ package io.backspool.gateway.internal.groups;
 
 import io.backspool.gateway.internal.protocol.Api;
 import io.backspool.gateway.internal.protocol.Request;
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
 import io.backspool.internal.fetch.ServedArchive;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
@@ -24,9 +24,9 @@ public final class GroupCoordinator implements AutoCloseable {
             new ScheduledThreadPoolExecutor(1, GroupCoordinator::newThread, new ThreadPoolExecutor.DiscardPolicy());
     private final GroupTable groups;
     private final OffsetHandlers offsets;
-    private final Consumer<String> warnings;
+    private final ThrottledWarnings warnings;
 
-    private GroupCoordinator(ServedArchive archive, Consumer<String> warnings) {
+    private GroupCoordinator(ServedArchive archive, ThrottledWarnings warnings) {
         long origin = System.nanoTime();
         this.groups = new GroupTable(
                 GroupLimits.DEFAULT, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - origin), thread, warnings);
@@ -34,8 +34,8 @@ public final class GroupCoordinator implements AutoCloseable {
         this.warnings = warnings;
     }
 
-    /** Starts a coordinator, with a thread for its time-outs. Each warning is one line. */
-    public static GroupCoordinator start(ServedArchive archive, Consumer<String> warnings) {
+    /** Starts a coordinator, with a thread for its time-outs. */
+    public static GroupCoordinator start(ServedArchive archive, ThrottledWarnings warnings) {
         GroupCoordinator coordinator = new GroupCoordinator(archive, warnings);
         coordinator.scheduleTick();
         return coordinator;
@@ -80,14 +80,14 @@ public final class GroupCoordinator implements AutoCloseable {
         try {
             groups.expire();
         } catch (RuntimeException e) {
-            warnings.accept("Checking the groups for dead members failed: " + e);
+            warnings.warn("group-time-outs", "Checking the groups for dead members failed: " + e);
         } finally {
             scheduleTick();
         }
     }
 
     private static Thread newThread(Runnable work) {
-        Thread thread = new Thread(work, "backspool-groups");
+        Thread thread = new Thread(work, "backspool-gateway-groups");
         thread.setDaemon(true);
         return thread;
     }

@@ -16,4 +16,10 @@ record GroupLimits(int groups, int members, long joinBytes, long membershipBytes
      * the protocol's strings even if it came as malformed UTF-8, which grows threefold.
      */
     static final int MAX_TEXT = 4096;
+
+    /** The most that a broker allows by default. A longer one is cut to this, so that no dead member stays for good. */
+    static final int MAX_SESSION_MS = 30 * 60 * 1000;
+
+    /** A group that has had no member and no request for so long may be forgotten, if its room is needed. */
+    static final long ABANDONED_MS = 24 * 60 * 60 * 1000L;
 }

@@ -3,6 +3,7 @@ package io.backspool.gateway.internal.groups;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.backspool.gateway.internal.groups.CommittedOffsets.Commit;
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
@@ -34,6 +34,7 @@ final class GroupTable {
     private final GroupBudget budget;
     private final LongSupplier clock;
     private final Executor replies;
+    private final ThrottledWarnings warnings;
 
     /**
      * Starts with no groups.
@@ -41,10 +42,11 @@ final class GroupTable {
      * @param clock milliseconds that never go back
      * @param replies completes the futures of requests that have waited
      */
-    GroupTable(GroupLimits limits, LongSupplier clock, Executor replies, Consumer<String> warnings) {
+    GroupTable(GroupLimits limits, LongSupplier clock, Executor replies, ThrottledWarnings warnings) {
         this.budget = new GroupBudget(limits, groups.values(), warnings);
         this.clock = clock;
         this.replies = replies;
+        this.warnings = warnings;
     }
 
     synchronized CompletableFuture<JoinGroupResponseData> join(
@@ -121,6 +123,7 @@ final class GroupTable {
         if (group == null) {
             return Map.of();
         }
+        group.markUsed(clock.getAsLong());
         if (partitions == null) {
             return group.offsets().all();
         }
@@ -160,6 +163,12 @@ final class GroupTable {
         long now = clock.getAsLong();
         groups.values().forEach(group -> group.expire(now));
         groups.values().removeIf(Group::isUnused);
+        if (budget.isCrowded() && groups.values().removeIf(group -> group.isAbandoned(now))) {
+            warnings.warn(
+                    "abandoned-groups",
+                    "Room for groups is short, so the commits of those that were not used for a day are forgotten."
+                            + " Such a group would read from the start again.");
+        }
     }
 
     /** Adds a group unless it is there, and says whether it is now. {@link #update} must follow. */
@@ -177,6 +186,7 @@ final class GroupTable {
     /** A group that is not in the table answers as an empty one does, which sends its former members to join anew. */
     private <T> T update(String groupId, Function<Group, T> change) {
         Group group = groups.containsKey(groupId) ? groups.get(groupId) : new Group(groupId, budget, replies);
+        group.markUsed(clock.getAsLong());
         T result = change.apply(group);
         if (group.isUnused()) {
             groups.remove(groupId);

@@ -45,7 +45,8 @@ final class Member {
 
     /** A member sends no heartbeats while it waits for an answer, so its session cannot end then. */
     boolean hasTimedOut(long now) {
-        return join == null && sync == null && now - lastHeard >= profile.sessionTimeoutMs();
+        int sessionMs = Math.min(profile.sessionTimeoutMs(), GroupLimits.MAX_SESSION_MS);
+        return join == null && sync == null && now - lastHeard >= sessionMs;
     }
 
     boolean isJoining() {

@@ -1,9 +1,12 @@
 package io.backspool.gateway.internal.groups;
 
 import io.backspool.gateway.internal.groups.CommittedOffsets.Commit;
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
 import io.backspool.internal.fetch.ServedArchive;
 import io.backspool.internal.fetch.ServedPartition;
+import io.backspool.model.BackspoolException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,8 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
@@ -53,10 +54,9 @@ final class OffsetHandlers {
 
     private final GroupTable groups;
     private final ServedArchive archive;
-    private final Consumer<String> warnings;
-    private final AtomicBoolean warned = new AtomicBoolean();
+    private final ThrottledWarnings warnings;
 
-    OffsetHandlers(GroupTable groups, ServedArchive archive, Consumer<String> warnings) {
+    OffsetHandlers(GroupTable groups, ServedArchive archive, ThrottledWarnings warnings) {
         this.groups = groups;
         this.archive = archive;
         this.warnings = warnings;
@@ -102,7 +102,7 @@ final class OffsetHandlers {
             if (archive.partition(partition.topic(), partition.partition()).isEmpty()) {
                 return Errors.UNKNOWN_TOPIC_OR_PARTITION;
             }
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException | BackspoolException e) {
             return unreadable(e);
         }
         return commit.metadata().length() > GroupLimits.MAX_TEXT ? Errors.OFFSET_METADATA_TOO_LARGE : Errors.NONE;
@@ -181,15 +181,14 @@ final class OffsetHandlers {
             Optional<ServedPartition> served = archive.partition(partition.topic(), partition.partition());
             return answer.setCommittedOffset(
                     served.isPresent() ? served.get().offsets().start() : UNSERVED.offset());
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException | BackspoolException e) {
             return answer.setCommittedOffset(-1).setErrorCode(unreadable(e).code());
         }
     }
 
-    private Errors unreadable(IOException cause) {
-        if (!warned.getAndSet(true)) {
-            warnings.accept("A request for a group's offsets failed, since the archive cannot be read: " + cause);
-        }
+    private Errors unreadable(Exception cause) {
+        warnings.warn(
+                "group-offsets", "A request for a group's offsets failed, since the archive cannot be read: " + cause);
         return Errors.UNKNOWN_SERVER_ERROR;
     }
 }

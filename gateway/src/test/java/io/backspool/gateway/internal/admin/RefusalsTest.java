@@ -84,6 +84,22 @@ class RefusalsTest {
                 assertRefused(producer.send(new ProducerRecord<>("orders", "second")), "read-only");
             }
         }
+        assertThat(gateway.warnings()).anyMatch(line -> line.contains("is a producer"));
+    }
+
+    @Test
+    void aProducerThatWaitsForAnUnknownTopicIsWarnedOf(@TempDir Path store) throws IOException {
+        TestGateway.write(store, "orders", 1, 1);
+        try (TestGateway own = TestGateway.start(store);
+                var producer = new KafkaProducer<>(
+                        Map.of("bootstrap.servers", own.bootstrap(), "client.id", "billing", "max.block.ms", 200),
+                        new StringSerializer(),
+                        new StringSerializer())) {
+            assertThatThrownBy(producer.send(new ProducerRecord<>("invoices", "first"))::get)
+                    .hasMessageContaining("not present in metadata");
+            await().untilAsserted(() -> assertThat(own.warnings())
+                    .anyMatch(line -> line.contains("'billing' at 127.0.0.1 is a producer")));
+        }
     }
 
     @Test

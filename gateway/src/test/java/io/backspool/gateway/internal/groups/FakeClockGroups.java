@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.gateway.internal.groups.CommittedOffsets.Commit;
+import io.backspool.gateway.internal.protocol.ThrottledWarnings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,7 +34,7 @@ final class FakeClockGroups {
     long now;
 
     FakeClockGroups(GroupLimits limits) {
-        table = new GroupTable(limits, () -> now, Runnable::run, warnings::add);
+        table = new GroupTable(limits, () -> now, Runnable::run, new ThrottledWarnings(warnings::add));
     }
 
     void advance(long millis) {

@@ -8,6 +8,7 @@ import io.backspool.gateway.internal.groups.CommittedOffsets.Commit;
 import io.backspool.gateway.internal.groups.FakeClockGroups.Client;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData.SyncGroupRequestAssignment;
 import org.apache.kafka.common.protocol.Errors;
@@ -32,6 +33,44 @@ class GroupLimitsTest {
         groups.settle(groups.client("a").in("two"));
         groups.table.delete("one");
         groups.settle(groups.client("a"));
+    }
+
+    @Test
+    void abandonedGroupsGiveWayOnlyWhenRoomIsShort() {
+        groups.client("a").in("old").commit(1);
+        groups.advance(2 * GroupLimits.ABANDONED_MS);
+        assertThat(groups.table.list()).hasSize(1);
+        assertThat(groups.warnings).isEmpty();
+
+        groups.client("a").in("recent").commit(1);
+        groups.advance(GroupLimits.ABANDONED_MS - 1);
+        assertThat(groups.table.list()).extracting(ListedGroup::groupId).containsExactly("recent");
+        assertThat(groups.warnings).singleElement().asString().contains("forgotten");
+
+        groups.table.committed("recent", null);
+        groups.client("a").in("new").commit(1);
+        groups.advance(GroupLimits.ABANDONED_MS - 1);
+        assertThat(groups.table.list()).hasSize(2);
+    }
+
+    @Test
+    void abandonedGroupsGiveUpTheRoomOfTheirCommits() {
+        Commit large = new Commit(1, "m".repeat(9500));
+        assertThat(groups.client("a").commit(FakeClockGroups.PARTITION, large)).isEqualTo(Errors.NONE);
+        groups.advance(GroupLimits.ABANDONED_MS);
+        assertThat(groups.client("a").in("new").commit(FakeClockGroups.PARTITION, large))
+                .isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void aDeadMemberGoesWhateverSessionItAskedFor() {
+        Client dead = groups.client("a");
+        dead.sessionMs = Integer.MAX_VALUE;
+        groups.settle(dead);
+        groups.advance(GroupLimits.MAX_SESSION_MS - 1);
+        assertThat(groups.memberIds()).containsExactly(dead.id);
+        groups.advance(1);
+        assertThat(groups.table.list()).isEmpty();
     }
 
     @Test
