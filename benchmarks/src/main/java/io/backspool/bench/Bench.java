@@ -26,6 +26,7 @@ public final class Bench {
         suites.put("sink", new SinkSuite());
         suites.put("json", new JsonSuite(Command::ofCheckout));
         suites.put("restore", new RestoreSuite(Command::ofCheckout));
+        suites.put("serve", new ServeSuite());
         return suites;
     }
 

@@ -34,6 +34,15 @@ class ForkingSuitesIT {
     }
 
     @Test
+    void serveSuiteRunsToItsLastRow() throws Exception {
+        try (Lab lab = lab()) {
+            new ServeSuite(List.of(new SharedTopic.Shape(1_000_000, 1024, "zstd")), 3, false).run(lab);
+        }
+
+        assertThat(table.toString(UTF_8)).contains("ConsumerPerformance", "the first record", "peak resident memory");
+    }
+
+    @Test
     void jsonSuiteRunsToItsLastRow() throws Exception {
         try (Lab lab = lab()) {
             new JsonSuite(ForkingSuitesIT::packaged).run(lab);
