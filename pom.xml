@@ -361,5 +361,12 @@
         <backspool.full>true</backspool.full>
       </properties>
     </profile>
+    <profile>
+      <!-- Adds the test with Spark, which is too large a download for every build. -->
+      <id>spark</id>
+      <modules>
+        <module>examples/spark</module>
+      </modules>
+    </profile>
   </profiles>
 </project>
