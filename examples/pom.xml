@@ -47,7 +47,7 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- Only so that the command line's zip is built first. -->
+      <!-- Only so that the command line is built first. The demo and the tests run it as a process. -->
       <groupId>io.backspool</groupId>
       <artifactId>cli</artifactId>
       <version>${project.version}</version>

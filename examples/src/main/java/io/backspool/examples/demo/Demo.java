@@ -10,16 +10,24 @@ import io.backspool.cluster.Worker;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Archives a day of orders through a real broker and worker, stops both, and replays an incident from disk. */
+/** Archives a day of orders through a real broker and worker, stops both, and replays and serves an incident. */
 public final class Demo {
     private static final String TOPIC = "orders";
     private static final int PARTITIONS = 3;
     private static final String CONNECTOR = "orders-archive";
     private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
+    private static final List<String> INCIDENT = List.of(
+            "-t",
+            TOPIC,
+            "--from",
+            OrderStream.INCIDENT_STARTS.toString(),
+            "--to",
+            OrderStream.INCIDENT_ENDS.toString());
 
     private final Narrator out = new Narrator();
     private final List<OrderEvent> events = OrderStream.generate();
@@ -93,6 +101,8 @@ public final class Demo {
 
             if (keep) {
                 replay();
+                serve();
+                suggest();
                 describe(broker, worker);
                 ctrlC.await();
                 return;
@@ -103,6 +113,8 @@ public final class Demo {
             out.say("Kafka is gone. Only the store is left.");
         }
         replay();
+        serve();
+        suggest();
     }
 
     private void produce(Broker broker) {
@@ -147,16 +159,31 @@ public final class Demo {
         out.step("Replaying the incident from disk: " + minute(OrderStream.INCIDENT_STARTS) + " to "
                 + minute(OrderStream.INCIDENT_ENDS));
         new IncidentReport(out).show(workspace.store(), TOPIC, events);
+    }
 
+    private void serve() throws IOException {
+        out.step("Serving the incident to an ordinary Kafka consumer");
+        List<String> selection =
+                new ArrayList<>(List.of("--store", workspace.store().toString()));
+        selection.addAll(INCIDENT);
+        try (Server server = new Server(checkout, selection)) {
+            String address = server.awaitAddress();
+            out.say("backspool serve is listening on " + address + ".");
+            out.say("A KafkaConsumer with default settings joins the group " + OrdersConsumer.GROUP
+                    + " there, and subscribes to " + TOPIC + ".");
+            new IncidentReport(out).showConsumed(OrdersConsumer.read(address, TOPIC), events);
+        }
+    }
+
+    private void suggest() {
         String backspool = shellWord(checkout.resolve("bin/backspool"));
         String store = shellWord(workspace.store());
-        String replay = backspool + " replay --store " + store + " --topic " + TOPIC;
-        String incident = replay + " --from " + OrderStream.INCIDENT_STARTS + " --to " + OrderStream.INCIDENT_ENDS;
+        String incident = " --store " + store + " " + String.join(" ", INCIDENT);
         out.heading("The store stays in " + store + ". Try:");
         out.say(backspool + " ls --store " + store);
-        out.say(incident);
-        out.say(incident + " | grep -c " + OrderStream.TIMEOUT);
-        out.say(replay + " --partition 0 --from-offset 1000 --to-offset 1005");
+        out.say(backspool + " replay" + incident + " | grep -c " + OrderStream.TIMEOUT);
+        out.say(backspool + " serve" + incident);
+        out.say("kcat -C -b localhost:19092 -t " + TOPIC + " -e    # in another terminal, or any other consumer");
     }
 
     private void describe(Broker broker, Worker worker) {

@@ -18,9 +18,11 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Replays the incident from the store, shows it, and checks it against what was sent. */
+/** Shows the incident as a replay and a consumer read it, and checks both against what was sent. */
 final class IncidentReport {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -36,7 +38,7 @@ final class IncidentReport {
         try (Archive archive = Archive.open(List.of(store), warning -> out.say("Warning: " + warning));
                 Replay replay = archive.replay(window)) {
             List<ArchivedRecord> records = replay.stream().toList();
-            check(records, sent);
+            check("replayed", records.stream().map(record -> record.timestamp() + text(record.value())), sent);
             List<ArchivedRecord> late =
                     records.stream().filter(IncidentReport::fromKiosk).toList();
             long timeouts = records.stream()
@@ -58,6 +60,11 @@ final class IncidentReport {
         }
     }
 
+    void showConsumed(List<ConsumerRecord<String, String>> records, List<OrderEvent> sent) {
+        check("consumed", records.stream().map(record -> record.timestamp() + record.value()), sent);
+        out.say("It read " + count(records.size()) + " events, again exactly those sent, the late ones too.");
+    }
+
     private void list(List<ArchivedRecord> records, int limit) {
         for (ArchivedRecord record : records.stream().limit(limit).toList()) {
             String time = TIME.format(Instant.ofEpochMilli(record.timestamp()));
@@ -69,18 +76,16 @@ final class IncidentReport {
         }
     }
 
-    private static void check(List<ArchivedRecord> replayed, List<OrderEvent> sent) {
+    /** Each event that was read is its timestamp followed by its value. */
+    private static void check(String how, Stream<String> read, List<OrderEvent> sent) {
         List<String> expected = sent.stream()
                 .filter(event -> OrderStream.duringIncident(event.time()))
                 .map(event -> event.time().toEpochMilli() + event.json())
                 .sorted()
                 .toList();
-        List<String> actual = replayed.stream()
-                .map(record -> record.timestamp() + text(record.value()))
-                .sorted()
-                .toList();
+        List<String> actual = read.sorted().toList();
         if (!actual.equals(expected)) {
-            throw new IllegalStateException("The " + actual.size() + " replayed events differ from the "
+            throw new IllegalStateException("The " + actual.size() + " " + how + " events differ from the "
                     + expected.size() + " that were sent.");
         }
     }

@@ -16,7 +16,7 @@ record Options(boolean help, boolean keep, @Nullable Path store) {
             Usage: bin/demo [--keep] [--store DIR]
 
             Archives an order stream through a real Kafka broker and Connect worker, stops
-            both, and replays five minutes of it from disk.
+            both, replays five minutes of it from disk, and serves those to a Kafka consumer.
 
               --keep       leave the broker and the worker up until Ctrl-C
               --store DIR  archive into DIR, which must be new or empty; the default is

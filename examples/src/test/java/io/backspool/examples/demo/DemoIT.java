@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -31,7 +32,7 @@ class DemoIT {
     Path store;
 
     @Test
-    void archivesTheStreamAndReplaysTheIncidentWithItsLateEvents() throws Exception {
+    void archivesTheStreamAndReplaysAndServesTheIncidentWithItsLateEvents() throws Exception {
         List<OrderEvent> incident = OrderStream.generate().stream()
                 .filter(event -> !event.time().isBefore(FROM) && event.time().isBefore(TO))
                 .toList();
@@ -39,12 +40,25 @@ class DemoIT {
         assertThat(incident).anyMatch(event -> event.json().contains("gateway_timeout"));
 
         Process demo = start();
-        String output = new String(demo.getInputStream().readAllBytes(), UTF_8);
+        List<ProcessHandle> server = new ArrayList<>();
+        StringBuilder output = new StringBuilder();
+        demo.inputReader().lines().forEach(line -> {
+            output.append(line).append('\n');
+            if (line.contains("serve is listening")) {
+                demo.descendants().forEach(server::add);
+            }
+        });
 
-        assertThat(demo.waitFor()).as(output).isZero();
+        assertThat(demo.waitFor()).as(output.toString()).isZero();
+        assertThat(server).isNotEmpty().noneMatch(ProcessHandle::isAlive);
         assertThat(output)
                 .containsSubsequence(
-                        "Kafka is gone", "Replayed " + Narrator.count(incident.size()) + " events", "backspool ls");
+                        "Kafka is gone",
+                        "Replayed " + Narrator.count(incident.size()) + " events",
+                        "KafkaConsumer",
+                        "It read " + Narrator.count(incident.size()) + " events",
+                        "backspool serve --store " + store + " -t orders --from " + FROM + " --to " + TO,
+                        "kcat -C");
         assertThat(temp).isEmptyDirectory();
         try (Archive archive = Archive.open(store);
                 Replay replay = archive.replay(Query.topics("orders").from(FROM).to(TO))) {
