@@ -9,10 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -153,7 +150,13 @@ class KcatIT {
     void logsInOverTls() throws Exception {
         Path password = Files.writeString(dir.resolve("password"), "\uFEFFcorrect-horse\r\n");
         try (Serving serving = new Serving(
-                store("zstd"), "--tls-cert", selfSigned(), "--sasl-user", "reader", "--sasl-password-file", password)) {
+                store("zstd"),
+                "--tls-cert",
+                SelfSigned.create(dir).writeTo(dir.resolve("server.pem")),
+                "--sasl-user",
+                "reader",
+                "--sasl-password-file",
+                password)) {
             assertThat(pasted(serving, "-e", "correct-horse")
                             .succeeded()
                             .out()
@@ -167,26 +170,5 @@ class KcatIT {
             assertThat(wrong.err()).containsIgnoringCase("authentication");
             assertThat(serving.err()).doesNotContain("horse");
         }
-    }
-
-    /** One PEM file with a certificate for 127.0.0.1 and its key. */
-    private Path selfSigned() throws Exception {
-        Path keytool = Path.of(System.getProperty("java.home"), "bin", "keytool");
-        shell(UserText.quote(keytool.toString()) + " -genkeypair -keystore keys.p12 -storepass changeit -alias a"
-                        + " -keyalg EC -dname CN=localhost -ext san=ip:127.0.0.1")
-                .succeeded();
-        char[] secret = "changeit".toCharArray();
-        KeyStore keys = KeyStore.getInstance(dir.resolve("keys.p12").toFile(), secret);
-        List<String> pem =
-                new ArrayList<>(pem("CERTIFICATE", keys.getCertificate("a").getEncoded()));
-        pem.addAll(pem("PRIVATE KEY", keys.getKey("a", secret).getEncoded()));
-        return Files.write(dir.resolve("server.pem"), pem);
-    }
-
-    private static List<String> pem(String label, byte[] der) {
-        return List.of(
-                "-----BEGIN " + label + "-----",
-                Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der),
-                "-----END " + label + "-----");
     }
 }
