@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,10 @@ public final class RecordMemory implements AutoCloseable {
     private final Deque<ByteBuf> spares = new ArrayDeque<>();
 
     private long usedBytes;
+
+    /** The part of {@link #usedBytes} that is in large buffers. */
+    private long largeBytes;
+
     private long spareBytes;
     private long wantedUntil = System.nanoTime();
     private boolean closed;
@@ -56,7 +61,9 @@ public final class RecordMemory implements AutoCloseable {
     /** A buffer at once, which is smaller than wished if memory is short. */
     synchronized Buffer take(int wish) {
         int full = pooledSize(wish);
-        long share = waiters.isEmpty() ? Long.highestOneBit((budget - usedBytes) / SHARES_OF_FREE) : 0;
+        long share = waiters.stream().allMatch(waiter -> isLarge(waiter.size))
+                ? Long.highestOneBit(ordinaryRoom() / SHARES_OF_FREE)
+                : 0;
         int size = (int) Math.max(MIN_BYTES, Math.min(full, share));
         if (size < Math.min(full, AMPLE_BYTES)) {
             wantedUntil = System.nanoTime() + WANTED_NANOS;
@@ -64,11 +71,11 @@ public final class RecordMemory implements AutoCloseable {
         return reserve(size);
     }
 
-    /** A buffer of at least a size that is within the budget, in the order of asking. Cancelling gives up the turn. */
+    /** A buffer of at least a size that is within the budget, when its turn comes. Cancelling gives up the turn. */
     // The stage only tidies up after a cancellation.
     @SuppressWarnings("FutureReturnValueIgnored")
     CompletableFuture<Buffer> await(int size) {
-        int rounded = size > MAX_RESPONSE_BYTES || pooledSize(size) > budget ? size : pooledSize(size);
+        int rounded = isLarge(size) || pooledSize(size) > budget ? size : pooledSize(size);
         Waiter waiter = new Waiter(rounded, new CompletableFuture<>());
         synchronized (this) {
             waiters.add(waiter);
@@ -92,11 +99,36 @@ public final class RecordMemory implements AutoCloseable {
         return size > MIN_BYTES ? size : 0;
     }
 
+    private static boolean isLarge(int size) {
+        return size > MAX_RESPONSE_BYTES;
+    }
+
+    /** What more the buffers that are not large can have, without ever being what a large one waits for. */
+    private long ordinaryRoom() {
+        long awaited = waiters.stream()
+                .mapToInt(Waiter::size)
+                .filter(RecordMemory::isLarge)
+                .max()
+                .orElse(0);
+        return Math.max(0, budget - usedBytes - Math.max(0, awaited - largeBytes));
+    }
+
+    /** The first to have asked, or else one that can pass the large ones, which may wait long for a slow client. */
+    private Optional<Waiter> nextInTurn() {
+        return Optional.ofNullable(waiters.peekFirst())
+                .filter(first -> usedBytes + first.size <= budget)
+                .or(() -> waiters.stream()
+                        .filter(waiter -> !isLarge(waiter.size))
+                        .findFirst()
+                        .filter(ordinary -> ordinary.size <= ordinaryRoom()));
+    }
+
     private void grant() {
         List<Runnable> handOvers = new ArrayList<>();
         synchronized (this) {
-            while (!waiters.isEmpty() && usedBytes + waiters.getFirst().size <= budget) {
-                Waiter waiter = waiters.removeFirst();
+            for (Optional<Waiter> next = nextInTurn(); next.isPresent(); next = nextInTurn()) {
+                Waiter waiter = next.get();
+                waiters.remove(waiter);
                 Buffer buffer = reserve(waiter.size);
                 handOvers.add(() -> {
                     if (!waiter.granted.complete(buffer)) {
@@ -110,6 +142,7 @@ public final class RecordMemory implements AutoCloseable {
 
     private Buffer reserve(int size) {
         usedBytes += counted(size);
+        largeBytes += isLarge(size) ? size : 0;
         Buffer buffer = new Buffer(size);
         for (Iterator<ByteBuf> each = spares.iterator(); buffer.memory == null && each.hasNext(); ) {
             ByteBuf spare = each.next();
@@ -170,7 +203,7 @@ public final class RecordMemory implements AutoCloseable {
         @Override
         public void release() {
             synchronized (RecordMemory.this) {
-                if (memory != null && size <= MAX_RESPONSE_BYTES) {
+                if (memory != null && !isLarge(size)) {
                     spares.addFirst(memory);
                     spareBytes += size;
                 } else if (memory != null) {
@@ -178,6 +211,7 @@ public final class RecordMemory implements AutoCloseable {
                 }
                 memory = null;
                 usedBytes -= counted(size);
+                largeBytes -= isLarge(size) ? size : 0;
                 trimSpares();
             }
             grant();

@@ -68,8 +68,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.login = new PlainLogin(listener.settings().login());
         this.host = NetUtil.toAddressString(channel.remoteAddress().getAddress());
         this.dispatcher = new RequestDispatcher(listener.apis(), login, host);
-        this.peer = NetUtil.toSocketAddressString(
-                host, channel.remoteAddress().getPort());
+        this.peer = NetUtil.toSocketAddressString(host, channel.remoteAddress().getPort());
     }
 
     @Override

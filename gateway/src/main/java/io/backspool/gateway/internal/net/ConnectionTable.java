@@ -117,12 +117,10 @@ final class ConnectionTable {
     }
 
     private void rememberStall(String host, Duration patience, long now) {
-        Duration next = Collections.min(
-                List.of(patience.multipliedBy(2), limits.stall().multipliedBy(MAX_STALLS)));
+        Duration next =
+                Collections.min(List.of(patience.multipliedBy(2), limits.stall().multipliedBy(MAX_STALLS)));
         stalls.merge(
-                host,
-                new Stall(now, next),
-                (last, latest) -> last.nextPatience.compareTo(next) > 0 ? last : latest);
+                host, new Stall(now, next), (last, latest) -> last.nextPatience.compareTo(next) > 0 ? last : latest);
     }
 
     void closeAll() {

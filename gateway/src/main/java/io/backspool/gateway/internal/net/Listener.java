@@ -120,7 +120,8 @@ public final class Listener implements AutoCloseable {
             if (!wanted.getAddress().equals(NetUtil.LOCALHOST4)) {
                 return;
             }
-            InetSocketAddress ipv6 = new InetSocketAddress(NetUtil.LOCALHOST6, address().getPort());
+            InetSocketAddress ipv6 =
+                    new InetSocketAddress(NetUtil.LOCALHOST6, address().getPort());
             ChannelFuture twin = bootstrap.bind(ipv6).awaitUninterruptibly();
             if (twin.isSuccess()) {
                 ports.add(twin.channel());

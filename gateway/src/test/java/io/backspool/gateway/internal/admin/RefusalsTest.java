@@ -97,8 +97,8 @@ class RefusalsTest {
                         new StringSerializer())) {
             assertThatThrownBy(producer.send(new ProducerRecord<>("invoices", "first"))::get)
                     .hasMessageContaining("not present in metadata");
-            await().untilAsserted(() -> assertThat(own.warnings())
-                    .anyMatch(line -> line.contains("'billing' at 127.0.0.1 is a producer")));
+            await().untilAsserted(() ->
+                    assertThat(own.warnings()).anyMatch(line -> line.contains("'billing' at 127.0.0.1 is a producer")));
         }
     }
 

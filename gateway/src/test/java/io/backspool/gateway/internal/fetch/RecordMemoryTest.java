@@ -34,9 +34,25 @@ class RecordMemoryTest {
     }
 
     @Test
+    void ordinaryResponsesPassALargeBatchThatWaitsAndNeverDelayIt() {
+        Buffer held = memory.await(90 * MIB).join();
+        CompletableFuture<Buffer> large = memory.await(120 * MIB);
+        assertThat(memory.take(4 * MIB).size()).isEqualTo(2 * MIB);
+
+        List<CompletableFuture<Buffer>> ordinary =
+                Stream.generate(() -> memory.await(MIB)).limit(50).toList();
+        assertThat(ordinary).filteredOn(CompletableFuture::isDone).hasSize(160 - 120 - 2);
+
+        held.release();
+        assertThat(large).isDone();
+        large.join().release();
+        assertThat(ordinary).allMatch(CompletableFuture::isDone);
+    }
+
+    @Test
     void largeBatchesWaitInTurnAndSmallResponsesCannotStarveThem() {
         Buffer held = memory.await(128 * MIB).join();
-        CompletableFuture<Buffer> leaving = memory.await(150 * MIB);
+        CompletableFuture<Buffer> leaving = memory.await(160 * MIB);
         CompletableFuture<Buffer> second = memory.await(MIB);
         CompletableFuture<Buffer> third = memory.await(159 * MIB);
         assertThat(second).isNotDone();
