@@ -95,6 +95,11 @@ public class LogSnapshot {
         return segments.isEmpty() ? endOffset() : segments.get(0).baseOffset();
     }
 
+    /** Kafka's log start offset: the {@link #firstOffset}, but for what only compaction has removed below that. */
+    public long retainedFrom() {
+        return isBrokers() ? firstOffset() : CompactedStart.retainedFrom(state);
+    }
+
     /** The offset after the last. */
     public long endOffset() {
         return state.lastOffset() + 1;

@@ -254,13 +254,23 @@ public final class LogWriter implements Closeable {
      * @return false, with nothing changed, if one of the old segments is no longer listed
      */
     public synchronized boolean replace(List<Segment> old, List<Segment> staged, List<Note> notes) throws IOException {
+        return swap(old, staged, state -> state.replacing(old, staged).plusNotes(notes));
+    }
+
+    /** As {@link #replace}, where the records that go are no loss to a consumer, as those that compaction removes. */
+    synchronized boolean rewrite(List<Segment> old, List<Segment> staged) throws IOException {
+        return swap(old, staged, state -> CompactedStart.noting(state, state.replacing(old, staged)));
+    }
+
+    private boolean swap(List<Segment> old, List<Segment> staged, UnaryOperator<ManifestState> change)
+            throws IOException {
         checkOpen();
         if (!new HashSet<>(manifest.state().segments()).containsAll(old)) {
             return false;
         }
         guarded(() -> {
             hasNewFiles |= !staged.isEmpty();
-            commit(state -> state.replacing(old, staged).plusNotes(notes));
+            commit(change);
         });
         return true;
     }

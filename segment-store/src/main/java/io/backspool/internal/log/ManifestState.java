@@ -42,6 +42,11 @@ public record ManifestState(
         return segments.isEmpty() && notes.contains(ALL_LOST);
     }
 
+    /** No record lies below this offset. */
+    long firstOffset() {
+        return segments.isEmpty() ? lastOffset() + 1 : segments.get(0).baseOffset();
+    }
+
     /** The last offset that was ever stored, even if it has expired since, or -1. */
     public long lastOffset() {
         return segments.isEmpty()

@@ -71,7 +71,7 @@ public final class SegmentReplacer implements Closeable {
                 pending.stream().flatMap(each -> each.old().stream()).toList();
         // A commit that fails may have taken effect, so from here on the staged files are for recovery to judge.
         List<Segment> staged = takeStaged();
-        if (old.isEmpty() || (!log.isClosed() && log.replace(old, staged, List.of()))) {
+        if (old.isEmpty() || (!log.isClosed() && log.rewrite(old, staged))) {
             return true;
         }
         log.directory().discard(staged);
