@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -75,6 +76,10 @@ class ServedArchiveTest {
     }
 
     private void label(int partition, int generation, String id) throws IOException {
+        label(store, partition, generation, id);
+    }
+
+    private static void label(Path store, int partition, int generation, String id) throws IOException {
         new TopicIdLabel(id, -1)
                 .write(StoreDirectory.open(Disk.local(), store)
                         .generation(new TopicPartition("orders", partition), generation));
@@ -240,6 +245,61 @@ class ServedArchiveTest {
         ServedArchive first = serve(Query.allTopics().generation(0), store);
         assertThat(first.topics()).containsExactly(new ServedTopic("orders", 2, Optional.of("old")));
         assertThat(orders(first, 0).offsets().end()).isEqualTo(8);
+    }
+
+    @Test
+    void aLifeIsServedFromEveryStoreWhateverItsNumberThere() throws IOException {
+        SampleStores.write(
+                store, PLAIN, List.of(record(0, 0, 5).build(), record(0, 1, 1).build()));
+        label(0, 0, "old");
+        label(0, 1, "new");
+        SampleStores.write(other, PLAIN, List.of(record(0, 0, 2).build()));
+        label(other, 0, 0, "new");
+        for (ServedArchive served :
+                List.of(serve(Query.allTopics(), store, other), serve(Query.allTopics(), other, store))) {
+            FetchConsumer consumer = FetchConsumer.of(served);
+            assertThat(consumer.drain(1000)).isEqualTo(OK);
+            assertThat(consumer.offsets()).containsExactly(1L, 2L);
+            assertThatThrownBy(() -> served.generation("orders", 0)).hasMessageContaining("would mix");
+        }
+        assertThat(warnings).allMatch(warning -> warning.contains("several generations"));
+
+        // Here one number stands for two lives.
+        FetchConsumer consumer = FetchConsumer.of(serve(Query.allTopics().generation(0), store, other));
+        assertThat(consumer.drain(1000)).isEqualTo(OK);
+        assertThat(consumer.offsets()).hasSize(1);
+        assertThat(warnings).last().asString().contains("Serve that store by itself");
+    }
+
+    @Test
+    void compactionThatEmptiesTheOldestSegmentsLeavesTheStartButRetentionMovesIt() throws IOException {
+        Map<String, String> settings = Map.of(
+                "segment.bytes", "2000",
+                "retention.policy", "compact",
+                "delete.retention.ms", "0",
+                "min.cleanable.dirty.ratio", "0");
+        List<ArchivedRecord> tombstones = LongStream.range(0, 20)
+                .mapToObj(offset -> record(0, 0, offset).key(new byte[1]).build())
+                .toList();
+        SampleStores.write(store, settings, tombstones.subList(0, 1));
+        ServedArchive served = serve(Query.allTopics(), store);
+        FetchConsumer consumer = FetchConsumer.of(served);
+        for (List<ArchivedRecord> more : List.of(tombstones.subList(1, 10), tombstones.subList(10, 20))) {
+            SampleStores.write(store, settings, more);
+            while (!SampleStores.replay(store).isEmpty()) {
+                Cleanup.of(store, settings, topic -> true).execute(step -> {});
+            }
+        }
+        SampleStores.write(store, Map.of("compression.type", "none", "segment.bytes", "2000"), records(25, 200));
+        assertThat(SampleStores.files(store, "00000000000000000000.log")).isEmpty();
+        assertThat(consumer.drain(1000)).isEqualTo(OK);
+        assertThat(consumer.records).isEqualTo(SampleStores.replay(store));
+        assertThat(orders(serve(Query.allTopics(), store), 0).offsets().start()).isZero();
+        assertThat(warnings).isEmpty();
+
+        Cleanup.of(store, Map.of("retention.bytes", "4000"), topic -> true).execute(step -> {});
+        assertThat(orders(served, 0).offsets().start())
+                .isEqualTo(SampleStores.replay(store).get(0).offset());
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.backspool.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.backspool.ArchiveWriter;
@@ -15,6 +16,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -215,6 +218,47 @@ class PackagedCliIT {
             together.await();
             return right;
         }
+    }
+
+    @Test
+    void filteringConsumersShareTheHeapAndGetAnErrorOnlyAtABatchThatCannotFit() throws Exception {
+        try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve("store"), Map.of())) {
+            for (int mebibytes : List.of(0, 12, 0, 40)) {
+                writer.append(ArchivedRecord.builder("orders", 0)
+                        .timestamp(mebibytes)
+                        .key(new byte[] {(byte) (mebibytes == 0 ? 'a' : 'b')})
+                        .value(new byte[mebibytes << 20])
+                        .build());
+            }
+        }
+        Process serve = serve("-Xmx64m -XX:ActiveProcessorCount=8", "--key", "a", "--from", "1970-01-01T00:00Z");
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try {
+            String server = awaitAddress(serve);
+            Callable<List<Long>> consumer = () -> offsetsBeforeAnError(server);
+            for (Future<List<Long>> read : threads.invokeAll(Collections.nCopies(8, consumer))) {
+                assertThat(read.get()).containsExactly(0L, 2L);
+            }
+            assertThat(err()).contains("Memory ran out for the batch at offset 3 of orders-0");
+        } finally {
+            threads.shutdownNow();
+            serve.destroyForcibly();
+        }
+    }
+
+    private static List<Long> offsetsBeforeAnError(String server) {
+        Map<String, Object> settings = Map.of("bootstrap.servers", server, "auto.offset.reset", "earliest");
+        List<Long> offsets = new ArrayList<>();
+        try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            consumer.assign(List.of(new TopicPartition("orders", 0)));
+            assertThatThrownBy(() -> {
+                        for (int poll = 0; poll < 60; poll++) {
+                            consumer.poll(Duration.ofSeconds(1)).forEach(record -> offsets.add(record.offset()));
+                        }
+                    })
+                    .hasMessageContaining("error code " + Errors.MESSAGE_TOO_LARGE.code());
+        }
+        return offsets;
     }
 
     @Test

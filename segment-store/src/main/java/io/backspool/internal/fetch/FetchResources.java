@@ -31,7 +31,7 @@ final class FetchResources implements AutoCloseable {
     /** How much a fetch or a search for a partition's ends reads without finding a record before it gives up. */
     final long scanBytes;
 
-    /** Held by the one walk that may have huge batches on the heap.  */
+    /** Held by the one walk that may have huge batches on the heap, as stored or decompressed. */
     final Lock hugeBatches = new ReentrantLock();
 
     private final KnownPositions positions = new KnownPositions();

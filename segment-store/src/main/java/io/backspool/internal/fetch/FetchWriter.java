@@ -65,6 +65,18 @@ final class FetchWriter implements AutoCloseable {
         if (clock == null) {
             batches.landIn(target, startOffset);
         }
+        try {
+            writeAll(batches);
+        } catch (OutOfMemoryError e) {
+            // As at damage, the consumer gets all that comes before the batch, and the error with its next fetch.
+            crossHole();
+            if (size() == 0) {
+                throw e;
+            }
+        }
+    }
+
+    private void writeAll(MergedBatches batches) throws IOException {
         while (batches.next()) {
             passed = Math.max(passed, batches.from());
             if (batches.mayHoldSelected() && !write(batches)) {
@@ -121,17 +133,17 @@ final class FetchWriter implements AutoCloseable {
             return false;
         }
         target.put(stored);
+        written = step.until();
         if (clock == null) {
             step.copyFollowing(target);
+            written = step.until();
         }
-        written = step.until();
         return true;
     }
 
     /** Encodes a step's selected records, unless it ends a stored batch that has just the selected ones: then true. */
     private boolean encode(MergedBatches step) throws IOException {
         BatchEncoder out = startEncoder();
-
         try (RecordCursor records = FilteringCursor.of(step.records(), resources.query)) {
             while ((neededBytes == 0 || missing >= 0) && records.next()) {
                 StoredRecord record = records.record();

@@ -45,7 +45,8 @@ final class MergedBatches implements AutoCloseable {
         }
     }
 
-    private static final int HUGE_BYTES = 8 << 20;
+    /** Each of a gateway's threads may hold this much, even while it waits for its turn. */
+    private static final long HUGE_BYTES = Runtime.getRuntime().maxMemory() / 128;
 
     private final QuerySpec query;
     private final Lock hugeBatches;
@@ -78,6 +79,7 @@ final class MergedBatches implements AutoCloseable {
         query = resources.query;
         hugeBatches = resources.hugeBatches;
         context = resources.newContext(this::room);
+        context.beforeDecompressing(this::admitToHeap);
         isPlain =
                 copies.size() == 1 && !copies.get(0).log().isBrokers() && !bounds.isTimed() && !query.filtersRecords();
         until = bounds.fromOffset();
@@ -113,11 +115,16 @@ final class MergedBatches implements AutoCloseable {
             }
             return landing.slice(landing.position(), size);
         }
-        if (size > HUGE_BYTES && !hasHugeBatches) {
+        admitToHeap(size);
+        return null;
+    }
+
+    /** Walks take turns with huge batches, so that a batch that fits the heap does so for any number of consumers. */
+    private void admitToHeap(int bytes) {
+        if (bytes > HUGE_BYTES && !hasHugeBatches) {
             hugeBatches.lock();
             hasHugeBatches = true;
         }
-        return null;
     }
 
     /** Moves to the next step. If there is none, {@link #until} says how far the walk has come. */

@@ -134,34 +134,32 @@ final class PartitionTracker {
         return new PartitionOffsets(start, Math.max(Math.max(start, old.lastStable()), Math.min(end, stableEnd)), end);
     }
 
-    private static long firstOffset(List<LogCopy> copies) {
+    private static long retainedFrom(List<LogCopy> copies) {
         return copies.stream()
                 .filter(copy -> copy.end() > 0)
-                .mapToLong(copy -> copy.log().firstOffset())
+                .mapToLong(copy -> copy.log().retainedFrom())
                 .min()
                 .orElse(0);
     }
 
-    /** A manifest does not say whether a log began where it now starts, or retention has been there. */
     private void warnOfLateStart(List<LogCopy> copies) {
-        if (firstOffset(copies) > resources.bounds.fromOffset()) {
+        if (retainedFrom(copies) > resources.bounds.fromOffset()) {
             resources.warn(String.format(
                     Locale.ROOT,
                     "%s has turned up, from offset %,d on. Earlier records were not archived, or have expired.",
                     name,
-                    firstOffset(copies)));
+                    retainedFrom(copies)));
         }
     }
 
     private long findStart(RecordSearch search, long logEnd) throws IOException {
         ReadBounds bounds = resources.bounds;
-        long first = firstOffset(search.copies());
+        long first = retainedFrom(search.copies());
         if (!bounds.isTimed() && bounds.fromOffset() <= first) {
             return Math.min(first, logEnd);
         }
         long from = Math.min(logEnd, Math.max(first, bounds.fromOffset()));
-        return search.first(bounds.withOffsets(from, logEnd), false, resources.scanBytes)
-                .offset();
+        return search.firstOrBound(bounds.withOffsets(from, logEnd), false).offset();
     }
 
     /**
@@ -203,7 +201,10 @@ final class PartitionTracker {
         }
         OffsetSet expired = new ConcurrentSegmentChange(old.log(), now.log(), resources.bounds).expired();
         // These came and went between two views. But a log's first record ever may have any offset.
-        return old.end() == 0 ? expired : expired.add(old.end(), now.log().firstOffset());
+        if (old.end() > 0) {
+            expired.add(old.end(), now.log().firstOffset());
+        }
+        return expired.remove(now.log().retainedFrom(), Long.MAX_VALUE);
     }
 
     /** The lowest offset that a store has gained. It warns of those that consumers may have passed. */

@@ -27,8 +27,20 @@ record RecordSearch(FetchResources resources, List<LogCopy> copies) {
             @Nullable TimedOffset record,
             @Nullable Exception failure) {}
 
+    /**
+     * As {@link #first}, for a caller that can do with a lower bound. A batch that does not fit the heap so fails only
+     * the fetches that reach it, and not its whole partition.
+     */
+    Found firstOrBound(ReadBounds bounds, boolean filters) throws IOException {
+        try {
+            return first(bounds, filters, resources.scanBytes);
+        } catch (OutOfMemoryError e) {
+            return new Found(bounds.fromOffset(), null, null);
+        }
+    }
+
     /** The first record within some bounds, and that passes the query's filters if they are to count. */
-    Found first(ReadBounds bounds, boolean filters, long maxBytes) throws IOException {
+    private Found first(ReadBounds bounds, boolean filters, long maxBytes) throws IOException {
         try (MergedBatches steps = new MergedBatches(resources, copies, bounds)) {
             while (steps.next()) {
                 if (steps.mayHoldSelected()) {
@@ -67,7 +79,7 @@ record RecordSearch(FetchResources resources, List<LogCopy> copies) {
         long end = 0;
         // The very last record is often the one.
         for (long probe = high - 1; low < high; probe = low + (high - low) / 2) {
-            Found found = first(bounds.withOffsets(probe, high), false, resources.scanBytes);
+            Found found = firstOrBound(bounds.withOffsets(probe, high), false);
             if (found.record() != null) {
                 low = found.offset() + 1;
                 end = low;

@@ -108,7 +108,11 @@ public final class ServedArchive implements AutoCloseable {
         return known != null && known.has(partition) ? Optional.of(known.partition(partition)) : Optional.empty();
     }
 
-    /** The generation of a partition that is served, unless it appears empty because it is not selected or held. */
+    /**
+     * The generation of a partition that is served, unless it appears empty because it is not selected or held.
+     *
+     * @throws BadInputException if no one number stands for it in all stores
+     */
     public OptionalInt generation(String topic, int partition) {
         Topic known = topics.get(topic);
         return known == null ? OptionalInt.empty() : known.life.generation(partition);

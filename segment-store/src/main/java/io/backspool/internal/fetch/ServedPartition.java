@@ -248,9 +248,9 @@ public final class ServedPartition {
         ReadBounds timed =
                 new ReadBounds(all.fromOffset(), all.toOffset(), Math.max(0, all.minTimestamp()), all.maxTimestamp());
         RecordSearch search = new RecordSearch(resources, view.uncommitted());
-        RecordSearch.Found found = search.first(timed, true, resources.scanBytes);
+        RecordSearch.Found found = search.firstOrBound(timed, true);
         if (found.record() == null) {
-            found = search.first(timed.withOffsets(found.offset(), timed.toOffset()), false, resources.scanBytes);
+            found = search.firstOrBound(timed.withOffsets(found.offset(), timed.toOffset()), false);
         }
         TimedOffset record = found.record();
         return record == null ? ArchivedRecord.NO_TIMESTAMP : record.timestamp();

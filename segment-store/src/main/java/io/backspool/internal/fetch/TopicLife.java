@@ -3,27 +3,40 @@ package io.backspool.internal.fetch;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.query.PartitionCopies;
+import io.backspool.model.BadInputException;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the life of a topic that is served, and the generation of it in each partition, and keeps to them. A life is
- * known by its topic ID, since a truncation starts a generation in one partition alone. Thread-safe.
+ * known by its topic ID, since a truncation starts a generation in one partition alone, and each store numbers its own
+ * generations. Thread-safe.
  */
 final class TopicLife {
     private final FetchResources resources;
     private final String topic;
     private final Map<Integer, Integer> pinned = new HashMap<>();
+
+    /** The logs that are served and have records. No other generation of the same store takes the place of one. */
+    private final Set<Path> pinnedLogs = new HashSet<>();
+
+    /** The partitions of which not just the logs with the pinned number are served. */
+    private final Set<Integer> renumbered = new HashSet<>();
+
     private @Nullable String id;
 
     TopicLife(FetchResources resources, String topic) {
@@ -44,6 +57,10 @@ final class TopicLife {
     }
 
     synchronized OptionalInt generation(int partition) {
+        if (renumbered.contains(partition)) {
+            throw new BadInputException("The stores number the generations of " + topic + " differently, so a replay"
+                    + " would mix its lives. Serve one store at a time, or --exclude the topic.");
+        }
         Integer number = pinned.get(partition);
         return number == null ? OptionalInt.empty() : OptionalInt.of(number);
     }
@@ -56,12 +73,13 @@ final class TopicLife {
     private @Nullable String newestId(Collection<List<PartitionCopies>> partitions) throws IOException {
         Map<String, Integer> highest = new TreeMap<>();
         Set<String> followed = new HashSet<>();
-        for (List<PartitionCopies> generations : partitions) {
+        for (List<LogSnapshot> logs :
+                partitions.stream().flatMap(all -> byStore(all).stream()).toList()) {
             String previous = null;
-            for (PartitionCopies generation : generations) {
-                String own = isAllowed(generation) ? idOf(generation) : null;
+            for (LogSnapshot log : logs) {
+                String own = isAllowed(number(log)) ? idOf(log) : null;
                 if (own != null) {
-                    highest.merge(own, number(generation), Math::max);
+                    highest.merge(own, number(log), Math::max);
                     if (previous != null && !previous.equals(own)) {
                         followed.add(previous);
                     }
@@ -83,25 +101,83 @@ final class TopicLife {
         return number == null ? choose(name, generations) : copiesOf(number, name, generations);
     }
 
-    private List<LogSnapshot> copiesOf(int number, TopicPartition name, List<PartitionCopies> generations) {
-        List<LogSnapshot> served = List.of();
-        for (PartitionCopies generation : generations) {
-            if (number(generation) == number) {
-                served = generation.copies();
-            } else if (number(generation) > number && isAllowed(generation)) {
-                warnOfNewer(name, generation);
+    private List<LogSnapshot> copiesOf(int number, TopicPartition name, List<PartitionCopies> generations)
+            throws IOException {
+        List<LogSnapshot> served = new ArrayList<>();
+        Collection<List<LogSnapshot>> stores = byStore(generations);
+        for (List<LogSnapshot> logs : stores) {
+            LogSnapshot chosen = chooseInStore(number, logs, stores);
+            for (LogSnapshot log : logs) {
+                if (isUsed(log) && log.equals(chosen) != (number(log) == number)) {
+                    renumbered.add(name.partition());
+                }
+                if (chosen != null && number(log) > number(chosen) && isAllowed(number(log))) {
+                    warnOfNewer(name, number(log));
+                }
+            }
+            if (chosen != null) {
+                served.add(chosen);
+                if (isUsed(chosen)) {
+                    pinnedLogs.add(chosen.location().path());
+                }
+            } else if (logs.stream().anyMatch(TopicLife::isUsed)) {
+                warnOfLeftOut(name, logs.get(0).location().store());
             }
         }
         return served;
+    }
+
+    /**
+     * Of one store's logs, the one with the served number, unless it is of another life. Or else the one with the
+     * life's ID, unless a store has several of those: nothing shows on which side of a truncation a log lies.
+     */
+    private @Nullable LogSnapshot chooseInStore(
+            int number, List<LogSnapshot> logs, Collection<List<LogSnapshot>> stores) throws IOException {
+        for (LogSnapshot log : logs) {
+            if (pinnedLogs.contains(log.location().path())) {
+                return log;
+            }
+        }
+        List<LogSnapshot> ofLife = ofLife(logs);
+        for (LogSnapshot log : logs) {
+            if (number(log) == number
+                    && (id == null || ofLife.contains(log) || (ofLife.isEmpty() && idOf(log) == null))) {
+                return log;
+            }
+        }
+        for (List<LogSnapshot> other : stores) {
+            if (ofLife(other).size() > 1) {
+                return null;
+            }
+        }
+        return ofLife.isEmpty() ? null : ofLife.get(0);
+    }
+
+    private List<LogSnapshot> ofLife(List<LogSnapshot> logs) throws IOException {
+        List<LogSnapshot> ofLife = new ArrayList<>();
+        for (LogSnapshot log : logs) {
+            if (id != null && isAllowed(number(log)) && id.equals(idOf(log))) {
+                ofLife.add(log);
+            }
+        }
+        return ofLife;
+    }
+
+    /** Each store's logs, oldest first. */
+    private static Collection<List<LogSnapshot>> byStore(List<PartitionCopies> generations) {
+        return generations.stream()
+                .flatMap(generation -> generation.copies().stream())
+                .collect(Collectors.groupingBy(log -> log.location().store(), LinkedHashMap::new, Collectors.toList()))
+                .values();
     }
 
     private List<LogSnapshot> choose(TopicPartition name, List<PartitionCopies> generations) throws IOException {
         PartitionCopies chosen = null;
         for (PartitionCopies generation : generations) {
             String own = idOf(generation);
-            if (isAllowed(generation) && (id == null || own == null || id.equals(own))) {
+            if (isAllowed(number(generation)) && (id == null || own == null || id.equals(own))) {
                 chosen = generation;
-            } else if (chosen != null && isAllowed(generation) && idOf(chosen) == null) {
+            } else if (chosen != null && isAllowed(number(generation)) && idOf(chosen) == null) {
                 // What has no ID and comes before another life is not known to be of this one.
                 chosen = null;
             }
@@ -140,32 +216,51 @@ final class TopicLife {
         pinned.put(name.partition(), number);
     }
 
-    private void warnOfNewer(TopicPartition name, PartitionCopies newer) {
+    private void warnOfNewer(TopicPartition name, int number) {
         resources.warn(
-                "generation " + number(newer) + " of " + topic,
-                name + " has begun generation " + number(newer) + ", because the topic was recreated or truncated."
+                "generation " + number + " of " + topic,
+                name + " has begun generation " + number + ", because the topic was recreated or truncated."
                         + " Consumers do not get its records. Restart to serve it.");
     }
 
-    private boolean isAllowed(PartitionCopies generation) {
-        return resources.query.generation.orElse(number(generation)) == number(generation);
+    private void warnOfLeftOut(TopicPartition name, Path store) {
+        resources.warn(
+                topic + " left out of " + store,
+                store + " holds " + name + " for another generation of the topic, or for one that cannot be matched"
+                        + " with the served one. Consumers do not get those records. Serve that store by itself.");
+    }
+
+    private boolean isAllowed(int number) {
+        return resources.query.generation.orElse(number) == number;
     }
 
     private static boolean isUsed(PartitionCopies generation) {
-        return generation.copies().stream().anyMatch(log -> log.endOffset() > 0 || log.isDeleted());
+        return generation.copies().stream().anyMatch(TopicLife::isUsed);
+    }
+
+    private static boolean isUsed(LogSnapshot log) {
+        return log.endOffset() > 0 || log.isDeleted();
     }
 
     private static int number(PartitionCopies generation) {
         return generation.name().generation();
     }
 
-    private static @Nullable String idOf(PartitionCopies generation) throws IOException {
+    private static int number(LogSnapshot log) {
+        return log.location().generation();
+    }
+
+    /** The served life's ID if any copy has that, or else any other. */
+    private @Nullable String idOf(PartitionCopies generation) throws IOException {
+        String found = null;
         for (LogSnapshot copy : generation.copies()) {
-            Optional<String> id = copy.source().topicId();
-            if (id.isPresent()) {
-                return id.get();
-            }
+            String own = idOf(copy);
+            found = found == null || (own != null && own.equals(id)) ? own : found;
         }
-        return null;
+        return found;
+    }
+
+    private static @Nullable String idOf(LogSnapshot log) throws IOException {
+        return log.source().topicId().orElse(null);
     }
 }

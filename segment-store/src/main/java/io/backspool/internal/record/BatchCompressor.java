@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.zip.DataFormatException;
 
 /**
@@ -23,6 +24,11 @@ final class BatchCompressor implements AutoCloseable {
 
     private final Map<Compression, Codec> codecs = new EnumMap<>(Compression.class);
     private ByteBuffer keptCopy = ByteBuffer.allocate(0);
+    private IntConsumer growth = bytes -> {};
+
+    void beforeGrowth(IntConsumer listener) {
+        growth = listener;
+    }
 
     ByteBuffer compress(Compression compression, ByteBuffer source, ByteBuffer target) throws IOException {
         Codec codec = codecs.computeIfAbsent(compression, BatchCompressor::create);
@@ -35,7 +41,7 @@ final class BatchCompressor implements AutoCloseable {
     /** Fails if the source is malformed or expands to more than {@code maxBytes}, and never allocates more for it. */
     ByteBuffer decompress(Compression compression, ByteBuffer source, ByteBuffer target, int maxBytes)
             throws DataFormatException {
-        DecompressionBuffer output = new DecompressionBuffer(target, maxBytes);
+        DecompressionBuffer output = new DecompressionBuffer(target, maxBytes, growth);
         try {
             codecs.computeIfAbsent(compression, BatchCompressor::create).decompress(onHeap(source), output);
         } catch (BufferUnderflowException e) {

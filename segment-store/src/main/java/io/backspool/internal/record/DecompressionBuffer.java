@@ -1,6 +1,7 @@
 package io.backspool.internal.record;
 
 import java.nio.ByteBuffer;
+import java.util.function.IntConsumer;
 import java.util.zip.DataFormatException;
 
 /** The heap buffer that a {@link Codec} decompresses into, which grows as needed up to a limit. */
@@ -8,10 +9,12 @@ final class DecompressionBuffer {
     private static final int MIN_GROWN_BYTES = BatchEncoder.BATCH_BYTES;
 
     private final int maxBytes;
+    private final IntConsumer growth;
     private ByteBuffer buffer;
     private int size;
 
-    DecompressionBuffer(ByteBuffer buffer, int maxBytes) {
+    DecompressionBuffer(ByteBuffer buffer, int maxBytes, IntConsumer growth) {
+        this.growth = growth;
         this.buffer = buffer;
         this.maxBytes = maxBytes;
     }
@@ -55,7 +58,9 @@ final class DecompressionBuffer {
                     "the records expand to more than " + maxBytes + " bytes, and the limit for a record is 128 MiB");
         }
         long wanted = Math.max(size + bytes, Math.max(2L * buffer.capacity(), MIN_GROWN_BYTES));
-        ByteBuffer larger = ByteBuffer.allocate((int) Math.min(wanted, maxBytes));
+        int capacity = (int) Math.min(wanted, maxBytes);
+        growth.accept(capacity);
+        ByteBuffer larger = ByteBuffer.allocate(capacity);
         System.arraycopy(buffer.array(), buffer.arrayOffset(), larger.array(), 0, size);
         buffer = larger;
     }

@@ -6,6 +6,7 @@ import io.backspool.spi.Bytes;
 import io.backspool.spi.RecordView;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.function.IntConsumer;
 import java.util.zip.DataFormatException;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,11 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
     /** Another decoder for the same thread, which borrows this one's decompressors and needs no closing. */
     public RecordDecoder sibling() {
         return new RecordDecoder(codecs);
+    }
+
+    /** Tells a listener, which may wait, of each size before this decoder or a sibling takes it to decompress. */
+    public void beforeGrowth(IntConsumer listener) {
+        codecs.beforeGrowth(listener);
     }
 
     /** Moves to just before the first record of a batch whose header and checksum have been checked. */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers, decompressors, warnings and skipped damage that one replay's cursors share. Not thread-safe. */
@@ -101,6 +102,11 @@ public final class ReadContext implements AutoCloseable {
     public ReadContext quiet() {
         quiet = quiet == null ? new ReadContext(cache, warning -> {}, true) : quiet;
         return quiet;
+    }
+
+    /** Tells a listener, which may wait, of the size of each buffer that a cursor is about to decompress into. */
+    public void beforeDecompressing(IntConsumer listener) {
+        decoder.beforeGrowth(listener);
     }
 
     /** A decoder for one cursor. */

@@ -124,6 +124,8 @@ public final class ListOffsetsHandler {
             return response;
         } catch (IOException | UncheckedIOException | BackspoolException e) {
             return failed(failures.unreadable(name, e));
+        } catch (OutOfMemoryError e) {
+            return failed(failures.outOfMemory("a search by time in " + name));
         }
     }
 

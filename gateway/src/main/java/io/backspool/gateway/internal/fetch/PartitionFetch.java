@@ -4,6 +4,8 @@ import io.backspool.internal.fetch.FetchResult;
 import io.backspool.internal.fetch.PartitionOffsets;
 import io.backspool.internal.fetch.ServedArchive;
 import io.backspool.internal.fetch.ServedPartition;
+import io.backspool.internal.record.BatchHeader;
+import io.backspool.internal.record.Compression;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.Isolation;
 import java.io.IOException;
@@ -19,13 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition of a {@link PendingFetch}, with the batches or the error that it has so far. */
 final class PartitionFetch {
-    private static final int LENGTH_AT = 8;
-    private static final int BYTES_BEFORE_LENGTH_COUNTS = 12;
-    private static final int ATTRIBUTES_AT = 21;
-    private static final int LAST_OFFSET_DELTA_AT = 23;
-    private static final int CODEC_MASK = 7;
-    private static final int ZSTD = 4;
-
     private final ServedArchive archive;
     private final TopicPartition name;
     private final long offset;
@@ -98,8 +93,10 @@ final class PartitionFetch {
             return !partition.isIdle(readUntil, isolation);
         } catch (IOException | UncheckedIOException | BackspoolException e) {
             error = failures.unreadable(name, e);
-            return false;
+        } catch (OutOfMemoryError e) {
+            failForMemory();
         }
+        return false;
     }
 
     /**
@@ -131,9 +128,9 @@ final class PartitionFetch {
     /** Keeps the batches up to the first that the client could not decompress. */
     private Errors keep(ByteBuffer read) {
         int at = 0;
-        while (at < read.limit() && (takesZstd || (read.getShort(at + ATTRIBUTES_AT) & CODEC_MASK) != ZSTD)) {
-            readUntil = read.getLong(at) + read.getInt(at + LAST_OFFSET_DELTA_AT) + 1;
-            at += BYTES_BEFORE_LENGTH_COUNTS + read.getInt(at + LENGTH_AT);
+        while (at < read.limit() && (takesZstd || BatchHeader.compression(read, at) != Compression.ZSTD)) {
+            readUntil = BatchHeader.lastOffset(read, at) + 1;
+            at += BatchHeader.sizeBytes(read, at);
         }
         batches = read.slice(0, at);
         return at == 0 && read.hasRemaining() ? failures.tooOldForZstd(name) : Errors.NONE;
@@ -144,7 +141,7 @@ final class PartitionFetch {
     }
 
     void failForMemory() {
-        error = failures.outOfMemory(name, offset);
+        error = failures.outOfMemory("the batch at offset " + offset + " of " + name);
     }
 
     PartitionData toResponse() {

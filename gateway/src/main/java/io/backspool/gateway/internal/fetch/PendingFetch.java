@@ -123,8 +123,10 @@ final class PendingFetch {
             int needed = partition.read(bytes, Math.min(allowed, share));
             // The response's first batch goes out whatever the client's limits, or the client would never get past it.
             int most = isFirst ? bytes.capacity() : allowed;
-            if (needed > 0 && needed <= most) {
-                needed = partition.read(bytes, needed);
+            // With room for a part of a batch, a read may find that the whole of it goes as stored.
+            for (int tried = 0; needed > tried && needed <= most; ) {
+                tried = needed;
+                needed = partition.read(bytes, tried);
             }
             if (isFirst && needed > memory.budget()) {
                 partition.failAsTooLarge(needed, memory.budget());

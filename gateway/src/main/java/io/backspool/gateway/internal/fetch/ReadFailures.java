@@ -32,11 +32,10 @@ final class ReadFailures {
         return Errors.MESSAGE_TOO_LARGE;
     }
 
-    Errors outOfMemory(TopicPartition partition, long offset) {
+    Errors outOfMemory(String purpose) {
         warnings.warn(
                 "out-of-memory",
-                "Memory ran out for the batch at offset " + offset + " of " + partition
-                        + ". Give the gateway more, as with JAVA_OPTS=-Xmx1g.");
+                "Memory ran out for " + purpose + ". Give the gateway more, as with JAVA_OPTS=-Xmx1g.");
         return Errors.MESSAGE_TOO_LARGE;
     }
 

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
 import io.backspool.Query;
+import io.backspool.gateway.internal.Gateway;
 import io.backspool.gateway.internal.TestGateway;
 import io.backspool.gateway.internal.WireClient;
 import io.backspool.gateway.internal.net.Limits;
@@ -118,6 +120,32 @@ class FetchTest {
                     .containsExactly(List.of(0L), List.of());
             assertThat(offsets(client.fetch(fetchOf("t", MIB, 2, 1)))).containsExactly(List.of(2L), List.of());
             assertThat(offsets(client.fetch(fetchOf("t", MIB, 3, 1)))).containsExactly(List.of(), List.of(1L));
+        }
+    }
+
+    @Test
+    void aTinyLimitGetsPastABatchThatAnotherStoreHoldsInParts(@TempDir Path other) throws IOException {
+        TestGateway.writeSized(other, "t", 0, 100, 100, 100);
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of("compression.type", "none"))) {
+            for (int offset = 0; offset < 3; offset++) {
+                writer.append(ArchivedRecord.builder("t", 0)
+                        .offset(offset)
+                        .timestamp(TestGateway.START + offset)
+                        .value(new byte[100])
+                        .build());
+            }
+        }
+        for (List<Path> stores : List.of(List.of(store, other), List.of(other, store))) {
+            Archive archive = Archive.open(stores, warning -> {});
+            Gateway started =
+                    Gateway.start(archive, Query.allTopics(), false, ListenerSettings.loopback(), warning -> {});
+            try (TestGateway gateway = new TestGateway(archive, started, List.of());
+                    WireClient client = WireClient.connect(gateway)) {
+                for (int limit = 1; limit < 500; limit += 50) {
+                    assertThat(offsets(client.fetch(fetchOf("t", limit, 0))).get(0))
+                            .startsWith(0L);
+                }
+            }
         }
     }
 
