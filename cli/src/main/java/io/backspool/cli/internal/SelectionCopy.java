@@ -86,7 +86,10 @@ final class SelectionCopy {
                     if (generation.isPresent()) {
                         chosen.put(partition, generation.getAsInt());
                     }
-                    if (generation.isPresent() || partition == topic.partitions() - 1) {
+                    if (query.selects(topic.name(), partition) || partition == topic.partitions() - 1) {
+                        // This warns of a partition that the archive lacks, which the copy cannot tell from an empty
+                        // one.
+                        served.partition(topic.name(), partition).orElseThrow().offsets();
                         writer.partition(topic.name(), partition);
                     }
                 }

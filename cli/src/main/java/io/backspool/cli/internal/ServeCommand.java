@@ -96,29 +96,36 @@ final class ServeCommand implements Callable<Integer> {
         ReplayReport report = new ReplayReport(query, new TimePrinter(zone.zone()));
         try (Archive archive = stores.open(terminal)) {
             report.window().ifPresent(terminal::say);
-            if (!selection.needsPass()) {
-                try (Gateway gateway = start(archive, served, settings)) {
-                    announce(gateway);
-                    warnOfEmptyWindow(archive, query, report);
-                    return awaitStop();
-                }
+            if (selection.needsPass()) {
+                return serveCopy(archive, query, served, settings, report);
             }
-            try (TemporaryStore store = new TemporaryStore("serve", GracefulShutdown.GRACE)) {
-                long records = new SelectionCopy(terminal, archive, query, withDamageRule(selection.wholePartitions()))
-                        .into(store.path(), stop);
-                if (stop.isDone()) {
-                    return ExitCode.DONE;
-                }
-                terminal.say(
-                        records == 0 && query.limit().orElse(1) > 0
-                                ? report.nothing(archive.partitions(query))
-                                : "Selected " + HumanFormat.count(records, "record")
-                                        + ". Those that are archived later are not served.");
-                try (Archive copy = StoreOptions.open(List.of(store.path()), terminal);
-                        Gateway gateway = start(copy, served, settings)) {
-                    announce(gateway);
-                    return awaitStop();
-                }
+            try (Gateway gateway = start(archive, served, settings)) {
+                announce(gateway);
+                warnOfEmptyWindow(archive, query, report);
+                return awaitStop();
+            }
+        }
+    }
+
+    private int serveCopy(Archive archive, Query selected, Query served, ListenerSettings settings, ReplayReport report)
+            throws IOException {
+        Set<String> known = snapshotTopics(archive);
+        Query query = selected.orEmpty(known);
+        Query partitions = withDamageRule(selection.wholePartitions()).orEmpty(known);
+        try (TemporaryStore store = new TemporaryStore("serve", GracefulShutdown.GRACE)) {
+            long records = new SelectionCopy(terminal, archive, query, partitions).into(store.path(), stop);
+            if (stop.isDone()) {
+                return ExitCode.DONE;
+            }
+            terminal.say(
+                    records == 0 && query.limit().orElse(1) > 0
+                            ? report.nothing(archive.partitions(query))
+                            : "Selected " + HumanFormat.count(records, "record")
+                                    + ". Those that are archived later are not served.");
+            try (Archive copy = StoreOptions.open(List.of(store.path()), terminal);
+                    Gateway gateway = start(copy, served, settings)) {
+                announce(gateway);
+                return awaitStop();
             }
         }
     }
@@ -129,7 +136,7 @@ final class ServeCommand implements Callable<Integer> {
             return Gateway.start(archive, query, selection.namesIsolation(), settings, terminal::warn);
         } catch (BadInputException refusal) {
             Set<String> known = snapshotTopics(archive);
-            if (selection.topics().stream().noneMatch(known::contains)) {
+            if (known.isEmpty()) {
                 throw refusal;
             }
             return Gateway.start(archive, query.orEmpty(known), selection.namesIsolation(), settings, terminal::warn);

@@ -105,6 +105,15 @@ class ServeCommandTest {
     }
 
     @Test
+    void aCopiedSelectionMayNameAnEmptyPartition() throws IOException {
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
+            writer.partition("orders", 2);
+            writer.partition("orders", 3);
+        }
+        assertThat(served("--last-per-key", "-p", 2)).isEmpty();
+    }
+
+    @Test
     void aCopiedSelectionHasTheGenerationsThatWouldBeServed() throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
             writer.append(order(0, 20).generation(1).build());
@@ -152,7 +161,12 @@ class ServeCommandTest {
         try (SnapshotWriter writer = SnapshotWriter.open(store, "test")) {
             writer.write(new Snapshot(Run.NOW, "cluster", Map.of("orders", topic, "empty", topic), List.of()));
         }
-        for (List<String> options : List.of(List.of("-t", "empty"), List.of("-t", "orders", "--last-per-key"))) {
+        for (List<String> options : List.of(
+                List.of("-t", "empty"),
+                List.of("--include", "empty"),
+                List.of("-t", "empty", "--last-per-key"),
+                List.of("-t", "empty", "-c", "5"),
+                List.of("-t", "orders", "--last-per-key"))) {
             try (Serving serving = new Serving(store, options.toArray());
                     Admin admin = serving.admin()) {
                 String name = options.get(1);

@@ -85,13 +85,23 @@ public final class ClusterDescription implements AutoCloseable {
     /** The requests that it answers. */
     public List<Api> apis() {
         return List.of(
-                new Api(ApiKeys.METADATA, 0, 13, request -> snapshotOrLate.thenApply(done -> metadata(request))),
+                new Api(ApiKeys.METADATA, 0, 13, request -> awaited(request).thenApply(done -> metadata(request))),
                 new Api(ApiKeys.DESCRIBE_CLUSTER, 0, 2, request -> completedFuture(cluster(request))),
                 new Api(
                         ApiKeys.DESCRIBE_CONFIGS,
                         1,
                         4,
                         request -> snapshot.thenApply(states -> configs(request, states))));
+    }
+
+    /** A client may give up on a topic that is called unknown, so that is not said before the snapshots are read. */
+    private CompletableFuture<?> awaited(Request request) {
+        List<MetadataRequestTopic> asked = ((MetadataRequestData) request.body()).topics();
+        if (snapshot.isDone() || asked == null) {
+            return snapshotOrLate;
+        }
+        Set<String> known = topics().keySet();
+        return asked.stream().allMatch(topic -> known.contains(topic.name())) ? snapshotOrLate : snapshot;
     }
 
     private Map<String, ServedTopic> topics() {

@@ -23,6 +23,8 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -179,8 +181,7 @@ class ClusterDescriptionTest {
         }
     }
 
-    @Test
-    void damagedSnapshotsCostOnlyAWarning() throws Exception {
+    private void damageASnapshot() throws IOException {
         snapshot(store, 1, Map.of("orders", topic("", 4, "1")));
         try (Stream<Path> files = Files.walk(store)) {
             for (Path log : files.filter(file -> file.toString().matches(".*" + SnapshotHistory.TOPIC + ".*\\.log"))
@@ -188,6 +189,34 @@ class ClusterDescriptionTest {
                 Files.write(log, new byte[(int) Files.size(log)]);
             }
         }
+    }
+
+    @Test
+    void noTopicIsCalledUnknownBeforeTheSnapshotsAreRead() throws Exception {
+        // The warning of the damage holds the loader up.
+        damageASnapshot();
+        CompletableFuture<Void> goOn = new CompletableFuture<>();
+        try (Archive archive = Archive.open(store);
+                ServedArchive served = ServedArchive.open(archive, Query.allTopics(), false);
+                ClusterDescription cluster =
+                        new ClusterDescription(archive, Query.allTopics(), served, warning -> goOn.join())) {
+            Future<?> unknown = metadata(cluster, "other");
+            metadata(cluster, "orders").get();
+            assertThat(unknown.isDone()).isFalse();
+            goOn.complete(null);
+            unknown.get();
+        }
+    }
+
+    private static Future<?> metadata(ClusterDescription cluster, String topic) {
+        var asked = new MetadataRequestData()
+                .setTopics(List.of(new MetadataRequestData.MetadataRequestTopic().setName(topic)));
+        return cluster.apis().get(0).handler().handle(new Request(asked, (short) 12, "", "", "host", 1));
+    }
+
+    @Test
+    void damagedSnapshotsCostOnlyAWarning() throws Exception {
+        damageASnapshot();
         try (TestGateway gateway = TestGateway.start(store);
                 Admin admin = admin(gateway)) {
             assertThat(settings(admin, ConfigResource.Type.TOPIC, "orders")).isEmpty();
