@@ -8,6 +8,7 @@ import io.backspool.Replay;
 import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.clusterstate.internal.SnapshotWriter;
+import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.internal.fetch.ServedArchive;
 import io.backspool.internal.fetch.ServedTopic;
 import io.backspool.model.ArchivedRecord;
@@ -33,6 +34,7 @@ final class SelectionCopy {
     private final Query query;
     private final Query partitions;
     private final Map<String, Map<Integer, Integer>> generations = new HashMap<>();
+    private final Map<String, String> ids = new HashMap<>();
     private long records;
 
     /** A copy of what {@code query} selects. {@code partitions} selects the whole of the same partitions. */
@@ -81,6 +83,7 @@ final class SelectionCopy {
             for (ServedTopic topic : served.topics()) {
                 Map<Integer, Integer> chosen = new HashMap<>();
                 generations.put(topic.name(), chosen);
+                topic.id().ifPresent(id -> ids.put(topic.name(), id));
                 for (int partition = 0; partition < topic.partitions(); partition++) {
                     OptionalInt generation = served.generation(topic.name(), partition);
                     if (generation.isPresent()) {
@@ -130,8 +133,12 @@ final class SelectionCopy {
         }
         if (latest.isPresent()) {
             Snapshot all = latest.get();
+            // The copy has no topic IDs, by which the gateway would tell a snapshot of another life.
+            Map<String, TopicState> topics = new HashMap<>(all.topics());
+            ids.forEach((name, id) -> topics.computeIfPresent(
+                    name, (same, topic) -> topic.id().isEmpty() || topic.id().equals(id) ? topic : null));
             try (SnapshotWriter writer = SnapshotWriter.open(store, "serve")) {
-                writer.write(new Snapshot(all.time(), all.clusterId(), all.topics(), List.of()));
+                writer.write(new Snapshot(all.time(), all.clusterId(), topics, List.of()));
             }
         }
     }

@@ -186,6 +186,22 @@ class ServeCommandTest {
     }
 
     @Test
+    void aCopyTakesNothingFromASnapshotOfAnotherLife() throws IOException {
+        Path partition = Files.createDirectories(dir.resolve("broker/users-0"));
+        Files.writeString(partition.resolve("partition.metadata"), "version: 0\ntopic_id: AAAAAAAAAAEAAAAAAAAAAQ\n");
+        Files.copy(store.resolve("orders-0/00000000000000000100.log"), partition.resolve("00000000000000000100.log"));
+        TopicState other = new TopicState(
+                "AAAAAAAAAAIAAAAAAAAAAg", 1, Map.of(), Collections.nCopies(3, new TopicState.Offsets(0, 0, 0)));
+        try (SnapshotWriter writer = SnapshotWriter.open(store, "test")) {
+            writer.write(new Snapshot(Run.NOW, "cluster", Map.of("users", other), List.of()));
+        }
+        try (Serving serving = new Serving(store, "--store", partition.getParent(), "-t", "users", "-c", 1);
+                var consumer = serving.consumer(Map.of())) {
+            assertThat(consumer.partitionsFor("users")).hasSize(1);
+        }
+    }
+
+    @Test
     void aPaceHoldsRecordsBackButNotTheEnd() {
         TopicPartition partition = new TopicPartition("orders", 0);
         try (Serving serving = new Serving(store, "--speed", 1);
