@@ -30,7 +30,7 @@ final class ServeSuite implements Suite {
                         new Shape(8_000_000, 100, "none"),
                         new Shape(6_000_000, 100, "zstd"),
                         new Shape(1_000_000, 1024, "zstd"),
-                        new Shape(2_000_000, 1024, "none")),
+                        new Shape(5_000_000, 1024, "none")),
                 200,
                 true);
     }
