@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.kafka.common.record.internal.ControlRecordType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.record.internal.RecordBatch;
@@ -88,17 +89,19 @@ final class FetchConsumer {
 
     private boolean take(RecordBatch batch) {
         batch.ensureValid();
-        assertThat(batch.isControlBatch()).isFalse();
         assertThat(batch.nextOffset()).isGreaterThan(position);
-        boolean hasRecords = false;
+        // Some clients move only by records, so every batch has one.
+        assertThat(batch.iterator().hasNext()).isTrue();
         for (Record record : batch) {
-            hasRecords = true;
-            if (record.offset() >= position) {
+            if (batch.isControlBatch()) {
+                assertThat(ControlRecordType.parse(record.key())).isEqualTo(ControlRecordType.COMMIT);
+                assertThat(record.offset()).isEqualTo(batch.lastOffset());
+            } else if (record.offset() >= position) {
                 records.add(convert(batch, record));
             }
         }
         position = batch.nextOffset();
-        return hasRecords;
+        return !batch.isControlBatch();
     }
 
     private ArchivedRecord convert(RecordBatch batch, Record record) {

@@ -150,7 +150,7 @@ class ServedArchiveTest {
     }
 
     @Test
-    void aFetchScansABoundedAmountAndCrossesHolesWithEmptyBatches() throws IOException {
+    void aFetchScansABoundedAmountAndCrossesHolesWithMarkers() throws IOException {
         SampleStores.write(store, PLAIN, records(0, 8000));
         SampleStores.write(store, PLAIN, List.of(SampleStores.record(1L << 40, 1)));
         FetchConsumer consumer = FetchConsumer.of(serve(Query.allTopics().key("key-7000".getBytes(UTF_8)), store));

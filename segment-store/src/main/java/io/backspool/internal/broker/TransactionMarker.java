@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TransactionMarker(long producerId, long offset, long timestamp, boolean commits) {
     /** The size of every batch that holds a marker. */
-    static final int BATCH_BYTES = 78;
+    static final int BATCH_BYTES = BatchHeader.MARKER_BYTES;
 
     private static final int TYPE = 3;
 

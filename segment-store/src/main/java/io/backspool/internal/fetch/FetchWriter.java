@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Fills one fetch's buffer from {@link MergedBatches}. A stored batch whose records are all selected goes as it is, one
- * that is cut is encoded again without compression, and an empty batch crosses what was passed after the last record.
+ * that is cut is encoded again without compression, and a marker crosses what was passed after the last record. An
+ * empty batch would do for most clients, but kafkajs does not move past one.
  */
 final class FetchWriter implements AutoCloseable {
     private final FetchResources resources;
@@ -195,10 +196,10 @@ final class FetchWriter implements AutoCloseable {
         if (passed <= written || neededBytes > 0) {
             return;
         }
-        if (target.remaining() < BatchHeader.BYTES) {
-            neededBytes = BatchHeader.BYTES;
+        if (target.remaining() < BatchHeader.MARKER_BYTES) {
+            neededBytes = BatchHeader.MARKER_BYTES;
         } else {
-            BatchHeader.putEmpty(target, written, passed);
+            BatchHeader.putMarker(target, passed - 1);
             written = passed;
         }
     }

@@ -127,7 +127,7 @@ public final class ServedPartition {
 
     /**
      * Puts whole batches, from the one that has an offset on, between a buffer's position and its limit, and moves the
-     * position past them. Bytes between the new position and the limit may be overwritten. No batch is a marker or
+     * position past them. Bytes between the new position and the limit may be overwritten. No batch is
      * aborted at this level, so the response lists no aborted transactions.
      */
     public FetchResult fetch(long offset, Isolation isolation, ByteBuffer target) throws IOException {

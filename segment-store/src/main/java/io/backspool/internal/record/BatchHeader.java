@@ -23,6 +23,12 @@ public final class BatchHeader {
     /** The size of a header. */
     public static final int BYTES = 61;
 
+    /** The size of a batch that holds a transaction's marker. */
+    public static final int MARKER_BYTES = 78;
+
+    /** Its length, attributes and deltas; a key of version 0 and type COMMIT; a value of zeros; and no headers. */
+    private static final byte[] COMMIT_RECORD = {32, 0, 0, 0, 8, 0, 0, 0, 1, 12, 0, 0, 0, 0, 0, 0, 0};
+
     private static final int LENGTH = 8;
     private static final int LEADER_EPOCH = 12;
     private static final int MAGIC = 16;
@@ -129,15 +135,24 @@ public final class BatchHeader {
         return buffer.getInt(at + CRC) == checksum(buffer, at, crc);
     }
 
-    /**
-     * Puts a batch with no records, which moves a consumer on to {@code endOffset}. It covers the offsets from {@code
-     * fromOffset} on, or the last of them if they are more than an offset delta can span.
-     */
-    public static void putEmpty(ByteBuffer target, long fromOffset, long endOffset) {
-        Span span = RangeStats.empty(Math.max(fromOffset, endOffset - Integer.MAX_VALUE))
-                .reaching(endOffset - 1, BYTES);
-        write(target, target.position(), span, NONE, Compression.NONE, false, new CRC32C());
-        target.position(target.position() + BYTES);
+    /** Puts a transaction's commit marker at an offset. It ends nothing, and only moves a consumer past that offset. */
+    public static void putMarker(ByteBuffer target, long offset) {
+        int at = target.position();
+        target.putLong(offset)
+                .putInt(MARKER_BYTES - LEADER_EPOCH)
+                .putInt(NONE)
+                .put(VERSION)
+                .putInt(0)
+                .putShort((short) (TRANSACTIONAL_BIT | CONTROL_BIT))
+                .putInt(0)
+                .putLong(NONE)
+                .putLong(NONE)
+                .putLong(0)
+                .putShort((short) 0)
+                .putInt(NONE)
+                .putInt(1)
+                .put(COMMIT_RECORD);
+        target.putInt(at + CRC, checksum(target, at, new CRC32C()));
     }
 
     /** Writes the header in front of records that are already in place. */
