@@ -60,8 +60,8 @@ final class PackagedServer implements AutoCloseable {
     }
 
     private ProcessBuilder script(String name, List<String> args) {
-        List<String> command =
-                new ArrayList<>(List.of("bash", home.resolve("bin").resolve(name).toString()));
+        List<String> command = new ArrayList<>(
+                List.of("bash", home.resolve("bin").resolve(name).toString()));
         command.addAll(args);
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());

@@ -126,7 +126,8 @@ final class ServeSuite implements Suite {
         broker.stop();
         for (int round = 0; round < lab.rounds(); round++) {
             // The broker has shut down in good order, so it has no log to recover.
-            theirs.add(Consumers.secondsToFirstRecord(broker.bootstrapServers(), topic.name(), broker::crashAndRestart));
+            theirs.add(
+                    Consumers.secondsToFirstRecord(broker.bootstrapServers(), topic.name(), broker::crashAndRestart));
             broker.stop();
             plain.add(start(server, topic));
         }
