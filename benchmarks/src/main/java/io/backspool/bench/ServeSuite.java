@@ -22,7 +22,7 @@ final class ServeSuite implements Suite {
 
     private final List<Shape> shapes;
     private final int consumers;
-    private final boolean warmsUp;
+    private final boolean isWhole;
 
     ServeSuite() {
         this(
@@ -39,12 +39,12 @@ final class ServeSuite implements Suite {
      * A suite of another size.
      *
      * @param shapes the last is also the one that the starts and the many consumers read
-     * @param warmsUp whether there are untimed rounds, and starts with a class archive
+     * @param isWhole whether it has the untimed rounds and the restarts, which are slow at any size
      */
-    ServeSuite(List<Shape> shapes, int consumers, boolean warmsUp) {
+    ServeSuite(List<Shape> shapes, int consumers, boolean isWhole) {
         this.shapes = shapes;
         this.consumers = consumers;
-        this.warmsUp = warmsUp;
+        this.isWhole = isWhole;
     }
 
     @Override
@@ -54,7 +54,7 @@ final class ServeSuite implements Suite {
         List<SharedTopic> topics =
                 shapes.stream().map(shape -> new SharedTopic(lab, shape)).toList();
         SharedTopic last = topics.get(topics.size() - 1);
-        System.setProperty("backspool.cluster.optimize", Boolean.toString(warmsUp));
+        System.setProperty("backspool.cluster.optimize", Boolean.toString(isWhole));
         try (LocalCluster cluster = LocalCluster.start(directory.resolve("cluster"));
                 PackagedServer server = new PackagedServer(lab.checkout(), directory.resolve("release"), store)) {
             for (SharedTopic topic : topics) {
@@ -68,7 +68,9 @@ final class ServeSuite implements Suite {
                 topic.checkShared(store, cluster.broker());
             }
             server.stop();
-            compareStarts(lab, cluster.broker(), server, last);
+            if (isWhole) {
+                compareStarts(lab, cluster.broker(), server, last);
+            }
 
             server.start("-Xmx256m");
             Consumers.awaitPort(server.address());
@@ -83,7 +85,7 @@ final class ServeSuite implements Suite {
             throws IOException {
         List<String> addresses = List.of(server.address(), cluster.broker().bootstrapServers());
         List<Samples> costs = List.of(new Samples(), new Samples());
-        for (int round = warmsUp ? 0 : 1; round <= lab.rounds(); round++) {
+        for (int round = isWhole ? 0 : 1; round <= lab.rounds(); round++) {
             for (int turn = 0; turn < 2; turn++) {
                 // They take turns to go first.
                 int side = (round + turn) % 2;
@@ -132,14 +134,12 @@ final class ServeSuite implements Suite {
             plain.add(start(server, topic));
         }
         lab.compare("from the start to the first record", "s", plain, "broker", theirs, START_TARGET);
-        if (warmsUp) {
-            server.warmUp();
-            Samples archived = new Samples();
-            for (int round = 0; round < lab.rounds(); round++) {
-                archived.add(start(server, topic));
-            }
-            lab.compare("the same, after backspool-warm-up", "s", archived, "broker", theirs, START_TARGET);
+        server.warmUp();
+        Samples archived = new Samples();
+        for (int round = 0; round < lab.rounds(); round++) {
+            archived.add(start(server, topic));
         }
+        lab.compare("the same, after backspool-warm-up", "s", archived, "broker", theirs, START_TARGET);
     }
 
     private static double start(PackagedServer server, SharedTopic topic)

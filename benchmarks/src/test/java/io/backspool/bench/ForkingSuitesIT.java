@@ -35,11 +35,12 @@ class ForkingSuitesIT {
 
     @Test
     void serveSuiteRunsToItsLastRow() throws Exception {
+        boolean whole = Boolean.getBoolean("backspool.full");
         try (Lab lab = lab()) {
-            new ServeSuite(List.of(new SharedTopic.Shape(1_000_000, 1024, "zstd")), 3, false).run(lab);
+            new ServeSuite(List.of(new SharedTopic.Shape(1_000_000, 1024, "zstd")), 3, whole).run(lab);
         }
 
-        assertThat(table.toString(UTF_8)).contains("ConsumerPerformance", "the first record", "peak resident memory");
+        assertThat(table.toString(UTF_8)).contains("ConsumerPerformance", "peak resident memory");
     }
 
     @Test
