@@ -22,11 +22,15 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -87,6 +91,8 @@ class ServeIT extends SnapshotFixture {
                 long uncommitted = records(sameAnswers(serving, "read_uncommitted"));
                 assertThat(committed).isPositive().isLessThan(uncommitted - 10);
                 assertThat(uncommitted).isLessThan(sent);
+                assertThat(answersMovedOn(serving, "read_uncommitted")).isZero();
+                assertThat(answersMovedOn(serving, "read_committed")).isPositive();
             }
             try (Serving serving = new Serving(copy, "--isolation-level", "read_committed")) {
                 assertThat(serving.read(topic))
@@ -97,6 +103,91 @@ class ServeIT extends SnapshotFixture {
             first.abortTransaction();
             second.abortTransaction();
         }
+    }
+
+    @Test
+    void aLongPollWaitsForItsMinimumAndWakesAsOnItsBroker() throws Exception {
+        broker.createTopic(topic, 1);
+        produceAndArchive("first");
+        try (Serving serving = new Serving(store())) {
+            List<String> servers = List.of(broker.bootstrapServers(), serving.server());
+            for (String server : servers) {
+                var consumer = longPoller(server, 1_000_000, 500);
+                long start = System.nanoTime();
+                assertThat(consumer.poll(Duration.ofMinutes(1)))
+                        .extracting(ConsumerRecord::value)
+                        .containsExactly("first");
+                // A busy machine can only make the wait longer.
+                assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(490));
+                consumer.close(CloseOptions.timeout(Duration.ZERO));
+            }
+            var waiting = servers.stream()
+                    .map(server -> longPoller(server, 1, 29_000))
+                    .toList();
+            for (var consumer : waiting) {
+                assertThat(consumer.poll(Duration.ofMinutes(1))).hasSize(1);
+                assertThat(consumer.poll(Duration.ofMillis(100))).isEmpty();
+            }
+            produceAndArchive("second");
+            for (var consumer : waiting) {
+                assertThat(consumer.poll(Duration.ofSeconds(20)))
+                        .extracting(ConsumerRecord::value)
+                        .containsExactly("second");
+                consumer.close(CloseOptions.timeout(Duration.ZERO));
+            }
+        }
+    }
+
+    private KafkaConsumer<String, String> longPoller(String server, int minBytes, int waitMillis) {
+        var consumer = ConsumerTranscript.consumer(
+                server, Map.of("fetch.min.bytes", "" + minBytes, "fetch.max.wait.ms", "" + waitMillis));
+        var partition = new TopicPartition(topic, 0);
+        consumer.assign(List.of(partition));
+        assertThat(consumer.position(partition)).isZero();
+        return consumer;
+    }
+
+    private void produceAndArchive(String value) throws Exception {
+        broker.produce(List.of(new ProducerRecord<>(topic, 0, null, value.getBytes(UTF_8))));
+        var records = broker.readCommitted(topic);
+        archive(List.of(archived(records.get(records.size() - 1))));
+    }
+
+    /**
+     * Searches by the time of every record that was sent. The gateway must name the first record that the level shows
+     * at or after the broker's answer. Returns how often that is not the broker's answer itself.
+     */
+    private int answersMovedOn(Serving serving, String isolation) {
+        Map<String, String> level = Map.of("isolation.level", isolation);
+        var partition = new TopicPartition(topic, 0);
+        int moved = 0;
+        try (var theirs = ConsumerTranscript.consumer(broker.bootstrapServers(), level);
+                var ours = serving.consumer(level)) {
+            theirs.assign(List.of(partition));
+            var shown = ConsumerTranscript.readToEnd(theirs);
+            for (int i = 0; i <= sent; i++) {
+                var search = Map.of(partition, timeOf(i));
+                OffsetAndTimestamp answer = theirs.offsetsForTimes(search).get(partition);
+                List<Long> expected = shown.stream()
+                        .filter(record -> answer != null && record.offset() >= answer.offset())
+                        .findFirst()
+                        .map(record -> List.of(record.offset(), record.timestamp()))
+                        .orElse(List.of());
+                assertThat(offsetAndTime(ours.offsetsForTimes(search).get(partition)))
+                        .as("%s at the time of record %d", isolation, i)
+                        .isEqualTo(expected);
+                moved += expected.equals(offsetAndTime(answer)) ? 0 : 1;
+            }
+        }
+        return moved;
+    }
+
+    private static List<Long> offsetAndTime(@Nullable OffsetAndTimestamp answer) {
+        return answer == null ? List.of() : List.of(answer.offset(), answer.timestamp());
+    }
+
+    private long timeOf(int record) {
+        return now + HOUR / 2 + record * 1000L;
     }
 
     @Test
@@ -208,8 +299,7 @@ class ServeIT extends SnapshotFixture {
         List<Future<?>> sends = new ArrayList<>();
         for (int i = 0; i < 5; i++, sent++) {
             byte[] key = ("k" + (sent % 3 == 0 ? sent : sent % 4)).getBytes(UTF_8);
-            sends.add(producer.send(
-                    new ProducerRecord<>(topic, 0, now + HOUR / 2 + sent * 1000L, key, ("v" + sent).getBytes(UTF_8))));
+            sends.add(producer.send(new ProducerRecord<>(topic, 0, timeOf(sent), key, ("v" + sent).getBytes(UTF_8))));
         }
         producer.flush();
         sends.forEach(send -> assertThat(send).succeedsWithin(Duration.ofMinutes(1)));
