@@ -134,7 +134,8 @@ class BrokerDirectoryTest {
 
         assertThat(offsets(ALL)).containsExactly(3L);
         assertThat(String.join("\n", warnings))
-                .contains("hides 3 records of aborted transactions", "hides 2 records from offset 5 on");
+                .contains("hides 3 records of aborted transactions", "hides 2 records from offset 5 on")
+                .contains("Use --isolation-level read_uncommitted");
         assertThat(offsets(ALL.isolation(Isolation.READ_UNCOMMITTED))).containsExactly(0L, 1L, 2L, 3L, 5L, 6L);
         assertThat(warnings).isEmpty();
     }

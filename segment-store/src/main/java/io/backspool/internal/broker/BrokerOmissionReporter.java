@@ -31,7 +31,7 @@ final class BrokerOmissionReporter implements BrokerBatchScan.Losses {
     static String hidden(LogLocation directory, long records, String why) {
         return String.format(
                 Locale.ROOT,
-                "%s: read_committed hides %,d %s %s. Replay with --isolation-level read_uncommitted to see all.",
+                "%s: read_committed hides %,d %s %s. Use --isolation-level read_uncommitted to see all.",
                 directory,
                 records,
                 records == 1 ? "record" : "records",
