@@ -170,6 +170,21 @@ class PackagedCliIT {
     }
 
     @Test
+    void onlyServingWithoutTlsLeavesOutTheOptimizingCompiler() throws Exception {
+        assertThat(jvmFlags("serve")).contains("-XX:TieredStopAtLevel=1");
+        assertThat(jvmFlags("serve", "--tls-cert=cert.pem")).doesNotContain("TieredStopAtLevel");
+        assertThat(jvmFlags("replay", "-t", "serve")).doesNotContain("TieredStopAtLevel");
+    }
+
+    private String jvmFlags(String... args) throws Exception {
+        ProcessBuilder command = command(args);
+        command.environment().put("JAVA_OPTS", "-XX:+PrintCommandLineFlags --dry-run");
+        assertThat(command.start().waitFor()).isZero();
+        assertThat(err()).contains("-XX:+PrintCommandLineFlags");
+        return err();
+    }
+
+    @Test
     void servesTwoHundredConsumersInAQuarterGigabyteOfHeap() throws Exception {
         int records = Boolean.getBoolean("backspool.full") ? 20_000 : 2_500;
         Random random = new Random(1);
