@@ -89,8 +89,8 @@ public final class Gateway implements AutoCloseable {
     private void listen(
             Archive archive, Query query, ListenerSettings settings, Limits limits, Consumer<String> warnings) {
         ThrottledWarnings throttled = new ThrottledWarnings(warnings);
-        description = new ClusterDescription(archive, query, served, warnings);
-        groups = GroupCoordinator.start(served, throttled);
+        description = new ClusterDescription(archive, query, served, threads.named("snapshots"), warnings);
+        groups = GroupCoordinator.start(served, threads.named("groups"), throttled);
         apis.add(new FetchHandler(served, memory, threads.fetches(), throttled).api());
         apis.add(new ListOffsetsHandler(served, threads.searches(), throttled).api());
         apis.addAll(description.apis());
@@ -122,13 +122,13 @@ public final class Gateway implements AutoCloseable {
         if (listener != null) {
             listener.close();
         }
-        threads.close();
         if (groups != null) {
             groups.close();
         }
         if (description != null) {
             description.close();
         }
+        threads.close();
         memory.close();
         served.close();
     }

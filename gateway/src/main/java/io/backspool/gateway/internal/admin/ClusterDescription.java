@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
@@ -75,9 +76,10 @@ public final class ClusterDescription implements AutoCloseable {
     private final CompletableFuture<?> snapshotOrLate;
 
     /** Describes what is served of a query, and starts to read the archive's snapshots. */
-    public ClusterDescription(Archive archive, Query query, ServedArchive served, Consumer<String> warnings) {
+    public ClusterDescription(
+            Archive archive, Query query, ServedArchive served, ThreadFactory threads, Consumer<String> warnings) {
         this.served = served;
-        loader = new SnapshotLoader(archive, served, query.generation().isEmpty(), warnings);
+        loader = new SnapshotLoader(archive, served, query.generation().isEmpty(), threads, warnings);
         snapshot = loader.start();
         snapshotOrLate = snapshot.copy().completeOnTimeout(Map.of(), PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
     }

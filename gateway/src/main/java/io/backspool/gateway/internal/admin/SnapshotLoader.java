@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
 /** Finds the served topics in an archive's snapshots for {@link ClusterDescription}, on a thread of its own. */
@@ -19,19 +20,24 @@ final class SnapshotLoader implements AutoCloseable {
     private final boolean servesNewest;
     private final Consumer<String> warnings;
     private final CompletableFuture<Map<String, TopicState>> topics = new CompletableFuture<>();
-    private final Thread thread = new Thread(this::load, "backspool-gateway-snapshots");
+    private final Thread thread;
     private volatile boolean closed;
 
-    SnapshotLoader(Archive archive, ServedArchive served, boolean servesNewest, Consumer<String> warnings) {
+    SnapshotLoader(
+            Archive archive,
+            ServedArchive served,
+            boolean servesNewest,
+            ThreadFactory threads,
+            Consumer<String> warnings) {
         this.archive = archive;
         this.served = served;
         this.servesNewest = servesNewest;
         this.warnings = warnings;
+        this.thread = threads.newThread(this::load);
     }
 
     /** The topics by name, once their partitions have been declared. It is empty if the snapshots cannot be read. */
     CompletableFuture<Map<String, TopicState>> start() {
-        thread.setDaemon(true);
         thread.start();
         return topics;
     }

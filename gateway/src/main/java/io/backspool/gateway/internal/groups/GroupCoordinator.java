@@ -7,6 +7,7 @@ import io.backspool.internal.fetch.ServedArchive;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -20,13 +21,13 @@ import org.apache.kafka.common.protocol.ApiMessage;
 public final class GroupCoordinator implements AutoCloseable {
     private static final long TICK_MS = 100;
 
-    private final ScheduledThreadPoolExecutor thread =
-            new ScheduledThreadPoolExecutor(1, GroupCoordinator::newThread, new ThreadPoolExecutor.DiscardPolicy());
+    private final ScheduledThreadPoolExecutor thread;
     private final GroupTable groups;
     private final OffsetHandlers offsets;
     private final ThrottledWarnings warnings;
 
-    private GroupCoordinator(ServedArchive archive, ThrottledWarnings warnings) {
+    private GroupCoordinator(ServedArchive archive, ThreadFactory threads, ThrottledWarnings warnings) {
+        this.thread = new ScheduledThreadPoolExecutor(1, threads, new ThreadPoolExecutor.DiscardPolicy());
         long origin = System.nanoTime();
         this.groups = new GroupTable(
                 GroupLimits.DEFAULT, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - origin), thread, warnings);
@@ -35,8 +36,8 @@ public final class GroupCoordinator implements AutoCloseable {
     }
 
     /** Starts a coordinator, with a thread for its time-outs. */
-    public static GroupCoordinator start(ServedArchive archive, ThrottledWarnings warnings) {
-        GroupCoordinator coordinator = new GroupCoordinator(archive, warnings);
+    public static GroupCoordinator start(ServedArchive archive, ThreadFactory threads, ThrottledWarnings warnings) {
+        GroupCoordinator coordinator = new GroupCoordinator(archive, threads, warnings);
         coordinator.scheduleTick();
         return coordinator;
     }
@@ -84,12 +85,6 @@ public final class GroupCoordinator implements AutoCloseable {
         } finally {
             scheduleTick();
         }
-    }
-
-    private static Thread newThread(Runnable work) {
-        Thread thread = new Thread(work, "backspool-gateway-groups");
-        thread.setDaemon(true);
-        return thread;
     }
 
     /** Ends the thread. Requests that wait get no answer. */

@@ -122,7 +122,7 @@ class ClusterDescriptionTest {
         try (Archive archive = Archive.open(store);
                 ServedArchive served = ServedArchive.open(archive, Query.allTopics(), false);
                 ClusterDescription cluster =
-                        new ClusterDescription(archive, Query.allTopics(), served, warning -> {})) {
+                        new ClusterDescription(archive, Query.allTopics(), served, Thread::new, warning -> {})) {
             Api metadata = cluster.apis().get(0);
             for (short version = 0; version <= metadata.maxVersion(); version++) {
                 MetadataRequestData all = new MetadataRequestData().setTopics(version == 0 ? List.of() : null);
@@ -198,8 +198,8 @@ class ClusterDescriptionTest {
         CompletableFuture<Void> goOn = new CompletableFuture<>();
         try (Archive archive = Archive.open(store);
                 ServedArchive served = ServedArchive.open(archive, Query.allTopics(), false);
-                ClusterDescription cluster =
-                        new ClusterDescription(archive, Query.allTopics(), served, warning -> goOn.join())) {
+                ClusterDescription cluster = new ClusterDescription(
+                        archive, Query.allTopics(), served, Thread::new, warning -> goOn.join())) {
             Future<?> unknown = metadata(cluster, "other");
             metadata(cluster, "orders").get();
             assertThat(unknown.isDone()).isFalse();
