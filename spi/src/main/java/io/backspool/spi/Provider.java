@@ -3,12 +3,12 @@ package io.backspool.spi;
 import java.util.Set;
 
 /**
- * What the three extension points have in common.
+ * What the four extension points have in common.
  *
  * <p>A provider is a public class with a public no-argument constructor, registered for {@link java.util.ServiceLoader}
  * under its extension point's name. The store makes one instance for each partition and never calls it from two
- * threads at once. It also makes instances only to ask their names and to validate settings, so keep the constructor
- * cheap.
+ * threads at once, except that threads share one {@link RemoteStorage} for each URL. It also makes instances only to ask
+ * their names and to validate settings, so keep the constructor cheap.
  */
 public interface Provider {
     /** The short name that selects this provider in a setting: lower-case letters, digits and hyphens. */

@@ -13,7 +13,7 @@ import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
 /**
- * What every provider must do. Extend one of the three subclasses.
+ * What every provider must do. Extend one of the four subclasses.
  *
  * @param <P> the extension point
  */
