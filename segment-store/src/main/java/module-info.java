@@ -12,6 +12,7 @@ module io.backspool {
     exports io.backspool.model;
 
     uses io.backspool.spi.IndexFormat;
+    uses io.backspool.spi.RemoteStorage;
     uses io.backspool.spi.RetentionPolicy;
     uses io.backspool.spi.RollPolicy;
 
@@ -19,6 +20,8 @@ module io.backspool {
             io.backspool.internal.providers.KafkaIndexFormat,
             io.backspool.internal.providers.ZonedIndexFormat,
             io.backspool.internal.providers.ZonedKeysIndexFormat;
+    provides io.backspool.spi.RemoteStorage with
+            io.backspool.internal.providers.FileRemoteStorage;
     provides io.backspool.spi.RetentionPolicy with
             io.backspool.internal.providers.CompactRetentionPolicy,
             io.backspool.internal.providers.SizeRetentionPolicy,

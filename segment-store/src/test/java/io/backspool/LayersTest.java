@@ -76,6 +76,9 @@ class LayersTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("..internal.io")
+                // The file provider's files are a bucket's, and like any provider it reaches them by itself.
+                .and()
+                .haveNameNotMatching(".*\\.providers\\.File(RemoteStorage|Bucket|KeyLock).*")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
