@@ -1,7 +1,7 @@
 package io.backspool.restore;
 
+import io.backspool.internal.query.Pacer;
 import io.backspool.model.ArchivedRecord;
-import io.backspool.model.Pacer;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

@@ -4,10 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/**
- * How many records a query selects in each stretch of time. Only the store implements this
- * interface.
- */
+/** How many records a query selects in each stretch of time. Only the store implements this interface. */
 public interface Timeline {
     /** The length of a bucket. */
     Duration bucket();

@@ -1,7 +1,7 @@
 package io.backspool.internal.fetch;
 
 import io.backspool.internal.io.IoCallable;
-import io.backspool.model.Pacer;
+import io.backspool.internal.query.Pacer;
 import java.io.IOException;
 import java.util.function.LongSupplier;
 

@@ -3,7 +3,6 @@ package io.backspool.internal.query;
 import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.log.StoredRecord;
 import io.backspool.internal.segment.ReadContext;
-import io.backspool.model.Pacer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Instant;

@@ -9,7 +9,6 @@ import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
-import io.backspool.model.Pacer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,4 +1,7 @@
-package io.backspool.model;
+package io.backspool.internal.query;
+
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BadInputException;
 
 /**
  * Says when records are due if they are to keep the pace of their timestamps, or a multiple of it. It times a query
