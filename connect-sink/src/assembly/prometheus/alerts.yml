@@ -81,14 +81,14 @@ groups:
           description: "A restore would put consumer groups back that far. The worker's log has the cause."
 
       - alert: BackspoolSnapshotsFail
-        expr: increase(backspool_snapshot_failures_total[15m]) > 3
+        expr: increase(backspool_snapshot_errors_total[15m]) > 3
         labels: {severity: warning}
         annotations:
           summary: "Snapshots of {{ $labels.connector }} fail, or are incomplete."
           description: "The worker's log has the cause. Check source.admin.* and its user's ACLs."
 
       - alert: BackspoolTopicIdLookupsFail
-        expr: increase(backspool_topic_id_failures_total[15m]) > 10
+        expr: increase(backspool_topic_id_errors_total[15m]) > 10
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} cannot look up the IDs of its topics."

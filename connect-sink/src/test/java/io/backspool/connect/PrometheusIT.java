@@ -56,7 +56,7 @@ class PrometheusIT {
             CONNECTORS.forEach((name, label) -> {
                 String own = "{connector=\"" + label + "\"}";
                 List<String> counters = name.contains(" ")
-                        ? List.of("backspool_snapshot_failures_total", "backspool_topic_id_failures_total")
+                        ? List.of("backspool_snapshot_errors_total", "backspool_topic_id_errors_total")
                         : List.of("backspool_snapshots_total");
                 worker.await(name, "show its metrics", () -> {
                     Map<String, Double> samples = samples(scrape());

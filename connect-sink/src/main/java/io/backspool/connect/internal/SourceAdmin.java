@@ -29,8 +29,8 @@ final class SourceAdmin implements AutoCloseable {
                                     .max()
                                     .orElse(-1)),
                     sum("snapshots-total", "Good snapshots", task -> task.snapshots.taken()),
-                    sum("snapshot-failures-total", "Snapshots that failed", task -> task.snapshots.failures()),
-                    sum("topic-id-failures-total", "Lookups of topic IDs that failed", task -> task.ids.failures())));
+                    sum("snapshot-errors-total", "Snapshots that failed", task -> task.snapshots.failures()),
+                    sum("topic-id-errors-total", "Lookups of topic IDs that failed", task -> task.ids.failures())));
 
     /** The work of one thread. */
     interface Job extends Runnable {
