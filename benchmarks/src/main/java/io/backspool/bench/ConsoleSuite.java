@@ -101,7 +101,7 @@ final class ConsoleSuite implements Suite {
         get(url, "topics").join();
         String selection = "?events&topic=" + Orders.TOPIC + window;
         CompletableFuture<Double> page = get(
-                        url, "records" + selection + "&order=time&decode&max-bytes=32768&max-messages=" + PAGE)
+                        url, "records" + selection + "&order=time&decode&max-record-bytes=32768&max-messages=" + PAGE)
                 .thenApply(body -> checked(body, Math.min(PAGE, records), start));
         CompletableFuture<Double> timeline =
                 get(url, "timeline" + selection + "&bucket=" + bucket).thenApply(body -> checked(body, records, start));

@@ -5,6 +5,7 @@ info:
   description: >-
     Reads an archive. A parameter is the command line's option of that name, with the same meaning and messages, and an
     unknown one is refused. Times in answers are epoch milliseconds. Ignore fields and events that you do not know.
+    What is marked `x-internal` is for the console's own page, and may change in any release.
 servers:
   - url: /api/v1
 security:
@@ -13,6 +14,7 @@ paths:
   /session:
     post:
       operationId: startSession
+      x-internal: true
       summary: Trades the token for a cookie, which a browser can send in its place.
       responses:
         "204":
@@ -144,7 +146,7 @@ paths:
           in: query
           description: In time order, only what comes after TS:TOPIC:PARTITION:GENERATION:OFFSET. Unlike `resume`, it misses earlier records that are archived later.
           schema: { type: string }
-        - name: max-bytes
+        - name: max-record-bytes
           in: query
           description: With `events`, send a line `large` in place of a record with more bytes.
           schema: { type: integer, format: int64, minimum: 0 }
@@ -362,9 +364,13 @@ components:
                 }
               recreated: { type: boolean }
         store_options:
-          { $ref: "#/components/schemas/Texts", description: "The options by which a command reads the same stores." }
+          $ref: "#/components/schemas/Texts"
+          description: The options by which a command reads the same stores.
+          x-internal: true
         decoding_options:
-          { $ref: "#/components/schemas/Texts", description: "Those by which it decodes as the console does." }
+          $ref: "#/components/schemas/Texts"
+          description: Those by which it decodes as the console does.
+          x-internal: true
     Timeline:
       type: object
       properties:
@@ -442,7 +448,7 @@ components:
         records: { $ref: "#/components/schemas/Number", description: "end" }
         exact: { type: boolean, description: "end: false if records may be missing or repeated." }
         unjudged: { $ref: "#/components/schemas/Number", description: "end: records that `where` could not judge." }
-        undecoded: { $ref: "#/components/schemas/Number", description: "end: records that were sent as their bytes." }
+        undecoded: { $ref: "#/components/schemas/Number", description: "end: records not decoded or computed in full." }
         resume: { type: string, description: "end: the token of the next page." }
     Groups:
       type: object
@@ -460,7 +466,7 @@ components:
               topic_id: { type: [string, "null"] }
               ts: { $ref: "#/components/schemas/Number" }
               source: { enum: [snapshot, archive, broker] }
-              archive_end: { $ref: "#/components/schemas/NumberOrNull" }
+              archive_end_offset: { $ref: "#/components/schemas/NumberOrNull" }
               behind: { $ref: "#/components/schemas/NumberOrNull" }
               deleted_ts: { $ref: "#/components/schemas/NumberOrNull" }
         warnings: { $ref: "#/components/schemas/Texts" }

@@ -89,7 +89,7 @@ final class GroupsOptions {
                 out.writeStringField("topic_id", commit.topicId().isEmpty() ? null : commit.topicId());
                 out.writeNumberField("ts", row.position().time().toEpochMilli());
                 out.writeStringField("source", row.source());
-                writeOptional("archive_end", row.end(), out);
+                writeOptional("archive_end_offset", row.end(), out);
                 writeOptional("behind", row.behind(), out);
                 writeOptional("deleted_ts", millis(row.position().deletedAt()), out);
                 out.writeEndObject();

@@ -87,7 +87,7 @@ final class StatusReport {
                 json.writeStartObject();
                 json.writeStringField("topic", partition.topic());
                 json.writeNumberField("partition", partition.partition());
-                json.writeNumberField("archive_end", partition.archiveEnd());
+                json.writeNumberField("archive_end_offset", partition.archiveEnd());
                 json.writeNumberField("last_stable_offset", partition.lastStableOffset());
                 writeDuration("lag_ms", partition.lag(), json);
                 json.writeEndObject();

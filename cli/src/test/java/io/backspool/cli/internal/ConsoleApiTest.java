@@ -191,7 +191,8 @@ class ConsoleApiTest {
 
     @Test
     void eventsTellOfTheWindowWarningsAndFailures() throws Exception {
-        assertThat(console.get("records", "topic=odd", "last=1h", "where=value.id > 0", "max-bytes=100", "events"))
+        assertThat(console.get(
+                        "records", "topic=odd", "last=1h", "where=value.id > 0", "max-record-bytes=100", "events"))
                 .containsSubsequence(
                         "{\"event\":\"start\",\"from\":" + TroubledStore.START + ",\"to\":" + Run.NOW.toEpochMilli(),
                         "{\"event\":\"large\",\"topic\":\"odd\"",

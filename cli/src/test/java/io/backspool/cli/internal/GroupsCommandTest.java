@@ -162,7 +162,7 @@ class GroupsCommandTest {
         assertThat(rows.get(4).toString().replace('"', '\''))
                 .isEqualTo("{'group':'v4','topic':'orders','partition':0,'offset':14,'metadata':'é','topic_id':'"
                         + TOPIC_ID + "','ts':" + (START + 4000)
-                        + ",'source':'archive','archive_end':20,'behind':6,'deleted_ts':null}");
+                        + ",'source':'archive','archive_end_offset':20,'behind':6,'deleted_ts':null}");
     }
 
     @Test
@@ -331,7 +331,7 @@ class GroupsCommandTest {
                         .succeeded()
                         .out()
                         .replaceAll("\\s", ""))
-                .contains("\"archive_end\":10,\"behind\":0,");
+                .contains("\"archive_end_offset\":10,\"behind\":0,");
     }
 
     @Test

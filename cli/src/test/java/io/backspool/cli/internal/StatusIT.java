@@ -272,7 +272,9 @@ class StatusIT extends RestoreFixture {
 
         Path other = dir.resolve("other");
         archive(other, 1, 0, 2);
-        assertThat(check("--store", other).at("/partitions/0/archive_end").asLong())
+        assertThat(check("--store", other)
+                        .at("/partitions/0/archive_end_offset")
+                        .asLong())
                 .isEqualTo(2);
         archive(store(), 1, 0, 3);
         assertThat(reasons()).isEmpty();
@@ -293,7 +295,7 @@ class StatusIT extends RestoreFixture {
 
         assertThat(check().get("reasons").toString())
                 .contains(topic + "-0 is missing", "manifest is missing or damaged", ".log is missing or cut short");
-        assertThat(reasons()).containsOnly("damaged");
+        assertThat(reasons()).containsOnly("damage");
 
         run("", "repair", "--store", store(), "--execute");
         assertThat(check().get("reasons").toString()).contains(topic + "-2 has a gap at offsets 0 to 1");

@@ -16,7 +16,7 @@ import java.util.Set;
 /** {@code GET /records}: what {@code replay} prints, with lines on its progress if they are asked for. */
 final class RecordsEndpoint implements Queries.Endpoint {
     private static final Set<String> OWN =
-            Set.of("events", "resume", "after", "max-bytes", "download", "allow-incomplete");
+            Set.of("events", "resume", "after", "max-record-bytes", "download", "allow-incomplete");
     private static final Map<String, String> MEDIA_TYPES = Map.of(
             "jsonl", Exchange.JSON_LINES,
             "csv", "text/csv; charset=utf-8",
@@ -72,8 +72,9 @@ final class RecordsEndpoint implements Queries.Endpoint {
 
     private static boolean sendsEvents(Parameters given, Commands.Selection selection) {
         if (!given.flag("events")) {
-            if (given.value("resume") != null || given.value("max-bytes") != null) {
-                throw new BadInputException("resume and max-bytes need events=true, for the lines that answer them.");
+            if (given.value("resume") != null || given.value("max-record-bytes") != null) {
+                throw new BadInputException(
+                        "resume and max-record-bytes need events=true, for the lines that answer them.");
             }
             return false;
         }
@@ -85,9 +86,9 @@ final class RecordsEndpoint implements Queries.Endpoint {
     }
 
     private static long maxBytes(Parameters given) {
-        String text = given.value("max-bytes");
+        String text = given.value("max-record-bytes");
         if (text != null && !text.matches("\\d{1,18}")) {
-            throw new BadInputException("max-bytes: '" + text + "' is not a whole number.");
+            throw new BadInputException("max-record-bytes: '" + text + "' is not a whole number.");
         }
         return text == null ? Long.MAX_VALUE : Long.parseLong(text);
     }

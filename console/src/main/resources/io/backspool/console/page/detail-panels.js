@@ -151,7 +151,7 @@ function hexDump(title, { value }) {
 /** @type {Panel} */
 export async function neighboursPanel(record, signal, open) {
   const place = placeOf(record);
-  const listed = { decode: "true", "max-bytes": MAX_LISTED_BYTES };
+  const listed = { decode: "true", "max-record-bytes": MAX_LISTED_BYTES };
   const offset = BigInt(record.offset);
   /** @type {string[]} */
   let before = [];

@@ -54,7 +54,8 @@ export class Detail {
       const panel = element("div", { class: "panel" });
       fill(this.#box, element("div", { class: "top" }, this.#title("Record")), panel);
       this.#load(panel, async (signal) => {
-        const { record, notes } = await fetchRecord(place, { decode: "true", "max-bytes": MAX_LISTED_BYTES }, signal);
+        const listed = { decode: "true", "max-record-bytes": MAX_LISTED_BYTES };
+        const { record, notes } = await fetchRecord(place, listed, signal);
         if (record) {
           this.open(record);
         }

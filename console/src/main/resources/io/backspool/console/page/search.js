@@ -145,7 +145,7 @@ export class Search {
   #recordsOf(view, more) {
     return new URLSearchParams([
       ...selection(view),
-      ...Object.entries({ decode: "true", "max-bytes": MAX_LISTED_BYTES, ...more }),
+      ...Object.entries({ decode: "true", "max-record-bytes": MAX_LISTED_BYTES, ...more }),
     ]);
   }
 

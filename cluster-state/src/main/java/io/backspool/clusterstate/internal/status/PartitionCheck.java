@@ -121,7 +121,7 @@ final class PartitionCheck {
                 .toOffset(last + 1)
                 .skipDamaged())) {
             stored = replay.stream().toList();
-            replay.damage().forEach(damage -> reasons.add(finding(Kind.DAMAGED, "is damaged: " + damage)));
+            replay.damage().forEach(damage -> reasons.add(finding(Kind.DAMAGE, "is damaged: " + damage)));
         }
         isConfirmed = found != null && stored.stream().anyMatch(record -> isSame(record, found, transformed));
         // The cleaner removes a log's last record only if it is a tombstone.

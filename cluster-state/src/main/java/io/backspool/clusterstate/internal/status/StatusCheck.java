@@ -99,7 +99,7 @@ public final class StatusCheck {
         try {
             snapshot = SnapshotHistory.of(archive).latest();
         } catch (DamageException e) {
-            reason(StatusFinding.of(Kind.DAMAGED, "The last snapshot cannot be read. " + e.getMessage()));
+            reason(StatusFinding.of(Kind.DAMAGE, "The last snapshot cannot be read. " + e.getMessage()));
         }
         archiveWarnings.forEach(warning -> warnings.add(StatusFinding.of(Kind.SNAPSHOT, warning)));
     }
@@ -113,7 +113,7 @@ public final class StatusCheck {
         // A summary warns only of a manifest that cannot be trusted, and only those of these topics matter.
         archiveWarnings.clear();
         List<PartitionSummary> archived = topics.length == 0 ? List.of() : archive.partitions(Query.topics(topics));
-        archiveWarnings.forEach(warning -> reason(StatusFinding.of(Kind.DAMAGED, warning)));
+        archiveWarnings.forEach(warning -> reason(StatusFinding.of(Kind.DAMAGE, warning)));
         return archived;
     }
 

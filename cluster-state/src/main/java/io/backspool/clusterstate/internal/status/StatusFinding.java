@@ -30,7 +30,7 @@ public record StatusFinding(Kind kind, Optional<String> topic, OptionalInt parti
         /** The topic is not the one that was archived. */
         RECREATED,
         /** Files of the archive are missing or damaged. */
-        DAMAGED,
+        DAMAGE,
         /** There is no recent snapshot. */
         SNAPSHOT
     }

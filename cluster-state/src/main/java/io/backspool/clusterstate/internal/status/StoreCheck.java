@@ -27,11 +27,11 @@ final class StoreCheck {
     void run(List<PartitionSummary> archived) throws IOException {
         var byPartition = archived.stream().collect(Collectors.groupingBy(StoreCheck::name));
         for (PartitionSummary copy : archived) {
-            copy.damage().forEach(damage -> reasons.accept(finding(Kind.DAMAGED, copy, damage.toString())));
+            copy.damage().forEach(damage -> reasons.accept(finding(Kind.DAMAGE, copy, damage.toString())));
             List<Path> missing = MissingLogs.of(copy);
             if (!missing.isEmpty()) {
                 reasons.accept(finding(
-                        Kind.DAMAGED,
+                        Kind.DAMAGE,
                         copy,
                         missing.get(0) + " is missing or cut short"
                                 + (missing.size() == 1
