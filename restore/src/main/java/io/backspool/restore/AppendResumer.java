@@ -3,8 +3,8 @@ package io.backspool.restore;
 import static java.util.Objects.requireNonNull;
 
 import io.backspool.model.ReplayedRecord;
-import io.backspool.restore.Refusal.BadResumePoint;
-import io.backspool.restore.Refusal.PointFault;
+import io.backspool.restore.RestoreRefusal.BadResumePoint;
+import io.backspool.restore.RestoreRefusal.PointFault;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -47,8 +47,8 @@ final class AppendResumer {
     }
 
     /** Tells each topic where its partitions stand, and returns the reasons to refuse. */
-    List<Refusal> resolve(TargetReader reader, List<TopicPlan> topics) {
-        List<Refusal> refusals = new ArrayList<>();
+    List<RestoreRefusal> resolve(TargetReader reader, List<TopicPlan> topics) {
+        List<RestoreRefusal> refusals = new ArrayList<>();
         Map<TopicPartition, ResumePoint> unused = new LinkedHashMap<>(points);
         for (TopicPlan plan : topics) {
             for (int number : plan.stats.partitions()) {
@@ -65,7 +65,7 @@ final class AppendResumer {
         return refusals;
     }
 
-    private Optional<Refusal> resolve(TargetReader reader, TopicPlan plan, ResumePoint point) {
+    private Optional<RestoreRefusal> resolve(TargetReader reader, TopicPlan plan, ResumePoint point) {
         TopicPartition partition = point.id();
         long selected = plan.stats.records(point.partition());
         if (point.count() > selected) {
@@ -93,7 +93,7 @@ final class AppendResumer {
                 ? Optional.of(partition + " has come further than " + point + " accounts for.")
                 : tail.doubt();
         plan.stats.resumed.put(point.partition(), found);
-        return doubt.map(reason -> new Refusal.UncertainResumePoint(found, reason));
+        return doubt.map(reason -> new RestoreRefusal.UncertainResumePoint(found, reason));
     }
 
     private boolean followsLastCounted(TargetReader reader, TopicPartition partition, long offset) {

@@ -103,8 +103,8 @@ final class ArchivedTopics {
     }
 
     /** The topics whose restored generation has records of more than one life. */
-    List<Refusal> mixedLives() {
-        List<Refusal> refusals = new ArrayList<>();
+    List<RestoreRefusal> mixedLives() {
+        List<RestoreRefusal> refusals = new ArrayList<>();
         new TreeMap<>(byTopic).forEach((topic, all) -> {
             List<Integer> others = all.stream()
                     .filter(copy -> generation(topic).equals(OptionalInt.of(copy.generation())))
@@ -113,7 +113,8 @@ final class ArchivedTopics {
                     .distinct()
                     .toList();
             if (!others.isEmpty()) {
-                refusals.add(new Refusal.MixedLives(topic, generation(topic).orElseThrow(), others));
+                refusals.add(
+                        new RestoreRefusal.MixedLives(topic, generation(topic).orElseThrow(), others));
             }
         });
         return refusals;

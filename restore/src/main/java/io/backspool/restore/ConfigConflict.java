@@ -1,6 +1,6 @@
 package io.backspool.restore;
 
-import io.backspool.restore.Refusal.Harm;
+import io.backspool.restore.RestoreRefusal.Harm;
 import io.backspool.restore.RestoreRequest.Timestamps;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,8 +103,8 @@ record ConfigConflict(String setting, String fit, Harm harm, long amount) {
         ofSize(preview, stats).forEach(conflict -> config.putIfAbsent(conflict.setting(), conflict.fit()));
     }
 
-    Refusal refusal(TargetTopic target) {
-        return new Refusal.HarmfulSetting(
+    RestoreRefusal refusal(TargetTopic target) {
+        return new RestoreRefusal.HarmfulSetting(
                 target.name(),
                 target.exists(),
                 setting,

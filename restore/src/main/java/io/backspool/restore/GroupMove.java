@@ -23,7 +23,7 @@ public record GroupMove(
         long unread,
         OptionalLong replaced,
         Map<Caveat, Long> caveats) {
-    /** Something that a user should know, and that is no reason to refuse. */
+    /** A warning about a group's new position, which does not stop the restore. */
     public enum Caveat {
         /** The archive starts at this offset, so the group loses any records from its position up to there. */
         ARCHIVE_STARTS_LATER,

@@ -43,7 +43,7 @@ final class GroupMover {
     }
 
     /** Translates the commits by the plan's pass, and returns the reasons to refuse. */
-    List<Refusal> plan(OffsetTranslator translator, Map<String, TopicStats> byTarget) throws IOException {
+    List<RestoreRefusal> plan(OffsetTranslator translator, Map<String, TopicStats> byTarget) throws IOException {
         Map<String, SortedSet<String>> otherGeneration = new TreeMap<>();
         for (Entry entry : recorded.entries()) {
             Commit commit = entry.commit();
@@ -57,10 +57,10 @@ final class GroupMover {
             }
         }
         if (!otherGeneration.isEmpty()) {
-            return refusals(otherGeneration, Refusal.CommitsOfOtherGeneration::new);
+            return refusals(otherGeneration, RestoreRefusal.CommitsOfOtherGeneration::new);
         }
         if (entries.isEmpty() && !recorded.unmatched().isEmpty()) {
-            return List.of(new Refusal.NoGroupMatches(
+            return List.of(new RestoreRefusal.NoGroupMatches(
                     requireNonNull(request.groups).pattern(), List.copyOf(recorded.unmatched())));
         }
         planned = cluster.existing(groups());
@@ -75,7 +75,7 @@ final class GroupMover {
         return selected.isEmpty() || (expected.isPresent() && selected.contains(expected.getAsInt()));
     }
 
-    private List<Refusal> refusalsOfTarget() {
+    private List<RestoreRefusal> refusalsOfTarget() {
         Map<String, SortedSet<String>> busy = new TreeMap<>();
         Map<String, SortedSet<String>> movedOn = new TreeMap<>();
         boolean resumes = request.mode == Mode.RESUME;
@@ -89,8 +89,8 @@ final class GroupMover {
                 add(busy, move.newTopic(), move.group());
             }
         }
-        List<Refusal> refusals = new ArrayList<>(refusals(busy, Refusal.GroupsHaveMembers::new));
-        refusals.addAll(refusals(movedOn, Refusal.GroupsMovedOn::new));
+        List<RestoreRefusal> refusals = new ArrayList<>(refusals(busy, RestoreRefusal.GroupsHaveMembers::new));
+        refusals.addAll(refusals(movedOn, RestoreRefusal.GroupsMovedOn::new));
         return refusals;
     }
 
@@ -169,8 +169,8 @@ final class GroupMover {
         byTopic.computeIfAbsent(topic, name -> new TreeSet<>()).add(group);
     }
 
-    private static List<Refusal> refusals(
-            Map<String, SortedSet<String>> byTopic, BiFunction<String, List<String>, Refusal> kind) {
+    private static List<RestoreRefusal> refusals(
+            Map<String, SortedSet<String>> byTopic, BiFunction<String, List<String>, RestoreRefusal> kind) {
         return byTopic.entrySet().stream()
                 .map(groups -> kind.apply(groups.getKey(), List.copyOf(groups.getValue())))
                 .toList();

@@ -66,7 +66,7 @@ final class RecordedCluster {
             return;
         }
         ArchivedTopics archived = new ArchivedTopics(archive, query, history);
-        List<Refusal> mixed = archived.mixedLives();
+        List<RestoreRefusal> mixed = archived.mixedLives();
         if (!mixed.isEmpty() && !request.allGenerations) {
             throw new RestoreRefusedException(mixed);
         }

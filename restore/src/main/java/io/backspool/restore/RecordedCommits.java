@@ -71,7 +71,7 @@ final class RecordedCommits {
         this.snapshots = snapshots;
         this.pattern = pattern;
         if (snapshots.latest().isEmpty() && !history.hasOffsetsTopic()) {
-            throw new RestoreRefusedException(List.of(new Refusal.NoCommitsRecorded(history.hasSnapshots())));
+            throw new RestoreRefusedException(List.of(new RestoreRefusal.NoCommitsRecorded(history.hasSnapshots())));
         }
         Map<String, Sighting> byTopic = snapshots.byTopic();
         Set<Snapshot> distinct = Collections.newSetFromMap(new IdentityHashMap<>());

@@ -4,8 +4,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What becomes of the settings that a snapshot has for a topic, where a restore does not simply create it with them.
- * An empty value stands for the cluster's default.
+ * The settings of an old topic, from a snapshot, that a restore applies late or not at all. {@link
+ * TopicPlan#configToCreate} has the others. An empty value stands for the cluster's default.
  *
  * @param replicationFactor the recorded one
  * @param afterRecords set once the records are there, since they would reject, restamp or compact them

@@ -4,8 +4,8 @@ import io.backspool.Query;
 import io.backspool.clusterstate.internal.Commit;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Order;
-import io.backspool.restore.Refusal.Departure;
-import io.backspool.restore.Refusal.Untranslatable;
+import io.backspool.restore.RestoreRefusal.Departure;
+import io.backspool.restore.RestoreRefusal.Untranslatable;
 import io.backspool.restore.RestoreRequest.Partitioning;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
@@ -55,7 +55,7 @@ final class RecoverySteps {
                 request.mode.appends()));
         refuse(departures.entrySet().stream()
                 .filter(Map.Entry::getValue)
-                .<Refusal>map(departure -> new Untranslatable("", departure.getKey()))
+                .<RestoreRefusal>map(departure -> new Untranslatable("", departure.getKey()))
                 .toList());
         if (request.offsetMap != null) {
             OffsetMapFile.create(request.offsetMap).close();
@@ -66,11 +66,11 @@ final class RecoverySteps {
         refuse(byTarget.entrySet().stream()
                 .filter(target ->
                         request.translatesOffsets() && target.getValue().sources.size() > 1)
-                .<Refusal>map(target -> new Untranslatable(target.getKey(), Departure.MERGED_TOPICS))
+                .<RestoreRefusal>map(target -> new Untranslatable(target.getKey(), Departure.MERGED_TOPICS))
                 .toList());
     }
 
-    private static void refuse(List<Refusal> refusals) {
+    private static void refuse(List<RestoreRefusal> refusals) {
         if (!refusals.isEmpty()) {
             throw new RestoreRefusedException(refusals);
         }
@@ -116,7 +116,7 @@ final class RecoverySteps {
     List<String> finish(List<TopicPlan> topics, OffsetTranslator translator, @Nullable OffsetMapFile map) {
         List<String> failures = new ArrayList<>();
         Map<String, Map<String, Optional<String>>> changes = new HashMap<>();
-        topics.forEach(topic -> topic.recorded()
+        topics.forEach(topic -> topic.recordedSettings()
                 .map(RecordedSettings::afterRecords)
                 .filter(settings -> !settings.isEmpty())
                 .ifPresent(settings -> changes.put(topic.name(), settings)));

@@ -17,7 +17,8 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Plans restores to the cluster that a request names. It is for one thread, and its plans are closed before it.
+ * A connection to the Kafka cluster that archived records are restored to. Call {@link #connect}, then {@link #plan},
+ * then {@link RestorePlan#execute}. It is for one thread. Close its plans before it.
  *
  * <p>The target is the only record of a restore's progress, so there is no state to go stale: a restore that resumes
  * counts what the target holds, and checks the last of it against the archive.
@@ -110,7 +111,8 @@ public final class Restore implements AutoCloseable {
     private Map<String, TargetTopic> targets(Map<String, TopicStats> byTarget) throws IOException {
         byTarget.forEach((name, stats) -> {
             if (KAFKAS_OWN.contains(name)) {
-                throw new RestoreRefusedException(List.of(new Refusal.InternalTopic(name, stats.sources.firstKey())));
+                throw new RestoreRefusedException(
+                        List.of(new RestoreRefusal.InternalTopic(name, stats.sources.firstKey())));
             }
         });
         Map<String, TargetTopic> targets = cluster.existing(byTarget.keySet());
@@ -133,7 +135,7 @@ public final class Restore implements AutoCloseable {
     private List<TopicPlan> check(SelectionScan scan, Map<String, TargetTopic> targets, AppendResumer append)
             throws IOException {
         List<TopicPlan> topics = new ArrayList<>();
-        List<Refusal> refusals = new ArrayList<>();
+        List<RestoreRefusal> refusals = new ArrayList<>();
         for (var entry : scan.byTarget().entrySet()) {
             TopicStats stats = entry.getValue();
             TargetValidator validator = new TargetValidator(

@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 
-/** A restore that has been found safe. It holds a replay open, so close it before the archive. */
+/**
+ * What a restore would send and change, as {@link Restore#plan} has checked it. {@link #execute} carries it out. It
+ * holds a replay open, so close it before the archive.
+ */
 public final class RestorePlan implements AutoCloseable {
     private final TargetCluster cluster;
     private final RestoreRequest request;
@@ -30,12 +33,12 @@ public final class RestorePlan implements AutoCloseable {
     /**
      * How a restore ended.
      *
-     * @param restored how many records the cluster acknowledged
+     * @param sent how many records the cluster acknowledged
      * @param failure why the rest were not, or else why the offset map, a setting or a group was not written
      * @param resumable whether another run can finish after that failure
      * @param resumeAt the points that such a run needs if this was an append
      */
-    public record Outcome(long restored, Optional<String> failure, boolean resumable, List<ResumePoint> resumeAt) {}
+    public record Outcome(long sent, Optional<String> failure, boolean resumable, List<ResumePoint> resumeAt) {}
 
     /** What the plan's pass has found, apart from each topic's share. */
     record FirstPass(SourceCounts counts, long firstTimestamp, Replay replay) {}
@@ -69,7 +72,7 @@ public final class RestorePlan implements AutoCloseable {
         return recovery.topicSnapshots(bySource().keySet());
     }
 
-    /** Where the groups are set, if the request names any. Once all records are stored, it goes by those that were. */
+    /** Where the groups are set, if the request names any. After {@link #execute}, it reflects the records stored. */
     public Optional<GroupsPlan> groups() {
         return recovery.groups(bySource().keySet());
     }
@@ -141,11 +144,11 @@ public final class RestorePlan implements AutoCloseable {
             exact &= toSend.isExact();
             allStored = outcome.failure().isEmpty();
             List<String> failures = allStored ? recovery.finish(topics, translator, map) : List.of();
-            return failures.isEmpty() ? outcome : failedAfterRecords(outcome.restored(), failures);
+            return failures.isEmpty() ? outcome : failedAfterRecords(outcome.sent(), failures);
         }
     }
 
-    private Outcome failedAfterRecords(long restored, List<String> failures) {
+    private Outcome failedAfterRecords(long sent, List<String> failures) {
         List<ResumePoint> points = new ArrayList<>();
         if (request.mode.appends()) {
             topics.forEach(plan -> plan.partitions()
@@ -153,7 +156,7 @@ public final class RestorePlan implements AutoCloseable {
                             new ResumePoint(plan.name(), number, plan.stats.records(number), OptionalLong.empty()))));
         }
         String failure = Thread.interrupted() ? "The restore was interrupted." : String.join("\n", failures);
-        return new Outcome(restored, Optional.of(failure), true, List.copyOf(points));
+        return new Outcome(sent, Optional.of(failure), true, List.copyOf(points));
     }
 
     @Override

@@ -5,15 +5,15 @@ import java.util.List;
 
 /** A restore was refused, and nothing was sent. */
 public final class RestoreRefusedException extends BadInputException {
-    private final List<Refusal> refusals;
+    private final List<RestoreRefusal> refusals;
 
-    RestoreRefusedException(List<Refusal> refusals) {
+    RestoreRefusedException(List<RestoreRefusal> refusals) {
         super("Nothing was sent: " + refusals);
         this.refusals = List.copyOf(refusals);
     }
 
     /** The reasons that were found. */
-    public List<Refusal> refusals() {
+    public List<RestoreRefusal> refusals() {
         return refusals;
     }
 }

@@ -14,7 +14,10 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Where a restore sends its records, and how. Like a query it is immutable: each method returns a changed copy. */
+/**
+ * Where a {@link Restore} sends its records, and how. A <em>target</em> is a topic that gets them. Like a query it is
+ * immutable: each method returns a changed copy.
+ */
 public final class RestoreRequest implements Cloneable {
     /** What to do about records that a target already holds. */
     public enum Mode {
@@ -83,7 +86,7 @@ public final class RestoreRequest implements Cloneable {
     }
 
     /** A request for the cluster at these addresses, each {@code host:port}, with commas between. */
-    public static RestoreRequest to(String bootstrapServers) {
+    public static RestoreRequest of(String bootstrapServers) {
         return new RestoreRequest(bootstrapServers);
     }
 
@@ -172,12 +175,12 @@ public final class RestoreRequest implements Cloneable {
         return with(copy -> copy.clientConfig = Map.copyOf(properties));
     }
 
-    /** What error messages call the place where the user sets those properties. */
+    /** What error messages call the source of {@link #clientConfig}, such as the name of a file or an option. */
     public RestoreRequest clientConfigName(String name) {
         return with(copy -> copy.clientConfigName = name);
     }
 
-    /** The source of the present time. */
+    /** The source of the present time, for new timestamps and the age of records. Default: the system clock. */
     public RestoreRequest clock(InstantSource clock) {
         return with(copy -> copy.clock = clock);
     }

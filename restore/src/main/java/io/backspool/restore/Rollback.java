@@ -21,11 +21,11 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Plans the return of a compacted topic to its state at a time. It is for one thread, and its plans are closed before
- * it.
+ * Returns a compacted topic to its state at a time, by appending the earlier values and tombstones. Call {@link
+ * #connect}, then {@link #plan}, then {@link RollbackPlan#execute}. It is for one thread. Close its plans before it.
  *
- * <p>The state then comes from the archive, and the state now from the topic. A rollback keeps none of its own, so it is
- * safe to repeat, or to run again after a failure.
+ * <p>The earlier state comes from the archive, and the present one from the topic. A rollback saves no progress, so it
+ * is safe to repeat, or to run again after a failure.
  */
 public final class Rollback implements AutoCloseable {
     private static final ClientSettings.Purpose PURPOSE = new ClientSettings.Purpose(

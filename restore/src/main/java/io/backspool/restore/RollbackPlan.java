@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
-/** A rollback that has been found safe, or was forced. It may hold temporary files, so close it. */
+/**
+ * The keys that a rollback would change, as {@link Rollback#plan} has found them. {@link #execute} sends the records.
+ * It may hold temporary files, so close it.
+ */
 public final class RollbackPlan implements AutoCloseable {
     private final RollbackProducer producer;
     private final RollbackChanges changes;
@@ -14,7 +17,7 @@ public final class RollbackPlan implements AutoCloseable {
     private final List<String> warnings;
     private boolean spent;
 
-    /** What a plan says of a key. A key that lives in several partitions counts in each. */
+    /** How a key differs from its state at the rollback's time. A key in several partitions counts in each. */
     public enum Kind {
         /** Its value or headers differ from then, so it gets those of then. */
         CHANGED,
@@ -33,7 +36,7 @@ public final class RollbackPlan implements AutoCloseable {
     }
 
     /**
-     * A key, and where the record is that its kind speaks of: the one that is sent again, removed, late or expired.
+     * One key of a {@link Kind}, with the place of the record that is sent again, removed, late or expired.
      *
      * @param key read-only
      */
@@ -62,7 +65,7 @@ public final class RollbackPlan implements AutoCloseable {
         return changes.count(kind);
     }
 
-    /** The first few of them. */
+    /** The first few keys of a kind. */
     public List<Example> examples(Kind kind) {
         return changes.examples(kind);
     }

@@ -1,7 +1,7 @@
 package io.backspool.restore;
 
 /**
- * One reason not to roll back.
+ * One reason why a rollback was refused, from {@link RollbackRefusedException#refusals}.
  *
  * @param explanation what was found and where, in a sentence or two for people
  */

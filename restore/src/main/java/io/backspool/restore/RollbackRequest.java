@@ -5,7 +5,7 @@ import java.time.InstantSource;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Which topic a rollback returns to which time. It is immutable: each method returns a changed copy. */
+/** Which topic a {@link Rollback} returns to which time. It is immutable: each method returns a changed copy. */
 public final class RollbackRequest implements Cloneable {
     final String bootstrapServers;
     final String topic;
@@ -46,7 +46,7 @@ public final class RollbackRequest implements Cloneable {
         return with(copy -> copy.clientConfig = Map.copyOf(properties));
     }
 
-    /** What error messages call the place where the user sets those properties. */
+    /** What error messages call the source of {@link #clientConfig}, such as the name of a file or an option. */
     public RollbackRequest clientConfigName(String name) {
         return with(copy -> copy.clientConfigName = name);
     }

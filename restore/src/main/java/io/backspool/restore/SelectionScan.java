@@ -73,7 +73,8 @@ final class SelectionScan {
         }
         for (String renamed : request.renames.keySet()) {
             if (!topics.contains(renamed)) {
-                throw new RestoreRefusedException(List.of(new Refusal.RenameNotSelected(renamed, List.copyOf(topics))));
+                throw new RestoreRefusedException(
+                        List.of(new RestoreRefusal.RenameNotSelected(renamed, List.copyOf(topics))));
             }
         }
         countPartitions(archived.length == 0 ? List.of() : archive.partitions(Query.topics(archived)), recorded);
@@ -83,7 +84,7 @@ final class SelectionScan {
         for (PartitionSummary partition : archived) {
             if (partition.partition() >= MAX_PARTITIONS) {
                 throw new RestoreRefusedException(
-                        List.of(new Refusal.PartitionTooHigh(partition.topic(), partition.partition())));
+                        List.of(new RestoreRefusal.PartitionTooHigh(partition.topic(), partition.partition())));
             }
             TopicStats stats = requireNonNull(byTarget.get(targetOf(partition)));
             stats.archivedPartitions = Math.max(stats.archivedPartitions, partition.partition() + 1);

@@ -9,7 +9,7 @@ import java.time.Instant;
  * @param time when it was recorded; for {@link Reason#DELETED}, when it was deleted
  */
 public record SkippedCommit(String group, String topic, int partition, long offset, Reason reason, Instant time) {
-    /** Why. */
+    /** Why a commit is not carried over. */
     public enum Reason {
         /** The partition is not selected, or the target has no such partition. */
         NOT_RESTORED,

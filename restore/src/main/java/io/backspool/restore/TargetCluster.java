@@ -245,7 +245,7 @@ final class TargetCluster implements AutoCloseable {
                 OffsetSpec.latest());
         for (TargetTopic target : targets) {
             if (!target.ends().equals(ends.get(target.name()))) {
-                throw new RestoreRefusedException(List.of(new Refusal.ConcurrentWriter(target.name())));
+                throw new RestoreRefusedException(List.of(new RestoreRefusal.ConcurrentWriter(target.name())));
             }
         }
     }

@@ -58,15 +58,16 @@ final class TargetValidator {
         return new TopicPlan(request, config.size() == given ? preview : cluster.preview(topic), stats, reach, topic);
     }
 
-    List<Refusal> refusals(TargetTopic target) {
-        List<Refusal> refusals = new ArrayList<>();
+    List<RestoreRefusal> refusals(TargetTopic target) {
+        List<RestoreRefusal> refusals = new ArrayList<>();
         stats.sources.forEach((topic, generations) -> {
             if (generations.size() > 1 && !request.allGenerations) {
-                refusals.add(new Refusal.SeveralGenerations(topic, List.copyOf(generations)));
+                refusals.add(new RestoreRefusal.SeveralGenerations(topic, List.copyOf(generations)));
             }
         });
         if (request.partitioning == Partitioning.KEEP && target.partitions() < stats.selectedPartitions) {
-            refusals.add(new Refusal.TooFewPartitions(target.name(), target.partitions(), stats.selectedPartitions));
+            refusals.add(
+                    new RestoreRefusal.TooFewPartitions(target.name(), target.partitions(), stats.selectedPartitions));
         }
         refusalOfRecords(target).ifPresent(refusals::add);
         // With nothing left to send no setting does harm, and an earlier run may have applied those that would.
@@ -74,7 +75,7 @@ final class TargetValidator {
             return refusals;
         }
         if (target.cleansBy("compact") && stats.keyless > 0) {
-            refusals.add(new Refusal.KeylessRecords(target.name(), stats.keyless));
+            refusals.add(new RestoreRefusal.KeylessRecords(target.name(), stats.keyless));
         }
         ConfigConflict.ofTimes(target, stats, request, reach)
                 .forEach(conflict -> refusals.add(conflict.refusal(target)));
@@ -84,14 +85,14 @@ final class TargetValidator {
         return refusals;
     }
 
-    private Optional<Refusal> refusalOfRecords(TargetTopic target) {
+    private Optional<RestoreRefusal> refusalOfRecords(TargetTopic target) {
         if (target.held() == 0) {
             return Optional.empty();
         }
         if (request.mode == Mode.RESUME) {
             return IntStream.range(0, target.partitions())
                     .filter(partition -> target.held(partition) > 0 && !stats.agreeing.get(partition))
-                    .<Refusal>mapToObj(partition -> new Refusal.ResumeMismatch(
+                    .<RestoreRefusal>mapToObj(partition -> new RestoreRefusal.ResumeMismatch(
                             target.name(),
                             partition,
                             target.starts().get(partition),
@@ -100,10 +101,10 @@ final class TargetValidator {
                     .findFirst();
         }
         if (!request.mode.appends()) {
-            return Optional.of(new Refusal.NotEmpty(target.name(), stats.sources.firstKey(), target.held()));
+            return Optional.of(new RestoreRefusal.NotEmpty(target.name(), stats.sources.firstKey(), target.held()));
         }
         return target.cleansBy("compact") && request.mode != Mode.FORCE_APPEND
-                ? Optional.of(new Refusal.AppendToCompacted(target.name()))
+                ? Optional.of(new RestoreRefusal.AppendToCompacted(target.name()))
                 : Optional.empty();
     }
 }

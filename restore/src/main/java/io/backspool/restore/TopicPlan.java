@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 
-/** One target topic's share of a {@link RestorePlan}. */
+/** The part of a {@link RestorePlan} for one <em>target</em>, which is a topic that records are sent to. */
 public final class TopicPlan {
     private static final int USUAL_REQUEST_LIMIT = 100 << 20;
 
@@ -28,7 +28,7 @@ public final class TopicPlan {
     private final ConfigConflict.Reach reach;
     private final @Nullable RecordedSettings recorded;
 
-    /** Something that a user should know, and that is no reason to refuse. Each comes with a number. */
+    /** A warning about a target, which does not stop the restore. {@link TopicPlan#caveats} has a number for each. */
     public enum Caveat {
         /** The archive has this other number of partitions, so producers may put a key elsewhere. */
         PARTITION_COUNT_DIFFERS,
@@ -103,12 +103,12 @@ public final class TopicPlan {
         return stats.records;
     }
 
-    /** How many of them an earlier run has restored. */
+    /** How many of the selected records an earlier run has restored. */
     public long done() {
         return IntStream.of(stats.partitions()).mapToLong(this::done).sum();
     }
 
-    /** Their size, uncompressed. */
+    /** The size of the selected records, uncompressed. */
     public long bytes() {
         return stats.bytes();
     }
@@ -123,7 +123,7 @@ public final class TopicPlan {
         return stats.isTimed() ? Optional.of(Instant.ofEpochMilli(stats.earliest)) : Optional.empty();
     }
 
-    /** The highest. */
+    /** The highest archived timestamp, if any record has one. */
     public Optional<Instant> latest() {
         return stats.isTimed() ? Optional.of(Instant.ofEpochMilli(stats.latest)) : Optional.empty();
     }
@@ -151,7 +151,7 @@ public final class TopicPlan {
     }
 
     /** What becomes of the old topic's settings, if a snapshot has them. */
-    public Optional<RecordedSettings> recorded() {
+    public Optional<RecordedSettings> recordedSettings() {
         return Optional.ofNullable(recorded);
     }
 

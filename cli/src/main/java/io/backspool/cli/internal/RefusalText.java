@@ -3,7 +3,7 @@ package io.backspool.cli.internal;
 import static io.backspool.text.internal.HumanFormat.count;
 import static io.backspool.text.internal.HumanFormat.number;
 
-import io.backspool.restore.Refusal;
+import io.backspool.restore.RestoreRefusal;
 import io.backspool.restore.ResumePoint;
 import io.backspool.text.internal.HumanFormat;
 import java.time.Duration;
@@ -22,7 +22,7 @@ final class RefusalText {
             "count how many of its selected records the partition holds, and give that with no offset";
 
     /** For each kind of refusal, what words all those of it that a restore has met. */
-    private final Map<Class<?>, Function<List<Refusal>, String>> wordings = new HashMap<>();
+    private final Map<Class<?>, Function<List<RestoreRefusal>, String>> wordings = new HashMap<>();
 
     private RefusalText(boolean shifts) {
         addSelection();
@@ -31,16 +31,17 @@ final class RefusalText {
         addGroups();
     }
 
-    static String of(List<Refusal> refusals, boolean shifts, String cluster) {
+    static String of(List<RestoreRefusal> refusals, boolean shifts, String cluster) {
         RefusalText text = new RefusalText(shifts);
-        Map<Class<?>, List<Refusal>> byKind = refusals.stream()
-                .collect(Collectors.groupingBy(Refusal::getClass, LinkedHashMap::new, Collectors.toList()));
+        Map<Class<?>, List<RestoreRefusal>> byKind = refusals.stream()
+                .collect(Collectors.groupingBy(RestoreRefusal::getClass, LinkedHashMap::new, Collectors.toList()));
         return byKind.values().stream().map(alike -> text.ofKind(alike) + "\n").collect(Collectors.joining())
                 + "Nothing was sent to the cluster " + cluster + ".";
     }
 
-    private String ofKind(List<Refusal> alike) {
-        Function<List<Refusal>, String> wording = wordings.get(alike.get(0).getClass());
+    private String ofKind(List<RestoreRefusal> alike) {
+        Function<List<RestoreRefusal>, String> wording =
+                wordings.get(alike.get(0).getClass());
         if (wording == null) {
             throw new IllegalArgumentException("No words for " + alike.get(0));
         }
@@ -48,12 +49,12 @@ final class RefusalText {
     }
 
     /** A restore of a whole cluster can meet one refusal in every topic, and one line then names them all. */
-    private <R extends Refusal> void together(Class<R> kind, Function<List<R>, String> line) {
+    private <R extends RestoreRefusal> void together(Class<R> kind, Function<List<R>, String> line) {
         wordings.put(kind, alike -> line.apply(alike.stream().map(kind::cast).toList()));
     }
 
     /** Refusals with facts of their own get a line each. */
-    private <R extends Refusal> void each(Class<R> kind, Function<R, String> line) {
+    private <R extends RestoreRefusal> void each(Class<R> kind, Function<R, String> line) {
         together(kind, alike -> {
             int shown = Math.min(alike.size(), MAX_LINES_OF_A_KIND);
             List<R> rest = alike.subList(shown, alike.size());
@@ -64,20 +65,20 @@ final class RefusalText {
 
     private void addSelection() {
         each(
-                Refusal.RenameNotSelected.class,
+                RestoreRefusal.RenameNotSelected.class,
                 rename -> "--rename names '" + rename.topic() + "', which is not among the selected topics: "
                         + String.join(", ", rename.selected()) + ". It takes ARCHIVED=TARGET.");
         each(
-                Refusal.PartitionTooHigh.class,
+                RestoreRefusal.PartitionTooHigh.class,
                 high -> high.topic() + " has a partition " + number(high.partition())
                         + ", and no Kafka topic has that many. Correct the records' partition field.");
         each(
-                Refusal.SeveralGenerations.class,
+                RestoreRefusal.SeveralGenerations.class,
                 several -> several.topic() + " was recreated, and the selection has records of its generations "
                         + several.generations().stream().map(String::valueOf).collect(Collectors.joining(", "))
                         + ". Choose one with --generation N, or send them one after another with --generation all.");
         each(
-                Refusal.MixedLives.class,
+                RestoreRefusal.MixedLives.class,
                 mixed -> mixed.topic() + " was recreated, and its generation " + mixed.generation()
                         + " has records of two lives, since each partition of each store counts its own. The other's are in"
                         + " partition "
@@ -89,41 +90,41 @@ final class RefusalText {
 
     private void addTarget(boolean shifts) {
         each(
-                Refusal.InternalTopic.class,
+                RestoreRefusal.InternalTopic.class,
                 internal -> "Only Kafka itself writes to " + internal.topic() + ". Choose another topic with --rename "
                         + internal.source() + "=NEW.");
         each(
-                Refusal.ConcurrentWriter.class,
+                RestoreRefusal.ConcurrentWriter.class,
                 refusal -> "Something else is writing to " + refusal.topic()
                         + ". Stop it and run again, or add to its records with --append.");
         each(
-                Refusal.TooFewPartitions.class,
+                RestoreRefusal.TooFewPartitions.class,
                 few -> few.topic() + " has " + count(few.partitions(), "partition") + ", and the selection needs "
                         + few.needed() + ". Add partitions, or spread the records with --partitioning key.");
-        together(Refusal.NotEmpty.class, RefusalText::ofNotEmpty);
+        together(RestoreRefusal.NotEmpty.class, RefusalText::ofNotEmpty);
         together(
-                Refusal.AppendToCompacted.class,
+                RestoreRefusal.AppendToCompacted.class,
                 alike -> topics(alike) + (alike.size() == 1 ? " is" : " are")
                         + " compacted, so the archived values would replace any newer ones of their keys. If that is what you want, add --force.");
         each(
-                Refusal.KeylessRecords.class,
+                RestoreRefusal.KeylessRecords.class,
                 keyless -> keyless.topic() + " is compacted, so it would reject the " + count(keyless.count(), "record")
                         + " without a key. Restore to a topic with cleanup.policy=delete.");
-        each(Refusal.HarmfulSetting.class, harmful -> ofSetting(harmful, shifts));
+        each(RestoreRefusal.HarmfulSetting.class, harmful -> ofSetting(harmful, shifts));
     }
 
     private void addResume() {
-        each(Refusal.ResumeMismatch.class, RefusalText::ofMismatch);
-        each(Refusal.BadResumePoint.class, RefusalText::ofPoint);
+        each(RestoreRefusal.ResumeMismatch.class, RefusalText::ofMismatch);
+        each(RestoreRefusal.BadResumePoint.class, RefusalText::ofPoint);
         each(
-                Refusal.UncertainResumePoint.class,
+                RestoreRefusal.UncertainResumePoint.class,
                 uncertain -> uncertain.reason() + " To go on, " + COUNT_THEM + ". Those found make "
                         + partition(uncertain.found()) + "=" + uncertain.found().count() + ".");
     }
 
     private void addGroups() {
         each(
-                Refusal.Untranslatable.class,
+                RestoreRefusal.Untranslatable.class,
                 departs ->
                         "--groups and --offset-map need each partition's records in their old order, with no others among"
                                 + " them, so they do not go with "
@@ -137,7 +138,7 @@ final class RefusalText {
                                         "--append. Restore to an empty topic, or finish a restore with --resume.";
                                 });
         each(
-                Refusal.NoCommitsRecorded.class,
+                RestoreRefusal.NoCommitsRecorded.class,
                 none -> none.hasLater()
                         ? "The archive has no snapshot from that time or before, so it does not know where the groups stood."
                                 + " Give a later --groups-at, or leave out --groups."
@@ -145,31 +146,31 @@ final class RefusalText {
                                 + " stood. Add a broker's log directory as another --store, or leave out --groups. For the"
                                 + " future, give the connector source.admin.bootstrap.servers, or run backspool snapshot.");
         each(
-                Refusal.NoGroupMatches.class,
+                RestoreRefusal.NoGroupMatches.class,
                 none -> "No group with commits in the selected topics matches '" + none.pattern()
                         + "' with its whole name. Known groups: " + UserText.some(none.known()) + ".");
         together(
-                Refusal.GroupsHaveMembers.class,
-                alike -> "Cannot set " + groups(alike, Refusal.GroupsHaveMembers::groups)
+                RestoreRefusal.GroupsHaveMembers.class,
+                alike -> "Cannot set " + groups(alike, RestoreRefusal.GroupsHaveMembers::groups)
                         + " in " + topics(alike)
                         + ": a group that has members cannot be set. Stop those consumers, or narrow --groups.");
         together(
-                Refusal.GroupsMovedOn.class,
-                alike -> "Resuming would rewind " + groups(alike, Refusal.GroupsMovedOn::groups)
+                RestoreRefusal.GroupsMovedOn.class,
+                alike -> "Resuming would rewind " + groups(alike, RestoreRefusal.GroupsMovedOn::groups)
                         + " in " + topics(alike)
                         + ". If the applications have gone on from the restore, leave them out of --groups. If they began"
                         + " too early, delete their commits with kafka-consumer-groups.sh --delete-offsets.");
         together(
-                Refusal.CommitsOfOtherGeneration.class,
+                RestoreRefusal.CommitsOfOtherGeneration.class,
                 alike -> topics(alike) + (alike.size() == 1 ? " was" : " were") + " recreated, and the commits of "
-                        + groups(alike, Refusal.CommitsOfOtherGeneration::groups)
+                        + groups(alike, RestoreRefusal.CommitsOfOtherGeneration::groups)
                         + " are from another generation than the one that is restored. Choose theirs with --generation N,"
                         + " choose another time with --groups-at, or narrow --groups.");
     }
 
-    private static String ofNotEmpty(List<Refusal.NotEmpty> alike) {
+    private static String ofNotEmpty(List<RestoreRefusal.NotEmpty> alike) {
         String ways = ". Finish a restore that was cut short with --resume, add to them with --append, or choose ";
-        Refusal.NotEmpty first = alike.get(0);
+        RestoreRefusal.NotEmpty first = alike.get(0);
         return alike.size() == 1
                 ? first.topic() + " already holds up to " + count(first.held(), "record") + ways
                         + "another topic with --rename " + first.source() + "=NEW."
@@ -177,11 +178,11 @@ final class RefusalText {
                         + "other topics with --rename ARCHIVED=NEW.";
     }
 
-    private static String topics(List<? extends Refusal> alike) {
-        return UserText.some(alike.stream().map(Refusal::topic).toList());
+    private static String topics(List<? extends RestoreRefusal> alike) {
+        return UserText.some(alike.stream().map(RestoreRefusal::topic).toList());
     }
 
-    private static <R extends Refusal> String groups(List<R> alike, Function<R, List<String>> groupsOf) {
+    private static <R extends RestoreRefusal> String groups(List<R> alike, Function<R, List<String>> groupsOf) {
         List<String> names = alike.stream()
                 .map(groupsOf)
                 .flatMap(List::stream)
@@ -191,7 +192,7 @@ final class RefusalText {
         return (names.size() == 1 ? "the group " : "the groups ") + UserText.some(names);
     }
 
-    private static String ofMismatch(Refusal.ResumeMismatch refusal) {
+    private static String ofMismatch(RestoreRefusal.ResumeMismatch refusal) {
         return "Cannot resume: " + refusal.topic() + "-" + refusal.partition() + " holds "
                 + count(refusal.held(), "record") + ", and "
                 + (refusal.held() > refusal.selected()
@@ -203,7 +204,7 @@ final class RefusalText {
                         : ". Give the options of the first run, with a fixed window, or delete the topic and start again.");
     }
 
-    private static String ofPoint(Refusal.BadResumePoint refusal) {
+    private static String ofPoint(RestoreRefusal.BadResumePoint refusal) {
         ResumePoint point = refusal.point();
         return switch (refusal.fault()) {
             case MISSING ->
@@ -225,7 +226,7 @@ final class RefusalText {
         };
     }
 
-    private static String ofSetting(Refusal.HarmfulSetting refusal, boolean shifts) {
+    private static String ofSetting(RestoreRefusal.HarmfulSetting refusal, boolean shifts) {
         String time = HumanFormat.duration(Duration.ofMillis(refusal.amount()));
         return switch (refusal.harm()) {
             case TIMESTAMPS_REPLACED ->
@@ -245,7 +246,7 @@ final class RefusalText {
         };
     }
 
-    private static String ofSetting(Refusal.HarmfulSetting refusal, String harm, String otherWay) {
+    private static String ofSetting(RestoreRefusal.HarmfulSetting refusal, String harm, String otherWay) {
         String present = refusal.setting() + "=" + refusal.value();
         return refusal.exists()
                 ? refusal.topic() + " has " + present + ", so it would " + harm + ". Set " + refusal.setting() + "="

@@ -26,8 +26,8 @@ final class RestorePlanText {
     List<String> describe(RestorePlan plan) {
         plan.topics().forEach(this::describe);
         List<String> unknown = plan.topics().stream()
-                .filter(topic ->
-                        topic.configToCreate().isPresent() && topic.recorded().isEmpty())
+                .filter(topic -> topic.configToCreate().isPresent()
+                        && topic.recordedSettings().isEmpty())
                 .map(TopicPlan::name)
                 .toList();
         if (!unknown.isEmpty()) {
@@ -56,7 +56,7 @@ final class RestorePlanText {
     /** A client that came too early may have created a changelog with the cluster's defaults. */
     static List<String> warnings(RestorePlan plan) {
         List<String> topics = plan.topics().stream()
-                .filter(topic -> topic.recorded()
+                .filter(topic -> topic.recordedSettings()
                         .filter(settings -> settings.differing().containsKey("cleanup.policy"))
                         .isPresent())
                 .map(TopicPlan::name)
@@ -78,7 +78,7 @@ final class RestorePlanText {
         for (TopicPlan topic : plan.topics()) {
             List<String> added = new ArrayList<>();
             List<String> deleted = new ArrayList<>();
-            topic.recorded()
+            topic.recordedSettings()
                     .map(RecordedSettings::withheld)
                     .orElse(Map.of())
                     .forEach((name, value) ->
@@ -106,7 +106,7 @@ final class RestorePlanText {
         if (topic.records() == 0) {
             lines.add(route + "no records");
             detail(exists ? "The topic stays as it is." : state(topic));
-            topic.recorded().ifPresent(settings -> describe(topic, settings));
+            topic.recordedSettings().ifPresent(settings -> describe(topic, settings));
             return;
         }
         int[] partitions =
@@ -121,7 +121,7 @@ final class RestorePlanText {
         if (exists && (options.replicationFactor != null || !options.topicConfig.isEmpty())) {
             detail("It keeps its settings: --replication-factor and --topic-config are for topics that are created.");
         }
-        topic.recorded().ifPresent(settings -> describe(topic, settings));
+        topic.recordedSettings().ifPresent(settings -> describe(topic, settings));
         topic.caveats().forEach((caveat, number) -> detail(caveat(caveat, number)));
     }
 

@@ -37,7 +37,7 @@ final class RestoreSession implements AutoCloseable {
         options.check();
         Mode append = options.force ? Mode.FORCE_APPEND : Mode.APPEND;
         Map<String, String> clientConfig = options.cluster.clientConfig();
-        RestoreRequest request = RestoreRequest.to(options.cluster.bootstrapServers)
+        RestoreRequest request = RestoreRequest.of(options.cluster.bootstrapServers)
                 .clientConfig(clientConfig)
                 .clientConfigName("--command-config")
                 .renames(options.renames)
@@ -116,19 +116,19 @@ final class RestoreSession implements AutoCloseable {
             return ExitCode.FAILED;
         }
         if (outcome.failure().isPresent()) {
-            terminal.error(outcome.failure().get() + "\nRestored " + HumanFormat.number(outcome.restored()) + " of "
+            terminal.error(outcome.failure().get() + "\nRestored " + HumanFormat.number(outcome.sent()) + " of "
                     + HumanFormat.count(left, "record") + "; others that were on their way may have arrived too."
                     + earlier
                     + (options.groups == null ? "" : " No group was set.")
                     + (outcome.resumable() ? " " + wayForward(outcome) : ""));
             return ExitCode.FAILED;
         }
-        String newer = outcome.restored() < left
-                ? " The plan also counted " + HumanFormat.number(left - outcome.restored())
+        String newer = outcome.sent() < left
+                ? " The plan also counted " + HumanFormat.number(left - outcome.sent())
                         + " that reached the store after the restore had begun."
                 : "";
         int exitCode = finish(
-                "Restored " + HumanFormat.count(outcome.restored(), "record") + ", with new offsets." + earlier + newer
+                "Restored " + HumanFormat.count(outcome.sent(), "record") + ", with new offsets." + earlier + newer
                         + groupsSet + (options.offsetMap == null ? "" : " Wrote " + options.offsetMap + "."),
                 plan);
         RestorePlanText.commandsForLater(plan, options.cluster).forEach(terminal::say);

@@ -2,7 +2,7 @@ package io.backspool.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.backspool.restore.Refusal;
+import io.backspool.restore.RestoreRefusal;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** The refusals of a restore that covers many topics. */
 class RefusalTextTest {
-    private static List<String> lines(Stream<Refusal> refusals) {
+    private static List<String> lines(Stream<RestoreRefusal> refusals) {
         return RefusalText.of(refusals.toList(), false, "c").lines().toList();
     }
 
@@ -18,11 +18,11 @@ class RefusalTextTest {
     void aRefusalThatManyTopicsShareIsSaidOnceAndNamesThem() {
         List<String> lines = lines(Stream.of("a", "b", "c")
                 .flatMap(topic -> Stream.of(
-                        new Refusal.NotEmpty(topic, topic, 3),
-                        new Refusal.AppendToCompacted(topic),
-                        new Refusal.GroupsHaveMembers(topic, List.of("billing")),
-                        new Refusal.GroupsMovedOn(topic, List.of("billing", "only-" + topic)),
-                        new Refusal.CommitsOfOtherGeneration(topic, List.of("audit")))));
+                        new RestoreRefusal.NotEmpty(topic, topic, 3),
+                        new RestoreRefusal.AppendToCompacted(topic),
+                        new RestoreRefusal.GroupsHaveMembers(topic, List.of("billing")),
+                        new RestoreRefusal.GroupsMovedOn(topic, List.of("billing", "only-" + topic)),
+                        new RestoreRefusal.CommitsOfOtherGeneration(topic, List.of("audit")))));
 
         assertThat(lines)
                 .satisfiesExactly(
@@ -37,8 +37,8 @@ class RefusalTextTest {
     @Test
     void refusalsWithFactsOfTheirOwnKeepThemAndDoNotBuryAnotherKind() {
         List<String> lines = lines(Stream.concat(
-                IntStream.range(0, 500).mapToObj(i -> new Refusal.TooFewPartitions("t" + i, 1, i + 2)),
-                Stream.of(new Refusal.NotEmpty("full", "old", 7))));
+                IntStream.range(0, 500).mapToObj(i -> new RestoreRefusal.TooFewPartitions("t" + i, 1, i + 2)),
+                Stream.of(new RestoreRefusal.NotEmpty("full", "old", 7))));
 
         assertThat(lines).hasSize(13);
         assertThat(lines.get(9)).startsWith("t9 has 1 partition, and the selection needs 11.");

@@ -292,7 +292,7 @@ class RestoreGroupsIT extends RecoveryFixture {
                 state(Map.of("message.timestamp.type", "LogAppendTime"), 5),
                 commit(group, 2),
                 commit(group + "-idle", 4));
-        RestoreRequest request = RestoreRequest.to(broker.bootstrapServers()).groups(Pattern.compile(".*"));
+        RestoreRequest request = RestoreRequest.of(broker.bootstrapServers()).groups(Pattern.compile(".*"));
         try (Archive archive = Archive.open(store());
                 Restore restore = Restore.connect(request, warning -> {});
                 RestorePlan plan = restore.plan(archive, Query.topics(topic), () -> {});

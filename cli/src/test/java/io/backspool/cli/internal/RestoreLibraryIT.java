@@ -11,10 +11,10 @@ import io.backspool.Query;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.UnjudgedRecordException;
-import io.backspool.restore.Refusal;
 import io.backspool.restore.Restore;
 import io.backspool.restore.RestorePlan;
 import io.backspool.restore.RestorePlan.Outcome;
+import io.backspool.restore.RestoreRefusal;
 import io.backspool.restore.RestoreRefusedException;
 import io.backspool.restore.RestoreRequest;
 import io.backspool.restore.TopicPlan;
@@ -34,7 +34,7 @@ class RestoreLibraryIT extends RestoreFixture {
         AtomicLong planned = new AtomicLong();
         AtomicLong sent = new AtomicLong();
         try (Archive archive = Archive.open(store());
-                Restore restore = Restore.connect(RestoreRequest.to(broker.bootstrapServers()), System.err::println)) {
+                Restore restore = Restore.connect(RestoreRequest.of(broker.bootstrapServers()), System.err::println)) {
             try (RestorePlan plan = restore.plan(archive, Query.topics(topic), planned::incrementAndGet)) {
                 assertThat(planned).hasValue(6);
                 assertThat(plan.topics()).map(TopicPlan::partitions).containsExactly(List.of(0, 1));
@@ -48,7 +48,8 @@ class RestoreLibraryIT extends RestoreFixture {
 
             assertThatExceptionOfType(RestoreRefusedException.class)
                     .isThrownBy(() -> restore.plan(archive, Query.topics(topic), () -> {}))
-                    .satisfies(e -> assertThat(e.refusals()).containsExactly(new Refusal.NotEmpty(topic, topic, 6)));
+                    .satisfies(e ->
+                            assertThat(e.refusals()).containsExactly(new RestoreRefusal.NotEmpty(topic, topic, 6)));
         }
     }
 
@@ -65,7 +66,7 @@ class RestoreLibraryIT extends RestoreFixture {
             }
             return true;
         });
-        RestoreRequest append = RestoreRequest.to(broker.bootstrapServers()).mode(RestoreRequest.Mode.APPEND);
+        RestoreRequest append = RestoreRequest.of(broker.bootstrapServers()).mode(RestoreRequest.Mode.APPEND);
         try (Archive archive = Archive.open(List.of(store()), warning -> {})) {
             Outcome first;
             try (Restore restore = Restore.connect(append, System.err::println);
@@ -89,7 +90,7 @@ class RestoreLibraryIT extends RestoreFixture {
     void queryThatFollowsIsRefusedBecauseItsPlanWouldNeverEnd() throws Exception {
         archive(orders(6, 2, now - HOUR, 1));
         try (Archive archive = Archive.open(store());
-                Restore restore = Restore.connect(RestoreRequest.to(broker.bootstrapServers()), System.err::println)) {
+                Restore restore = Restore.connect(RestoreRequest.of(broker.bootstrapServers()), System.err::println)) {
             assertThatExceptionOfType(BadInputException.class)
                     .isThrownBy(() -> restore.plan(archive, Query.topics(topic).follow(), () -> fail("It was read.")))
                     .withMessageContaining("cannot follow");

@@ -84,7 +84,7 @@ class RestoreSettingsIT extends RecoveryFixture {
         snapshot(now, state(recorded, 5));
         try (Archive archive = Archive.open(store());
                 Restore restore = Restore.connect(
-                        RestoreRequest.to(broker.bootstrapServers()).speed(1), line -> {});
+                        RestoreRequest.of(broker.bootstrapServers()).speed(1), line -> {});
                 RestorePlan plan = restore.plan(archive, Query.topics(topic), () -> {})) {
             RestorePlan.Outcome outcome = plan.execute(sent -> {
                 if (sent == 3) {
