@@ -3,7 +3,10 @@ package io.backspool.search;
 import io.backspool.model.BadInputException;
 import io.backspool.search.internal.expression.ColumnList;
 
-/** The columns of an {@link Exporter}, as expressions. It notes what it sees, so parse one for each export. */
+/**
+ * The columns that an {@link Exporter} writes, each an expression over a record. It collects the exporter's warnings,
+ * so parse a new one for each export.
+ */
 public final class Columns {
     final ColumnList list;
 

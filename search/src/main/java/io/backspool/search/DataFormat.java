@@ -4,9 +4,9 @@ import io.backspool.model.BadInputException;
 import io.backspool.search.internal.decode.DeclaredFormat;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Decoder} takes keys or values to be. Immutable. */
+/** The format of keys or values, for {@link Decoder#keyFormat} and {@link Decoder#valueFormat}. Immutable. */
 public final class DataFormat {
-    /** Goes by each record: a registry's framing, or else JSON, or else text, or else bytes. This is the default. */
+    /** The default. Detects each record's format: a registry's framing, or else JSON, text or bytes, in that order. */
     public static final DataFormat AUTO = new DataFormat(null);
 
     final @Nullable DeclaredFormat declared;

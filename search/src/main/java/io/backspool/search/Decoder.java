@@ -48,18 +48,18 @@ public final class Decoder {
      * @param settings authentication, TLS and time-outs, by the names that Confluent's client gives them
      * @throws BadInputException if the URL or a setting is not valid
      */
-    public Decoder registry(URI url, Map<String, String> settings) {
+    public Decoder schemaRegistry(URI url, Map<String, String> settings) {
         var schemas = new SchemaDecoders(archive, new RegistryClient(new RegistrySettings(url, settings)));
         return new Decoder(archive, new RecordFormats(schemas, formats.keys(), formats.values()));
     }
 
     /** Takes all keys to be in this format. */
-    public Decoder keysAs(DataFormat format) {
+    public Decoder keyFormat(DataFormat format) {
         return new Decoder(archive, new RecordFormats(formats.schemas(), format.declared, formats.values()));
     }
 
     /** Takes all values to be in this format. */
-    public Decoder valuesAs(DataFormat format) {
+    public Decoder valueFormat(DataFormat format) {
         return new Decoder(archive, new RecordFormats(formats.schemas(), formats.keys(), format.declared));
     }
 

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Exporter implements RecordVisitor, Flushable, Closeable {
     private final RecordWriter writer;
-    private long incomplete;
+    private long undecoded;
     private @Nullable String firstFailure;
 
     private Exporter(RecordWriter writer) {
@@ -81,7 +81,7 @@ public final class Exporter implements RecordVisitor, Flushable, Closeable {
     @Override
     public void visit(ReplayedRecord record) throws IOException {
         String failure = writer.write(record);
-        if (failure != null && incomplete++ == 0) {
+        if (failure != null && undecoded++ == 0) {
             firstFailure = "The record of "
                     + HumanFormat.partition(record.topic(), record.partition(), record.generation()) + " at offset "
                     + HumanFormat.number(record.offset()) + " is not written in full: "
@@ -110,11 +110,11 @@ public final class Exporter implements RecordVisitor, Flushable, Closeable {
      * How many records had something that could not be decoded or computed. A column is then null, and a whole key or
      * value stays as it was archived.
      */
-    public long incomplete() {
-        return incomplete;
+    public long undecoded() {
+        return undecoded;
     }
 
-    /** The first incomplete record, and what looks mistaken, such as a field that no record had. Ask at the end. */
+    /** The first undecoded record, and what looks mistaken, such as a field that no record had. Ask at the end. */
     public List<String> warnings() {
         return Stream.concat(Stream.ofNullable(firstFailure), writer.warnings().stream())
                 .toList();

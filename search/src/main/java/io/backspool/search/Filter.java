@@ -7,8 +7,8 @@ import io.backspool.search.internal.expression.Condition;
 import java.util.List;
 
 /**
- * A CEL expression that selects records by their decoded content. Thread-safe. It notes what it sees for its {@link
- * #warnings}, so parse one for each search.
+ * A CEL expression that selects records by their decoded content. Thread-safe. It collects {@link #warnings} about
+ * the records that it tests, so parse a new one for each search.
  *
  * <pre>{@code
  * Filter large = Filter.parse("value.amount > 1000");

@@ -118,9 +118,9 @@ class ArchivedSchemasTest extends SearchFixture {
         add(next("t").key(ByteBuffer.allocate(8).putLong(42).array()).value(hex("411fd70a")));
 
         assertThat(search("key == 42").warnings()).singleElement().asString().contains("declare its format as long");
-        Decoder declared = decoder().keysAs(DataFormat.parse("long")).valuesAs(DataFormat.parse("float"));
+        Decoder declared = decoder().keyFormat(DataFormat.parse("long")).valueFormat(DataFormat.parse("float"));
         assertThat(search("key == 42 && value == 9.99", declared, "t")).isEqualTo(new Found(List.of(0L), 0, List.of()));
-        assertThat(search("key == 42", decoder().keysAs(DataFormat.parse("int")), "t")
+        assertThat(search("key == 42", decoder().keyFormat(DataFormat.parse("int")), "t")
                         .warnings())
                 .singleElement()
                 .asString()

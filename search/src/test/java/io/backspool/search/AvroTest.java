@@ -166,7 +166,7 @@ class AvroTest extends SearchFixture {
         add("t", avro(PAYMENT, payment("c1", "1.00", "OK", null)));
         add("t", framed(1, avro(PAYMENT, payment("c1", "1.00", "OK", null))));
 
-        Found found = search("value.customer_id == 'c1'", decoder().valuesAs(DataFormat.parse("avro:" + file)), "t");
+        Found found = search("value.customer_id == 'c1'", decoder().valueFormat(DataFormat.parse("avro:" + file)), "t");
 
         assertThat(found.offsets()).containsExactly(0L);
         assertThat(found.warnings()).singleElement().asString().contains("offset 1", "registry's framing");

@@ -39,7 +39,7 @@ class ExporterTest extends SearchFixture {
                         "'key':'k','payload':{'n':1.50},'payload_encoding':'decoded'}",
                         "'key':42,'key_encoding':'decoded','key_schema_id':7,'payload':'/w==','payload_encoding':'base64'}",
                         "'key':null,'payload':'AAAAAAhU','payload_encoding':'base64'}");
-        assertThat(exporter.incomplete()).isOne();
+        assertThat(exporter.undecoded()).isOne();
         assertThat(exporter.warnings()).singleElement().asString().contains("t-0 at offset 2", "schema 8");
     }
 
@@ -56,7 +56,7 @@ class ExporterTest extends SearchFixture {
                 .containsExactly(
                         "{'offset':0,'euros':10.5,'tags':['a,b',',','c'],'value.tagz':null,'x':null}",
                         "{'offset':1,'euros':null,'tags':null,'value.tagz':null,'x':null}");
-        assertThat(exporter.incomplete()).isOne();
+        assertThat(exporter.undecoded()).isOne();
         assertThat(String.join("\n", exporter.warnings())).contains("division by zero", "Did you mean value.tags?");
         assertThatThrownBy(() -> Columns.parse("key, value.key as KEY")).hasMessageContaining("Two columns");
         assertThatThrownBy(() -> Columns.parse("key,")).hasMessageContaining("empty");
@@ -125,6 +125,6 @@ class ExporterTest extends SearchFixture {
                 Exporter.jsonLines(out, decoder(), Columns.parse("value.n == 1 || 1 / offset == 1 || true as a"));
 
         assertThat(export(exporter)).isEqualTo("{\"a\":true}\n");
-        assertThat(exporter.incomplete()).isZero();
+        assertThat(exporter.undecoded()).isZero();
     }
 }

@@ -246,7 +246,7 @@ class FilterTest extends SearchFixture {
         for (Query other : List.of(
                 query,
                 Filter.parse("value.n == 2").applyTo(query, decoder()),
-                Filter.parse("value.n == 1").applyTo(query, decoder().valuesAs(DataFormat.parse("text"))))) {
+                Filter.parse("value.n == 1").applyTo(query, decoder().valueFormat(DataFormat.parse("text"))))) {
             assertThatThrownBy(() -> archive().replay(other)).isInstanceOf(BadInputException.class);
         }
         try (Replay replay = archive().replay(Filter.parse("value.n == 1").applyTo(query, decoder()))) {

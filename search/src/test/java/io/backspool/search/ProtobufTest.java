@@ -185,10 +185,12 @@ class ProtobufTest extends SearchFixture {
         String format = "protobuf:" + dir.resolve("proto/events/login.proto");
         ArchivedRecord record = add("t", protobuf(file, "Login", "device { os: 'ios' }"));
 
-        assertThat(shown(decoder().valuesAs(DataFormat.parse(format + "#Login")).value(record)))
+        assertThat(shown(decoder()
+                        .valueFormat(DataFormat.parse(format + "#Login"))
+                        .value(record)))
                 .contains("'device':{'os':'ios'");
         assertThatThrownBy(() -> decoder()
-                        .valuesAs(DataFormat.parse(format + "#Numbers"))
+                        .valueFormat(DataFormat.parse(format + "#Numbers"))
                         .value(record))
                 .hasMessageContaining("its field c has another type");
         assertThatThrownBy(() -> DataFormat.parse(format))

@@ -86,7 +86,7 @@ class RegistryTest extends SearchFixture {
 
     private Found searchAt(String start, Map<String, String> settings) throws IOException {
         URI url = URI.create(start + "127.0.0.1:" + server.getAddress().getPort() + "/");
-        return search("value.k == 'Y'", decoder().registry(url, settings), "t");
+        return search("value.k == 'Y'", decoder().schemaRegistry(url, settings), "t");
     }
 
     private void assertFails(String start, Map<String, String> settings, String... causes) {
@@ -154,9 +154,10 @@ class RegistryTest extends SearchFixture {
         String url = "http://127.0.0.1:" + server.getAddress().getPort();
         Decoder decoder = decoder();
 
-        assertThatThrownBy(() -> search("value.k == 'Y'", decoder.registry(URI.create(url + "/web"), Map.of()), "t"))
+        assertThatThrownBy(
+                        () -> search("value.k == 'Y'", decoder.schemaRegistry(URI.create(url + "/web"), Map.of()), "t"))
                 .hasMessageContainingAll("with 404", "Check the URL");
-        assertThatThrownBy(() -> decoder.registry(URI.create(url + "/a," + url), Map.of()))
+        assertThatThrownBy(() -> decoder.schemaRegistry(URI.create(url + "/a," + url), Map.of()))
                 .hasMessageContaining("one URL");
     }
 
@@ -179,7 +180,7 @@ class RegistryTest extends SearchFixture {
         server.stop(0);
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Decoder decoder = decoder()
-                    .registry(
+                    .schemaRegistry(
                             URI.create("http://127.0.0.1:" + silent.getLocalPort()),
                             Map.of("http.read.timeout.ms", "100"));
 

@@ -44,8 +44,7 @@ class SmallHeapTest extends SearchFixture {
                         Exporter.parquet(file, decoder, Columns.standard()))) {
                     try (exporter;
                             Replay replay = archive.replay(all)) {
-                        System.out.println(
-                                replay.scan(exporter) + " written, " + exporter.incomplete() + " incomplete");
+                        System.out.println(replay.scan(exporter) + " written, " + exporter.undecoded() + " incomplete");
                         exporter.finish();
                     }
                 }

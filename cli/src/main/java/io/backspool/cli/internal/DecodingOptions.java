@@ -54,9 +54,9 @@ final class DecodingOptions {
         Map<String, String> settings =
                 registryConfig == null ? Map.of() : PropertiesFile.read("--schema-registry-config", registryConfig);
         return plain -> {
-            Decoder decoder = url == null ? plain : plain.registry(url, settings);
-            decoder = keys.map(decoder::keysAs).orElse(decoder);
-            return values.map(decoder::valuesAs).orElse(decoder);
+            Decoder decoder = url == null ? plain : plain.schemaRegistry(url, settings);
+            decoder = keys.map(decoder::keyFormat).orElse(decoder);
+            return values.map(decoder::valueFormat).orElse(decoder);
         };
     }
 

@@ -86,8 +86,8 @@ final class OutputFormat {
         }
 
         @Override
-        public long incomplete() {
-            return exporter.incomplete();
+        public long undecoded() {
+            return exporter.undecoded();
         }
 
         @Override

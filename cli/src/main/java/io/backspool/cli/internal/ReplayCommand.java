@@ -76,7 +76,7 @@ final class ReplayCommand implements Callable<Integer> {
             terminal.warnOnce(selection.framingWarnings(archive, selected));
             long records = output.print(replay, selected, partitions);
             List<String> faults =
-                    faults(replay, output.incomplete(), selected.cursor().isPresent());
+                    faults(replay, output.undecoded(), selected.cursor().isPresent());
             if (faults.isEmpty()) {
                 terminal.say(report.summary(records, partitions));
                 return ExitCode.DONE;
@@ -87,13 +87,13 @@ final class ReplayCommand implements Callable<Integer> {
     }
 
     /** What keeps the answer from being exact, as the rest of the sentence with the count, and any after it. */
-    private static List<String> faults(Replay replay, long incomplete, boolean hasCursor) {
+    private static List<String> faults(Replay replay, long undecoded, boolean hasCursor) {
         List<String> faults = new ArrayList<>();
         if (!replay.damage().isEmpty()) {
             faults.add(", and skipped " + HumanFormat.count(replay.damage().size(), "damaged range"));
         }
-        if (incomplete > 0) {
-            faults.add(", of which " + HumanFormat.number(incomplete) + " could not be decoded or computed in full");
+        if (undecoded > 0) {
+            faults.add(", of which " + HumanFormat.number(undecoded) + " could not be decoded or computed in full");
         }
         if (replay.unjudged() > 0) {
             faults.add(". " + Search.leftOut(replay.unjudged())
@@ -101,7 +101,7 @@ final class ReplayCommand implements Callable<Integer> {
         } else if (replay.damage().isEmpty() && !replay.isExact()) {
             faults.add(", but some may be missing or repeated. The warnings above say why.");
         } else if (!faults.isEmpty()) {
-            faults.add(incomplete > 0 ? ". " + Search.ADVICE : ".");
+            faults.add(undecoded > 0 ? ". " + Search.ADVICE : ".");
         }
         return faults;
     }

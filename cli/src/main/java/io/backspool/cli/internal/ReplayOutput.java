@@ -17,7 +17,7 @@ final class ReplayOutput {
     private final OutputFormat format;
     private final @Nullable Path file;
     private final Search search;
-    private long incomplete;
+    private long undecoded;
 
     /** Checks the format and the columns, and reads nothing. */
     ReplayOutput(Terminal terminal, OutputOptions options, Search search) {
@@ -41,8 +41,8 @@ final class ReplayOutput {
     }
 
     /** How many records were printed without something that could not be decoded or computed. */
-    long incomplete() {
-        return incomplete;
+    long undecoded() {
+        return undecoded;
     }
 
     private long print(
@@ -63,7 +63,7 @@ final class ReplayOutput {
             } else if (file != null) {
                 throw new BackspoolException("Interrupted. " + file + " was not written.");
             }
-            incomplete = printer.incomplete();
+            undecoded = printer.undecoded();
             return records;
         }
     }

@@ -142,7 +142,7 @@ final class RecordStream implements RecordVisitor {
             json.writeNumberField("records", records);
             json.writeBooleanField("exact", replay.isExact());
             json.writeNumberField("unjudged", replay.unjudged());
-            json.writeNumberField("undecoded", printer.incomplete());
+            json.writeNumberField("undecoded", printer.undecoded());
             if (withToken) {
                 json.writeStringField("resume", replay.resumeToken());
             }
@@ -151,8 +151,8 @@ final class RecordStream implements RecordVisitor {
 
     /** Fails where {@code replay} would exit with 1. */
     void failUnlessComplete() {
-        if (!replay.isExact() || printer.incomplete() > 0) {
-            throw new BackspoolException("The answer is incomplete; allow-incomplete=true takes it as it is. "
+        if (!replay.isExact() || printer.undecoded() > 0) {
+            throw new BackspoolException("The answer is undecoded; allow-incomplete=true takes it as it is. "
                     + warnings().stream().limit(3).collect(Collectors.joining(" ")));
         }
     }

@@ -14,7 +14,7 @@ public interface RecordPrinter extends RecordVisitor, Flushable, Closeable {
     }
 
     /** How many records were printed without something that could not be decoded or computed. */
-    default long incomplete() {
+    default long undecoded() {
         return 0;
     }
 
