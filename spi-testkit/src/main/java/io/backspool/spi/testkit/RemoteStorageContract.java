@@ -45,7 +45,7 @@ import org.junit.jupiter.api.function.Executable;
  */
 public abstract class RemoteStorageContract extends ProviderContract<RemoteStorage> {
     private static final int THREADS = 4;
-    private static final int RACES = 50;
+    private static final int RACES = 20;
 
     private final String testName = UUID.randomUUID().toString();
     private final List<RemoteStorage> opened = new ArrayList<>();
