@@ -15,6 +15,7 @@
     <module>spi</module>
     <module>spi-testkit</module>
     <module>segment-store</module>
+    <module>s3</module>
     <module>text</module>
     <module>cluster-state</module>
     <module>restore</module>
@@ -24,6 +25,7 @@
     <module>cli</module>
     <module>local-cluster</module>
     <module>local-cluster/kafka-3.9</module>
+    <module>local-cluster/s3mock</module>
     <module>connect-sink</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -31,6 +33,7 @@
 
   <properties>
     <backspool.full>false</backspool.full>
+    <backspool.s3.server>s3mock</backspool.s3.server>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <japicmp.version>0.27.0</japicmp.version>
@@ -59,6 +62,11 @@
       <dependency>
         <groupId>io.backspool</groupId>
         <artifactId>segment-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.backspool</groupId>
+        <artifactId>s3</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -214,7 +222,12 @@
           <argLine>${test.jvm}</argLine>
           <systemPropertyVariables>
             <backspool.full>${backspool.full}</backspool.full>
+            <backspool.s3.server>${backspool.s3.server}</backspool.s3.server>
           </systemPropertyVariables>
+          <environmentVariables>
+            <!-- AWS's searches for credentials and a region would otherwise end at the instance metadata service. -->
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -225,7 +238,12 @@
           <argLine>${test.jvm}</argLine>
           <systemPropertyVariables>
             <backspool.full>${backspool.full}</backspool.full>
+            <backspool.s3.server>${backspool.s3.server}</backspool.s3.server>
           </systemPropertyVariables>
+          <environmentVariables>
+            <!-- AWS's searches for credentials and a region would otherwise end at the instance metadata service. -->
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
         </configuration>
         <executions>
           <execution>
@@ -381,6 +399,13 @@
       <properties>
         <backspool.full>true</backspool.full>
         <test.jvm>-XX:TieredStopAtLevel=4</test.jvm>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Runs the tests of S3 against SeaweedFS, which also checks credentials and races. It needs weed on the PATH. -->
+      <id>seaweedfs</id>
+      <properties>
+        <backspool.s3.server>seaweedfs</backspool.s3.server>
       </properties>
     </profile>
     <profile>

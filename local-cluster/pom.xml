@@ -11,7 +11,7 @@
 
   <artifactId>local-cluster</artifactId>
   <name>Backspool local cluster</name>
-  <description>Forks a real Kafka broker and Connect workers on loopback, for the demo and the tests.</description>
+  <description>Forks a real Kafka broker, Connect workers and an S3 server on loopback, for the demo and the tests.</description>
 
   <properties>
     <!-- The versions that Kafka itself ships. -->
@@ -29,6 +29,18 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+      <!-- The version that the AWS SDK brings, since tests have both on one class path. -->
+      <version>5.4.3</version>
+    </dependency>
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>local-cluster-s3mock</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
 
     <!-- Only the forked JVMs load these. The scope keeps them off the class path of this module's users. -->
@@ -77,7 +89,7 @@
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <excludeGroupIds>org.junit,org.opentest4j,org.apiguardian,org.assertj,net.bytebuddy,org.jspecify</excludeGroupIds>
+              <excludeGroupIds>org.junit,org.opentest4j,org.apiguardian,org.assertj,net.bytebuddy,org.jspecify,org.apache.httpcomponents.core5,io.backspool</excludeGroupIds>
               <outputFile>${project.build.outputDirectory}/io/backspool/cluster/kafka.classpath</outputFile>
             </configuration>
           </execution>

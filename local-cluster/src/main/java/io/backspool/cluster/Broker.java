@@ -32,7 +32,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A forked Kafka broker. It creates no topic unasked, and by default expires no record. */
 public final class Broker {
-    private final KafkaJvm jvm;
+    private final ChildJvm jvm;
     private final Path config;
     private final Path logDir;
     private final String address;
@@ -43,7 +43,7 @@ public final class Broker {
     /** What the brokers of one cluster share. Broker 1 is also its only controller. */
     record Quorum(Uuid clusterId, String controller) {}
 
-    Broker(KafkaJvm jvm, Path dir, Quorum quorum, int id, Map<String, String> overrides) throws IOException {
+    Broker(ChildJvm jvm, Path dir, Quorum quorum, int id, Map<String, String> overrides) throws IOException {
         // Kafka opens no OAuth URL that a system property does not allow.
         String keys = overrides.get("sasl.oauthbearer.jwks.endpoint.url");
         this.jvm = keys == null ? jvm : jvm.withProperty("org.apache.kafka.sasl.oauthbearer.allowed.urls", keys);
@@ -76,7 +76,7 @@ public final class Broker {
         admin = Admin.create(Map.of("bootstrap.servers", address));
     }
 
-    private static ChildProcess launch(KafkaJvm jvm, Path config) throws IOException {
+    private static ChildProcess launch(ChildJvm jvm, Path config) throws IOException {
         Path log = config.resolveSibling("broker.log");
         int earlier = Files.exists(log) ? ChildProcess.text(log).length() : 0;
         ChildProcess process = jvm.server("broker", log, "kafka.Kafka", List.of(config));

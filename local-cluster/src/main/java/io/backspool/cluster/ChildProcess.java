@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** A forked JVM and its log. Every failure to wait for it quotes the end of that log. */
+/** A forked process and its log. Every failure to wait for it quotes the end of that log. */
 final class ChildProcess implements AutoCloseable {
     /** Generous, because it is only reached when something is broken. */
     static final Duration PATIENCE = Duration.ofMinutes(2);

@@ -27,13 +27,13 @@ import org.apache.kafka.common.Uuid;
  */
 public final class LocalCluster implements AutoCloseable {
     private final Path dir;
-    private final KafkaJvm jvm;
+    private final ChildJvm jvm;
     private final Broker.Quorum quorum;
     private final Broker broker;
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
     private final List<Broker> furtherBrokers = new CopyOnWriteArrayList<>();
 
-    private LocalCluster(Path dir, KafkaJvm jvm, Map<String, String> brokerProperties) throws IOException {
+    private LocalCluster(Path dir, ChildJvm jvm, Map<String, String> brokerProperties) throws IOException {
         this.dir = dir.toAbsolutePath();
         this.jvm = jvm;
         quorum = new Broker.Quorum(Uuid.randomUuid(), Loopback.freeAddress());
@@ -47,12 +47,12 @@ public final class LocalCluster implements AutoCloseable {
 
     /** As {@link #start(Path)}, with broker properties that override the defaults. */
     public static LocalCluster start(Path dir, Map<String, String> brokerProperties) throws IOException {
-        return new LocalCluster(dir, KafkaJvm.current(dir.toAbsolutePath().resolve("boot")), brokerProperties);
+        return new LocalCluster(dir, ChildJvm.current(dir.toAbsolutePath().resolve("boot")), brokerProperties);
     }
 
     /** As {@link #start(Path, Map)}, on Kafka 3.9. The caller must depend on {@code local-cluster-kafka-3.9}. */
     public static LocalCluster startKafka39(Path dir, Map<String, String> brokerProperties) throws IOException {
-        return new LocalCluster(dir, KafkaJvm.kafka39(dir.toAbsolutePath().resolve("boot")), brokerProperties);
+        return new LocalCluster(dir, ChildJvm.kafka39(dir.toAbsolutePath().resolve("boot")), brokerProperties);
     }
 
     /** Starts a broker with the next ID, from 2, and the default properties. */
@@ -74,9 +74,15 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /** As {@link #startWorker(Path)}, with worker properties that override the defaults. */
-    public synchronized Worker startWorker(Path pluginPath, Map<String, String> properties) throws IOException {
+    public Worker startWorker(Path pluginPath, Map<String, String> properties) throws IOException {
+        return startWorker(pluginPath, properties, Map.of());
+    }
+
+    /** As {@link #startWorker(Path, Map)}, with further variables, such as {@link S3Endpoint#environment()}. */
+    public synchronized Worker startWorker(
+            Path pluginPath, Map<String, String> properties, Map<String, String> environment) throws IOException {
         Mode mode = Mode.distributed(properties.getOrDefault("group.id", nextName()));
-        return start(jvm, mode, pluginPath, properties);
+        return start(jvm.withEnvironment(environment), mode, pluginPath, properties);
     }
 
     /** As {@link #startWorker(Path)}, on Kafka 3.9. The caller must depend on {@code local-cluster-kafka-3.9}. */
@@ -86,7 +92,7 @@ public final class LocalCluster implements AutoCloseable {
 
     /** As {@link #startKafka39Worker(Path)}, with worker properties that override the defaults. */
     public synchronized Worker startKafka39Worker(Path pluginPath, Map<String, String> properties) throws IOException {
-        KafkaJvm older = KafkaJvm.kafka39(dir.resolve(nextName()).resolve("boot"));
+        ChildJvm older = ChildJvm.kafka39(dir.resolve(nextName()).resolve("boot"));
         return start(older, Mode.distributed(nextName()), pluginPath, properties);
     }
 
@@ -102,7 +108,7 @@ public final class LocalCluster implements AutoCloseable {
         return "worker-" + (workers.size() + 1);
     }
 
-    private Worker start(KafkaJvm kafka, Mode mode, Path pluginPath, Map<String, String> properties)
+    private Worker start(ChildJvm kafka, Mode mode, Path pluginPath, Map<String, String> properties)
             throws IOException {
         if (!Files.isDirectory(pluginPath)) {
             throw new ClusterException(

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Addresses for listeners that no other machine can reach. */
 final class Loopback {
-    private static final String HOST = "127.0.0.1";
+    static final String HOST = "127.0.0.1";
 
     // A port stays free until its server has started, so the kernel may offer it twice.
     private static final Set<Integer> TAKEN = ConcurrentHashMap.newKeySet();

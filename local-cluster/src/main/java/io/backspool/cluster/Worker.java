@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A forked Connect worker. A request that it refuses throws {@link ClusterException}. */
 public final class Worker {
-    private final KafkaJvm jvm;
+    private final ChildJvm jvm;
     private final Path dir;
     private final Mode mode;
     private final Map<String, String> properties;
@@ -28,7 +28,7 @@ public final class Worker {
     /** One life of the worker. Each has its own port, which tells its statuses from those of the last. */
     private record Run(ChildProcess process, RestClient rest) {}
 
-    Worker(KafkaJvm jvm, Path dir, Mode mode, Map<String, String> properties) {
+    Worker(ChildJvm jvm, Path dir, Mode mode, Map<String, String> properties) {
         this.jvm = jvm;
         this.dir = dir;
         this.mode = mode;

@@ -1,4 +1,4 @@
-/** A real Kafka broker, Connect workers and Kafka's tools, each in a forked JVM that listens on 127.0.0.1 only. */
+/** A real Kafka broker, Connect workers, Kafka's tools and an S3 server, each forked, and on 127.0.0.1 only. */
 @NullMarked
 package io.backspool.cluster;
 

@@ -9,50 +9,74 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** How to start a JVM that has Kafka's jars on its class path, and nothing of the caller's. */
-final class KafkaJvm {
+/** How to start a JVM that has Kafka's or S3Mock's jars on its class path, and nothing of the caller's. */
+final class ChildJvm {
     private final Path bootDir;
     private final String classPath;
     private final List<String> options;
+    private final Map<String, String> environment;
 
     /** The Kafka release that the project is built against. */
-    static KafkaJvm current(Path bootDir) throws IOException {
-        return new KafkaJvm(bootDir, "kafka.classpath", "log4j2.properties");
+    static ChildJvm current(Path bootDir) throws IOException {
+        return new ChildJvm(bootDir, "kafka.classpath", "log4j2.properties");
     }
 
     /** Kafka 3.9, with the jars of a broker and a worker, but not of the tools. */
-    static KafkaJvm kafka39(Path bootDir) throws IOException {
-        return new KafkaJvm(bootDir, "kafka-3.9.classpath", "log4j.properties");
+    static ChildJvm kafka39(Path bootDir) throws IOException {
+        return new ChildJvm(bootDir, "kafka-3.9.classpath", "log4j.properties");
     }
 
-    /** Unpacks into {@code bootDir} the two files that a child needs beside Kafka's jars. */
-    private KafkaJvm(Path bootDir, String jarList, String logConfig) throws IOException {
+    /** S3Mock, with the classes of {@code local-cluster-s3mock}. */
+    static ChildJvm s3Mock(Path bootDir) throws IOException {
+        String classes = "/io/backspool/cluster/s3mock/";
+        return new ChildJvm(
+                bootDir, "s3mock.classpath", classes + "LoopbackS3Mock.class", classes + "BucketMetadataCache.class");
+    }
+
+    /** Unpacks into {@code bootDir} what a child needs beside the jars: the tether, and further resources. */
+    private ChildJvm(Path bootDir, String jarList, String... extras) throws IOException {
         this.bootDir = bootDir;
         Path tether = bootDir.resolve(Tether.class.getName().replace('.', '/') + ".class");
         Files.createDirectories(tether.getParent());
         Files.write(tether, resource("Tether.class"));
-        Files.write(bootDir.resolve(logConfig), resource(logConfig));
+        for (String extra : extras) {
+            Path copy = Path.of(bootDir.toString(), extra);
+            Files.createDirectories(copy.getParent());
+            Files.write(copy, resource(extra));
+        }
         classPath = bootDir + File.pathSeparator + new String(resource(jarList), UTF_8).strip();
         options = List.of();
+        environment = Map.of();
     }
 
-    private KafkaJvm(KafkaJvm base, List<String> options) {
+    private ChildJvm(ChildJvm base, List<String> options, Map<String, String> environment) {
         bootDir = base.bootDir;
         classPath = base.classPath;
         this.options = options;
+        this.environment = environment;
     }
 
     /** The same, with one system property. */
-    KafkaJvm withProperty(String name, String value) {
-        return new KafkaJvm(this, List.of("-D" + name + "=" + value));
+    ChildJvm withProperty(String name, String value) {
+        return new ChildJvm(this, List.of("-D" + name + "=" + value), environment);
+    }
+
+    /** The same, with variables that override the caller's. */
+    ChildJvm withEnvironment(Map<String, String> variables) {
+        return new ChildJvm(this, options, Map.copyOf(variables));
     }
 
     /** A server that runs in the directory of {@code log}, to which its whole output is appended. */
     ChildProcess server(String name, Path log, String mainClass, List<Path> configs) throws IOException {
-        ProcessBuilder builder = command(
-                        "INFO", mainClass, configs.stream().map(Path::toString).toList())
+        return serverWithArguments(
+                name, log, mainClass, configs.stream().map(Path::toString).toList());
+    }
+
+    ChildProcess serverWithArguments(String name, Path log, String mainClass, List<String> args) throws IOException {
+        ProcessBuilder builder = command("INFO", mainClass, args)
                 .directory(log.toFile().getParentFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
@@ -94,6 +118,7 @@ final class KafkaJvm {
         command.addAll(List.of(Tether.class.getName(), mainClass));
         command.addAll(args);
         ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
         builder.environment().put("CLASSPATH", classPath);
         // These could add an agent or a JMX port.
         builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
@@ -101,7 +126,7 @@ final class KafkaJvm {
     }
 
     private static byte[] resource(String name) throws IOException {
-        try (InputStream in = KafkaJvm.class.getResourceAsStream(name)) {
+        try (InputStream in = ChildJvm.class.getResourceAsStream(name)) {
             if (in == null) {
                 throw new ClusterException(name + " is not on the class path. Build its module with Maven.");
             }
