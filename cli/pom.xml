@@ -42,6 +42,11 @@
       <artifactId>console</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -99,6 +104,12 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <includeScope>runtime</includeScope>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
+          <stripVersion>true</stripVersion>
+          <overWriteReleases>true</overWriteReleases>
+        </configuration>
         <executions>
           <execution>
             <phase>package</phase>
@@ -106,10 +117,19 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
+              <excludeGroupIds>software.amazon.awssdk</excludeGroupIds>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Without their versions, some of the SDK's jars have the names of others, such as s3.jar. -->
+            <id>aws-sdk</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>software.amazon.awssdk</includeGroupIds>
+              <prependGroupId>true</prependGroupId>
             </configuration>
           </execution>
         </executions>

@@ -21,6 +21,11 @@
       <groupId>io.backspool</groupId>
       <artifactId>cluster-state</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.backspool</groupId>
+      <artifactId>s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
 
     <!-- The worker supplies these, so they stay out of the plugin. -->
     <dependency>

@@ -19,11 +19,13 @@ class PackagingIT {
     private static final String VERSION = new BackspoolSinkConnector().version();
     private static final String ROOT = "backspool-connect-sink-" + VERSION;
     private static final Path ZIP = Path.of("target", ROOT + ".zip");
+    private static final String AWS_SDK_JAR = ".*-2\\.59\\.\\d+\\.jar";
     private static final Pattern LINK_TO_A_FILE = Pattern.compile("]\\(([^):#]+)[)#]");
 
     @Test
     void pluginHoldsTheStoreAndItsCodecsButNothingThatTheWorkerSupplies() throws IOException {
         assertThat(pluginJars())
+                .filteredOn(jar -> !jar.matches(AWS_SDK_JAR))
                 .map(jar -> jar.replaceFirst("-\\d.*\\.jar", ""))
                 .containsExactlyInAnyOrder(
                         "connect-sink",
@@ -31,9 +33,24 @@ class PackagingIT {
                         "jackson-core",
                         "segment-store",
                         "spi",
+                        "s3",
+                        "httpclient5",
+                        "httpcore5",
+                        "httpcore5-h2",
+                        "reactive-streams",
                         "zstd-jni",
                         "lz4-java",
                         "snappy-java");
+    }
+
+    @Test
+    void pluginHoldsTheAwsSdkWithWebIdentityAndOneHttpClient() throws IOException {
+        assertThat(pluginJars())
+                .filteredOn(jar -> jar.matches(AWS_SDK_JAR))
+                .map(jar -> jar.replaceFirst("-\\d.*\\.jar", ""))
+                .contains("s3", "sts")
+                .filteredOn(name -> name.endsWith("-client") || name.equals("bundle"))
+                .containsExactly("apache5-client");
     }
 
     @Test
