@@ -60,8 +60,8 @@ public final class Archive implements Closeable {
     }
 
     /**
-     * Opens a store, or a broker's log directory. Warnings are logged through SLF4J, or go to standard error if it has
-     * no binding that keeps them.
+     * Opens a store, a broker's log directory, or the {@link Bucket#path} of a bucket. Warnings are logged through SLF4J,
+     * or go to standard error if it has no binding that keeps them.
      *
      * @throws BadInputException if the directory is neither
      * @throws NewerFormatException if a later release wrote it
@@ -160,7 +160,7 @@ public final class Archive implements Closeable {
 
     /** As {@link #verify()}, with progress in bytes. */
     public Verification verify(Progress progress) throws IOException {
-        return Verifier.verify(stores.directories(), stores.warnings(), progress);
+        return Verifier.verify(stores.disk(), stores.stores(), stores.warnings(), progress);
     }
 
     /** Closes the archive's files. Replays that are still open fail when they next read. */

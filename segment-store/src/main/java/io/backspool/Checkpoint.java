@@ -1,5 +1,6 @@
 package io.backspool;
 
+import io.backspool.internal.config.BucketPath;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.internal.log.StoreDirectory;
@@ -16,6 +17,8 @@ import java.nio.file.Path;
  * <p>Each partition of the copy is what a replay would have read at one moment during the call. Sealed segments are
  * hard links where the file system allows; no writer changes such a file, so the two stores are independent. Only the
  * batches that the writer has yet to sync are checked.
+ *
+ * <p>The store may be the {@link Bucket#path} of a bucket. All of its batches are then downloaded and checked.
  */
 public final class Checkpoint {
     private Checkpoint() {}
@@ -32,6 +35,9 @@ public final class Checkpoint {
 
     /** As {@link #create(Path, Path)}, with progress in partitions. */
     public static CheckpointSummary create(Path store, Path destination, Progress progress) throws IOException {
+        if (store instanceof BucketPath bucket) {
+            return StoreCopier.make(Disk.local(), bucket.address(), LocalPathCheck.check(destination), progress);
+        }
         return StoreCopier.make(StoreDirectory.open(Disk.local(), store), LocalPathCheck.check(destination), progress);
     }
 }

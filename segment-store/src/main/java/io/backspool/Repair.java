@@ -42,8 +42,8 @@ public final class Repair {
     Repair(StoreDirectory store, Map<String, String> settings, Progress progress) throws IOException {
         this.store = store;
         this.settings = StoreSettings.parse(settings).refusingBudget("a repair");
-        List<Finding> faults =
-                Verifier.verify(List.of(store), LOG::info, progress).findings();
+        List<Finding> faults = Verifier.verify(store.disk(), List.of(store.path()), LOG::info, progress)
+                .findings();
         findings = Stream.concat(faults.stream(), LogRepair.missingKeyIndexes(store, this.settings, faults).stream())
                 .toList();
     }

@@ -19,9 +19,9 @@ class LayersTest {
     private static final List<List<String>> LAYERS = List.of(
             List.of(".internal.fetch"),
             List.of("", ".internal.ingest"),
-            List.of(".internal.tools", ".internal.snapshots"),
+            List.of(".internal.tools", ".internal.snapshots", ".internal.upload"),
             List.of(".internal.query"),
-            List.of(".internal.cleaner", ".internal.broker"),
+            List.of(".internal.cleaner", ".internal.broker", ".internal.remote"),
             List.of(".internal.log"),
             List.of(".internal.segment"),
             List.of(".internal.config"),

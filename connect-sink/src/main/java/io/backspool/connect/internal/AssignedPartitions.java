@@ -1,6 +1,7 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.ingest.IngestStore;
+import io.backspool.internal.ingest.PartitionBucket;
 import io.backspool.internal.ingest.StoreBackedPartition;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.LockedException;
@@ -235,6 +236,7 @@ final class AssignedPartitions {
         boolean ticked = tick.resetIfExpired(now);
         if (ticked) {
             attempt(List.copyOf(open.values()), OpenPartition::tick);
+            rejoinBuckets();
             // A wake-up during a rebalance, as from pausing the connector, makes the runtime skip its call to open.
             context.assignment().stream().filter(this::isUnknown).forEach(unannounced::add);
         }
@@ -251,6 +253,20 @@ final class AssignedPartitions {
         if (needsCommit(idle || ticked)) {
             requestCommit();
         }
+    }
+
+    /** Opens again the partitions that have found their catalogs to be ahead of them, or on another generation. */
+    private void rejoinBuckets() {
+        List<TopicPartition> apart = open.values().stream()
+                .filter(partition -> partition
+                        .archive()
+                        .bucket()
+                        .filter(PartitionBucket::needsJoin)
+                        .isPresent())
+                .map(OpenPartition::id)
+                .toList();
+        apart.forEach(this::release);
+        openAll(apart);
     }
 
     private boolean isUnknown(TopicPartition id) {

@@ -80,6 +80,7 @@ public final class BackspoolSinkTask extends SinkTask {
                 assigned = new AssignedPartitions(store, config, context, clock, ids);
                 sourceAdmin = new SourceAdmin(admin, config.storeDir(), ids, assigned::appendedOffsets, clock);
             }
+            store.startUploads();
             // A compacted topic has the oldest records of all, so none may go before its first snapshot.
             Predicate<String> awaited = admin == null ? topic -> false : admin.subscription();
             store.startBudget(() -> {

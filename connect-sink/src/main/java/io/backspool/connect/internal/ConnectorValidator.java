@@ -31,7 +31,13 @@ public final class ConnectorValidator {
 
     /** The verdict on each setting. */
     public Config validate() {
-        IngestStore.Config.problems(settings, definition.names()).forEach(this::addError);
+        Map<String, String> problems = IngestStore.Config.problems(settings, definition.names());
+        problems.forEach(this::addError);
+        if (problems.isEmpty()
+                && SinkConfig.resumesFromGroup(settings)
+                && new IngestStore.Config(settings, definition.names()).uploads()) {
+            addError(SinkConfig.RESUME_FROM, SinkConfig.GROUP_WITH_BUCKET);
+        }
         SourceAdminConfig.problems(settings).forEach(this::addError);
         checkRequiredSettings();
         checkGroupProtocol();

@@ -3,6 +3,7 @@ package io.backspool.connect.internal;
 import io.backspool.connect.internal.SharedMBeans.Gauge;
 import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
 import io.backspool.internal.ingest.IncomingRecord;
+import io.backspool.internal.ingest.PartitionBucket;
 import io.backspool.internal.ingest.StoreBackedPartition;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -11,6 +12,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The JMX metrics of an assigned partition, open or paused. The task's thread writes and JMX only reads fields, so a
@@ -29,6 +31,14 @@ final class PartitionMetrics implements AutoCloseable {
                     gauge("last-sync-age-ms", "The time since all was last durable", PartitionMetrics::syncAge),
                     gauge("gaps", "The current generation's gaps", m -> m.stats.gaps()),
                     gauge("generation", "The generation that takes the appends", m -> m.generation),
+                    gauge(
+                            "uploaded-offset",
+                            "The last offset up to which the bucket has the generation, or -1",
+                            PartitionMetrics::uploadedOffset),
+                    gauge(
+                            "upload-lag-ms",
+                            "The time since the bucket last had all records, 0 if it has, or -1 without one",
+                            PartitionMetrics::uploadLagMillis),
                     gauge("paused", "1 while a lock or the disk is in the way, else 0", m -> m.paused ? 1 : 0)));
 
     private final String name;
@@ -41,6 +51,7 @@ final class PartitionMetrics implements AutoCloseable {
     private volatile long generation;
     private volatile long syncMillis;
     private volatile boolean paused;
+    private volatile @Nullable PartitionBucket bucket;
 
     /** Publishes the metrics until they are closed. */
     PartitionMetrics(String connector, TopicPartition id, InstantSource clock) {
@@ -60,6 +71,7 @@ final class PartitionMetrics implements AutoCloseable {
         lastTimestamp.set(archive.last().map(Fingerprint::timestamp).orElse(-1L));
         measure(archive);
         paused = false;
+        bucket = archive.bucket().orElse(null);
     }
 
     /** Runs for every record. With one writing thread, it needs no fence. */
@@ -86,6 +98,16 @@ final class PartitionMetrics implements AutoCloseable {
 
     private long syncAge() {
         return Math.max(0, clock.millis() - syncMillis);
+    }
+
+    private long uploadedOffset() {
+        PartitionBucket remote = bucket;
+        return remote == null ? -1 : remote.uploadedOffset(generation);
+    }
+
+    long uploadLagMillis() {
+        PartitionBucket remote = bucket;
+        return remote == null ? -1 : remote.lagMillis(generation, lastOffset.get());
     }
 
     void paused() {

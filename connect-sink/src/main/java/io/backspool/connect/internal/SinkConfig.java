@@ -1,6 +1,7 @@
 package io.backspool.connect.internal;
 
 import io.backspool.internal.ingest.IngestStore;
+import io.backspool.model.BadInputException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -19,7 +20,9 @@ public record SinkConfig(
         TrackerRules rules,
         @Nullable SourceAdminConfig sourceAdmin) {
     static final String STORE_DIR = "store.dir";
-    private static final String RESUME_FROM = "resume.from";
+    static final String RESUME_FROM = "resume.from";
+    static final String GROUP_WITH_BUCKET =
+            "resume.from=group cannot be used with remote.url: a task that takes over a partition goes on from the bucket, which the group may be ahead of. Leave resume.from out.";
     static final String ON_SOURCE_CHANGE = "on.source.change";
     private static final String SOURCE_CHECK_INTERVAL_MS = "source.check.interval.ms";
     static final String STRICT_VALIDATION = "strict.validation";
@@ -34,6 +37,9 @@ public record SinkConfig(
         ConfigDef definition = definition();
         IngestStore.Config storeConfig = new IngestStore.Config(settings, definition.names());
         Map<String, Object> values = definition.parse(settings);
+        if (storeConfig.uploads() && resumesFromGroup(settings)) {
+            throw new BadInputException(GROUP_WITH_BUCKET);
+        }
         String name = Objects.requireNonNullElse(settings.get("name"), "unnamed");
         return new SinkConfig(
                 name,

@@ -2,7 +2,6 @@ package io.backspool.connect.internal;
 
 import io.backspool.internal.ingest.ArchivedPartition;
 import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
-import io.backspool.internal.ingest.NoteMerger;
 import io.backspool.internal.ingest.OffsetRange;
 import io.backspool.internal.ingest.SourcePosition;
 import io.backspool.model.Note;
@@ -138,7 +137,7 @@ final class SkippedOffsets {
                     if (!archive.hasGap(hole)) {
                         notes.add(hole.asUnexplained());
                     }
-                    NoteMerger.limit(notes);
+                    ArchivedPartition.limit(notes);
                 });
             }
         }

@@ -30,6 +30,15 @@ final class TaskMetrics implements AutoCloseable {
                             "cleaner-errors-total",
                             "Failures of retention, compaction and index checks",
                             task -> task.ingest.cleanerErrors()),
+                    sum("upload-errors-total", "Uploads to a bucket that failed", task -> task.ingest.uploadFailures()),
+                    new Gauge<>(
+                            "upload-lag-ms",
+                            "The most by which the upload of any partition is behind, or -1 without a bucket",
+                            tasks -> tasks.stream()
+                                    .flatMap(task -> task.partitions.values().stream())
+                                    .mapToLong(PartitionMetrics::uploadLagMillis)
+                                    .max()
+                                    .orElse(-1)),
                     latest("stored-bytes", "The logs and indexes of the whole store", BudgetStats::storedBytes),
                     latest(
                             "oldest-timestamp",

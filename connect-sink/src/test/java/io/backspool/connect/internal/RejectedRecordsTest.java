@@ -10,7 +10,7 @@ import static org.mockito.Mockito.when;
 
 import io.backspool.Query;
 import io.backspool.internal.ingest.IngestStore;
-import io.backspool.internal.ingest.NoteMerger;
+import io.backspool.internal.log.NoteMerger;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -92,7 +92,7 @@ public final class BackgroundCleaner implements AutoCloseable {
 
     private RetentionEnforcer retention(LockedPartition partition) {
         return new RetentionEnforcer(
-                partition.settings().newRetentionPolicies(),
+                partition.settings().newLocalRetentionPolicies(),
                 clock,
                 false,
                 step -> LOG.info(

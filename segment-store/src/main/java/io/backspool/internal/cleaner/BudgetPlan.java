@@ -3,6 +3,7 @@ package io.backspool.internal.cleaner;
 import io.backspool.internal.log.LogUsage;
 import io.backspool.internal.log.LogUsage.Entry;
 import io.backspool.internal.log.LogUsage.State;
+import io.backspool.internal.segment.GenerationDirectory;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -29,6 +30,7 @@ final class BudgetPlan {
     private final long maxBytes;
     private final NavigableMap<String, String> spared;
     private final Map<String, Doubt> undecided;
+    private final Map<GenerationDirectory, Long> deletableBelow;
     private final List<LogUsage> logs = new ArrayList<>();
     private final int[] due;
     private final Map<Doubt, NavigableSet<String>> waitingTopics = new EnumMap<>(Doubt.class);
@@ -40,22 +42,30 @@ final class BudgetPlan {
     /** What to do to one generation: its oldest {@code due} segments go, and its active one may have to be sealed. */
     record Step(LogUsage log, List<Entry> due, boolean rolls) {}
 
-    /** Why a topic may be a compacted one, though nothing shows it. */
+    /** Why a segment that is due must wait: its topic may be a compacted one, or its bucket lacks it. */
     enum Doubt {
         NO_SNAPSHOT,
         LOST_MANIFEST,
-        UNMARKED
+        UNMARKED,
+        NOT_UPLOADED
     }
 
-    private record Candidate(int log, long millis, long bytes) {}
+    private record Candidate(int log, long millis, Entry segment) {}
 
     /**
      * A plan for a store's generations, in their order.
      *
      * @param spared the reason for each topic that is spared
      * @param undecided the topics whose due segments must wait
+     * @param deletableBelow for each generation, the offset from which its segments wait for their upload
      */
-    BudgetPlan(List<LogUsage> all, NavigableMap<String, String> spared, Map<String, Doubt> undecided, long maxBytes) {
+    BudgetPlan(
+            List<LogUsage> all,
+            NavigableMap<String, String> spared,
+            Map<String, Doubt> undecided,
+            Map<GenerationDirectory, Long> deletableBelow,
+            long maxBytes) {
+        this.deletableBelow = deletableBelow;
         this.undecided = undecided;
         this.maxBytes = maxBytes;
         this.spared = spared;
@@ -81,7 +91,7 @@ final class BudgetPlan {
             long millis = Long.MIN_VALUE;
             for (Entry segment : logs.get(i).segments()) {
                 millis = Math.max(millis, segment.newestMillis());
-                candidates.add(new Candidate(i, millis, segment.bytes()));
+                candidates.add(new Candidate(i, millis, segment));
             }
         }
         candidates.sort(Comparator.comparingLong(Candidate::millis));
@@ -89,14 +99,16 @@ final class BudgetPlan {
         for (int i = 0; i < candidates.size() && left > maxBytes; i++) {
             Candidate oldest = candidates.get(i);
             String topic = logs.get(oldest.log).directory().topic();
-            Doubt doubt = undecided.get(topic);
+            long limit = deletableBelow.getOrDefault(logs.get(oldest.log).directory(), Long.MAX_VALUE);
+            boolean uploaded = Math.max(oldest.segment.baseOffset(), oldest.segment.lastOffset()) < limit;
+            Doubt doubt = undecided.getOrDefault(topic, uploaded ? null : Doubt.NOT_UPLOADED);
             if (doubt != null) {
                 waitingTopics.computeIfAbsent(doubt, none -> new TreeSet<>()).add(topic);
-                waitingBytes += oldest.bytes;
+                waitingBytes += oldest.segment.bytes();
             } else {
                 due[oldest.log]++;
             }
-            left -= oldest.bytes;
+            left -= oldest.segment.bytes();
             cutoffMillis = oldest.millis;
         }
     }
@@ -145,7 +157,8 @@ final class BudgetPlan {
     /** What to tell the user if there are {@link #waitingBytes}. */
     String describeWaiting() {
         return "store.max.bytes is not met: " + waitingBytes
-                + " bytes are due for deletion, but stay because their topics may be compacted ones."
+                + " bytes are due for deletion, but stay"
+                + (waitingTopics.containsKey(Doubt.NOT_UPLOADED) ? "." : " because their topics may be compacted ones.")
                 + waitingTopics.entrySet().stream()
                         .map(group -> " " + advice(group.getKey(), names(List.copyOf(group.getValue()))))
                         .collect(Collectors.joining());
@@ -159,6 +172,8 @@ final class BudgetPlan {
                 "No snapshot shows yet whether Kafka compacts " + topics
                         + ". If none comes, delete with backspool clean.";
             case LOST_MANIFEST -> "A lost manifest took the retention policy of " + topics + " with it." + override;
+            case NOT_UPLOADED ->
+                "The bucket lacks records of " + topics + ". If no connector is uploading them, run backspool sync.";
             case UNMARKED -> "Release 0.1.0 did not record the retention policy of " + topics + "." + override;
         };
     }

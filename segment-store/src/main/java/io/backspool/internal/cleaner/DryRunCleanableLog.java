@@ -2,6 +2,7 @@ package io.backspool.internal.cleaner;
 
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.UploadState;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
@@ -14,11 +15,13 @@ import java.util.Set;
 final class DryRunCleanableLog extends CleanableLog {
     private final CleanerRecordScan scan;
     private final LogSnapshot snapshot;
+    private final GenerationDirectory directory;
     private final Set<Long> rewritten = new HashSet<>();
 
     DryRunCleanableLog(CleanerRecordScan scan, GenerationDirectory directory, LogSnapshot snapshot, long nowMillis) {
         super(directory, asRecovered(snapshot.state(), nowMillis));
         this.scan = scan;
+        this.directory = directory;
         this.snapshot = snapshot;
     }
 
@@ -27,6 +30,11 @@ final class DryRunCleanableLog extends CleanableLog {
         return state.withSegments(state.segments().stream()
                 .map(segment -> segment.lastAppendMillis() == 0 ? segment.grownTo(segment.span(), nowMillis) : segment)
                 .toList());
+    }
+
+    @Override
+    long deletableBelow() throws IOException {
+        return UploadState.deletableBelow(directory, bucket());
     }
 
     @Override

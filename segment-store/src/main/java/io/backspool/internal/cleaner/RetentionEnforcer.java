@@ -2,10 +2,12 @@ package io.backspool.internal.cleaner;
 
 import io.backspool.internal.config.ProviderException;
 import io.backspool.internal.log.LockedPartition;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.providers.CompactRetentionPolicy;
 import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Removal;
@@ -15,11 +17,15 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs a partition's retention policies in turn for the cleaner, and carries out their plans. Not thread-safe. */
 public final class RetentionEnforcer {
     /** A policy that asks for passes without end must leave the thread to other partitions at some point. */
     private static final int MAX_PASSES = 1000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(RetentionEnforcer.class);
 
     private final List<RetentionPolicy> policies;
     private final InstantSource clock;
@@ -57,6 +63,13 @@ public final class RetentionEnforcer {
         DryRunCleanableLog log = new DryRunCleanableLog(scan, directory, scan.snapshot(), clock.millis());
         apply(log);
         return log.untouched();
+    }
+
+    /** The state that the policies leave of a generation in a bucket, with their memos. The caller commits it. */
+    public ManifestState plan(LogSnapshot log, SegmentCache cache) throws IOException {
+        CatalogLog cleanable = new CatalogLog(log, cache);
+        apply(cleanable);
+        return cleanable.state();
     }
 
     /**
@@ -107,22 +120,25 @@ public final class RetentionEnforcer {
                 .toList();
         RetentionInput input = new RetentionInput(cleanable, segments, memo, clock.millis());
         RetentionPlan.Steps plan = ask(policy, input);
+        Optional<String> bucket = cleanable.bucket();
+        if (bucket.isPresent() && !plan.rewrites().isEmpty()) {
+            throw CatalogLog.refusal(cleanable.location, bucket.get());
+        }
         boolean changed = false;
         // Rewrites go first: they still run the policy's code, and if that fails, its deletions are not to be trusted.
         for (RetentionPlan.Rewrite rewrite : plan.rewrites()) {
             long dropped = cleanable.rewrite(rewrite.segments(), attributeFailures(name, rewrite.keep()));
             if (dropped > 0) {
                 changed = true;
-                listener.accept(RemovalStep.of(cleanable.directory, name, false, rewrite.segments(), dropped));
+                listener.accept(RemovalStep.of(cleanable.location, name, false, rewrite.segments(), dropped));
             }
         }
-        List<Segment> deleted = plan.deletions().isEmpty() ? List.of() : cleanable.delete(plan.deletions());
+        List<Segment> due = uploaded(cleanable, plan.deletions());
+        List<Segment> deleted = due.isEmpty() ? List.of() : cleanable.delete(due);
         if (!deleted.isEmpty()) {
             changed = true;
-            long records = deleted.stream()
-                    .mapToLong(segment -> segment.span().recordCount())
-                    .sum();
-            listener.accept(RemovalStep.of(cleanable.directory, name, true, deleted, records));
+            long records = Segment.recordsIn(deleted);
+            listener.accept(RemovalStep.of(cleanable.location, name, true, deleted, records));
         }
         boolean seals = plan.sealsActive() && input.active().isPresent();
         if (seals) {
@@ -133,6 +149,22 @@ public final class RetentionEnforcer {
             cleanable.saveMemo(name, plan.memo().get());
         }
         return seals || (changed && plan.passesAgain());
+    }
+
+    /** Those of the oldest segments that no bucket is waiting for. Only a tool says so: a connector has a metric. */
+    private List<Segment> uploaded(CleanableLog cleanable, List<Segment> oldest) throws IOException {
+        long limit = oldest.isEmpty() ? Long.MAX_VALUE : cleanable.deletableBelow();
+        List<Segment> uploaded = oldest.stream()
+                .takeWhile(segment -> segment.lastOffset() < limit)
+                .toList();
+        if (includesActive && uploaded.size() < oldest.size()) {
+            LOG.warn(
+                    "{} keeps its records from offset {} on, because they are not known to be in {}. `backspool sync` uploads them",
+                    cleanable.location,
+                    oldest.get(uploaded.size()).baseOffset(),
+                    cleanable.bucket().orElse(""));
+        }
+        return uploaded;
     }
 
     private static RetentionPlan.Steps ask(RetentionPolicy policy, RetentionInput input) throws IOException {
@@ -178,7 +210,7 @@ public final class RetentionEnforcer {
             implements Removal {
 
         static RemovalStep of(
-                GenerationDirectory directory, String policy, boolean deletes, List<Segment> segments, long records) {
+                LogLocation directory, String policy, boolean deletes, List<Segment> segments, long records) {
             return new RemovalStep(
                     directory.topic(),
                     directory.partition(),

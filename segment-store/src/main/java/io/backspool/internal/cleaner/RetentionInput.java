@@ -1,7 +1,7 @@
 package io.backspool.internal.cleaner;
 
 import io.backspool.internal.record.SpanAccumulator;
-import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.DamageException;
 import io.backspool.spi.RetentionPolicy;
@@ -25,7 +25,7 @@ final class RetentionInput implements RetentionPolicy.Partition {
         this.memo = memo;
         this.nowMillis = nowMillis;
         this.segments = segments.stream()
-                .<SegmentInfo>map(segment -> new PolicySegment(cleanable.directory, segment))
+                .<SegmentInfo>map(segment -> new PolicySegment(cleanable.location, segment))
                 .toList();
         sealedCount = (int) segments.stream().filter(Segment::sealed).count();
     }
@@ -72,10 +72,10 @@ final class RetentionInput implements RetentionPolicy.Partition {
 
     /** The read-only view of one of its segments. */
     static final class PolicySegment extends SpanAccumulator implements SegmentInfo {
-        private final GenerationDirectory directory;
+        private final LogLocation directory;
         final Segment segment;
 
-        PolicySegment(GenerationDirectory directory, Segment segment) {
+        PolicySegment(LogLocation directory, Segment segment) {
             super(segment.span());
             this.directory = directory;
             this.segment = segment;

@@ -10,6 +10,7 @@ import io.backspool.internal.log.LogUsage;
 import io.backspool.internal.log.PolicyMark;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.log.UploadState;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.Removal;
@@ -143,7 +144,13 @@ public final class StoreBudget {
         byTopic.forEach((topic, own) -> whySpared(topic, own).ifPresent(why -> spared.put(topic, why)));
         Map<String, BudgetPlan.Doubt> doubts = new HashMap<>();
         byTopic.forEach((topic, own) -> doubt(topic, own).ifPresent(doubt -> doubts.put(topic, doubt)));
-        return new BudgetPlan(logs, spared, doubts, maxBytes);
+        Map<GenerationDirectory, Long> deletableBelow = new HashMap<>();
+        for (LogUsage log : logs) {
+            Optional<String> bucket = log.bucket()
+                    .or(() -> settings.forTopic(log.directory().topic()).remoteUrl());
+            deletableBelow.put(log.directory(), UploadState.deletableBelow(log.directory(), bucket));
+        }
+        return new BudgetPlan(logs, spared, doubts, deletableBelow, maxBytes);
     }
 
     private Optional<BudgetPlan.Doubt> doubt(String topic, List<LogUsage> logs) {

@@ -5,6 +5,7 @@ import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.Manifest;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.SegmentDiscovery;
+import io.backspool.internal.log.UploadState;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
@@ -16,12 +17,14 @@ import java.util.Set;
 /** The {@link CleanableLog} for a log that cannot be recovered, as on a full disk. It only renames and deletes. */
 final class UnrecoveredLog extends CleanableLog {
     private final LockedPartition partition;
+    private final GenerationDirectory directory;
     private boolean hasDeleted;
     private boolean keptNewest;
 
     private UnrecoveredLog(LockedPartition partition, GenerationDirectory directory, ManifestState state) {
         super(directory, state);
         this.partition = partition;
+        this.directory = directory;
     }
 
     /** Finishes what a crash left, and finds the segments as recovery would. Empty if no manifest lists them. */
@@ -35,6 +38,16 @@ final class UnrecoveredLog extends CleanableLog {
         ManifestState found =
                 SegmentDiscovery.of(directory, manifest, nowMillis).state();
         return Optional.of(new UnrecoveredLog(partition, directory, found));
+    }
+
+    @Override
+    Optional<String> bucket() throws IOException {
+        return super.bucket().or(partition.settings()::remoteUrl);
+    }
+
+    @Override
+    long deletableBelow() throws IOException {
+        return UploadState.deletableBelow(directory, bucket());
     }
 
     @Override

@@ -4,11 +4,14 @@ import io.backspool.internal.log.LockedPartition;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.LogWriter;
 import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.UploadState;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.spi.RetentionPolicy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -16,18 +19,30 @@ import java.util.stream.Collectors;
 final class WritableLog extends CleanableLog implements Closeable {
     private final LockedPartition partition;
     private final LogWriter log;
+    private final GenerationDirectory directory;
     private final CleanerRecordScan scan;
 
     WritableLog(LockedPartition partition, LogWriter log) {
         super(log.directory(), log.state());
         this.partition = partition;
         this.log = log;
+        directory = log.directory();
         scan = new CleanerRecordScan(directory, partition.resources().cache(), log::isClosed);
     }
 
     @Override
     ManifestState state() throws IOException {
         return log.publishedState();
+    }
+
+    @Override
+    Optional<String> bucket() throws IOException {
+        return super.bucket().or(partition.settings()::remoteUrl);
+    }
+
+    @Override
+    long deletableBelow() throws IOException {
+        return UploadState.deletableBelow(directory, bucket());
     }
 
     @Override
@@ -48,7 +63,7 @@ final class WritableLog extends CleanableLog implements Closeable {
 
     @Override
     List<Segment> delete(List<Segment> oldest) throws IOException {
-        if (!log.replace(sealed(oldest), List.of(), List.of())) {
+        if (!log.expire(sealed(oldest))) {
             throw SegmentRewriter.concurrentChange(directory);
         }
         return oldest;

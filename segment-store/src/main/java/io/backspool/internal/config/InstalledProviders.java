@@ -2,6 +2,7 @@ package io.backspool.internal.config;
 
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.Provider;
+import io.backspool.spi.RemoteStorage;
 import io.backspool.spi.RetentionPolicy;
 import io.backspool.spi.RollPolicy;
 import java.util.Arrays;
@@ -16,7 +17,8 @@ import org.slf4j.LoggerFactory;
 public record InstalledProviders(
         ProviderCatalog<IndexFormat> indexFormats,
         ProviderCatalog<RollPolicy> rollPolicies,
-        ProviderCatalog<RetentionPolicy> retentionPolicies) {
+        ProviderCatalog<RetentionPolicy> retentionPolicies,
+        ProviderCatalog<RemoteStorage> remoteStorages) {
     private static final Logger LOG = LoggerFactory.getLogger(InstalledProviders.class);
 
     // Not the thread's context class loader: in a Connect worker, that depends on who is calling.
@@ -26,10 +28,12 @@ public record InstalledProviders(
         this(
                 new ProviderCatalog<>(IndexFormat.class, loader),
                 new ProviderCatalog<>(RollPolicy.class, loader),
-                new ProviderCatalog<>(RetentionPolicy.class, loader));
+                new ProviderCatalog<>(RetentionPolicy.class, loader),
+                new ProviderCatalog<>(RemoteStorage.class, loader));
         indexFormats.faults().forEach(LOG::warn);
         rollPolicies.faults().forEach(LOG::warn);
         retentionPolicies.faults().forEach(LOG::warn);
+        remoteStorages.faults().forEach(LOG::warn);
     }
 
     /**
@@ -46,6 +50,7 @@ public record InstalledProviders(
         NavigableSet<String> names = new TreeSet<>(indexFormats.settingNames());
         names.addAll(rollPolicies.settingNames());
         names.addAll(retentionPolicies.settingNames());
+        names.addAll(remoteStorages.settingNames());
         Arrays.stream(Setting.values()).map(Setting::key).forEach(names::add);
         return names;
     }

@@ -62,7 +62,23 @@ public enum Setting {
     RETENTION_CHECK_INTERVAL_MS(
             "retention.check.interval.ms",
             Duration.ofMinutes(5).toMillis(),
-            "How often the connector runs the retention policies.");
+            "How often the connector runs the retention policies."),
+    REMOTE_URL(
+            "remote.url",
+            "",
+            "The bucket that the connector uploads to, as s3://bucket/prefix or file:///mnt/backup. The retention policies then govern the bucket too."),
+    REMOTE_UPLOAD_INTERVAL_MS(
+            "remote.upload.interval.ms",
+            Duration.ofMinutes(1).toMillis(),
+            "How often new records are uploaded: about the most that is lost if the cluster and the disk both go."),
+    LOCAL_RETENTION_MS(
+            "local.retention.ms",
+            -2,
+            "With remote.url, the age at which an uploaded segment leaves the disk, or -2 for when it leaves the bucket."),
+    LOCAL_RETENTION_BYTES(
+            "local.retention.bytes",
+            -2,
+            "With remote.url, how many bytes of each partition's logs stay on disk, at least, or -2 for as many as retention.bytes keeps.");
 
     private final String key;
     private final String defaultValue;

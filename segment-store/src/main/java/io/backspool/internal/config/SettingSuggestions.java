@@ -30,7 +30,7 @@ final class SettingSuggestions {
 
     /** Names that can only be meant for a log, so that ignoring them would mislead. */
     private static final Pattern ABOUT_A_LOG =
-            Pattern.compile("(log|store|segment|index|roll|compression|retention|cleanup|override)\\..*"
+            Pattern.compile("(log|store|segment|index|roll|compression|retention|cleanup|override|remote)\\..*"
                     + "|.*\\.(retention|compaction|cleanable)\\..*");
 
     private final NavigableSet<String> known;

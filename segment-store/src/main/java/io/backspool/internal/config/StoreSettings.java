@@ -2,6 +2,7 @@ package io.backspool.internal.config;
 
 import io.backspool.model.BadInputException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The validated configuration of a store's writer, with its per-topic overrides. Immutable. */
 public final class StoreSettings {
@@ -48,6 +50,23 @@ public final class StoreSettings {
         overrides = overriding.over(text);
         namingPolicies = overriding.namingPolicies();
         overrides.replaceAll((topics, settings) -> settings.withSegmentsOfAtMost(segmentBytes));
+        if (problems.isEmpty() && uploads().isEmpty()) {
+            refuseLocalRetention(given);
+        }
+    }
+
+    private void refuseLocalRetention(Map<String, String> given) {
+        given.forEach((name, value) -> {
+            if (name.matches("(override\\.[^.]+\\.)?local\\.retention\\.(ms|bytes)")
+                    && value != null
+                    && !value.strip().startsWith("-")) {
+                problems.put(
+                        name,
+                        name
+                                + " says what stays on disk of a topic that has a remote.url, and none has. Set remote.url on the connector, or use "
+                                + name.replace("local.", "") + ".");
+            }
+        });
     }
 
     private static long maxBytes(SettingValues values) {
@@ -75,7 +94,29 @@ public final class StoreSettings {
     }
 
     static StoreSettings parse(Map<String, String> settings, InstalledProviders providers) {
-        return new StoreSettings(settings, providers, Set.of(), false).orThrow();
+        StoreSettings parsed = new StoreSettings(settings, providers, Set.of(), false).orThrow();
+        if (!parsed.uploads().isEmpty()) {
+            throw new BadInputException(
+                    "remote.url is a setting of the connector. Leave it out here, and upload the store with `backspool sync`.");
+        }
+        return parsed;
+    }
+
+    /**
+     * Validates the settings of a one-off upload of all topics to a bucket.
+     *
+     * @throws BadInputException that names every setting that is unknown or wrong
+     */
+    public static StoreSettings parseUpload(String url, Map<String, String> settings) {
+        for (String name : settings.keySet()) {
+            if (name.matches(
+                    "(override\\.[^.]+\\.)?(remote\\.(url|upload\\..*)|local\\.retention\\..*|store\\.max\\.bytes)")) {
+                throw new BadInputException(name + " is a setting of the connector, and does not apply here.");
+            }
+        }
+        Map<String, String> all = new HashMap<>(settings);
+        all.put(Setting.REMOTE_URL.key(), url);
+        return new StoreSettings(all, InstalledProviders.INSTALLED, Set.of(), false).orThrow();
     }
 
     /**
@@ -116,6 +157,13 @@ public final class StoreSettings {
                     + ", which deletes nothing. Leave it out, and then give it to backspool clean.");
         }
         return this;
+    }
+
+    /** The general settings and each override's, as far as they have a {@code remote.url}. */
+    public List<TopicSettings> uploads() {
+        return Stream.concat(Stream.of(defaults), overrides.values().stream())
+                .filter(settings -> settings.upload() != null)
+                .toList();
     }
 
     /** The interval of retention checks for topics that have no override. */

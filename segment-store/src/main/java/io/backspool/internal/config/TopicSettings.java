@@ -12,12 +12,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The validated configuration of one topic, as its writer and the cleaner use it.
  *
  * @param values all of it, for providers to configure themselves from
+ * @param upload null unless the topic has a {@code remote.url}
  */
 public record TopicSettings(
         Settings values,
@@ -28,11 +32,14 @@ public record TopicSettings(
         String indexFormat,
         List<String> rollPolicies,
         List<String> retentionPolicies,
-        long retentionCheckIntervalMillis) {
+        long retentionCheckIntervalMillis,
+        @Nullable UploadSettings upload) {
     static final int MIN_SEGMENT_BYTES = 1024;
 
     // Room for one time index entry, and for the final one that is added at roll.
     private static final int MIN_INDEX_BYTES = 24;
+    /** A read from a bucket is never smaller, and the indexes of its largest object then take under 100 KiB. */
+    private static final int BUCKET_INDEX_INTERVAL_BYTES = 32 << 10;
 
     /** Reads the settings, and adds to {@code problems} what is wrong. The result is of use only if nothing is. */
     static TopicSettings parse(Map<String, String> text, InstalledProviders providers, Map<String, String> problems) {
@@ -48,7 +55,8 @@ public record TopicSettings(
                 checked.text(Setting.INDEX_FORMAT),
                 checked.list(Setting.ROLL_POLICY),
                 retentionPolicies(checked),
-                checked.wholeNumber(Setting.RETENTION_CHECK_INTERVAL_MS, 1, Long.MAX_VALUE));
+                checked.wholeNumber(Setting.RETENTION_CHECK_INTERVAL_MS, 1, Long.MAX_VALUE),
+                UploadSettings.parse(text, retentionPolicies(checked), problems));
         check(providers.indexFormats(), Setting.INDEX_FORMAT.key(), List.of(settings.indexFormat), checked, problems);
         check(providers.rollPolicies(), Setting.ROLL_POLICY.key(), settings.rollPolicies, checked, problems);
         check(
@@ -142,7 +150,8 @@ public record TopicSettings(
                 retentionPolicies.stream()
                         .filter(Set.of("time", "size")::contains)
                         .toList(),
-                retentionCheckIntervalMillis);
+                retentionCheckIntervalMillis,
+                null);
     }
 
     /** These settings with {@code segment.bytes} lowered to a limit, or to its lowest legal value. */
@@ -160,7 +169,32 @@ public record TopicSettings(
                 indexFormat,
                 rollPolicies,
                 retentionPolicies,
-                retentionCheckIntervalMillis);
+                retentionCheckIntervalMillis,
+                upload);
+    }
+
+    /** These settings for the objects of a bucket, whose indexes are sparser. */
+    public TopicSettings forObjects() {
+        if (!(values instanceof SettingValues text)
+                || text.wholeNumber(Setting.INDEX_INTERVAL_BYTES, 0, Long.MAX_VALUE) >= BUCKET_INDEX_INTERVAL_BYTES) {
+            return this;
+        }
+        return new TopicSettings(
+                text.with(Setting.INDEX_INTERVAL_BYTES, BUCKET_INDEX_INTERVAL_BYTES),
+                providers,
+                compression,
+                segmentBytes,
+                segmentIndexBytes,
+                indexFormat,
+                rollPolicies,
+                retentionPolicies,
+                retentionCheckIntervalMillis,
+                upload);
+    }
+
+    /** The topic's {@code remote.url}, if it has one. */
+    public Optional<String> remoteUrl() {
+        return Optional.ofNullable(upload).map(settings -> settings.bucket().url());
     }
 
     /** Whether {@code index.format} is set, rather than left to its default. */
@@ -184,7 +218,16 @@ public record TopicSettings(
                 name,
                 rollPolicies,
                 retentionPolicies,
-                retentionCheckIntervalMillis);
+                retentionCheckIntervalMillis,
+                upload);
+    }
+
+    /** These settings with the last of some segments' index formats, unless they name one of their own. */
+    public TopicSettings withIndexFormatOf(Stream<String> formats) {
+        return formats.filter(name -> !name.isEmpty() && !namesIndexFormat())
+                .reduce((earlier, later) -> later)
+                .map(this::withIndexFormatIfUsable)
+                .orElse(this);
     }
 
     /** Whether {@code compact} is among the retention policies. */
@@ -214,6 +257,21 @@ public record TopicSettings(
         return retentionPolicies.stream()
                 .map(name -> configured(providers.retentionPolicies().create(name)))
                 .toList();
+    }
+
+    /** The {@link #newRetentionPolicies}, and after them those of {@code local.retention.*}, for what is on disk. */
+    public List<RetentionPolicy> newLocalRetentionPolicies() {
+        List<RetentionPolicy> policies = new ArrayList<>(newRetentionPolicies());
+        if (upload != null && values instanceof SettingValues text) {
+            Settings local = text.with(Setting.RETENTION_MS, upload.localRetentionMillis())
+                    .with(Setting.RETENTION_BYTES, upload.localRetentionBytes());
+            for (String name : List.of("time", "size")) {
+                RetentionPolicy policy = providers.retentionPolicies().create(name);
+                policy.configure(local);
+                policies.add(policy);
+            }
+        }
+        return policies;
     }
 
     private <P extends Provider> P configured(P provider) {

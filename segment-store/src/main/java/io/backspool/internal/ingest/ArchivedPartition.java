@@ -1,5 +1,6 @@
 package io.backspool.internal.ingest;
 
+import io.backspool.internal.log.NoteMerger;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.model.Note;
 import java.io.IOException;
@@ -61,6 +62,11 @@ public interface ArchivedPartition {
 
     /** Records caveats durably and in one step, unless they are there already. */
     void note(List<Note> notes) throws IOException;
+
+    /** Bounds the memory of a list of notes that is still being filled. */
+    static void limit(List<Note> notes) {
+        NoteMerger.limit(notes);
+    }
 
     /** The gaps and other caveats that are recorded. */
     Collection<Note> notes();

@@ -7,22 +7,29 @@ import io.backspool.internal.config.NameSuggestions;
 import io.backspool.internal.config.Setting;
 import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Closeables;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.LocalPathCheck;
+import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.remote.OpenBucket;
+import io.backspool.internal.upload.BackgroundUploader;
+import io.backspool.internal.upload.UploadedPartition;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** A store as one sink task has it open: it locks partitions for writing, and runs their log cleaner. */
+/** A store as one sink task has it open: it locks partitions for writing, and runs their log cleaner and their uploads. */
 public final class IngestStore implements Closeable {
     /** Opens stores on the worker's own file system. */
     public static final Opener LOCAL = on(Disk.local());
@@ -30,11 +37,17 @@ public final class IngestStore implements Closeable {
     private final StoreWriter writer;
     private final BackgroundCleaner cleaner;
     private final BackgroundBudget budget;
+    private final BackgroundUploader uploader;
+    private final InstantSource clock;
+    private final Map<TopicPartition, UploadedPartition> opening = new HashMap<>();
+    private final Map<OpenBucket, BucketLookups> lookups = new HashMap<>();
     private volatile CompactedTopicFinder compacted = () -> new Compaction(topic -> true, topic -> false);
 
     private IngestStore(Disk disk, InstantSource clock, Path path, Config config) throws IOException {
         writer = StoreWriter.open(disk, clock, path, config.settings);
         cleaner = new BackgroundCleaner(clock);
+        this.clock = clock;
+        uploader = new BackgroundUploader(writer.directory(), config.settings, clock);
         budget = new BackgroundBudget(writer, config.settings, clock, () -> {
             Compaction found = compacted.find();
             return new SourceTopics(found.compacted(), found.undecided());
@@ -54,14 +67,55 @@ public final class IngestStore implements Closeable {
     /** Starts to open a partition, so that several can wait for the disk together. */
     public void startOpen(String topic, int partition) throws IOException {
         SnapshotTopic.refuse(topic);
-        writer.startOpen(new TopicPartition(topic, partition));
+        TopicPartition name = new TopicPartition(topic, partition);
+        writer.startOpen(name);
+        uploader.open(name).ifPresent(upload -> opening.put(name, upload));
     }
 
-    /** Locks and recovers a partition. The listener is told of each record that is appended to it. */
+    /** Locks and recovers a partition, and has it go on from its bucket. The listener is told of each record that is appended to it. */
     public StoreBackedPartition open(String topic, int partition, Consumer<IncomingRecord> onAppend)
             throws IOException {
         SnapshotTopic.refuse(topic);
-        return new StoreBackedPartition(writer.open(new TopicPartition(topic, partition)), onAppend);
+        TopicPartition name = new TopicPartition(topic, partition);
+        UploadedPartition upload = opening.remove(name);
+        PartitionWriter opened = null;
+        try {
+            opened = writer.open(name);
+            upload = upload == null ? uploader.open(name).orElse(null) : upload;
+            return new StoreBackedPartition(opened, upload == null ? null : join(upload, opened), onAppend);
+        } catch (IOException | RuntimeException e) {
+            if (opened != null) {
+                Closeables.closeAfter(e, opened);
+            }
+            if (upload != null) {
+                upload.close();
+            }
+            throw e;
+        }
+    }
+
+    private PartitionBucket join(UploadedPartition upload, PartitionWriter partition) throws IOException {
+        upload.join(partition);
+        return new PartitionBucket(
+                upload,
+                partition,
+                lookups.computeIfAbsent(upload.bucket(), bucket -> new BucketLookups(bucket, clock, upload::isAway)));
+    }
+
+    /** Uploads on the interval from now on, if any topic has a {@code remote.url}. */
+    public void startUploads() {
+        uploader.start();
+    }
+
+    /** Uploads all that is due, and waits for that. A simulation calls it in place of the timer. */
+    public void uploadNow() {
+        uploader.round();
+        uploader.awaitIdle(Long.MAX_VALUE);
+    }
+
+    /** How often an upload has failed. Any thread may ask. */
+    public long uploadFailures() {
+        return uploader.failures();
     }
 
     /** Applies retention to a partition in the background, now and then on its interval until it closes. */
@@ -96,7 +150,7 @@ public final class IngestStore implements Closeable {
     public void close() throws IOException {
         budget.close();
         cleaner.close();
-        writer.close();
+        Closeables.closeAll(List.of(writer, uploader));
     }
 
     /** The whole store's size, its oldest time that is not spared, and the bytes over budget that cannot be deleted. */
@@ -136,6 +190,11 @@ public final class IngestStore implements Closeable {
             for (Setting setting : Setting.values()) {
                 definition.define(setting.key(), setting.numeric(), setting.defaultValue(), setting.description());
             }
+        }
+
+        /** Whether any topic has a {@code remote.url}. */
+        public boolean uploads() {
+            return !settings.uploads().isEmpty();
         }
 
         /** The known name that a misspelt one was probably meant to be. */

@@ -2,7 +2,9 @@ package io.backspool.internal.ingest;
 
 import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.log.LogReader;
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.NoteMerger;
 import io.backspool.internal.log.PartitionWriter;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.RecoveryPoint;
@@ -10,6 +12,7 @@ import io.backspool.internal.log.SourceFile;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicIdLabel;
 import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.query.DeduplicatingCursor;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
@@ -21,7 +24,10 @@ import io.backspool.model.Note;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +41,14 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     private final String name;
     private final PartitionWriter writer;
     private final Consumer<IncomingRecord> onAppend;
+    private final @Nullable PartitionBucket bucket;
     private boolean damageReported;
     private @Nullable SourcePosition saved;
     private @Nullable ManifestState measured;
     private Stats stats = new Stats(0, 0, 0);
 
-    StoreBackedPartition(PartitionWriter writer, Consumer<IncomingRecord> onAppend) {
+    StoreBackedPartition(PartitionWriter writer, @Nullable PartitionBucket bucket, Consumer<IncomingRecord> onAppend) {
+        this.bucket = bucket;
         this.onAppend = onAppend;
         name = writer.partition().name().toString();
         this.writer = writer;
@@ -53,7 +61,8 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public Optional<Fingerprint> first() throws IOException {
-        return unlessDamaged(writer::first);
+        Optional<Fingerprint> remote = bucket().flatMap(PartitionBucket::first).map(Fingerprint::of);
+        return remote.isPresent() ? remote : unlessDamaged(writer::first);
     }
 
     @Override
@@ -74,7 +83,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public Optional<Fingerprint> stored(long offset) throws IOException {
-        return unlessDamaged(() -> writer.stored(offset));
+        return unlessDamaged(() -> writer.stored(offset).or(() -> bucket().flatMap(remote -> remote.stored(offset))));
     }
 
     /** Damage to old records must not keep new ones out of the archive. */
@@ -162,7 +171,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
         LogReader log = new LogReader(writer.directory(), cache);
         long next = range.first();
         try (ReadContext context = new ReadContext(cache, LOG::warn, true);
-                RecordCursor records = log.snapshot().cursor(context, ReadBounds.offsets(next, range.last() + 1))) {
+                RecordCursor records = withBucket(context, log, next, range.last() + 1)) {
             while (records.next()) {
                 long offset = records.record().offset();
                 if (offset > next) {
@@ -174,6 +183,13 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
         if (next <= range.last()) {
             action.accept(new OffsetRange(next, range.last()));
         }
+    }
+
+    private RecordCursor withBucket(ReadContext context, LogReader log, long from, long to) throws IOException {
+        LogSnapshot snapshot = log.snapshot();
+        Optional<RecordCursor> remote = bucket == null ? Optional.empty() : bucket.cursor(from, to);
+        RecordCursor local = snapshot.cursor(context, ReadBounds.offsets(from, to));
+        return remote.isEmpty() ? local : new DeduplicatingCursor(context.quiet(), List.of(local, remote.get()));
     }
 
     @Override
@@ -213,21 +229,30 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     /** The number that a life of the topic has, or will get, in partition 0, which every life has. */
     public int generationOf(String topicId) throws IOException {
-        GenerationDirectory own = writer.directory();
         int next = 0;
-        for (GenerationDirectory directory :
-                new StoreDirectory(own.disk(), own.store()).generations(new TopicPartition(own.topic(), 0))) {
-            Optional<String> id = TopicIdLabel.read(directory).map(TopicIdLabel::id);
-            if (id.equals(Optional.of(topicId))) {
-                return directory.generation();
+        for (Map.Entry<Integer, String> labelled : topicIds(0).entrySet()) {
+            if (labelled.getValue().equals(topicId)) {
+                return labelled.getKey();
             }
-            next = id.isPresent() ? directory.generation() + 1 : next;
+            next = labelled.getKey() + 1;
         }
         return next;
     }
 
+    /** The topic ID of each labelled generation of one of the topic's partitions, in the store or else in the bucket. */
+    private NavigableMap<Integer, String> topicIds(int partition) throws IOException {
+        GenerationDirectory own = writer.directory();
+        TopicPartition asked = new TopicPartition(own.topic(), partition);
+        NavigableMap<Integer, String> ids = new TreeMap<>(bucket == null ? Map.of() : bucket.topicIds(asked));
+        for (GenerationDirectory directory : new StoreDirectory(own.disk(), own.store()).generations(asked)) {
+            TopicIdLabel.read(directory).ifPresent(label -> ids.put(directory.generation(), label.id()));
+        }
+        return ids;
+    }
+
     private void startGeneration(int generation) throws IOException {
         writer.startGeneration(generation);
+        bucket().ifPresent(PartitionBucket::generationStarted);
         saved = null;
         LOG.warn(
                 "{} was recreated or truncated at the source. Archiving goes on in generation {}",
@@ -249,13 +274,11 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     /** Whether a generation before this one is labelled with an ID. */
     public boolean earlierGenerationHas(String topicId) throws IOException {
-        for (GenerationDirectory directory : writer.partition().directories()) {
-            if (directory.generation() < generation()
-                    && TopicIdLabel.read(directory).map(TopicIdLabel::id).equals(Optional.of(topicId))) {
-                return true;
-            }
-        }
-        return false;
+        // The first has none before it, and a thousand new partitions need not ask the bucket.
+        return generation() > 0
+                && topicIds(writer.directory().partition())
+                        .headMap(generation())
+                        .containsValue(topicId);
     }
 
     /** Labels this generation, durably, and never before the records that the label confirms. */
@@ -282,6 +305,7 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     /** Does what is due by the clock, such as rolling a segment. */
     public void tick() throws IOException {
         writer.tick();
+        bucket().ifPresent(PartitionBucket::tick);
     }
 
     /** The figures for the partition's metrics. */
@@ -300,13 +324,22 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
         return stats;
     }
 
+    /** Its bucket, if it has one. */
+    public Optional<PartitionBucket> bucket() {
+        return Optional.ofNullable(bucket);
+    }
+
     PartitionWriter writer() {
         return writer;
     }
 
     @Override
     public void close() throws IOException {
-        writer.close();
+        try {
+            writer.close();
+        } finally {
+            bucket().ifPresent(PartitionBucket::close);
+        }
     }
 
     /** A topic's ID, and the last offset that had been archived at a time when the topic still had it, or -1. */

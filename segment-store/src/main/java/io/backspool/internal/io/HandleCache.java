@@ -4,12 +4,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.ToLongFunction;
 
 /**
  * A bounded, reference-counted cache of open files or mappings, for readers and for {@link AppendFiles}. Each is closed
@@ -18,12 +19,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HandleCache<K, V extends Closeable> implements Closeable {
     private final int capacity;
+    private final ToLongFunction<V> weight;
     private final Map<K, Lease> leases = new LinkedHashMap<>(16, 0.75f, true);
+    private long held;
     private boolean closed;
 
     /** A cache that keeps at most this many handles that nobody is using. */
     public HandleCache(int capacity) {
+        this(capacity, handle -> 1);
+    }
+
+    /** The same, where a handle may count as several. The newest always stays. */
+    public HandleCache(int capacity, ToLongFunction<V> weight) {
         this.capacity = capacity;
+        this.weight = weight;
     }
 
     /** The cached handle, or else a new one. Close the lease exactly once. */
@@ -46,10 +55,7 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
         }
         Lease opened = new Lease(opener.call(), isCurrent);
         try {
-            Lease displaced = insert(key, opened);
-            if (displaced != null) {
-                displaced.close();
-            }
+            Closeables.closeAll(insert(key, opened));
             return opened;
         } catch (IOException | RuntimeException e) {
             Closeables.closeAfter(e, opened);
@@ -57,15 +63,28 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
         }
     }
 
-    /** Returns the lease that no longer fits, if any. Handles are opened and closed outside the lock. */
-    private synchronized @Nullable Lease insert(K key, Lease opened) {
+    /** Returns the leases that no longer fit. Handles are opened and closed outside the lock. */
+    private synchronized List<Lease> insert(K key, Lease opened) {
         if (closed) {
-            return opened;
+            return List.of(opened);
         }
+        List<Lease> displaced = new ArrayList<>();
         Lease raced = leases.put(key, opened);
-        return leases.size() > capacity
-                ? leases.remove(leases.keySet().iterator().next())
-                : raced;
+        held += opened.weighs;
+        if (raced != null) {
+            take(raced, displaced);
+        }
+        for (Iterator<Lease> oldest = leases.values().iterator();
+                held > capacity && leases.size() > 1;
+                oldest.remove()) {
+            take(oldest.next(), displaced);
+        }
+        return displaced;
+    }
+
+    private synchronized boolean take(Lease lease, List<Lease> taken) {
+        held -= lease.weighs;
+        return taken.add(lease);
     }
 
     /** Drops one handle, if it is cached. */
@@ -73,6 +92,7 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
         Lease lease;
         synchronized (this) {
             lease = leases.remove(key);
+            held -= lease == null ? 0 : lease.weighs;
         }
         if (lease != null) {
             lease.close();
@@ -83,7 +103,7 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
     public void evictIf(Predicate<K> stale) throws IOException {
         List<Lease> evicted = new ArrayList<>();
         synchronized (this) {
-            leases.entrySet().removeIf(entry -> stale.test(entry.getKey()) && evicted.add(entry.getValue()));
+            leases.entrySet().removeIf(entry -> stale.test(entry.getKey()) && take(entry.getValue(), evicted));
         }
         Closeables.closeAll(evicted);
     }
@@ -114,6 +134,7 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
     /** The right to use a handle until {@link #close}. */
     public final class Lease implements Closeable {
         private final V handle;
+        private final long weighs;
         // The cache and the first caller.
         private final AtomicInteger users = new AtomicInteger(2);
 
@@ -123,6 +144,7 @@ public final class HandleCache<K, V extends Closeable> implements Closeable {
 
         private Lease(V handle, IoCallable<Boolean> current) {
             this.handle = handle;
+            weighs = weight.applyAsLong(handle);
             this.current = current;
         }
 

@@ -37,7 +37,7 @@ public final class LocalPathCheck {
         if (url.matches()) {
             String advice = url.group(1).equalsIgnoreCase("file")
                     ? "Give the path without 'file:'."
-                    : "Backspool uses only local files: give a local path, and copy with another tool.";
+                    : "Only a store that is read can be a bucket: give a local path, and upload a store with `backspool sync`.";
             throw new BadInputException("'" + text + "' is a URL or a remote location, not a path. " + advice
                     + " If a local name really ends in a colon, put ./ before it.");
         }

@@ -2,6 +2,7 @@ package io.backspool.internal.io;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
@@ -31,5 +32,10 @@ public final class SmallFiles {
             }
             file.sync();
         }
+    }
+
+    /** Creates a directory in {@code java.io.tmpdir} that only this user can read. The caller deletes it. */
+    public static Path createTemporaryDirectory(String prefix) throws IOException {
+        return Files.createTempDirectory(prefix);
     }
 }

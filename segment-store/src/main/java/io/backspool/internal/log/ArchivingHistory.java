@@ -61,8 +61,14 @@ public record ArchivingHistory(
         return appendMillis == 0 ? Long.MAX_VALUE : appendMillis;
     }
 
+    /** The offset of a generation's first record, even if that has expired. It is 0 if it is not known. */
+    public static long startOffset(ManifestState state) {
+        String memo = state.memos().getOrDefault(START_MEMO, "0");
+        return memo.matches("\\d{1,18}") ? Long.parseLong(memo) : 0;
+    }
+
     /** The state with a memo of a segment's base offset, if that segment is the generation's first. */
-    static ManifestState notingStart(ManifestState state, long baseOffset) {
+    public static ManifestState notingStart(ManifestState state, long baseOffset) {
         return state.lastOffset() < 0 ? state.withMemo(START_MEMO, Long.toString(baseOffset)) : state;
     }
 }

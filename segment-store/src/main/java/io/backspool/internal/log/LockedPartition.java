@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A partition's lock, and the writers of its generations, none of which outlives it. Thread-safe. */
@@ -55,7 +56,14 @@ public final class LockedPartition implements Closeable {
 
     /** Recovers the newest generation. The older ones wait until maintenance needs them. */
     synchronized LogWriter openNewest() throws IOException {
-        return marked(open(directories.get(directories.size() - 1)));
+        LogWriter newest = open(directories.get(directories.size() - 1));
+        if (archives && !BucketMemo.guardedBy(newest.state()).equals(settings.remoteUrl())) {
+            // The newest goes last, so that its mark stands for all.
+            for (LogWriter log : writers()) {
+                markBucket(log);
+            }
+        }
+        return marked(newest);
     }
 
     synchronized LogWriter start(int generation) throws IOException {
@@ -67,7 +75,20 @@ public final class LockedPartition implements Closeable {
 
     private LogWriter marked(LogWriter log) throws IOException {
         PolicyMark.save(log, settings.compacts(), archives);
+        if (archives) {
+            markBucket(log);
+        }
         return log;
+    }
+
+    private void markBucket(LogWriter log) throws IOException {
+        Optional<String> url = settings.remoteUrl();
+        if (!BucketMemo.guardedBy(log.state()).equals(url)) {
+            log.change(state -> BucketMemo.marking(state, url));
+        }
+        if (url.isPresent()) {
+            UploadState.reserve(log.directory(), url.get());
+        }
     }
 
     private LogWriter open(GenerationDirectory directory) throws IOException {

@@ -10,6 +10,7 @@ import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentScan;
+import io.backspool.internal.segment.SegmentSource;
 import io.backspool.internal.segment.StaleSegmentException;
 import io.backspool.model.Damage;
 import java.io.IOException;
@@ -25,6 +26,12 @@ final class LogCursor extends DecodingCursor {
     private final ConcurrentSegmentChange.Listener changes;
 
     private LogSnapshot log;
+    private SegmentSource source;
+    /** Where a batch was last fetched a second time, because it may have been corrupted on its way. */
+    private long retriedOffset = -1;
+
+    private boolean passedChecksum;
+
     private int nextSegment;
     private @Nullable SegmentScan scan;
     private long batchLastOffset = -1;
@@ -40,6 +47,7 @@ final class LogCursor extends DecodingCursor {
                 wanted.withOffsets(wanted.fromOffset(), Math.min(wanted.toOffset(), log.endOffset())));
         this.log = log;
         this.changes = changes;
+        source = log.sourceFor(context, bounds);
         nextSegment = firstSegment();
     }
 
@@ -59,16 +67,19 @@ final class LogCursor extends DecodingCursor {
             }
         } while (openNextSegment());
         if (log.isDeleted()) {
-            context.report(DamagedRange.ofDeletion(log.location()), DamagedRange.deletionAdvice(log.location()));
+            context.report(
+                    DamagedRange.ofDeletion(log.location()), log.location().missingAdvice());
         }
         return false;
     }
 
     private boolean nextBatchInSegment() throws IOException, CorruptBatchException {
         nextOffset = Math.max(nextOffset, batchLastOffset + 1);
+        passedChecksum = false;
         if (scan == null || !scan.next()) {
             return false;
         }
+        passedChecksum = true;
         batchLastOffset = scan.batch().nextBase() - 1;
         return true;
     }
@@ -76,7 +87,7 @@ final class LogCursor extends DecodingCursor {
     @Override
     protected LogRange following() {
         BatchReader batch = requireNonNull(scan).batch();
-        return new LogRange(log.source(), log.segments().get(nextSegment - 1), batch.nextPosition(), batch.end());
+        return new LogRange(source, log.segments().get(nextSegment - 1), batch.nextPosition(), batch.end());
     }
 
     @Override
@@ -119,7 +130,7 @@ final class LogCursor extends DecodingCursor {
                 && Math.max(nextOffset, segments.get(nextSegment).baseOffset()) < bounds.toOffset()) {
             Segment segment = segments.get(nextSegment++);
             if (bounds.overlaps(segment.span())) {
-                scan = scan == null ? new SegmentScan(context, log.source(), bounds) : scan;
+                scan = scan == null ? new SegmentScan(context, source, bounds) : scan;
                 nextOffset = Math.max(nextOffset, segment.baseOffset());
                 scan.open(segment, nextOffset);
                 return true;
@@ -130,6 +141,13 @@ final class LogCursor extends DecodingCursor {
 
     @Override
     protected void skipDamage(CorruptBatchException cause) throws IOException {
+        if (!passedChecksum
+                && nextOffset != retriedOffset
+                && source.discard(log.segments().get(nextSegment - 1))) {
+            retriedOffset = nextOffset;
+            restart();
+            return;
+        }
         Damage damage;
         try {
             damage = requireNonNull(scan).skipDamage(cause);
@@ -142,9 +160,7 @@ final class LogCursor extends DecodingCursor {
             context.recordTornWrite(log.location(), damage.firstOffset());
             close();
         } else if (damage.lastOffset() >= nextOffset && damage.firstOffset() < bounds.toOffset()) {
-            context.report(
-                    damage,
-                    "Run `backspool repair --store " + log.location().store() + "`, or replay with --skip-damaged.");
+            context.report(damage, log.location().damageAdvice());
         }
     }
 
@@ -153,9 +169,15 @@ final class LogCursor extends DecodingCursor {
         log = log.latest();
         floors = null;
         changes.changed(new ConcurrentSegmentChange(before, log, bounds.withOffsets(nextOffset, bounds.toOffset())));
+        restart();
+    }
+
+    private void restart() {
         nextSegment = firstSegment();
         releaseRecords();
         closeScan();
+        source.release();
+        source = log.sourceFor(context, bounds.withOffsets(nextOffset, bounds.toOffset()));
     }
 
     @Override
@@ -181,6 +203,7 @@ final class LogCursor extends DecodingCursor {
     @Override
     protected void onClose() {
         closeScan();
+        source.release();
     }
 
     private void closeScan() {

@@ -80,6 +80,21 @@ public final class LogReader implements SegmentSource {
     }
 
     @Override
+    public long size(Segment segment, String suffix) throws IOException {
+        return directory.size(segment, suffix);
+    }
+
+    @Override
+    public long expiredIn(String bucketUrl) {
+        try {
+            return UploadState.read(directory, bucketUrl).expiredBelow();
+        } catch (IOException e) {
+            // A reader then warns of more than the bucket still has.
+            return 0;
+        }
+    }
+
+    @Override
     public boolean isComplete(Segment segment) throws IOException {
         return directory.size(segment, SegmentFileNames.LOG) >= segment.logBytes();
     }

@@ -12,6 +12,7 @@ import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,8 @@ public class LogSnapshot {
     private final List<Segment> segments;
     private final List<String> manifestWarnings;
     private final IoCallable<LogSnapshot> latest;
+    /** The offsets that other stores, which are read with this one, are known to hold. */
+    private final OffsetSet heldElsewhere;
 
     /** The highest timestamp up to each segment, and the lowest from it on. Both ascend, however late records are. */
     private final long[] highestSoFar;
@@ -43,6 +46,7 @@ public class LogSnapshot {
         this.state = state;
         this.manifestWarnings = manifestWarnings;
         this.latest = latest;
+        heldElsewhere = new OffsetSet();
         segments = state.segments();
         highestSoFar = new long[segments.size()];
         lowestFromHere = new long[segments.size()];
@@ -54,6 +58,17 @@ public class LogSnapshot {
             highestSoFar[i] = highest;
             lowestFromHere[back] = lowest;
         }
+    }
+
+    private LogSnapshot(LogSnapshot log, OffsetSet heldElsewhere) {
+        source = log.source;
+        state = log.state;
+        segments = log.segments;
+        manifestWarnings = log.manifestWarnings;
+        latest = () -> new LogSnapshot(log.latest(), heldElsewhere);
+        highestSoFar = log.highestSoFar;
+        lowestFromHere = log.lowestFromHere;
+        this.heldElsewhere = heldElsewhere;
     }
 
     /** A snapshot of a log that has no manifest, as a broker's has none, so that no segment's bounds are known. */
@@ -68,6 +83,11 @@ public class LogSnapshot {
 
     /** What reads its segments. */
     public SegmentSource source() {
+        return source;
+    }
+
+    /** What one reader of these bounds reads through, and then releases. It may fetch ahead. */
+    public SegmentSource sourceFor(ReadContext context, ReadBounds bounds) {
         return source;
     }
 
@@ -86,7 +106,8 @@ public class LogSnapshot {
         return manifestWarnings;
     }
 
-    LogSnapshot latest() throws IOException {
+    /** The same log as it is now. */
+    public LogSnapshot latest() throws IOException {
         return latest.call();
     }
 
@@ -105,6 +126,36 @@ public class LogSnapshot {
         return state.lastOffset() + 1;
     }
 
+    /** The offsets that it answers for: those from its first to its last, but for what only its bucket holds. */
+    public OffsetSet heldOffsets() {
+        OffsetSet held = new OffsetSet().add(firstOffset(), endOffset());
+        BucketMemo.of(state).ifPresent(memo -> memo.ranges().forEach(range -> held.remove(range.from(), range.to())));
+        // The oldest ranges of a long list are merged across segments.
+        segments.forEach(segment -> held.add(segment.baseOffset(), segment.lastOffset() + 1));
+        return held;
+    }
+
+    /** What only its bucket holds, unless that has expired there or a store that is read with it has it. */
+    public List<RemoteRange> remoteOnly() {
+        BucketMemo memo = BucketMemo.of(state).orElse(null);
+        List<RemoteRange> ranges = memo == null ? List.of() : memo.remoteOnly(state);
+        if (memo == null || ranges.isEmpty()) {
+            return ranges;
+        }
+        OffsetSet settled = new OffsetSet().add(heldElsewhere).add(0, source.expiredIn(memo.url()));
+        return ranges.stream().flatMap(range -> range.without(settled).stream()).toList();
+    }
+
+    /** This snapshot as one of several stores' copies, which may hold what it leaves to its bucket. */
+    public LogSnapshot among(List<LogSnapshot> copies) {
+        if (BucketMemo.of(state).isEmpty()) {
+            return this;
+        }
+        OffsetSet held = new OffsetSet();
+        copies.forEach(copy -> held.add(copy.heldOffsets()));
+        return new LogSnapshot(this, held);
+    }
+
     /** What it holds. */
     public PartitionSummary summary() throws IOException {
         return LogSummary.ofManifest(this);
@@ -118,6 +169,7 @@ public class LogSnapshot {
     /** Tells a reader of the warnings and notes within these bounds that it has not been told of. */
     public final void warn(ReadContext context, ReadBounds bounds) {
         context.warnOnce(warnings(bounds));
+        warnOfBucket(context, bounds);
         List<Note> untold = new ArrayList<>();
         for (Note note : state.notes()) {
             if (bounds.overlapsOffsets(note.firstOffset(), note.lastOffset())
@@ -127,6 +179,27 @@ public class LogSnapshot {
             }
         }
         ManifestNote.summarize(untold).forEach(notes -> context.warn(location() + " has " + notes + "."));
+    }
+
+    private void warnOfBucket(ReadContext context, ReadBounds bounds) {
+        List<RemoteRange> wanted = remoteOnly().stream()
+                .filter(range -> bounds.overlapsOffsets(range.from(), range.to() - 1)
+                        && bounds.overlaps(range.minTimestamp(), range.maxTimestamp()))
+                .toList();
+        if (!wanted.isEmpty()) {
+            String url = BucketMemo.of(state).orElseThrow().url();
+            long last = wanted.get(wanted.size() - 1).to() - 1;
+            context.warnInexact(
+                    "bucket of " + location().path(),
+                    String.format(
+                            Locale.ROOT,
+                            "%s: %s %,d to %,d are only in the bucket, and are missing from this answer. Add --store %s to read them.",
+                            location(),
+                            wanted.size() == 1 ? "offsets" : "some of offsets",
+                            wanted.get(0).from(),
+                            last,
+                            url));
+        }
     }
 
     /** The records within some bounds, up to the end offset. The cursor warns of those that expire first. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +17,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param segments oldest first
  * @param listed false if there are logs but no manifest that says what they hold
+ * @param bucket the URL of the bucket that must have its records before they are deleted
  */
-public record LogUsage(GenerationDirectory directory, List<Entry> segments, PolicyMark policy, boolean listed) {
+public record LogUsage(
+        GenerationDirectory directory,
+        List<Entry> segments,
+        PolicyMark policy,
+        boolean listed,
+        Optional<String> bucket) {
     /** Zero, a counter, and a time in seconds all fall into 1970. */
     private static final long FIRST_PLAUSIBLE_MILLIS = 365L * 86_400_000;
 
@@ -55,7 +62,8 @@ public record LogUsage(GenerationDirectory directory, List<Entry> segments, Poli
                 .map(segment -> segment.lastAppendMillis() == 0 ? segment.grownTo(segment.span(), nowMillis) : segment)
                 .map(LogUsage::entry)
                 .toList();
-        return new LogUsage(directory, entries, PolicyMark.of(snapshot.state()), true);
+        return new LogUsage(
+                directory, entries, PolicyMark.of(snapshot.state()), true, BucketMemo.guardedBy(snapshot.state()));
     }
 
     private static Entry entry(Segment segment) {
@@ -94,7 +102,8 @@ public record LogUsage(GenerationDirectory directory, List<Entry> segments, Poli
                 directory,
                 segments.stream().filter(segment -> segment.baseOffset > offset).toList(),
                 policy,
-                listed);
+                listed,
+                bucket);
     }
 
     /** This usage with further bytes in its active segment, or in a new one that is as old as the one before it. */
@@ -116,7 +125,7 @@ public record LogUsage(GenerationDirectory directory, List<Entry> segments, Poli
                             last.firstAppendMillis,
                             State.GROWN));
         }
-        return new LogUsage(directory, all, policy, listed);
+        return new LogUsage(directory, all, policy, listed, bucket);
     }
 
     /** Measures one generation again and again. While its manifest is unchanged, that takes three calls to stat. */
@@ -179,7 +188,8 @@ public record LogUsage(GenerationDirectory directory, List<Entry> segments, Poli
                     directory,
                     state.segments().stream().map(LogUsage::entry).toList(),
                     PolicyMark.of(manifest == null || listed ? PolicyMark.notingRelease(state) : manifest.state()),
-                    listed || growing.isEmpty());
+                    listed || growing.isEmpty(),
+                    BucketMemo.guardedBy(state));
         }
     }
 }

@@ -284,6 +284,11 @@ public final class LogWriter implements Closeable {
         return swap(old, staged, state -> state.replacing(old, staged).plusNotes(notes));
     }
 
+    /** As {@link #replace}, for the oldest segments, which retention deletes. */
+    public synchronized boolean expire(List<Segment> oldest) throws IOException {
+        return swap(oldest, List.of(), state -> BucketMemo.notingDeletion(state.replacing(oldest, List.of()), oldest));
+    }
+
     /** As {@link #replace}, where the records that go are no loss to a consumer, as those that compaction removes. */
     synchronized boolean rewrite(List<Segment> old, List<Segment> staged, Map<String, String> memos)
             throws IOException {
@@ -309,11 +314,15 @@ public final class LogWriter implements Closeable {
 
     /** Stores a retention policy's memo, durably. */
     public synchronized void saveMemo(String policy, String memo) throws IOException {
-        guarded(() -> commit(state -> state.withMemo(policy, memo)));
+        change(state -> state.withMemo(policy, memo));
     }
 
-    synchronized void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
-        guarded(() -> commit(state -> state.withNotes(change.apply(state.notes()))));
+    /** Changes what the manifest says beside its segments, durably and in one step. */
+    synchronized void change(UnaryOperator<ManifestState> change) throws IOException {
+        guarded(() -> {
+            commit(change);
+            point = manifest.state().point();
+        });
     }
 
     /** Changes what the next recovery point says of the source. */

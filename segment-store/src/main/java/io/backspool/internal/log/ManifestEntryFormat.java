@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * memo        := policy text
  * </pre>
  */
-final class ManifestEntryFormat {
+public final class ManifestEntryFormat {
     private static final int SNAPSHOT = 1;
     private static final int SEGMENT = 2;
     private static final int POINT = 3;
@@ -80,7 +80,8 @@ final class ManifestEntryFormat {
         }
     }
 
-    private static void write(DataOutput out, ManifestState state) throws IOException {
+    /** Writes a snapshot's fields from its segments on, which a bucket's catalog has too. */
+    public static void write(DataOutput out, ManifestState state) throws IOException {
         writeAll(out, state.segments(), segment -> write(out, segment));
         out.writeLong(state.nextBase());
         write(out, state.point());
@@ -134,7 +135,8 @@ final class ManifestEntryFormat {
         }
     }
 
-    private static ManifestState readState(DataInput in) throws IOException {
+    /** Reads those fields, and throws an {@link IllegalArgumentException} if they make no sense. */
+    public static ManifestState readState(DataInput in) throws IOException {
         List<Segment> segments = readAll(in, () -> readSegment(in));
         long nextBase = in.readLong();
         long lastOffset = -1;
@@ -202,14 +204,16 @@ final class ManifestEntryFormat {
         }
     }
 
-    private static <T> void writeAll(DataOutput out, Collection<T> items, Writer<T> writer) throws IOException {
+    /** Writes a list. */
+    public static <T> void writeAll(DataOutput out, Collection<T> items, Writer<T> writer) throws IOException {
         out.writeInt(items.size());
         for (T item : items) {
             writer.write(item);
         }
     }
 
-    private static <T> List<T> readAll(DataInput in, IoCallable<T> reader) throws IOException {
+    /** Reads a list. */
+    public static <T> List<T> readAll(DataInput in, IoCallable<T> reader) throws IOException {
         List<T> items = new ArrayList<>();
         for (int count = in.readInt(); count > 0; count--) {
             items.add(reader.call());
@@ -217,7 +221,8 @@ final class ManifestEntryFormat {
         return List.copyOf(items);
     }
 
-    private interface Writer<T> {
+    /** Writes one item of a list. */
+    public interface Writer<T> {
         void write(T item) throws IOException;
     }
 }

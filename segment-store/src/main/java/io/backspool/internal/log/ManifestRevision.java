@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * its number, and an empty file is named after the highest. That file is renamed only once the manifest is durable, so
  * after a crash it may lag but never leads.
  */
-final class ManifestRevision {
+public final class ManifestRevision {
     /** The memo that holds a manifest's number. No policy has this name, and every release keeps unknown memos. */
     private static final String MEMO = "#revision";
 
@@ -88,5 +88,10 @@ final class ManifestRevision {
 
     private Path file(long revision) {
         return directory.path().resolve(PREFIX + revision);
+    }
+
+    /** The state for the first manifest of a copy that has no original. Without a number it would pass for release 0.1.0's. */
+    public static ManifestState first(ManifestState state) {
+        return state.withMemo(MEMO, "1");
     }
 }

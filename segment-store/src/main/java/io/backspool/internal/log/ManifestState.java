@@ -29,13 +29,15 @@ public record ManifestState(
         List<Note> notes,
         Map<String, String> memos,
         List<String> obsolete) {
-    static final ManifestState EMPTY =
+    /** No record has ever been stored. */
+    public static final ManifestState EMPTY =
             new ManifestState(List.of(), 0, RecoveryPoint.START, List.of(), Map.of(), List.of());
 
     /** Stands for the records of a deleted directory, until new ones show where the loss ends. */
     private static final Note ALL_LOST = new ManifestNote(Note.Kind.GAP, 0, DamagedRange.LAST_DELETED_OFFSET);
 
-    static final ManifestState DELETED = EMPTY.plusNotes(List.of(ALL_LOST));
+    /** The generation is lost. */
+    public static final ManifestState DELETED = EMPTY.plusNotes(List.of(ALL_LOST));
 
     /** Whether the generation's files were deleted, and no record has been stored since. */
     public boolean isDeleted() {
@@ -43,7 +45,7 @@ public record ManifestState(
     }
 
     /** No record lies below this offset. */
-    long firstOffset() {
+    public long firstOffset() {
         return segments.isEmpty() ? lastOffset() + 1 : segments.get(0).baseOffset();
     }
 
@@ -85,7 +87,7 @@ public record ManifestState(
     }
 
     /** This state with some segments in the place of others. */
-    ManifestState replacing(List<Segment> old, List<Segment> others) {
+    public ManifestState replacing(List<Segment> old, List<Segment> others) {
         Set<Segment> gone = new HashSet<>(old);
         return withSegments(Stream.concat(segments.stream().filter(segment -> !gone.contains(segment)), others.stream())
                 .sorted(Comparator.comparingLong(Segment::baseOffset))
@@ -104,7 +106,8 @@ public record ManifestState(
         return new ManifestState(Collections.unmodifiableList(others), nextBase, point, notes, memos, obsolete);
     }
 
-    ManifestState withNextBase(long offset) {
+    /** This state with another name for the next segment. */
+    public ManifestState withNextBase(long offset) {
         return new ManifestState(segments, offset, point, notes, memos, obsolete);
     }
 
@@ -113,7 +116,8 @@ public record ManifestState(
         return new ManifestState(segments, nextBase, other, notes, memos, obsolete);
     }
 
-    ManifestState withNotes(List<Note> all) {
+    /** This state with other notes. */
+    public ManifestState withNotes(List<Note> all) {
         return new ManifestState(segments, nextBase, point, List.copyOf(all), memos, obsolete);
     }
 
@@ -126,7 +130,8 @@ public record ManifestState(
         return plusMemos(Map.of(policy, memo));
     }
 
-    ManifestState plusMemos(Map<String, String> newer) {
+    /** This state with further memos. */
+    public ManifestState plusMemos(Map<String, String> newer) {
         Map<String, String> all = new TreeMap<>(memos);
         all.putAll(newer);
         return new ManifestState(segments, nextBase, point, notes, all, obsolete);

@@ -45,6 +45,11 @@ public final class OffsetSet {
         return this;
     }
 
+    /** Removes all that lies outside a range. */
+    public OffsetSet retain(long from, long to) {
+        return remove(0, from).remove(Math.max(from, to), Long.MAX_VALUE);
+    }
+
     private void splitAt(long offset) {
         Map.Entry<Long, Long> around = ends.lowerEntry(offset);
         if (around != null && around.getValue() > offset) {

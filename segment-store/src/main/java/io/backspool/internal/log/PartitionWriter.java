@@ -307,7 +307,17 @@ public final class PartitionWriter implements Closeable {
 
     /** Changes this generation's notes, durably and in one step. */
     public void changeNotes(UnaryOperator<List<Note>> change) throws IOException {
-        flushThen(() -> log.changeNotes(change));
+        flushThen(() -> log.change(state -> state.withNotes(change.apply(state.notes()))));
+    }
+
+    /** Seals the active segment, and goes on after a later recovery point, which the changed state has. */
+    public void skipTo(UnaryOperator<ManifestState> change) throws IOException {
+        flushThen(() -> {
+            closeLookup();
+            log.seal();
+            log.change(change);
+            lastOffset = log.state().lastOffset();
+        });
     }
 
     /** The directory of the generation that takes the appends. */

@@ -22,7 +22,8 @@ public enum PolicyMark {
     private static final String UNMARKED_MEMO = "#unmarked";
     private static final String ADOPTED_MEMO = "#adopted";
 
-    static PolicyMark of(ManifestState state) {
+    /** What a state shows. */
+    public static PolicyMark of(ManifestState state) {
         if (state.memos().containsKey("compact") || state.memos().containsKey(COMPACT_MEMO)) {
             return COMPACTED;
         }

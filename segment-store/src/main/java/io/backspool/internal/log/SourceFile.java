@@ -3,6 +3,7 @@ package io.backspool.internal.log;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.SmallFiles;
+import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.GenerationDirectory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -75,6 +76,27 @@ public enum SourceFile {
         }
     }
 
+    /**
+     * Writes the position of a generation whose records come from a bucket. No check has settled the holes between its
+     * mark and its last record, so they are one jump.
+     */
+    public static void writeUnchecked(GenerationDirectory directory, RecoveryPoint point, long next, long stretchStart)
+            throws IOException {
+        ByteBuffer body = ByteBuffer.allocate(1 + 5 * Long.BYTES);
+        body.put((byte) 0).putLong(point.lastOffset()).putLong(next).putLong(stretchStart);
+        RecordFingerprint mark = point.mark();
+        if (mark != null && mark.offset() + 1 < point.lastOffset()) {
+            body.putLong(mark.offset() + 1).putLong(point.lastOffset() - 1);
+        }
+        POSITION.write(directory, body.flip(), true);
+    }
+
+    /** The offset since which a generation has received all that the sink's consumer did, as far as that is known. */
+    public static long stretchStart(GenerationDirectory directory) throws IOException {
+        ByteBuffer position = POSITION.read(directory).orElse(ByteBuffer.allocate(0));
+        return position.remaining() < 1 + 3 * Long.BYTES ? 0 : position.getLong(1 + 2 * Long.BYTES);
+    }
+
     /** The offset up to which the sink has read the source of a generation that has this last offset. */
     static long nextOffset(GenerationDirectory directory, long lastOffset) throws IOException {
         ByteBuffer position = POSITION.read(directory).orElse(ByteBuffer.allocate(0));
@@ -86,11 +108,11 @@ public enum SourceFile {
         return position.getLong() > lastOffset + 1 ? lastOffset + 1 : Math.max(next, lastOffset + 1);
     }
 
-    private static boolean isValid(byte[] file) {
+    static boolean isValid(byte[] file) {
         return file.length >= HEADER_BYTES && ByteBuffer.wrap(file).getInt() == checksum(file);
     }
 
-    private static int checksum(byte[] file) {
+    static int checksum(byte[] file) {
         CRC32C crc = new CRC32C();
         crc.update(file, Integer.BYTES, file.length - Integer.BYTES);
         return (int) crc.getValue();

@@ -89,6 +89,10 @@ public record StoreDirectory(Disk disk, Path path) {
         if (parent != null && disk.size(parent.resolve(StoreMarker.NAME)) != Disk.ABSENT) {
             return "The store is " + parent + ".";
         }
+        if (names.contains("catalogs")) {
+            return "It looks like a bucket: to read it, name "
+                    + path.toAbsolutePath().toUri() + ".";
+        }
         if (parent != null && names.stream().anyMatch(BROKERS_PARTITION_FILES::contains)) {
             return "It is one partition of a broker: to read it, name " + parent + ".";
         }
@@ -110,7 +114,7 @@ public record StoreDirectory(Disk disk, Path path) {
     public static StoreDirectory create(Disk disk, Path path) throws IOException {
         if (!exists(disk, path)) {
             createDurably(disk, path.toAbsolutePath());
-            StoreMarker.write(disk, path);
+            StoreMarker.write(disk, path, StoreMarker.LOCAL_VERSION);
         }
         // An earlier writer may have stopped before it synced the marker's name, and a crash must not keep a
         // partition's directory and lose the marker.
@@ -118,6 +122,14 @@ public record StoreDirectory(Disk disk, Path path) {
         StoreDirectory store = new StoreDirectory(disk, path);
         store.expected().attempt(store::registerAll);
         return store;
+    }
+
+    /** Raises the format version to that of a store with a bucket, durably. */
+    void allowBucket() throws IOException {
+        if (StoreMarker.version(disk, path) < StoreMarker.BUCKET_VERSION) {
+            StoreMarker.write(disk, path, StoreMarker.BUCKET_VERSION);
+            disk.syncDirectory(path);
+        }
     }
 
     /** The record of the generations that the store should hold. */

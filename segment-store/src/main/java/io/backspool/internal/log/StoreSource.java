@@ -76,7 +76,9 @@ public final class StoreSource implements ArchiveSource {
             return Optional.empty();
         }
         LogSnapshot snapshot = log.snapshot();
-        if (!snapshot.manifestWarnings().isEmpty() || !snapshot.state().notes().isEmpty()) {
+        if (!snapshot.manifestWarnings().isEmpty()
+                || !snapshot.state().notes().isEmpty()
+                || !snapshot.remoteOnly().isEmpty()) {
             return Optional.empty();
         }
         // All but an append creates or renames a file, and so changes a stamp.

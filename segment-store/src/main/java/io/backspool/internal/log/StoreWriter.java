@@ -45,6 +45,9 @@ public final class StoreWriter implements Closeable {
             throws IOException {
         this.settings = settings;
         directory = StoreDirectory.create(disk, store);
+        if (!settings.uploads().isEmpty()) {
+            directory.allowBucket();
+        }
         resources = new WriterResources(
                 new AppendFiles(disk), clock, background, new EncoderPool(background), new SegmentCache());
     }

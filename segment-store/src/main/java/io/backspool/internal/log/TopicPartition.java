@@ -38,7 +38,7 @@ public record TopicPartition(String topic, int partition) implements Comparable<
     }
 
     /** The partition whose directory has this name, if it is such a name. */
-    static Optional<TopicPartition> parse(String directory) {
+    public static Optional<TopicPartition> parse(String directory) {
         Matcher parts = DIRECTORY.matcher(directory);
         return parts.matches()
                         && TOPIC.matcher(parts.group(1)).matches()

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.backspool.internal.broker.BrokerDirectory;
+import io.backspool.internal.config.BucketPath;
 import io.backspool.internal.config.SnapshotTopic;
+import io.backspool.internal.io.Closeables;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.ArchiveSource;
 import io.backspool.internal.log.LogSnapshot;
@@ -15,6 +17,7 @@ import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreSource;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.record.RecordContent;
+import io.backspool.internal.remote.BucketSource;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentCache;
@@ -35,6 +38,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,22 +69,35 @@ public final class ReplayPlanner implements Closeable {
         this.warnings = warnings;
         this.sortBytes = sortBytes;
         for (Path path : paths) {
-            ArchiveSource source = source(path);
-            byte[] realPath = disk.realPath(path).toString().getBytes(UTF_8);
+            ArchiveSource source;
+            try {
+                source = source(path);
+            } catch (IOException | RuntimeException e) {
+                Closeables.closeAfter(e, this);
+                throw e;
+            }
+            byte[] realPath = (path instanceof BucketPath ? path : disk.realPath(path))
+                    .toString()
+                    .getBytes(UTF_8);
             String id = Long.toHexString(RecordContent.hash(null, realPath, List.of()));
-            if (!ids.containsValue(id)) {
+            if (ids.containsValue(id)) {
+                source.close();
+            } else {
                 ids.put(source.path(), id);
                 sources.add(source);
             }
         }
     }
 
-    /** Checks that each directory is a store or a broker's log directory. */
+    /** Checks that each path is a store, a bucket or a broker's log directory. */
     public static ReplayPlanner open(Disk disk, List<Path> paths, Consumer<String> warnings) throws IOException {
         return new ReplayPlanner(disk, paths, warnings, SORT_BYTES);
     }
 
     private ArchiveSource source(Path path) throws IOException {
+        if (path instanceof BucketPath bucket) {
+            return BucketSource.open(bucket.address());
+        }
         return StoreDirectory.isBrokers(disk, path)
                 ? new BrokerDirectory(disk, path, cache, warnings)
                 : new StoreSource(StoreDirectory.open(disk, path), cache);
@@ -107,6 +124,7 @@ public final class ReplayPlanner implements Closeable {
 
     private List<PartitionSummary> summaries(Collection<TopicPartition> partitions, Isolation isolation)
             throws IOException {
+        prefetch(partitions);
         List<PartitionSummary> summaries = new ArrayList<>();
         for (TopicPartition partition : partitions) {
             List<PartitionSummary> all = new ArrayList<>();
@@ -128,12 +146,10 @@ public final class ReplayPlanner implements Closeable {
         return List.copyOf(summaries);
     }
 
-    /** The directories, each once. */
-    public List<StoreDirectory> directories() {
+    /** The stores, each once. */
+    public List<Path> stores() {
         checkOpen();
-        return sources.stream()
-                .map(source -> new StoreDirectory(disk, source.path()))
-                .toList();
+        return List.copyOf(ids.keySet());
     }
 
     /** Where warnings go. */
@@ -240,7 +256,9 @@ public final class ReplayPlanner implements Closeable {
     List<PartitionCopies> generations(QuerySpec query, boolean strict, @Nullable GenerationNumberingCheck numbering)
             throws IOException {
         List<PartitionCopies> generations = new ArrayList<>();
-        for (TopicPartition partition : query.select(partitions(), strict)) {
+        Collection<TopicPartition> partitions = query.select(partitions(), strict);
+        prefetch(partitions);
+        for (TopicPartition partition : partitions) {
             List<PartitionCopies> all = generations(partition, query.isolation);
             if (numbering != null && sources.size() > 1) {
                 numbering.check(all);
@@ -260,6 +278,13 @@ public final class ReplayPlanner implements Closeable {
         return generations;
     }
 
+    /** Says that these partitions' generations are about to be asked for, so that a bucket reads them side by side. */
+    public void prefetch(Collection<TopicPartition> partitions) throws IOException {
+        for (ArchiveSource source : sources) {
+            source.prefetch(partitions);
+        }
+    }
+
     /** A partition's generations as they are now, oldest first. */
     public List<PartitionCopies> generations(TopicPartition partition, Isolation isolation) throws IOException {
         Map<PartitionCopies.Name, PartitionCopies> generations = new TreeMap<>();
@@ -271,6 +296,12 @@ public final class ReplayPlanner implements Closeable {
                                 name -> new PartitionCopies(name, new ArrayList<>()))
                         .copies()
                         .add(copy);
+            }
+        }
+        for (PartitionCopies generation : generations.values()) {
+            List<LogSnapshot> copies = generation.copies();
+            if (copies.size() > 1) {
+                copies.replaceAll(copy -> copy.among(copies));
             }
         }
         return List.copyOf(generations.values());
@@ -322,6 +353,6 @@ public final class ReplayPlanner implements Closeable {
     @Override
     public void close() throws IOException {
         closed = true;
-        cache.close();
+        Closeables.closeAll(Stream.concat(Stream.of(cache), sources.stream()).toList());
     }
 }

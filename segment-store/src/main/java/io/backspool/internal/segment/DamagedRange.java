@@ -38,14 +38,8 @@ public record DamagedRange(Path file, long position, String reason, long firstOf
 
     /** A generation whose directory was deleted. */
     public static Damage ofDeletion(LogLocation log) {
-        String message = log + " is missing: the files in " + log.path() + " were deleted.";
+        String message = log + " is missing: " + log.whyMissing() + ".";
         return new DamagedRange(log.path(), 0, "its files were deleted", 0, LAST_DELETED_OFFSET, message);
-    }
-
-    /** What a user can do about a deleted directory. */
-    public static String deletionAdvice(LogLocation log) {
-        return "Put it back from a copy, or give it up with `backspool drop --store " + log.store() + " --topic "
-                + log.topic() + " --partition " + log.partition() + " --generation " + log.generation() + "`.";
     }
 
     @Override

@@ -11,4 +11,9 @@ public interface IndexFile extends Closeable {
 
     /** The bytes from a position on, or fewer if the file ends. They are valid until {@link #close}. */
     ByteBuffer read(long position, int bytes) throws IOException;
+
+    /** How much of the heap it holds until it is closed. */
+    default long heapBytes() {
+        return 0;
+    }
 }

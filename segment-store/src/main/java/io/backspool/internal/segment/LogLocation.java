@@ -32,6 +32,27 @@ public interface LogLocation {
         return file(segment.baseOffset(), SegmentFileNames.LOG);
     }
 
+    /** What holds one of a segment's indexes. */
+    default Path index(Segment segment, String suffix) {
+        return file(segment.baseOffset(), suffix);
+    }
+
+    /** What a user can do about damage in the log. */
+    default String damageAdvice() {
+        return "Run `backspool repair --store " + store() + "`, or replay with --skip-damaged.";
+    }
+
+    /** Why the whole log is missing, if it is. */
+    default String whyMissing() {
+        return "the files in " + path() + " were deleted";
+    }
+
+    /** What a user can do about that. */
+    default String missingAdvice() {
+        return "Put it back from a copy, or give it up with `backspool drop --store " + store() + " --topic " + topic()
+                + " --partition " + partition() + " --generation " + generation() + "`.";
+    }
+
     /** Whether another log belongs to the same partition, in whichever store and generation. */
     default boolean isOfSamePartition(LogLocation other) {
         return partition() == other.partition() && topic().equals(other.topic());

@@ -39,6 +39,10 @@ final class OpenIndexReader implements Closeable {
         return index;
     }
 
+    long heapBytes() {
+        return files == null ? 0 : files.heapBytes();
+    }
+
     boolean isUsable() {
         return reader != null;
     }

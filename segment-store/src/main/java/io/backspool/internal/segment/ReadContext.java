@@ -116,6 +116,11 @@ public final class ReadContext implements AutoCloseable {
         decoder.beforeGrowth(listener);
     }
 
+    /** The files and indexes that are open, which any thread may use. */
+    public SegmentCache cache() {
+        return cache;
+    }
+
     /** A decoder for one cursor. */
     public RecordDecoder newDecoder() {
         return decoder.sibling();

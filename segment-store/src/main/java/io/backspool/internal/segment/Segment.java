@@ -28,6 +28,13 @@ public record Segment(
         return ThreadLocalRandom.current().nextLong();
     }
 
+    /** The number of records in some segments. */
+    public static long recordsIn(List<Segment> segments) {
+        return segments.stream()
+                .mapToLong(segment -> segment.span().recordCount())
+                .sum();
+    }
+
     /** The offset in the segment's name. */
     public long baseOffset() {
         return span.baseOffset();
@@ -77,7 +84,8 @@ public record Segment(
         return new Segment(id, span, firstAppendMillis, lastAppendMillis, true, indexes);
     }
 
-    Segment with(IndexMetadata others) {
+    /** This segment with other indexes. */
+    public Segment with(IndexMetadata others) {
         return new Segment(id, span, firstAppendMillis, lastAppendMillis, sealed, others);
     }
 

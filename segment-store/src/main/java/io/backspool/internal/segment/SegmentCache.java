@@ -21,12 +21,15 @@ public final class SegmentCache implements Closeable {
     private static final int BUFFER_BYTES = 256 << 10;
     private static final int OPEN_LOGS = 128;
     private static final int MAPPED_SEGMENTS = 256;
+    /** An index from a bucket is on the heap, and counts as one segment's for each so many bytes. */
+    private static final int HEAP_BYTES_PER_SEGMENT = 128 << 10;
 
     /** A copy of a store has the same IDs, and a live segment's indexes are mapped anew as they grow. */
     private record Key(Path directory, long baseOffset, long id, long version) {}
 
     private final HandleCache<Key, DiskFile> logs = new HandleCache<>(OPEN_LOGS);
-    private final HandleCache<Key, OpenIndexReader> indexes = new HandleCache<>(MAPPED_SEGMENTS);
+    private final HandleCache<Key, OpenIndexReader> indexes =
+            new HandleCache<>(MAPPED_SEGMENTS, index -> 1 + index.heapBytes() / HEAP_BYTES_PER_SEGMENT);
     private final Executor background = BackgroundThreads.pool("backspool-read", READ_AHEADS);
     final BufferPool<ByteBuffer> buffers = new BufferPool<>(BUFFERS, () -> ByteBuffer.allocateDirect(BUFFER_BYTES));
     final BufferPool<ReadAhead> readAheads = new BufferPool<>(READ_AHEADS, () -> new ReadAhead(background));

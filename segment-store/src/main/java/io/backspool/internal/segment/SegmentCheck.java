@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Validates every batch, record and index of a segment, for verify and repair. It changes nothing. */
 public final class SegmentCheck {
     private final ReadContext context;
-    private final GenerationDirectory directory;
+
     private final SegmentSource source;
     private final Segment segment;
     private final SpanAccumulator found;
@@ -33,9 +33,9 @@ public final class SegmentCheck {
     }
 
     /** A check that has read nothing yet. */
-    public SegmentCheck(ReadContext context, GenerationDirectory directory, SegmentSource source, Segment segment) {
+    public SegmentCheck(ReadContext context, SegmentSource source, Segment segment) {
         this.context = context;
-        this.directory = directory;
+
         this.source = source;
         this.segment = segment;
         found = new SpanAccumulator(RangeStats.empty(segment.baseOffset()));
@@ -51,7 +51,7 @@ public final class SegmentCheck {
             read(index, openIndex(index), validBatches);
         }
         if (segment.sealed()) {
-            extraBytes = Math.max(0, directory.size(segment, SegmentFileNames.LOG) - segment.logBytes());
+            extraBytes = Math.max(0, source.size(segment, SegmentFileNames.LOG) - segment.logBytes());
         }
         if (!isValid()) {
             StaleSegmentException.requireListed(source, segment);
@@ -66,9 +66,8 @@ public final class SegmentCheck {
         }
         try {
             for (IndexMetadata.Part part : indexes.files()) {
-                if (indexes.sealed() && directory.size(segment, part.suffix()) > part.length()) {
-                    throw new CorruptIndexException(
-                            directory.file(segment.baseOffset(), part.suffix()) + " is too long");
+                if (indexes.sealed() && source.size(segment, part.suffix()) > part.length()) {
+                    throw new CorruptIndexException(source.location().index(segment, part.suffix()) + " is too long");
                 }
             }
             if (InstalledProviders.indexFormat(indexes.format()).isPresent()) {
@@ -77,7 +76,7 @@ public final class SegmentCheck {
             context.warnOnce(
                     indexes.format(),
                     "The index format '" + indexes.format() + "' is not installed. Only its checksums are checked.");
-            VerifiedIndexes.open(directory, segment).close();
+            VerifiedIndexes.open(source.location(), segment, source::openIndex).close();
         } catch (CorruptIndexException e) {
             indexProblem = e.getMessage();
         }

@@ -47,4 +47,22 @@ public interface SegmentSource {
     default long nextOffset(long lastOffset) throws IOException {
         return lastOffset + 1;
     }
+
+    /** How long one of a segment's files is, for a check that it has no bytes to spare. It is 0 if it cannot have. */
+    default long size(Segment segment, String suffix) throws IOException {
+        return 0;
+    }
+
+    /** The offset below which retention has deleted the records that the log leaves to a bucket, as far as is known. */
+    default long expiredIn(String bucketUrl) {
+        return 0;
+    }
+
+    /** Forgets a segment's bytes if they may have been corrupted on their way here, and says whether it did. */
+    default boolean discard(Segment segment) {
+        return false;
+    }
+
+    /** Says that the cursor for which this source was made has ended. */
+    default void release() {}
 }

@@ -54,7 +54,7 @@ final class VerifiedIndexes implements IndexFormat.Input, Closeable {
         VerifiedIndexes opened = new VerifiedIndexes(segment.baseOffset(), segment.indexes());
         try {
             for (IndexMetadata.Part part : segment.indexes().files()) {
-                Path name = location.file(segment.baseOffset(), part.suffix());
+                Path name = location.index(segment, part.suffix());
                 try {
                     opened.add(name, opener.open(segment, part.suffix()), part);
                 } catch (NoSuchFileException e) {
@@ -80,6 +80,10 @@ final class VerifiedIndexes implements IndexFormat.Input, Closeable {
         }
         buffers.put(part.suffix(), bytes);
         views.put(part.suffix(), new BufferBytes().show(bytes, bytes.position(), part.length()));
+    }
+
+    long heapBytes() {
+        return files.stream().mapToLong(IndexFile::heapBytes).sum();
     }
 
     /** The bytes of one file, for the store's own use until {@link #close}. */

@@ -103,8 +103,7 @@ public final class LogRepair {
             for (Segment listed : log.state().segments()) {
                 if (suspectLogs.contains(directory.log(listed))
                         || listed.indexes().isNone()) {
-                    SegmentCheck check =
-                            new SegmentCheck(context, reader.location(), reader, listed).run((bytes, batch) -> {});
+                    SegmentCheck check = new SegmentCheck(context, reader, listed).run((bytes, batch) -> {});
                     if (check.isLogCorrupt()) {
                         salvage(context, sealed(listed));
                     } else if (!check.isValid() || listed.indexes().isNone() || lacksKeyIndex(listed, format)) {
@@ -129,7 +128,7 @@ public final class LogRepair {
         try (ReadContext context = new ReadContext(partition.resources().cache(), warning -> {}, true)) {
             for (Segment segment : log.state().segments()) {
                 if (!earlierIds.contains(segment.id())) {
-                    Optional<String> problem = new SegmentCheck(context, reader.location(), reader, segment)
+                    Optional<String> problem = new SegmentCheck(context, reader, segment)
                             .run((bytes, batch) -> {})
                             .indexProblem();
                     if (problem.isPresent()) {
@@ -174,7 +173,7 @@ public final class LogRepair {
         List<Segment> staged;
         try (StagedSegmentWriter output = new StagedSegmentWriter(partition, directory)) {
             output.takeFrom(segment);
-            check = new SegmentCheck(context, reader.location(), reader, segment)
+            check = new SegmentCheck(context, reader, segment)
                     .run((bytes, batch) -> output.write(bytes, List.of(batch)));
             aside = setAside(segment);
             staged = output.finish();

@@ -1,11 +1,14 @@
 package io.backspool.internal.tools;
 
+import io.backspool.internal.config.BucketAddress;
 import io.backspool.internal.io.AppendFiles;
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreMarker;
 import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.remote.BucketSource;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BadInputException;
@@ -18,17 +21,48 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Copies a live store for {@code checkpoint}, one generation of one partition at a time. */
+/** Copies a live store or a bucket for {@code checkpoint}, one generation of one partition at a time. */
 public final class StoreCopier {
     private StoreCopier() {}
 
     /** Makes the copy, in a directory that is empty or missing and lies outside the store. */
     public static CheckpointSummary make(StoreDirectory store, Path destination, Progress progress) throws IOException {
-        Path target = resolve(store.disk(), destination.toAbsolutePath());
-        validateTarget(store, destination, target);
-        StoreDirectory.createDurably(store.disk(), target);
+        Disk disk = store.disk();
+        Path target = resolve(disk, destination.toAbsolutePath());
+        if (target.startsWith(disk.realPath(store.path()))) {
+            throw new BadInputException(
+                    destination + " lies inside the store " + store.path() + ". Name a directory outside it.");
+        }
+        StoreDirectory copy = new StoreDirectory(disk, target);
+        return make(copy, destination, StoreMarker.version(disk, store.path()), () -> fill(store, copy, progress));
+    }
+
+    /** Makes a store of all that a bucket holds, in a directory that is empty or missing. */
+    public static CheckpointSummary make(Disk disk, BucketAddress address, Path destination, Progress progress)
+            throws IOException {
+        try (BucketSource bucket = BucketSource.open(address)) {
+            StoreDirectory copy = new StoreDirectory(disk, resolve(disk, destination.toAbsolutePath()));
+            return make(copy, destination, StoreMarker.LOCAL_VERSION, () -> BucketCopier.fill(bucket, copy, progress));
+        }
+    }
+
+    private static Totals make(StoreDirectory copy, Path destination, int version, IoCallable<Totals> fill)
+            throws IOException {
+        Disk disk = copy.disk();
+        if (disk.isDirectory(copy.path()) && !disk.list(copy.path()).stream().allMatch("lost+found"::equals)) {
+            throw new BadInputException(
+                    destination + " is not empty. A checkpoint needs an empty or missing directory.");
+        }
+        StoreDirectory.createDurably(disk, copy.path());
         try {
-            return fill(store, new StoreDirectory(store.disk(), target), progress);
+            Totals total = fill.call();
+            // The marker makes the copy a store, so all else is durable before it.
+            copy.registerAll();
+            copy.expected().sync();
+            disk.syncDirectory(copy.path());
+            StoreMarker.write(disk, copy.path(), version);
+            disk.syncDirectory(copy.path());
+            return total;
         } catch (IOException e) {
             String cause = e instanceof FileSystemException ? e.toString() : e.getMessage();
             throw new IOException("The checkpoint in " + destination + " is incomplete; delete it. " + cause, e);
@@ -51,22 +85,9 @@ public final class StoreCopier {
         return resolved;
     }
 
-    private static void validateTarget(StoreDirectory store, Path destination, Path target) throws IOException {
+    private static Totals fill(StoreDirectory store, StoreDirectory copy, Progress progress) throws IOException {
         Disk disk = store.disk();
-        if (target.startsWith(disk.realPath(store.path()))) {
-            throw new BadInputException(
-                    destination + " lies inside the store " + store.path() + ". Name a directory outside it.");
-        }
-        if (disk.isDirectory(target) && !disk.list(target).stream().allMatch("lost+found"::equals)) {
-            throw new BadInputException(
-                    destination + " is not empty. A checkpoint needs an empty or missing directory.");
-        }
-    }
-
-    private static CheckpointSummary fill(StoreDirectory store, StoreDirectory copy, Progress progress)
-            throws IOException {
-        Disk disk = store.disk();
-        Totals total = new Totals(0, 0, 0, 0, 0, List.of());
+        Totals total = Totals.NONE;
         try (SegmentCache cache = new SegmentCache();
                 AppendFiles files = new AppendFiles(disk)) {
             Collection<TopicPartition> partitions = store.partitions();
@@ -86,12 +107,7 @@ public final class StoreCopier {
                 progress.update(++done, partitions.size());
             }
         }
-        // The marker makes the copy a store, so all else is durable before it.
-        copy.registerAll();
-        copy.expected().sync();
-        disk.syncDirectory(copy.path());
-        StoreMarker.write(disk, copy.path());
-        disk.syncDirectory(copy.path());
+
         return total;
     }
 
@@ -99,6 +115,8 @@ public final class StoreCopier {
     record Totals(
             int partitions, long segments, long records, long linkedBytes, long copiedBytes, List<String> problems)
             implements CheckpointSummary {
+        static final Totals NONE = new Totals(0, 0, 0, 0, 0, List.of());
+
         Totals plus(CheckpointSummary other) {
             return new Totals(
                     partitions + other.partitions(),

@@ -22,11 +22,11 @@ import java.util.Optional;
 record VerificationFinding(LogLocation directory, Finding.Kind kind, Path file, String message, Optional<Damage> damage)
         implements Finding {
     /** A problem that loses no record. */
-    VerificationFinding(GenerationDirectory directory, Kind kind, Path file, String message) {
+    VerificationFinding(LogLocation directory, Kind kind, Path file, String message) {
         this(directory, kind, file, message, Optional.empty());
     }
 
-    private static Finding of(GenerationDirectory directory, Damage damage) {
+    private static Finding of(LogLocation directory, Damage damage) {
         return new VerificationFinding(directory, Kind.LOG, damage.file(), damage.toString(), Optional.of(damage));
     }
 
@@ -36,13 +36,12 @@ record VerificationFinding(LogLocation directory, Finding.Kind kind, Path file, 
                 directory,
                 Kind.DIRECTORY,
                 deleted.file(),
-                deleted + " " + DamagedRange.deletionAdvice(directory),
+                deleted + " " + directory.missingAdvice(),
                 Optional.of(deleted));
     }
 
     /** What a check found. Past the recovery point a bad batch is a torn write, which is no fault. */
-    static List<Finding> ofSegment(
-            GenerationDirectory directory, Segment segment, SegmentCheck check, long durableOffset) {
+    static List<Finding> ofSegment(LogLocation directory, Segment segment, SegmentCheck check, long durableOffset) {
         Path log = directory.log(segment);
         List<Finding> findings = new ArrayList<>();
         for (Damage damage : check.damage()) {

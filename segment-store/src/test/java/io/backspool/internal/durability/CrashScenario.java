@@ -119,7 +119,7 @@ abstract class CrashScenario {
     }
 
     static List<Finding> verify(SimulatedDisk disk, Path store) throws IOException {
-        return Verifier.verify(List.of(StoreDirectory.open(disk, store)), warning -> {}, Progress.NONE)
+        return Verifier.verify(disk, List.of(StoreDirectory.open(disk, store).path()), warning -> {}, Progress.NONE)
                 .findings();
     }
 }

@@ -1,6 +1,5 @@
-package io.backspool.internal.ingest;
+package io.backspool.internal.log;
 
-import io.backspool.internal.log.ManifestNote;
 import io.backspool.internal.segment.DamagedRange;
 import io.backspool.model.Note;
 import java.util.ArrayList;
@@ -19,7 +18,7 @@ public final class NoteMerger {
     /**
      * Merges notes of one kind that touch, and then ever more distant ones until at most {@link #MAX_NOTES} are left.
      */
-    static List<Note> merge(List<Note> notes) {
+    public static List<Note> merge(List<Note> notes) {
         List<Note> merged = notes.stream()
                 .sorted(Comparator.comparingLong(Note::firstOffset))
                 .toList();
@@ -32,7 +31,7 @@ public final class NoteMerger {
     }
 
     /** Whether this is the gap of a deleted partition, which the store narrows at the first append. */
-    static boolean isProvisional(Note note) {
+    public static boolean isProvisional(Note note) {
         return note.lastOffset() == DamagedRange.LAST_DELETED_OFFSET;
     }
 

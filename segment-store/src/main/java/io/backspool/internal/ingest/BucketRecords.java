@@ -1,0 +1,94 @@
+package io.backspool.internal.ingest;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.backspool.internal.log.BucketMemo;
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.ManifestState;
+import io.backspool.internal.log.OffsetLookup;
+import io.backspool.internal.log.OffsetSet;
+import io.backspool.internal.log.PartitionWriter;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.log.UploadState;
+import io.backspool.internal.record.RecordFingerprint;
+import io.backspool.internal.remote.BucketPartition;
+import io.backspool.internal.remote.Catalog;
+import io.backspool.internal.remote.CatalogGeneration;
+import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The part of a sink's generation that only its bucket holds, for the sink's checks of its source. While the bucket is
+ * away, those records count as expired. One thread uses it.
+ */
+final class BucketRecords implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(BucketRecords.class);
+
+    private final PartitionWriter writer;
+    private final BucketLookups lookups;
+    private final ReadContext context;
+    private final OffsetSet offsets = new OffsetSet();
+    private @Nullable LogSnapshot log;
+    private @Nullable OffsetLookup lookup;
+
+    /** The records of the writer's generation as it is now. */
+    BucketRecords(PartitionWriter writer, BucketLookups lookups) {
+        this.writer = writer;
+        this.lookups = lookups;
+        context = new ReadContext(writer.partition().resources().cache(), LOG::warn, false);
+        ManifestState state = writer.state();
+        BucketMemo.of(state)
+                .ifPresent(memo -> memo.remoteOnly(state).forEach(range -> offsets.add(range.from(), range.to())));
+    }
+
+    /** The offsets that the store leaves to the bucket. */
+    OffsetSet offsets() {
+        return new OffsetSet().add(offsets);
+    }
+
+    /** The first record at or after an offset, if the bucket answers. */
+    Optional<RecordFingerprint> atOrAfter(long offset) {
+        return lookups.attempt(() -> {
+            if (lookup == null) {
+                lookup = new OffsetLookup(from -> cursor(from, Long.MAX_VALUE));
+            }
+            return Optional.ofNullable(lookup.atOrAfter(offset)).map(StoredRecord::fingerprint);
+        });
+    }
+
+    /** The bucket's records in a range. */
+    RecordCursor cursor(long from, long to) throws IOException {
+        if (log == null) {
+            log = read();
+        }
+        return log.cursor(context, ReadBounds.offsets(from, to));
+    }
+
+    private LogSnapshot read() throws IOException {
+        BucketPartition partition = lookups.partition(writer.partition().name());
+        Catalog catalog = partition.read().catalog();
+        BucketMemo memo = BucketMemo.of(writer.state()).orElseThrow();
+        UploadState state = UploadState.read(writer.directory(), memo.url());
+        boolean uploaded = state.safeBelow() > 0;
+        Optional<CatalogGeneration> generation = Optional.ofNullable(catalog)
+                .filter(found -> found.id() == (uploaded ? state.catalogId() : memo.catalogId()))
+                .flatMap(found -> found.generation(uploaded ? state.generation() : memo.generation()));
+        // What a bucket has lost, the next upload notes.
+        return partition.log(
+                requireNonNullElse(catalog, Catalog.empty(0)), generation.orElse(CatalogGeneration.empty(0)));
+    }
+
+    @Override
+    public void close() {
+        if (lookup != null) {
+            lookup.close();
+        }
+        context.close();
+    }
+}

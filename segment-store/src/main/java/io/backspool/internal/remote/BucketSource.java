@@ -1,0 +1,168 @@
+package io.backspool.internal.remote;
+
+import io.backspool.internal.config.BucketAddress;
+import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.IoTask;
+import io.backspool.internal.log.ArchiveSource;
+import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.StoreMarker;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.model.BadInputException;
+import io.backspool.model.Isolation;
+import io.backspool.spi.RemoteStorage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bucket, as an {@link ArchiveSource}. It lists the catalogs at most once a second, and fetches only those that have
+ * changed, so a follower of a quiet bucket costs one request a second. It writes nothing.
+ */
+public final class BucketSource implements ArchiveSource {
+    private static final long LISTING_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CACHE_BYTES =
+            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
+
+    private final OpenBucket bucket;
+    private final Map<TopicPartition, Fetched> fetched = new HashMap<>();
+    private NavigableMap<TopicPartition, Listed> listing = new TreeMap<>();
+    private long listedNanos;
+
+    /** What the listing shows of a partition: the stamp of its catalog, and the IDs of all that it has had. */
+    private record Listed(String stamp, Set<String> catalogIds) {}
+
+    private record Fetched(BucketPartition partition, Listed listed, IoTask<List<LogSnapshot>> logs) {}
+
+    private BucketSource(OpenBucket bucket) {
+        this.bucket = bucket;
+    }
+
+    /**
+     * Opens a bucket, and lists it.
+     *
+     * @throws BadInputException if it holds no archive
+     */
+    public static BucketSource open(BucketAddress address) throws IOException {
+        BucketSource source = new BucketSource(new OpenBucket(address, CACHE_BYTES));
+        try {
+            source.list();
+            if (source.listing.isEmpty()) {
+                throw new BadInputException(
+                        address + " holds no Backspool archive: "
+                                + (source.bucket.storage().get(StoreMarker.NAME).isPresent()
+                                        ? "it is a store's directory, or a copy of one. Name a store by its local path."
+                                        : "nothing has been uploaded under that URL. Compare it with the connector's remote.url."));
+            }
+            return source;
+        } catch (IOException | RuntimeException e) {
+            Closeables.closeAfter(e, source);
+            throw e;
+        }
+    }
+
+    private synchronized NavigableMap<TopicPartition, Listed> current() throws IOException {
+        if (System.nanoTime() - listedNanos >= LISTING_NANOS) {
+            list();
+        }
+        return listing;
+    }
+
+    private synchronized void list() throws IOException {
+        NavigableMap<TopicPartition, Listed> found = new TreeMap<>();
+        for (RemoteStorage.Entry entry : bucket.storage().list(BucketKeys.CATALOGS)) {
+            String[] parts = entry.key().split("/", -1);
+            boolean isCatalog = parts.length == 3 && parts[2].equals(BucketKeys.CATALOG);
+            if (isCatalog || (parts.length == 3 && parts[2].matches("[0-9a-f]{16}"))) {
+                Listed one = isCatalog ? new Listed(entry.stamp(), Set.of()) : new Listed("", Set.of(parts[2]));
+                TopicPartition.parse(parts[1]).ifPresent(name -> found.merge(name, one, BucketSource::join));
+            }
+        }
+        listing = found;
+        listedNanos = System.nanoTime();
+        fetched.keySet().retainAll(found.keySet());
+    }
+
+    private static Listed join(Listed one, Listed other) {
+        Set<String> ids = new TreeSet<>(one.catalogIds);
+        ids.addAll(other.catalogIds);
+        return new Listed(one.stamp + other.stamp, ids);
+    }
+
+    @Override
+    public Path path() {
+        return bucket.path();
+    }
+
+    @Override
+    public List<TopicPartition> partitions() throws IOException {
+        return List.copyOf(current().keySet());
+    }
+
+    @Override
+    public void prefetch(Collection<TopicPartition> partitions) throws IOException {
+        for (TopicPartition partition : partitions) {
+            fetch(partition);
+        }
+    }
+
+    @Override
+    public List<LogSnapshot> snapshots(TopicPartition partition, Isolation isolation) throws IOException {
+        Fetched catalog = fetch(partition);
+        try {
+            return catalog == null ? List.of() : catalog.logs.finish();
+        } catch (IOException | RuntimeException e) {
+            forget(partition);
+            throw e;
+        }
+    }
+
+    private synchronized void forget(TopicPartition partition) {
+        fetched.remove(partition);
+    }
+
+    /** The stamp is from before the fetch, so a catalog that changes in between is fetched again. */
+    private synchronized @Nullable Fetched fetch(TopicPartition name) throws IOException {
+        Listed listed = current().get(name);
+        Fetched known = fetched.get(name);
+        if (listed == null || (known != null && known.listed.equals(listed))) {
+            return known;
+        }
+        BucketPartition partition = known == null ? new BucketPartition(bucket, name) : known.partition;
+        Fetched started =
+                new Fetched(partition, listed, IoTask.fetch(bucket.background(), () -> read(partition, listed)));
+        fetched.put(name, started);
+        return started;
+    }
+
+    private List<LogSnapshot> read(BucketPartition partition, Listed listed) throws IOException {
+        BucketPartition.Version version = partition.read();
+        Catalog catalog = version.catalog();
+        if (catalog == null) {
+            return List.of(partition.lost(version));
+        }
+        List<String> warnings = listed.catalogIds.stream()
+                .filter(id -> !id.equals(BucketKeys.hex(catalog.id())))
+                .map(id -> partition.name() + " has lost an earlier catalog, so the records under "
+                        + path().resolve("segments/" + partition.name() + "/" + id) + " are not read. To give them up,"
+                        + " delete those objects and " + path().resolve(BucketKeys.catalogs(partition.name()) + id)
+                        + ".")
+                .toList();
+        return catalog.generations().stream()
+                .<LogSnapshot>map(generation -> partition.log(catalog, generation, warnings))
+                .toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        bucket.close();
+    }
+}

@@ -1,0 +1,173 @@
+package io.backspool.internal.remote;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.backspool.internal.io.IoTask;
+import io.backspool.spi.RemoteStorage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.WeakHashMap;
+import java.util.concurrent.Executor;
+
+/**
+ * The byte ranges of a bucket's objects that have been fetched or are on their way, within a budget of heap. What a
+ * reader has passed is dropped before what one still needs. Thread-safe.
+ */
+final class RangeCache {
+    /** 1 TiB then takes 262,144 requests, and one of them is worth its latency. */
+    static final int MAX_PIECE_BYTES = 4 << 20;
+
+    private static final int MIN_PIECE_BYTES = 32 << 10;
+
+    private final RemoteStorage storage;
+    private final Executor background;
+    private final long budget;
+    private final Map<String, NavigableMap<Long, Piece>> objects = new HashMap<>();
+    /** Both have the oldest first. */
+    private final Set<Piece> needed = new LinkedHashSet<>();
+
+    private final Set<Piece> passed = new LinkedHashSet<>();
+    /** The cursors that are open, and those of them that have begun to read. One that is never closed drops out. */
+    private final Set<Object> open = Collections.newSetFromMap(new WeakHashMap<>());
+
+    private final Set<Object> reading = Collections.newSetFromMap(new WeakHashMap<>());
+    private long bytes;
+    private volatile boolean closed;
+
+    RangeCache(RemoteStorage storage, Executor background, long budget) {
+        this.storage = storage;
+        this.background = background;
+        this.budget = budget;
+    }
+
+    /** One request's bytes. */
+    final class Piece {
+        final String key;
+        final long start;
+        final int length;
+        private final IoTask<ByteBuffer> content;
+
+        private Piece(String key, long start, int length) {
+            this.key = key;
+            this.start = start;
+            this.length = length;
+            content = IoTask.fetch(background, this::fetch);
+        }
+
+        private ByteBuffer fetch() throws IOException {
+            try {
+                if (closed) {
+                    throw new IOException("The archive is closed.");
+                }
+                ByteBuffer target = ByteBuffer.allocate(length);
+                storage.get(key, start, target);
+                return target.flip();
+            } catch (IOException | RuntimeException | Error e) {
+                // Whoever asks next tries again.
+                remove(this);
+                throw e;
+            }
+        }
+
+        long end() {
+            return start + length;
+        }
+
+        /** Waits for the bytes, which are fewer than were asked for if the object is too short. */
+        ByteBuffer await() throws IOException {
+            return content.finish().duplicate();
+        }
+    }
+
+    /** The piece that has a position. If there is none, one is requested that ends no later than a limit. */
+    synchronized Piece at(String key, long position, long limit) {
+        NavigableMap<Long, Piece> pieces = objects.computeIfAbsent(key, none -> new TreeMap<>());
+        Map.Entry<Long, Piece> before = pieces.floorEntry(position);
+        if (before != null && position < before.getValue().end()) {
+            Piece found = before.getValue();
+            passed.remove(found);
+            needed.remove(found);
+            needed.add(found);
+            return found;
+        }
+        long end = Math.min(limit, requireNonNullElse(pieces.higherKey(position), limit));
+        Piece piece = new Piece(key, position, (int) (end - position));
+        pieces.put(position, piece);
+        bytes += piece.length;
+        while (bytes > budget && !(passed.isEmpty() && needed.isEmpty())) {
+            remove((passed.isEmpty() ? needed : passed).iterator().next());
+        }
+        needed.add(piece);
+        return piece;
+    }
+
+    /** The length of the piece that ends just before a position, or 0. */
+    synchronized int lengthBefore(String key, long position) {
+        Map.Entry<Long, Piece> before =
+                objects.getOrDefault(key, Collections.emptyNavigableMap()).floorEntry(position);
+        return before != null && position - before.getValue().end() < MIN_PIECE_BYTES ? before.getValue().length : 0;
+    }
+
+    /** Says that a piece may go first. */
+    synchronized void pass(Piece piece) {
+        if (needed.remove(piece)) {
+            passed.add(piece);
+        }
+    }
+
+    private synchronized void remove(Piece piece) {
+        NavigableMap<Long, Piece> pieces = objects.get(piece.key);
+        if (pieces != null && pieces.remove(piece.start, piece)) {
+            bytes -= piece.length;
+            needed.remove(piece);
+            passed.remove(piece);
+            if (pieces.isEmpty()) {
+                objects.remove(piece.key);
+            }
+        }
+    }
+
+    /** Forgets all of an object. */
+    synchronized void discard(String key) {
+        List.copyOf(objects.getOrDefault(key, Collections.emptyNavigableMap()).values())
+                .forEach(this::remove);
+    }
+
+    synchronized void opened(Object cursor) {
+        open.add(cursor);
+    }
+
+    synchronized void closed(Object cursor) {
+        open.remove(cursor);
+        reading.remove(cursor);
+    }
+
+    /** How much each open cursor may fetch before it is known which of them read at the same time. */
+    synchronized int firstBytes() {
+        return pieceBytes(budget / Math.max(1, open.size()));
+    }
+
+    /** How much a cursor that has begun to read may have ahead of it. */
+    synchronized long share(Object cursor) {
+        reading.add(cursor);
+        return budget / 2 / reading.size();
+    }
+
+    /** The size of the requests of a cursor that has this share. */
+    static int pieceBytes(long share) {
+        return (int) Math.max(MIN_PIECE_BYTES, Math.min(MAX_PIECE_BYTES, share / 2));
+    }
+
+    synchronized void close() {
+        closed = true;
+        List.copyOf(objects.keySet()).forEach(this::discard);
+    }
+}

@@ -1,0 +1,93 @@
+package io.backspool.internal.upload;
+
+import io.backspool.internal.log.OffsetLookup;
+import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.remote.CatalogGeneration;
+import io.backspool.internal.segment.ReadContext;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Compares a store's records with those that a bucket has at the same offsets. Equal records may lie in other batches. */
+final class RecordComparison {
+    /** Compaction of the source may have kept so many of a store's records from the worker that uploaded its range. */
+    private static final int MAX_UNCOMMON_RECORDS = 10_000;
+
+    private final CatalogEditor editor;
+    private final LocalGeneration local;
+    private final ReadContext localContext;
+    private final ReadContext bucketContext;
+
+    /**
+     * How a range compares.
+     *
+     * @param agreesBelow the first offset at which the two have different records, or else the range's end
+     * @param common whether they have an equal record before that
+     * @param lacking whether the bucket lacks any record before that
+     */
+    record Result(long agreesBelow, boolean common, boolean lacking) {}
+
+    private enum Until {
+        END,
+        COMMON,
+        LACKING
+    }
+
+    RecordComparison(CatalogEditor editor, LocalGeneration local, ReadContext localContext, ReadContext bucketContext) {
+        this.editor = editor;
+        this.local = local;
+        this.localContext = localContext;
+        this.bucketContext = bucketContext;
+    }
+
+    Result of(CatalogGeneration generation, long from, long to) throws IOException {
+        return compare(generation, from, to, Until.END);
+    }
+
+    /** Whether the first record that both have is the same. It is empty if they have none in common. */
+    Optional<Boolean> startsAlike(CatalogGeneration generation) throws IOException {
+        long to = Math.min(local.endOffset(), generation.endOffset());
+        Result result = compare(generation, generation.state().firstOffset(), to, Until.COMMON);
+        return result.common || result.agreesBelow < to ? Optional.of(result.common) : Optional.empty();
+    }
+
+    /** Whether a generation has every record of a range. */
+    boolean isAllIn(CatalogGeneration generation, long from, long to) throws IOException {
+        Result result = compare(generation, from, to, Until.LACKING);
+        return result.common && !result.lacking && result.agreesBelow == to;
+    }
+
+    private Result compare(CatalogGeneration generation, long from, long to, Until until) throws IOException {
+        // A transform may never give the same bytes twice.
+        boolean byTime =
+                local.point().transformed() || generation.state().point().transformed();
+        boolean common = false;
+        int lacking = 0;
+        try (RecordCursor own = local.cursor(localContext, from, to);
+                OffsetLookup others =
+                        new OffsetLookup(offset -> editor.cursor(bucketContext, generation, offset, to))) {
+            while (own.next()) {
+                StoredRecord record = own.record();
+                StoredRecord other = others.at(record.offset());
+                if (other == null) {
+                    lacking = Math.min(MAX_UNCOMMON_RECORDS, lacking + 1);
+                } else if (byTime
+                        ? other.timestamp() == record.timestamp()
+                        : other.fingerprint().equals(record.fingerprint())) {
+                    common = true;
+                } else {
+                    return new Result(record.offset(), common, lacking > 0);
+                }
+                if (until == Until.LACKING
+                        ? lacking > 0
+                        : (until == Until.COMMON && (common || lacking == MAX_UNCOMMON_RECORDS))) {
+                    break;
+                }
+            }
+        }
+        if (!localContext.takeTornWrites().isEmpty()) {
+            throw new StaleViewException("The end of " + local.directory() + " keeps changing under its upload.");
+        }
+        return new Result(to, common, lacking > 0);
+    }
+}

@@ -1,0 +1,142 @@
+package io.backspool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.snapshots.SnapshotLogReader;
+import io.backspool.internal.snapshots.SnapshotLogWriter;
+import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Note;
+import io.backspool.model.PartitionSummary;
+import io.backspool.model.Progress;
+import io.backspool.model.SyncSummary;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** {@link Bucket#sync} of stores that no connector uploads, into a directory. */
+class BucketSyncTest extends BucketFixture {
+    private Bucket backup() {
+        return Bucket.at(dir.resolve("back up").toUri().toString());
+    }
+
+    private Path store(String name, Map<String, String> settings, List<ArchivedRecord> records) throws IOException {
+        try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve(name), settings)) {
+            for (ArchivedRecord record : records) {
+                writer.append(record);
+            }
+            writer.partition("empty", 3);
+        }
+        return dir.resolve(name);
+    }
+
+    @Test
+    void uploadsWhatTheBucketLacksAndLeavesTheStoresFormat() throws IOException {
+        Path store = store("store", Map.of("segment.bytes", "4096"), records(0, 0, 300));
+
+        SyncSummary first = backup().sync(store);
+        store("store", Map.of(), records(0, 300, 350));
+
+        assertThat(first.records()).isEqualTo(300);
+        assertThat(first.partitions()).isEqualTo(2);
+        assertThat(backup().sync(store).records()).isEqualTo(50);
+        assertThat(backup().sync(store).bytes()).isZero();
+        assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, 0, 350));
+        try (Archive archive = open(backup().path())) {
+            assertThat(archive.partitions()).map(PartitionSummary::topic).containsExactly("empty", "orders");
+        }
+        assertThat(store.resolve("backspool.properties")).hasContent("format.version=1");
+    }
+
+    @Test
+    void whatRetentionTookBetweenTwoSyncsIsAGap() throws IOException {
+        Path store = store("store", Map.of(), records(0, 0, 100));
+        backup().sync(store);
+        store("store", Map.of(), records(0, 100, 200));
+        Cleanup.of(store, Map.of("retention.ms", "0"), topic -> true).execute(step -> {}, Progress.NONE);
+        store("store", Map.of(), records(0, 200, 210));
+
+        backup().sync(store);
+
+        assertThat(summary(backup().path(), 0).notes()).isEmpty();
+        try (Archive archive = open(backup().path())) {
+            assertThat(archive.partitions(Query.topics("orders")).get(0).notes())
+                    .containsExactly(note(Note.Kind.GAP, 100, 199));
+        }
+    }
+
+    @Test
+    void namesWhatItLeavesOut() throws IOException {
+        backup().sync(store("first", Map.of(), records(0, 0, 10)));
+
+        assertThat(backup().sync(store("other", Map.of(), records(1, 0, 10))).problems())
+                .singleElement()
+                .asString()
+                .contains("set aside");
+        assertThat(backup().sync(store("compacted", Map.of("cleanup.policy", "compact"), records(0, 0, 20)))
+                        .problems())
+                .anyMatch(problem -> problem.startsWith("orders-0 is not uploaded"));
+        assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, 0, 10));
+    }
+
+    @Test
+    void storeAndBucketAreNotTakenForEachOther() throws IOException {
+        Path store = store("store", Map.of(), records(0, 0, 10));
+        Bucket itself = Bucket.at(store.toUri().toString());
+        backup().sync(store);
+
+        assertThatThrownBy(() -> itself.sync(store)).hasMessageContaining("holds a store's own files");
+        assertThatThrownBy(() -> open(itself.path())).hasMessageContaining("Name a store by its local path");
+        assertThatThrownBy(() -> open(dir.resolve("back up"))).hasMessageContaining("name " + backup());
+    }
+
+    @Test
+    void segmentOfSnapshotsStaysOneObjectAndExpiresWithItsOriginal() throws IOException {
+        Path store = dir.resolve("store");
+        try (SnapshotLogWriter log = SnapshotLogWriter.open(Disk.local(), store, "test")) {
+            for (int poll = 0; poll < 30; poll++) {
+                if (poll % 10 == 0) {
+                    log.roll();
+                }
+                log.append(poll, List.of(new byte[] {(byte) poll}));
+                backup().sync(store);
+            }
+            log.deleteBefore(10);
+        }
+        backup().sync(store);
+        Checkpoint.create(backup().path(), dir.resolve("home"));
+
+        for (Path copy : List.of(backup().path(), dir.resolve("home"))) {
+            try (Archive archive = open(copy)) {
+                assertThat(SnapshotLogReader.allOf(archive).get(0).segments())
+                        .containsExactly(
+                                new SnapshotLogReader.Span(10, 19, 10), new SnapshotLogReader.Span(20, 29, 20));
+            }
+        }
+    }
+
+    /** A power cut takes records that had been uploaded before their fsync, and others come at their offsets. */
+    @Test
+    void recordsThatReplaceUnsyncedOnesAreNotTakenForUploaded() throws IOException {
+        Path store = store("store", Map.of(), records(0, 0, 10));
+        Path log = store.resolve("orders-0/00000000000000000000.log");
+        Path manifest = store.resolve("orders-0/manifest");
+        byte[] durableLog = Files.readAllBytes(log);
+        byte[] durableManifest;
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
+            writer.append(UploadingWorker.record(0, 10, 100));
+            writer.flush();
+            durableManifest = Files.readAllBytes(manifest);
+            assertThat(backup().sync(store).records()).isEqualTo(11);
+        }
+        Files.write(log, durableLog);
+        Files.write(manifest, durableManifest);
+        store("store", Map.of(), records(1, 10, 12));
+
+        assertThat(backup().sync(store).problems()).singleElement().asString().contains("from offset 10 on");
+    }
+}
