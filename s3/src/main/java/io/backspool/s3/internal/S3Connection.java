@@ -1,8 +1,15 @@
 package io.backspool.s3.internal;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.hc.client5.http.SystemDefaultDnsResolver;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.endpoint.AwsClientEndpointProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -51,6 +58,7 @@ record S3Connection(S3Client client, S3Credentials credentials, String server) i
                 .credentialsProvider(credentials)
                 .httpClientBuilder(Apache5HttpClient.builder()
                         .maxConnections(MAX_CONNECTIONS)
+                        .dnsResolver(new FewAddresses())
                         .connectionTimeout(timeouts.connect())
                         .socketTimeout(timeouts.silence())
                         .connectionAcquisitionTimeout(timeouts.silence())
@@ -110,6 +118,27 @@ record S3Connection(S3Client client, S3Credentials credentials, String server) i
             return Optional.ofNullable(provider.getRegion());
         } catch (SdkClientException e) {
             return Optional.empty();
+        }
+    }
+
+    /** S3's names have many addresses. Behind a firewall, waiting for each in turn would take a minute. */
+    static final class FewAddresses extends SystemDefaultDnsResolver {
+        private static final int PER_IP_VERSION = 2;
+
+        @Override
+        public InetAddress[] resolve(String host) throws UnknownHostException {
+            return first(super.resolve(host));
+        }
+
+        static InetAddress[] first(InetAddress... addresses) {
+            Map<Class<?>, Integer> seen = new HashMap<>();
+            List<InetAddress> kept = new ArrayList<>();
+            for (InetAddress address : addresses) {
+                if (seen.merge(address.getClass(), 1, Integer::sum) <= PER_IP_VERSION) {
+                    kept.add(address);
+                }
+            }
+            return kept.toArray(InetAddress[]::new);
         }
     }
 

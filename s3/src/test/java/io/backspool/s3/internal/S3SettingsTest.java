@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.backspool.spi.RemoteStorage;
 import io.backspool.spi.Settings;
+import java.net.InetAddress;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -66,6 +67,14 @@ class S3SettingsTest {
                 .withMessageContainingAll(name, advice)
                 .withMessageNotContaining("hunter2")
                 .withNoCause();
+    }
+
+    @Test
+    void twoAddressesOfEachIpVersionAreTried() throws Exception {
+        InetAddress four = InetAddress.getByAddress(new byte[4]);
+        InetAddress six = InetAddress.getByAddress(new byte[16]);
+        assertThat(S3Connection.FewAddresses.first(four, four, four, six, six, six))
+                .containsExactly(four, four, six, six);
     }
 
     @Test
