@@ -43,7 +43,7 @@ public final class Backspool {
     /** Runs a command line, and returns its exit code. */
     public static int run(Terminal terminal, InstantSource clock, String... args) {
         Backspool top = new Backspool();
-        ErrorReporter failures = new ErrorReporter(terminal, () -> top.debug);
+        ErrorReporter failures = new ErrorReporter(terminal, () -> top.debug, List.of(args));
         PrintWriter help = new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8));
         try {
             CommandLine commands = new CommandLine(top);
@@ -81,6 +81,7 @@ public final class Backspool {
                 new DropCommand(terminal),
                 new DumpCommand(terminal),
                 new CheckpointCommand(terminal),
+                new SyncCommand(terminal),
                 new CompletionCommand(terminal, top),
                 new CommandLine.HelpCommand());
         for (Object command : all) {

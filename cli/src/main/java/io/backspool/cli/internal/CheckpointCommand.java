@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Checkpoint;
+import io.backspool.internal.config.BucketPath;
 import io.backspool.model.CheckpointSummary;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
@@ -14,11 +15,20 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "checkpoint",
         description = "Makes a consistent copy of a store, even a live one, by hard links where it can.",
-        footer = {"%nExample:", "  backspool checkpoint --store /var/lib/backspool /var/lib/backspool-monday"})
+        footer = {
+            "%nExamples:",
+            "  backspool checkpoint --store /var/lib/backspool /var/lib/backspool-monday",
+            "  backspool checkpoint --store s3://backups/kafka archive"
+        })
 final class CheckpointCommand implements Callable<Integer> {
     private final Terminal terminal;
 
-    @Option(names = "--store", paramLabel = "DIR", required = true, description = "The store to copy.")
+    @Option(
+            names = "--store",
+            paramLabel = "DIR|URL",
+            converter = OptionConverters.StoreOrBucket.class,
+            required = true,
+            description = "The store to copy, or a bucket's URL.")
     private Path store = Path.of("");
 
     @Parameters(paramLabel = "DEST", description = "An empty or missing directory outside the store.")
@@ -43,8 +53,9 @@ final class CheckpointCommand implements Callable<Integer> {
         if (copy.problems().isEmpty()) {
             return ExitCode.DONE;
         }
-        terminal.error("The store is damaged, and the checkpoint has what is left. Run `backspool verify --store "
-                + store + "`.");
+        terminal.error("The " + (store instanceof BucketPath ? "bucket" : "store")
+                + " is damaged, and the checkpoint has what is left. Run `backspool verify --store "
+                + UserText.quote(store.toString()) + "`.");
         return ExitCode.FAILED;
     }
 }

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import picocli.CommandLine.ParameterException;
@@ -19,14 +22,16 @@ import picocli.CommandLine.ParameterException;
 final class ErrorReporter {
     private final Terminal terminal;
     private final BooleanSupplier debug;
+    private final List<String> args;
 
-    ErrorReporter(Terminal terminal, BooleanSupplier debug) {
+    ErrorReporter(Terminal terminal, BooleanSupplier debug, List<String> args) {
         this.terminal = terminal;
         this.debug = debug;
+        this.args = args;
     }
 
     int reportUsage(ParameterException error) {
-        terminal.error(UsageErrors.explain(error));
+        terminal.error(UrlSecrets.hide(UsageErrors.explain(error), args));
         terminal.say("See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
         return ExitCode.BAD_INPUT;
     }
@@ -37,9 +42,12 @@ final class ErrorReporter {
         if (error instanceof StandardOutput.ClosedPipeException) {
             return ExitCode.DONE;
         }
-        terminal.error(describe(error));
+        terminal.error(UrlSecrets.hide(describe(error), args));
         if (debug.getAsBoolean()) {
-            thrown.printStackTrace(terminal.err());
+            StringWriter trace = new StringWriter();
+            thrown.printStackTrace(new PrintWriter(trace));
+            terminal.err().print(UrlSecrets.hide(trace.toString(), args));
+            terminal.err().flush();
         }
         return error instanceof BadInputException ? ExitCode.BAD_INPUT : ExitCode.FAILED;
     }

@@ -1,5 +1,7 @@
 package io.backspool.cli.internal;
 
+import io.backspool.Bucket;
+import io.backspool.internal.config.BucketAddress;
 import io.backspool.internal.io.LocalPathCheck;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Isolation;
@@ -102,6 +104,18 @@ final class OptionConverters {
             return LocalPathCheck.parse(text);
         } catch (BadInputException e) {
             throw new TypeConversionException(e.getMessage());
+        }
+    }
+
+    /** For a store that is only read, which may be a bucket. */
+    static final class StoreOrBucket implements ITypeConverter<Path> {
+        @Override
+        public Path convert(String text) {
+            try {
+                return BucketAddress.isUrl(text) ? Bucket.at(text).path() : toPath(text);
+            } catch (BadInputException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
         }
     }
 

@@ -35,7 +35,11 @@ final class RestoreCommand implements Callable<Integer> {
     private final Terminal terminal;
     private final InstantSource clock;
 
-    @Option(names = "--store", paramLabel = "DIR", description = "A store. Repeat it to read several as one.")
+    @Option(
+            names = "--store",
+            paramLabel = "DIR|URL",
+            converter = OptionConverters.StoreOrBucket.class,
+            description = "A store, or a bucket's URL. Repeat it to read several as one.")
     private List<Path> stores = new ArrayList<>();
 
     @Option(

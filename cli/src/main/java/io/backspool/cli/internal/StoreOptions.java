@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
+import io.backspool.internal.config.BucketPath;
 import io.backspool.model.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,9 +16,10 @@ import picocli.CommandLine.Option;
 final class StoreOptions {
     @Option(
             names = "--store",
-            paramLabel = "DIR",
+            paramLabel = "DIR|URL",
+            converter = OptionConverters.StoreOrBucket.class,
             required = true,
-            description = "A store, or a broker's log directory. Repeat it to read several as one.")
+            description = "A store, a bucket's URL, or a broker's log directory. Repeat it to read several as one.")
     private List<Path> stores = new ArrayList<>();
 
     Archive open(Terminal terminal) throws IOException {
@@ -28,11 +30,12 @@ final class StoreOptions {
         return stores;
     }
 
-    /** Whether the finding is in a store. {@code repair} refuses a broker's directory. */
+    /** Whether the finding is in a store. {@code repair} refuses a bucket and a broker's directory. */
     boolean canRepair(Finding finding) {
         return stores.stream()
-                .anyMatch(store ->
-                        finding.file().startsWith(store) && Files.exists(store.resolve("backspool.properties")));
+                .anyMatch(store -> !(store instanceof BucketPath)
+                        && finding.file().startsWith(store)
+                        && Files.exists(store.resolve("backspool.properties")));
     }
 
     static Archive open(List<Path> stores, Terminal terminal) throws IOException {

@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Archive;
+import io.backspool.internal.config.BucketPath;
 import io.backspool.model.Finding;
 import io.backspool.model.Verification;
 import io.backspool.text.internal.HumanFormat;
@@ -57,9 +58,17 @@ final class VerifyCommand implements Callable<Integer> {
         terminal.say(checked
                 + HumanFormat.count(findings.size(), "problem")
                 + (lost ? ", and some records cannot be read." : ", but every listed record can be read.")
-                + (findings.stream().anyMatch(stores::canRepair)
-                        ? " `backspool repair` shows what can be done."
-                        : " Backspool only reads a broker's directory, and cannot repair it."));
+                + advice(findings));
         return ExitCode.FAILED;
+    }
+
+    private String advice(List<Finding> findings) {
+        String advice =
+                findings.stream().anyMatch(stores::canRepair) ? " `backspool repair` shows what can be done." : "";
+        if (findings.stream().anyMatch(finding -> finding.file() instanceof BucketPath)) {
+            return advice
+                    + " A bucket is not repaired in place: `backspool checkpoint` copies what can be read to a local store.";
+        }
+        return advice.isEmpty() ? " Backspool only reads a broker's directory, and cannot repair it." : advice;
     }
 }
