@@ -40,8 +40,8 @@
     <kafka.version>4.4.0</kafka.version>
     <!-- The API that a Connect worker supplies. -->
     <slf4j.version>1.7.36</slf4j.version>
-    <!-- Most tests are too short to repay the optimizing compiler, which would take a core from the others. -->
-    <test.jvm>-XX:TieredStopAtLevel=1</test.jvm>
+    <!-- Most tests are too short to repay the optimizing compiler or a concurrent collector, which would take a core from the others. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
     <!-- Failsafe does not heed -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
@@ -239,6 +239,7 @@
           <systemPropertyVariables>
             <backspool.full>${backspool.full}</backspool.full>
             <backspool.s3.server>${backspool.s3.server}</backspool.s3.server>
+            <backspool.cluster.cache>${maven.multiModuleProjectDirectory}/local-cluster/target/class-data</backspool.cluster.cache>
           </systemPropertyVariables>
           <environmentVariables>
             <!-- AWS's searches for credentials and a region would otherwise end at the instance metadata service. -->

@@ -13,8 +13,8 @@
   <description>The store, the built-in providers and the replay API.</description>
 
   <properties>
-    <!-- These tests compute for minutes, and some measure what the optimized code allocates. -->
-    <test.jvm>-XX:TieredStopAtLevel=4</test.jvm>
+    <!-- These tests compute for minutes, which repays the optimizing compiler if it inlines little. -->
+    <test.jvm>-XX:+UseSerialGC -Xmn128m -XX:FreqInlineSize=50 -XX:InlineSmallCode=500 -XX:MaxInlineLevel=6</test.jvm>
   </properties>
 
   <dependencies>

@@ -42,6 +42,8 @@ final class ForkedJvm implements AutoCloseable {
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + limits.heap(),
+                // A scaled-down run is too short to repay the optimizing compiler.
+                "-XX:TieredStopAtLevel=" + (Boolean.getBoolean("backspool.full") ? 4 : 1),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:ErrorFile=" + scratch.resolve("crash-%p.log"),
                 "-cp",

@@ -9,11 +9,17 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Runs the suites that start other processes at a tiny size. They check their answers; no time is judged. */
 class ForkingSuitesIT {
     private final ByteArrayOutputStream table = new ByteArrayOutputStream();
+
+    @BeforeAll
+    static void leaveOutTheOptimizingCompiler() {
+        System.setProperty("backspool.cluster.untimed", Boolean.toString(!Boolean.getBoolean("backspool.full")));
+    }
 
     /** Not bin/backspool, which would start a build within this one. */
     private static Command packaged(Lab unused) {

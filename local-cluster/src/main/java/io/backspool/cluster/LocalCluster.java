@@ -23,7 +23,9 @@ import org.apache.kafka.common.Uuid;
  * }</pre>
  *
  * <p>The JVMs are tuned to start quickly. Set the system property {@code backspool.cluster.optimize} to {@code true}
- * to give them the optimizing compiler.
+ * to give them the optimizing compiler; a test of a benchmark overrules that with {@code backspool.cluster.untimed}.
+ * If {@code backspool.cluster.cache} names a directory, the first cluster to close leaves a class-data archive there,
+ * from which later ones start sooner.
  */
 public final class LocalCluster implements AutoCloseable {
     private final Path dir;
@@ -135,5 +137,6 @@ public final class LocalCluster implements AutoCloseable {
         workers.forEach(Worker::kill);
         furtherBrokers.forEach(Broker::kill);
         broker.kill();
+        jvm.saveClassData();
     }
 }
