@@ -158,11 +158,34 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Many of these tests mostly wait, for a time-out or a broker. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
             <cli.zip>${project.build.directory}/backspool-${project.version}.zip</cli.zip>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <execution>
+            <id>default</id>
+            <configuration>
+              <excludedGroups>alone</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The gateway closes on consumers that stall, so these run with no other fork and no long collection. -->
+            <id>alone</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <groups>alone</groups>
+              <forkCount>1</forkCount>
+              <argLine>${test.jvm} -XX:-UseSerialGC</argLine>
+              <reportsDirectory>${project.build.directory}/failsafe-reports/alone</reportsDirectory>
+              <summaryFile>${project.build.directory}/failsafe-reports/alone/failsafe-summary.xml</summaryFile>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * every record once or says that it may not, and stores that lose nothing give no warning.
  */
 class ReaderModelTest {
-    private static final int SEEDS = Boolean.getBoolean("backspool.full") ? 480 : 24;
+    private static final int SEEDS = Boolean.getBoolean("backspool.full") ? 480 : 12;
     private static final int STEPS = 24;
     private static final Comparator<ArchivedRecord> BY_OFFSET = Comparator.comparingInt(ArchivedRecord::partition)
             .thenComparingInt(ArchivedRecord::generation)

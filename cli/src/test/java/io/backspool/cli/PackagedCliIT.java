@@ -33,6 +33,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -80,7 +81,7 @@ class PackagedCliIT {
                         "JAVA_HOME",
                         System.getProperty("java.home"),
                         "JAVA_OPTS",
-                        "-Xmx1g -Dfile.encoding=US-ASCII"));
+                        "-Xmx1g -XX:TieredStopAtLevel=1 -Dfile.encoding=US-ASCII"));
         return command;
     }
 
@@ -185,6 +186,7 @@ class PackagedCliIT {
     }
 
     @Test
+    @Tag("alone")
     void servesTwoHundredConsumersInAQuarterGigabyteOfHeap() throws Exception {
         int records = Boolean.getBoolean("backspool.full") ? 20_000 : 2_500;
         Random random = new Random(1);

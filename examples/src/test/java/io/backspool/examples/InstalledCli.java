@@ -55,6 +55,7 @@ public final class InstalledCli {
                 .redirectError(dir.resolve("err").toFile());
         command.command().addAll(List.of(args.split(" ")));
         command.environment().putAll(Map.of("JAVA_HOME", System.getProperty("java.home"), "CLASSPATH", classPath));
+        command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         int exitCode = command.start().waitFor();
         return new Run(exitCode, Files.readString(dir.resolve("out")), Files.readString(dir.resolve("err")));
     }

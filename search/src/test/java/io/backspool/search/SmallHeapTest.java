@@ -56,6 +56,7 @@ class SmallHeapTest extends SearchFixture {
         flush();
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
                         heap,
                         "-cp",
                         System.getProperty("java.class.path"),

@@ -151,7 +151,7 @@ class RestoreSecurityIT extends RecoveryFixture {
         command.command().addAll(List.of(options));
         command.environment().remove("CLASSPATH");
         command.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + javaOptions);
+        command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + javaOptions);
         int exitCode = command.start().waitFor();
         Run run = new Run(exitCode, Files.readString(dir.resolve("out")), Files.readString(dir.resolve("err")));
         assertThat(run.out() + run.err()).doesNotContain(PASSWORD);

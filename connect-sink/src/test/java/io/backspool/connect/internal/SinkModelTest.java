@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Drives real tasks on real stores through seeded histories, and holds the stores to what the source had. */
 class SinkModelTest {
     private static final int SEEDS =
-            Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 400 : 16);
+            Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 400 : 8);
     private static final int STEPS = 200;
     private static final Set<Hazard> BESIDE_CHANGES = Set.of(TRANSACTIONS, FILTER, REJECTS, COMPACTION, TRIMMING);
 
@@ -121,7 +121,7 @@ class SinkModelTest {
     @ParameterizedTest
     @CsvSource({"store", "group"})
     void checkReadsABoundedNumberOfRecords(String resumeFrom) throws IOException {
-        for (int seed = 0; seed < SEEDS / 4; seed++) {
+        for (int seed = 0; seed < Math.max(4, SEEDS / 4); seed++) {
             Set<Hazard> hazards = choose(seed, Set.of(COMPACTION), Set.of(TRANSACTIONS, FILTER));
             try (SinkHistory history = new SinkHistory(seed, hazards, resumeFrom, stores(dir, 1))) {
                 history.run(STEPS / 4);

@@ -96,6 +96,7 @@ class DemoIT {
                         "-XX:TieredStopAtLevel=1",
                         "-Djava.io.tmpdir=" + temp,
                         "-Dbackspool.checkout=..",
+                        "-Dbackspool.cluster.cache=../local-cluster/target/class-data",
                         "-cp",
                         "target/classes" + File.pathSeparator + "target/lib/*",
                         Demo.class.getName(),

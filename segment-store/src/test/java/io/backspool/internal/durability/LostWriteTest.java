@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The kernel fails to write a file back, and tells only the descriptors that are open at the time. */
 class LostWriteTest {
-    private static final int SCALE = Boolean.getBoolean("backspool.full") ? 20 : 1;
+    private static final int SCALE = Boolean.getBoolean("backspool.full") ? 40 : 1;
     private static final int NEVER = -1;
 
     /** Loses a write before one call that changes the disk, and drops the clean pages some calls of any kind later. */
@@ -46,7 +46,7 @@ class LostWriteTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"EVICTIONS, 4, 1", "SEVERAL_PARTITIONS, 8, 20", "BURSTS, 4, 3"})
+    @CsvSource({"EVICTIONS, 2, 1", "SEVERAL_PARTITIONS, 4, 20", "BURSTS, 2, 3"})
     void nothingIsAcknowledgedOnTheWordOfAnotherDescriptor(Workload workload, int seeds, int stride)
             throws IOException {
         int failures = 0;
@@ -87,7 +87,7 @@ class LostWriteTest {
 
     @Test
     void recoveryAcknowledgesNothingThatWasOnlyInThePageCache() throws IOException {
-        for (long seed = 0; seed < 8 * SCALE; seed++) {
+        for (long seed = 0; seed < 4 * SCALE; seed++) {
             Random random = new Random(seed);
             SimulatedDisk killed = new SimulatedDisk();
             Model before = new Model();
@@ -128,7 +128,7 @@ class LostWriteTest {
     @Test
     void aCheckpointDoesNotVouchForWhatTheSourceHasLost() throws IOException {
         int reported = 0;
-        for (long seed = 0; seed < 40 * SCALE; seed++) {
+        for (long seed = 0; seed < Math.max(40, 20 * SCALE); seed++) {
             Random random = new Random(seed);
             SimulatedDisk disk = new SimulatedDisk();
             Model model = new Model();

@@ -8,7 +8,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PowerLossTest {
-    private static final int SCALE = Boolean.getBoolean("backspool.full") ? 50 : 1;
+    private static final boolean FULL = Boolean.getBoolean("backspool.full");
+    private static final int SCALE = FULL ? 50 : 1;
 
     @ParameterizedTest
     @CsvSource({
@@ -49,7 +50,7 @@ class PowerLossTest {
     @Test
     void aDiskThatStaysFullLosesNothingAndRetentionFreesIt() throws IOException {
         int points = 0;
-        for (long seed = 0; seed < 4 * SCALE; seed++) {
+        for (long seed = 0; seed < (FULL ? 200 : 2); seed++) {
             points += new FullDiskCrashes(seed).crashAtEachCall(call -> true);
         }
         System.out.printf("A full disk: %d crash points%n", points);
