@@ -133,6 +133,30 @@ class BucketUploadTest extends BucketFixture {
     }
 
     @Test
+    void recordsFromAfterATruncationDoNotFillTheHolesOfThoseBefore() throws IOException {
+        worker("before").archive(0, 0, 13).archive(0, 15, 25).upload();
+        UploadingWorker after = worker("after").archive(0, 0, 13).archive(1, 13, 20);
+
+        assertThat(after.upload().setAside()).singleElement().asString().contains("from offset 13 on");
+
+        assertThat(inBucket()).hasSize(23);
+    }
+
+    @Test
+    void whatWasJoinedOnUnverifiedAfterTheEndOfALifeIsDoubtful() throws IOException {
+        UploadingWorker witness = worker("witness").archive(0, 0, 20);
+        witness.upload();
+        UploadingWorker blind = worker("blind").join();
+        blind.note(UNVERIFIED_JOIN, 80, 80);
+        blind.archive(1, 80, 90).upload();
+
+        witness.partition.startGeneration(1);
+        witness.archive(1, 0, 85).upload();
+
+        assertThat(notes(0)).contains(note(DOUBTFUL, 80, 89));
+    }
+
+    @Test
     void recreatedTopicGetsOneGenerationHoweverManyWorkersNotice() throws IOException {
         UploadingWorker one = worker("one").archive(0, 0, 100);
         one.upload();

@@ -49,6 +49,8 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
 
     /** Whether a kill may lose the saved position, as a power cut does. */
     boolean losesPosition = true;
+    /** Where the tasks upload to, if anywhere. */
+    SimulatedBucket bucket;
 
     private final Random random;
     private final Set<Hazard> hazards;
@@ -99,6 +101,9 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
     private void steps(int steps) throws IOException {
         for (int step = 0; step < steps; step++) {
             step(partitions.get(random.nextInt(partitions.size())));
+            if (bucket != null) {
+                bucket.step();
+            }
             if (killing && disk.hasFailed()) {
                 kill();
             }
@@ -244,13 +249,20 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
         }
     }
 
-    private void start() {
+    private void start() throws IOException {
+        if (bucket != null) {
+            bucket.mayLoseDisk(stores);
+        }
         disk = new FailingDisk();
         killing = false;
+        IngestStore.Opener opener = IngestStore.on(disk.disk());
         task = new BackspoolSinkTask(
-                IngestStore.on(disk.disk()), () -> Instant.ofEpochMilli(now.get()), WINDOW, () -> topicIds);
+                bucket == null ? opener : bucket.watching(opener),
+                () -> Instant.ofEpochMilli(now.get()),
+                WINDOW,
+                () -> topicIds);
         worker = new SimulatedWorker(task, random, () -> !(killing && disk.hasFailed()), this);
-        task.start(Map.of(
+        Map<String, String> settings = new HashMap<>(Map.of(
                 "store.dir",
                 stores.get(random.nextInt(stores.size())).toString(),
                 "resume.from",
@@ -259,13 +271,15 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
                 "none",
                 "transforms",
                 hazards.contains(Hazard.FILTER) ? "filter" : ""));
+        settings.putAll(bucket == null ? Map.of() : bucket.settings());
+        task.start(settings);
         worker.assign(partitions, stores.size() == 1 && random.nextInt(6) == 0);
         overtaken.clear();
         running.clear();
         startMillis = now.get();
     }
 
-    private void restart() {
+    private void restart() throws IOException {
         worker.revoke();
         task.stop();
         start();
@@ -297,11 +311,17 @@ final class SinkHistory implements SimulatedWorker.Observer, AutoCloseable {
             topicIds.unreliable = false;
         }
         for (int round = 0; round < (topicIds == null ? 3 : 5); round++) {
+            if (bucket != null) {
+                bucket.upload();
+            }
             now.addAndGet(60_000);
             for (SimulatedPartition partition : partitions) {
                 partition.produce(Kind.PLAIN);
             }
             awaitCommit();
+        }
+        if (bucket != null) {
+            bucket.upload();
         }
         if (unreliable) {
             topicIds.unreliable = true;

@@ -151,7 +151,7 @@ class SinkModelTest {
         history(235, Set.of(TRANSACTIONS, REJECTS, COMPACTION, TRIMMING), "group", 2, (source, archive) -> {});
     }
 
-    private static void assertHasTheSource(SimulatedPartition source, List<Generation> archive) {
+    static void assertHasTheSource(SimulatedPartition source, List<Generation> archive) {
         assertThat(source.log.values())
                 .as("the records that the source still has")
                 .filteredOn(entry -> entry.kind() == Kind.PLAIN)
@@ -201,7 +201,7 @@ class SinkModelTest {
         return hazards;
     }
 
-    private static void assertAccountedFor(SinkHistory history, SimulatedPartition source, List<Generation> archive) {
+    static void assertAccountedFor(SinkHistory history, SimulatedPartition source, List<Generation> archive) {
         for (Entry entry : source.produced) {
             List<Generation> holders =
                     archive.stream().filter(generation -> generation.has(entry)).toList();
@@ -244,16 +244,22 @@ class SinkModelTest {
     static List<Generation> read(List<Path> stores, int partition) throws IOException {
         List<Generation> generations = new ArrayList<>();
         for (Path store : stores.stream().filter(Files::exists).toList()) {
-            try (Archive archive = Archive.open(List.of(store), warning -> {})) {
-                for (PartitionSummary summary : archive.partitions()) {
-                    if (summary.partition() == partition) {
-                        generations.add(new Generation(
-                                store,
-                                summary.generation(),
-                                summary.topicId().orElse(""),
-                                ids(archive, summary),
-                                summary.notes()));
-                    }
+            generations.addAll(readOne(store, partition));
+        }
+        return generations;
+    }
+
+    static List<Generation> readOne(Path store, int partition) throws IOException {
+        List<Generation> generations = new ArrayList<>();
+        try (Archive archive = Archive.open(List.of(store), warning -> {})) {
+            for (PartitionSummary summary : archive.partitions()) {
+                if (summary.partition() == partition) {
+                    generations.add(new Generation(
+                            store,
+                            summary.generation(),
+                            summary.topicId().orElse(""),
+                            ids(archive, summary),
+                            summary.notes()));
                 }
             }
         }

@@ -61,7 +61,7 @@ class TopicIdModelTest {
         });
     }
 
-    private static void assertTrueToItsId(SimulatedPartition source, Generation generation) {
+    static void assertTrueToItsId(SimulatedPartition source, Generation generation) {
         List<Entry> own = source.produced.stream()
                 .filter(entry -> SimulatedTopicIds.of(entry.life()).equals(generation.topicId()))
                 .toList();

@@ -17,7 +17,9 @@ import io.backspool.internal.remote.Catalog;
 import io.backspool.internal.remote.CatalogGeneration;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.Note;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -64,10 +66,19 @@ final class BucketRecords implements AutoCloseable {
 
     /** The bucket's records in a range. */
     RecordCursor cursor(long from, long to) throws IOException {
+        return log().cursor(context, ReadBounds.offsets(from, to));
+    }
+
+    /** The generation's notes, if the bucket answers. */
+    List<Note> notes() {
+        return lookups.attempt(() -> Optional.of(log().state().notes())).orElse(List.of());
+    }
+
+    private LogSnapshot log() throws IOException {
         if (log == null) {
             log = read();
         }
-        return log.cursor(context, ReadBounds.offsets(from, to));
+        return log;
     }
 
     private LogSnapshot read() throws IOException {

@@ -107,10 +107,9 @@ public final class IngestStore implements Closeable {
         uploader.start();
     }
 
-    /** Uploads all that is due, and waits for that. A simulation calls it in place of the timer. */
+    /** Uploads all that is new, and waits for that. A simulation calls it in place of the timer. */
     public void uploadNow() {
-        uploader.round();
-        uploader.awaitIdle(Long.MAX_VALUE);
+        uploader.uploadNow();
     }
 
     /** How often an upload has failed. Any thread may ask. */

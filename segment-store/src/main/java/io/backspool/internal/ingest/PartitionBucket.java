@@ -5,8 +5,10 @@ import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.upload.UploadedPartition;
+import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -61,11 +63,19 @@ public final class PartitionBucket {
                 .flatMap(range -> records().atOrAfter(range.from()));
     }
 
+    /** Whether the store leaves any of some offsets to the bucket. */
+    boolean holdsAny(OffsetRange range) {
+        return !records().offsets().retain(range.first(), range.last() + 1).isEmpty();
+    }
+
+    /** The bucket's notes, if the store leaves anything to it and it answers. */
+    List<Note> notes() {
+        return records().offsets().isEmpty() ? List.of() : records().notes();
+    }
+
     /** The records of a range, if only the bucket has any of them. A hole must not be made up, so this may fail. */
     Optional<RecordCursor> cursor(long from, long to) throws IOException {
-        return records().offsets().retain(from, to).isEmpty()
-                ? Optional.empty()
-                : Optional.of(records().cursor(from, to));
+        return holdsAny(new OffsetRange(from, to - 1)) ? Optional.of(records().cursor(from, to)) : Optional.empty();
     }
 
     /** The topic ID of each generation that the bucket has of a partition, as far as it answers. */

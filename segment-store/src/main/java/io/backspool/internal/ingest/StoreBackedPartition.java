@@ -124,8 +124,9 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public void note(List<Note> notes) throws IOException {
-        List<Note> added =
-                NoteMerger.merge(notes).stream().filter(note -> !isNoted(note)).toList();
+        List<Note> added = NoteMerger.merge(notes).stream()
+                .filter(note -> !isNoted(writer.state().notes(), note))
+                .toList();
         if (!added.isEmpty()) {
             writer.changeNotes(old ->
                     NoteMerger.merge(Stream.concat(old.stream(), added.stream()).toList()));
@@ -135,11 +136,13 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public List<Note> notes() {
-        return writer.state().notes();
+        return Stream.concat(
+                        writer.state().notes().stream(), bucket().stream().flatMap(remote -> remote.notes().stream()))
+                .toList();
     }
 
-    private boolean isNoted(Note wanted) {
-        return notes().stream()
+    private static boolean isNoted(List<Note> notes, Note wanted) {
+        return notes.stream()
                 .anyMatch(note -> !NoteMerger.isProvisional(note)
                         && note.kind() == wanted.kind()
                         && note.firstOffset() <= wanted.firstOffset()
@@ -148,7 +151,9 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
 
     @Override
     public boolean hasGap(OffsetRange offsets) {
-        return isNoted(offsets.as(Note.Kind.GAP));
+        Note gap = offsets.as(Note.Kind.GAP);
+        return isNoted(writer.state().notes(), gap)
+                || (bucket != null && bucket.holdsAny(offsets) && isNoted(bucket.notes(), gap));
     }
 
     @Override

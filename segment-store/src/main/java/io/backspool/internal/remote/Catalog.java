@@ -86,11 +86,17 @@ public record Catalog(
 
     /**
      * A generation's state for a reader. Once it has a successor, the records that no worker has vouched for are
-     * doubtful, as the worker that uploaded them would have noted if it had lived to see the change.
+     * doubtful, as the worker that uploaded them would have noted if it had lived to see the change. So are those that
+     * another worker has joined on, unverified, after the end that the first one saw.
      */
     public ManifestState stateOf(CatalogGeneration generation) {
         ManifestState state = generation.state();
-        long from = Math.max(generation.progress().judgedBelow(), state.firstOffset());
+        long sure = state.notes().stream()
+                .filter(note -> note.kind() == Note.Kind.UNVERIFIED_JOIN
+                        && note.firstOffset() >= generation.progress().endedAt())
+                .mapToLong(Note::firstOffset)
+                .reduce(generation.progress().judgedBelow(), Math::min);
+        long from = Math.max(sure, state.firstOffset());
         if (from > state.lastOffset()
                 || newest().filter(last -> last.number() > generation.number()).isEmpty()) {
             return state;

@@ -25,7 +25,8 @@ import java.util.zip.CRC32C;
  *
  * <pre>
  * catalog    := "BSPC" version(1) id(8) commitId(8) sweptMillis(8) generation* retired* crc32c(4)
- * generation := number(4) state topicId confirmedOffset(8) nextOffset(8) judgedBelow(8) expiredBelow(8) (from(8) to(8))*
+ * generation := number(4) state topicId confirmedOffset(8) nextOffset(8) judgedBelow(8) endedAt(8) expiredBelow(8)
+ *               (from(8) to(8))*
  * retired    := key millis(8)
  * </pre>
  */
@@ -62,6 +63,7 @@ public final class CatalogFormat {
         CatalogGeneration.Coverage progress = generation.progress();
         out.writeLong(progress.nextOffset());
         out.writeLong(progress.judgedBelow());
+        out.writeLong(progress.endedAt());
         out.writeLong(progress.expiredBelow());
         writeAll(out, progress.covered(), range -> {
             out.writeLong(range.from());
@@ -109,6 +111,7 @@ public final class CatalogFormat {
                 state,
                 label.id().isEmpty() ? null : label,
                 new CatalogGeneration.Coverage(
+                        in.readLong(),
                         in.readLong(),
                         in.readLong(),
                         in.readLong(),

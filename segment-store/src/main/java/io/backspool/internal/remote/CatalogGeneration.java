@@ -21,14 +21,16 @@ public record CatalogGeneration(
      *
      * @param nextOffset the offset up to which they have read the topic, filtered records included
      * @param judgedBelow the records below this offset are known to be of this life, or else noted as doubtful
+     * @param endedAt the lowest offset at which any store has ended this life, or {@link Long#MAX_VALUE}
      * @param expiredBelow retention has deleted the records below this offset, and none is uploaded again
      * @param covered the offsets at which nothing is missing. A hole between records proves nothing by itself.
      */
-    public record Coverage(long nextOffset, long judgedBelow, long expiredBelow, List<Range> covered) {}
+    public record Coverage(long nextOffset, long judgedBelow, long endedAt, long expiredBelow, List<Range> covered) {}
 
     /** A generation with no record. */
     public static CatalogGeneration empty(int number) {
-        return new CatalogGeneration(number, ManifestState.EMPTY, null, new Coverage(0, 0, 0, List.of()));
+        return new CatalogGeneration(
+                number, ManifestState.EMPTY, null, new Coverage(0, 0, Long.MAX_VALUE, 0, List.of()));
     }
 
     /** Its segments, oldest first. */
@@ -64,6 +66,6 @@ public record CatalogGeneration(
                         .filter(note -> note.lastOffset() >= start)
                         .toList()),
                 label,
-                new Coverage(progress.nextOffset, progress.judgedBelow, start, progress.covered));
+                new Coverage(progress.nextOffset, progress.judgedBelow, progress.endedAt, start, progress.covered));
     }
 }

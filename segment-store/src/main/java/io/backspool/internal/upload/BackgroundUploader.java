@@ -160,7 +160,7 @@ public final class BackgroundUploader implements Closeable {
     }
 
     /** Queues all that is due, in a random order, so that a few partitions that always fail cannot starve the rest. */
-    public void round() {
+    private void round() {
         try {
             failures.startRound();
             List<TopicPartition> partitions = new ArrayList<>(store.partitions());
@@ -181,6 +181,14 @@ public final class BackgroundUploader implements Closeable {
         } catch (IOException | RuntimeException | Error e) {
             failures.report(store.path().toString(), null, e);
         }
+    }
+
+    /** Runs a round in which all is due, and waits for it. */
+    public void uploadNow() {
+        awaitIdle(Long.MAX_VALUE);
+        dueMillis.clear();
+        round();
+        awaitIdle(Long.MAX_VALUE);
     }
 
     private void submitOwn(UploadedPartition partition, TopicSettings topic) {
@@ -300,7 +308,7 @@ public final class BackgroundUploader implements Closeable {
     }
 
     /** Waits until no upload is queued, for so long at most, and says whether none is. */
-    public boolean awaitIdle(long nanos) {
+    private boolean awaitIdle(long nanos) {
         long start = System.nanoTime();
         while (!queued.isEmpty()
                 && System.nanoTime() - start < nanos

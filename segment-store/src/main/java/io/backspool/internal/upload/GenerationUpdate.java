@@ -99,6 +99,7 @@ final class GenerationUpdate {
                         new CatalogGeneration.Coverage(
                                 Math.max(was.nextOffset(), next),
                                 Math.max(was.judgedBelow(), judged),
+                                complete && local.closed() ? Math.min(was.endedAt(), done) : was.endedAt(),
                                 was.expiredBelow(),
                                 ranges.subList(Math.max(0, ranges.size() - MAX_COVERED_RANGES), ranges.size())))
                 .with(state.withNotes(NoteMerger.merge(caveats)));

@@ -163,7 +163,8 @@ final class GenerationUpload {
         if (next != null && from < generation.state().firstOffset() && isInAnother(from, end, -1)) {
             return end;
         }
-        return insert(from, end, update);
+        disagrees = next != null && comparison.divergesFrom(generation, end);
+        return disagrees ? from : insert(from, end, update);
     }
 
     /** Whether a later generation has all of a range's records or, for a negative direction, an earlier one of its topic. */
@@ -261,6 +262,9 @@ final class GenerationUpload {
             throws IOException {
         SegmentCopier.Copy copy = session.copier().finish();
         long added = Segment.recordsIn(copy.segments()) - Segment.recordsIn(replaced);
+        if (added == 0) {
+            return;
+        }
         if (added < 0) {
             throw new BackspoolException(local.directory() + " has lost records that the bucket has, so its later ones"
                     + " are not uploaded. Run `backspool repair`.");

@@ -96,7 +96,7 @@ public record JoinPoint(
         }
     }
 
-    /** The sink's next check needs the notes above the mark. */
+    /** The sink's next check needs the notes above the mark, even if the bucket is away then. */
     private List<Note> notes(ManifestState own, long markOffset) {
         return NoteMerger.merge(Stream.concat(
                         own.notes().stream().filter(note -> !NoteMerger.isProvisional(note)),

@@ -21,11 +21,12 @@ final class RecordComparison {
     /**
      * How a range compares.
      *
-     * @param agreesBelow the first offset at which the two have different records, or else the range's end
+     * @param agreesBelow the range's end, unless the two diverge before it
+     * @param sureBelow where the records start that the bucket lacks and no equal one follows, or else the same
      * @param common whether they have an equal record before that
-     * @param lacking whether the bucket lacks any record before that
+     * @param lacking whether the bucket lacks any record that was read
      */
-    record Result(long agreesBelow, boolean common, boolean lacking) {}
+    record Result(long agreesBelow, long sureBelow, boolean common, boolean lacking) {}
 
     private enum Until {
         END,
@@ -41,7 +42,16 @@ final class RecordComparison {
     }
 
     Result of(CatalogGeneration generation, long from, long to) throws IOException {
-        return compare(generation, from, to, Until.END);
+        Result result = compare(generation, from, to, Until.END);
+        return result.agreesBelow == to && result.sureBelow < to && divergesFrom(generation, to)
+                ? new Result(result.sureBelow, result.sureBelow, result.common, result.lacking)
+                : result;
+    }
+
+    /** Whether the first record that both have from an offset on differs. */
+    boolean divergesFrom(CatalogGeneration generation, long offset) throws IOException {
+        long to = Math.min(local.endOffset(), generation.endOffset());
+        return offset < to && compare(generation, offset, to, Until.COMMON).agreesBelow < to;
     }
 
     /** Whether the first record that both have is the same. It is empty if they have none in common. */
@@ -63,6 +73,7 @@ final class RecordComparison {
                 local.point().transformed() || generation.state().point().transformed();
         boolean common = false;
         int lacking = 0;
+        long unsureFrom = Long.MAX_VALUE;
         try (RecordCursor own = local.cursor(localContext, from, to);
                 OffsetLookup others =
                         new OffsetLookup(offset -> editor.cursor(bucketContext, generation, offset, to))) {
@@ -71,12 +82,16 @@ final class RecordComparison {
                 StoredRecord other = others.at(record.offset());
                 if (other == null) {
                     lacking = Math.min(MAX_UNCOMMON_RECORDS, lacking + 1);
+                    unsureFrom = Math.min(unsureFrom, record.offset());
                 } else if (byTime
                         ? other.timestamp() == record.timestamp()
                         : other.fingerprint().equals(record.fingerprint())) {
                     common = true;
+                    unsureFrom = Long.MAX_VALUE;
                 } else {
-                    return new Result(record.offset(), common, lacking > 0);
+                    // After a truncation, new records may stand in the holes between the old ones.
+                    long diverges = Math.min(unsureFrom, record.offset());
+                    return new Result(diverges, diverges, common, lacking > 0);
                 }
                 if (until == Until.LACKING
                         ? lacking > 0
@@ -88,6 +103,6 @@ final class RecordComparison {
         if (!localContext.takeTornWrites().isEmpty()) {
             throw new StaleViewException("The end of " + local.directory() + " keeps changing under its upload.");
         }
-        return new Result(to, common, lacking > 0);
+        return new Result(to, Math.min(unsureFrom, to), common, lacking > 0);
     }
 }
