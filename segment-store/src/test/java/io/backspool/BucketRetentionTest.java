@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.internal.upload.Uploader.Purpose;
+import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Progress;
 import java.io.IOException;
@@ -54,6 +55,25 @@ class BucketRetentionTest extends BucketFixture {
         Cleanup.of(worker.store, Map.of(setting, value), topic -> true).execute(step -> {}, Progress.NONE);
 
         assertThat(summary(worker.store, 0).firstOffset().orElseThrow()).isBetween(80L, 100L);
+    }
+
+    @Test
+    void sheddingRecordsThatWereUploadedBeforeTheirFsyncLeavesNoNote() throws IOException {
+        UploadingWorker worker = worker("worker", "local.retention.ms", "0");
+        for (ArchivedRecord record : records(0, 0, 10)) {
+            worker.append(record);
+        }
+        worker.partition.flush();
+        worker.upload();
+        worker.partition.sync();
+        worker.clean();
+
+        worker.archive(0, 10, 20).upload();
+        worker.clean();
+
+        assertThat(summary(bucket.path(), 0).notes()).isEmpty();
+        assertThat(read(Query.allTopics(), bucket.path())).isEqualTo(records(0, 0, 20));
+        assertThat(localRecords(worker)).isZero();
     }
 
     @Test

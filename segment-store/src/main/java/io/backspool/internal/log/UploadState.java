@@ -150,6 +150,11 @@ public record UploadState(
      * settings name a bucket.
      */
     public static long deletableBelow(GenerationDirectory directory, Optional<String> url) throws IOException {
-        return url.isEmpty() ? Long.MAX_VALUE : read(directory, url.get()).safeBelow();
+        if (url.isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        UploadState state = read(directory, url.get());
+        // The next upload needs the record of lastHash, to see that no crash has replaced it.
+        return state.durableBelow < state.safeBelow ? state.safeBelow - 1 : state.safeBelow;
     }
 }
