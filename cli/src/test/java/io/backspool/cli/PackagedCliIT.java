@@ -57,16 +57,23 @@ class PackagedCliIT {
     Path dir;
 
     @BeforeAll
-    static void unpack() throws IOException {
+    static void install() throws IOException {
+        launcher = unpack(installed);
+    }
+
+    /** Unpacks the zip, and returns its launcher. */
+    static Path unpack(Path installed) throws IOException {
+        List<Path> launchers = new ArrayList<>();
         try (FileSystem zip = FileSystems.newFileSystem(Path.of(System.getProperty("cli.zip")));
                 Stream<Path> entries = Files.walk(zip.getPath(""))) {
             for (Path entry : entries.toList()) {
                 Path copy = Files.copy(entry, installed.resolve("my tools").resolve(entry.toString()));
                 if (entry.endsWith("bin/backspool")) {
-                    launcher = copy;
+                    launchers.add(copy);
                 }
             }
         }
+        return launchers.get(0);
     }
 
     private ProcessBuilder command(String... args) {

@@ -356,6 +356,11 @@ components:
               bytes: { $ref: "#/components/schemas/Number" }
               segments: { $ref: "#/components/schemas/Number" }
               gaps: { $ref: "#/components/schemas/Number" }
+              remote_only_offsets:
+                {
+                  $ref: "#/components/schemas/Number",
+                  description: "Those that a store has left to a bucket which is not read.",
+                }
               doubts: { $ref: "#/components/schemas/Number", description: "Unverified joins and doubtful records." }
               damaged_ranges:
                 {

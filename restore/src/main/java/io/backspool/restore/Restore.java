@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.Replay;
+import io.backspool.internal.log.RemoteShare;
+import io.backspool.internal.query.ArchiveInternals;
+import io.backspool.internal.query.QuerySpec;
 import io.backspool.model.BadInputException;
 import io.backspool.restore.RestoreRequest.Mode;
 import java.io.IOException;
@@ -67,8 +70,25 @@ public final class Restore implements AutoCloseable {
             throw new BadInputException("A restore cannot follow: it checks the whole selection before it sends any.");
         }
         RecoverySteps.checkRequest(request, query);
+        refuseRemoteOnly(archive, query);
         RecordedCluster recorded = new RecordedCluster(archive, query, request);
         return plan(archive, query.orEmpty(recorded.topics().keySet()), recorded, progress);
+    }
+
+    /** Records that are sent first cannot be put behind earlier ones later, so these are refused as damage is. */
+    private static void refuseRemoteOnly(Archive archive, Query query) throws IOException {
+        QuerySpec spec = ArchiveInternals.spec(query);
+        List<RestoreRefusal> refusals = archive.partitions().stream()
+                .filter(copy -> query.selects(copy.topic(), copy.partition())
+                        && query.generation().orElse(copy.generation()) == copy.generation()
+                        && !RemoteShare.of(copy).lacking(spec.bounds()).isEmpty())
+                .<RestoreRefusal>map(copy -> new RestoreRefusal.RemoteOnly(
+                        copy.topic(), copy.partition(), RemoteShare.of(copy).url()))
+                .distinct()
+                .toList();
+        if (!refusals.isEmpty() && !spec.skipsDamaged) {
+            throw new RestoreRefusedException(refusals);
+        }
     }
 
     private RestorePlan plan(Archive archive, Query query, RecordedCluster recorded, Runnable progress)

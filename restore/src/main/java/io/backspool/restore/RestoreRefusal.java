@@ -25,6 +25,9 @@ public interface RestoreRefusal {
     /** An archived topic was recreated, and in these partitions the generation number stands for its other life. */
     record MixedLives(String topic, int generation, List<Integer> partitions) implements RestoreRefusal {}
 
+    /** A store has left selected records of an archived partition to the bucket at a URL, and no store that is read has them. */
+    record RemoteOnly(String topic, int partition, String url) implements RestoreRefusal {}
+
     /** The target has been written to since the plan. */
     record ConcurrentWriter(String topic) implements RestoreRefusal {}
 

@@ -10,6 +10,7 @@ import io.backspool.clusterstate.internal.SnapshotHistory;
 import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.ManifestNote;
+import io.backspool.internal.log.RemoteShare;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import io.backspool.model.Order;
@@ -56,6 +57,16 @@ final class RollbackArchive {
                 summaries().flatMap(summary -> summary.damage().stream()).findFirst();
         if (damage.isPresent()) {
             throw new DamageException(damage.get(), "A rollback needs every record. Run `backspool verify`.");
+        }
+        for (PartitionSummary copy : summaries().toList()) {
+            RemoteShare remote = RemoteShare.of(copy);
+            if (!remote.lacking().isEmpty()) {
+                throw new RollbackRefusedException(
+                        Reason.REMOTE_ONLY,
+                        "Some records of " + topic + "-" + copy.partition()
+                                + " are only in the bucket, and a rollback needs every record. Add --store "
+                                + remote.url() + ".");
+            }
         }
     }
 

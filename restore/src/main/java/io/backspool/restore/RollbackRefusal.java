@@ -16,6 +16,8 @@ public record RollbackRefusal(Reason reason, String explanation) {
         OTHER_TOPIC(false),
         /** The topic has committed records past the archive's end. */
         ARCHIVE_BEHIND(false),
+        /** A store has left records to its bucket, and no store that is read has them. */
+        REMOTE_ONLY(false),
         /** A transaction is open, so the present state is not settled. */
         OPEN_TRANSACTION(false),
         /** The topic has been written to since the plan. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.clusterstate.internal.SnapshotHistory;
+import io.backspool.internal.log.RemoteShare;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
@@ -83,6 +84,13 @@ final class LsCommand implements Callable<Integer> {
             terminal.say(total(partitions) + freshness(partitions));
         }
         snapshots.ifPresent(terminal::say);
+        partitions.stream()
+                .map(RemoteShare::of)
+                .filter(remote -> !remote.lacking().isEmpty())
+                .map(RemoteShare::url)
+                .distinct()
+                .forEach(url -> terminal.say("The counts leave out what only the bucket holds. Add --store "
+                        + UserText.quote(url) + " to see it."));
         long damaged = partitions.stream().mapToLong(row -> row.damage().size()).sum();
         if (damaged > 0) {
             terminal.error("The counts leave out " + HumanFormat.count(damaged, "range")
@@ -107,6 +115,10 @@ final class LsCommand implements Callable<Integer> {
         if (partitions.stream().anyMatch(row -> gaps(row) > 0)) {
             table.right("GAPS", row -> HumanFormat.number(gaps(row)));
         }
+        if (partitions.stream().anyMatch(row -> RemoteShare.of(row).lackingOffsets() > 0)) {
+            table.right(
+                    "REMOTE ONLY", row -> HumanFormat.number(RemoteShare.of(row).lackingOffsets()));
+        }
         if (partitions.stream().map(PartitionSummary::store).distinct().count() > 1) {
             table.left("STORE", row -> row.store().toString());
         }
@@ -126,6 +138,9 @@ final class LsCommand implements Callable<Integer> {
         table.right("SIZE", row -> HumanFormat.size(row.bytes()));
         if (totals.stream().anyMatch(row -> row.gaps() > 0)) {
             table.right("GAPS", row -> HumanFormat.number(row.gaps()));
+        }
+        if (totals.stream().anyMatch(row -> row.remoteOnlyOffsets() > 0)) {
+            table.right("REMOTE ONLY", row -> HumanFormat.number(row.remoteOnlyOffsets()));
         }
         return table.render(totals);
     }
@@ -202,6 +217,10 @@ final class LsCommand implements Callable<Integer> {
             row.notes()
                     .forEach(note ->
                             text.append(name).append(" has ").append(note).append(".\n"));
+            RemoteShare remote = RemoteShare.of(row);
+            remote.lacking()
+                    .forEach(range -> text.append(name + " has offsets " + HumanFormat.number(range.from()) + " to "
+                            + HumanFormat.number(range.to() - 1) + " only in " + remote.url() + ".\n"));
         }
         return text.isEmpty() ? "" : "\n" + text;
     }

@@ -64,6 +64,18 @@ final class RefusalText {
     }
 
     private void addSelection() {
+        together(
+                RestoreRefusal.RemoteOnly.class,
+                alike -> "Some of the selected records of "
+                        + UserText.some(alike.stream()
+                                .map(remote -> remote.topic() + "-" + remote.partition())
+                                .toList())
+                        + " are only in the bucket. Add "
+                        + alike.stream()
+                                .map(remote -> "--store " + UserText.quote(remote.url()))
+                                .distinct()
+                                .collect(Collectors.joining(" "))
+                        + ", or restore without them with --skip-damaged.");
         each(
                 RestoreRefusal.RenameNotSelected.class,
                 rename -> "--rename names '" + rename.topic() + "', which is not among the selected topics: "

@@ -58,7 +58,7 @@ final class StatusCommand implements Callable<Integer> {
     @Option(
             names = "--max-lag",
             paramLabel = "DURATION",
-            description = "How old a record may be that the archive still lacks. Default: 5m.")
+            description = "How old a record may be that the archive, or a store's bucket, still lacks. Default: 5m.")
     private String maxLag = "5m";
 
     @Option(

@@ -16,6 +16,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** What {@code backspool status} prints, as text and as JSON. */
 final class StatusReport {
@@ -48,6 +50,7 @@ final class StatusReport {
         } else if (status.isOk()) {
             lines.add("There was no topic to check.");
         }
+        addUploads(status.uploads(), lines);
         snapshotAge(status).ifPresent(age -> lines.add("Last snapshot: " + HumanFormat.duration(age) + " ago."));
         List<String> leftOut = status.leftOut();
         if (!leftOut.isEmpty()) {
@@ -55,6 +58,38 @@ final class StatusReport {
                     + (leftOut.size() > MAX_LEFT_OUT ? " and " + (leftOut.size() - MAX_LEFT_OUT) + " more." : "."));
         }
         return lines.stream().map(Terminal::printable).toList();
+    }
+
+    /** A line for each store and bucket, and one for each partition that is behind. */
+    private static void addUploads(List<Status.Upload> uploads, List<String> lines) {
+        uploads.stream()
+                .collect(Collectors.groupingBy(
+                        upload -> "Upload of " + upload.copy().store() + " to " + upload.url(),
+                        TreeMap::new,
+                        Collectors.toList()))
+                .forEach((title, all) -> {
+                    List<Status.Upload> behind = all.stream()
+                            .filter(upload -> !upload.lag().isZero())
+                            .toList();
+                    lines.add(title
+                            + (behind.isEmpty()
+                                    ? ": no lag."
+                                    : ": the lag is "
+                                            + HumanFormat.duration(
+                                                    uploadLag(behind).orElseThrow()) + "."));
+                    behind.forEach(upload -> lines.add("  "
+                            + HumanFormat.partition(
+                                    upload.copy().topic(),
+                                    upload.copy().partition(),
+                                    upload.copy().generation())
+                            + ": " + HumanFormat.duration(upload.lag()) + ", "
+                            + HumanFormat.count(upload.end() - upload.uploadedEnd(), "offset") + " from "
+                            + upload.uploadedEnd() + " on" + (upload.setAside() ? ", set aside." : ".")));
+                });
+    }
+
+    private static Optional<Duration> uploadLag(List<Status.Upload> uploads) {
+        return uploads.stream().map(Status.Upload::lag).max(Comparator.naturalOrder());
     }
 
     private static Optional<Duration> lag(Status status) {
@@ -78,6 +113,7 @@ final class StatusReport {
             json.writeNumberField("ts", status.time().toEpochMilli());
             json.writeStringField("cluster_id", status.clusterId().orElse(null));
             writeDuration("lag_ms", lag(status), json);
+            writeDuration("upload_lag_ms", uploadLag(status.uploads()), json);
             writeOptional("snapshot_ts", millis(status.lastSnapshot()), json);
             writeDuration("snapshot_age_ms", snapshotAge(status), json);
             writeFindings("reasons", status.reasons(), json);
@@ -93,6 +129,7 @@ final class StatusReport {
                 json.writeEndObject();
             }
             json.writeEndArray();
+            writeUploads(status.uploads(), json);
             json.writeArrayFieldStart("not_checked");
             for (String topic : status.leftOut()) {
                 json.writeString(topic);
@@ -101,6 +138,24 @@ final class StatusReport {
             json.writeEndObject();
             json.writeRaw('\n');
         }
+    }
+
+    private static void writeUploads(List<Status.Upload> uploads, JsonGenerator json) throws IOException {
+        json.writeArrayFieldStart("uploads");
+        for (Status.Upload upload : uploads) {
+            json.writeStartObject();
+            json.writeStringField("store", upload.copy().store().toString());
+            json.writeStringField("topic", upload.copy().topic());
+            json.writeNumberField("partition", upload.copy().partition());
+            json.writeNumberField("generation", upload.copy().generation());
+            json.writeStringField("url", upload.url());
+            json.writeNumberField("uploaded_end_offset", upload.uploadedEnd());
+            json.writeNumberField("store_end_offset", upload.end());
+            json.writeNumberField("lag_ms", upload.lag().toMillis());
+            json.writeBooleanField("set_aside", upload.setAside());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
     }
 
     private static void writeDuration(String name, Optional<Duration> length, JsonGenerator json) throws IOException {

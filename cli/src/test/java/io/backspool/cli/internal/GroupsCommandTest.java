@@ -98,6 +98,36 @@ class GroupsCommandTest {
         return dir.resolve(name);
     }
 
+    @Test
+    void commitsThatAStoreHasLeftToItsBucketCountOnlyWithThatBucket() throws IOException {
+        WorkerStore worker = WorkerStore.in(dir, "worker")
+                .archive(List.of(
+                        commit(0, 1, "idle", 5).build(), commit(1, 2, "busy", 6).build()))
+                .upload()
+                .makeRoom()
+                .archive(List.of(
+                        commit(2, 3, "busy", 7).build(), commit(3, 9, "new", 8).build()));
+        Path whole = store(
+                "whole",
+                commit(0, 1, "idle", 5),
+                commit(1, 2, "busy", 6),
+                commit(2, 3, "busy", 7),
+                commit(3, 9, "new", 8));
+
+        Run alone = Run.of("groups", "--store", worker.path());
+
+        assertThat(alone.exitCode()).isOne();
+        assertThat(alone.err()).contains("--store " + worker.url());
+        for (Instant at : List.of(time(2), time(5), time(9))) {
+            Run both = Run.of("groups", "--store", worker.path(), "--store", worker.url(), "--at", at);
+            assertThat(both.out()).contains("idle");
+            assertThat(both)
+                    .isEqualTo(Run.of("groups", "--store", whole, "--at", at).succeeded());
+        }
+        worker.upload();
+        assertThat(Run.of("groups", "--store", worker.url())).isEqualTo(Run.of("groups", "--store", whole));
+    }
+
     /** A store's logs are in a broker's format. Each group's commit is in the partition that Kafka would choose. */
     private Path broker(String name, int partitions, String... groups) throws IOException {
         Path store = store(

@@ -28,7 +28,7 @@ class KafkaBoundaryTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"ls", "replay"})
-    void readingLoadsNoClassOfKafkaRestoreOrSearch(String command, @TempDir Path dir) throws Exception {
+    void readingLoadsNoClassOfKafkaRestoreSearchOrS3(String command, @TempDir Path dir) throws Exception {
         Path store = dir.resolve("store");
         Path output = dir.resolve("output");
         Run.importing(store, Run.json("{'topic':'orders'}")).succeeded();
@@ -43,6 +43,7 @@ class KafkaBoundaryTest {
         assertThat(Files.readAllLines(output))
                 .anyMatch(line -> line.contains("RestoreCommand"))
                 .noneMatch(line -> line.contains("org.apache.kafka") || line.contains("io.backspool.restore"))
-                .noneMatch(line -> line.contains("io.backspool.search.internal") || line.contains("dev.cel"));
+                .noneMatch(line -> line.contains("io.backspool.search.internal") || line.contains("dev.cel"))
+                .noneMatch(line -> line.contains("software.amazon") || line.contains("io.backspool.s3"));
     }
 }

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs the examples of docs/cli.md as they stand there, with their paths moved into a temporary directory. Each store
+ * Runs the examples of docs/cli.md as they stand there, with their paths and buckets moved into a temporary directory. Each store
  * that one names has a record every ten seconds from 08:00 to 10:10 on the day of {@link Run#NOW}.
  */
 @Timeout(60)
@@ -84,6 +84,14 @@ class ManualTest {
         } else {
             for (String store : example.valuesOf("--store")) {
                 fill(moved(store), example);
+                if (store.contains("://")) {
+                    Run.of(
+                                    "sync",
+                                    "--store",
+                                    moved(store),
+                                    WorkerStore.in(dir, "store").url())
+                            .succeeded();
+                }
                 if (example.has("groups")) {
                     addSnapshot(moved(store));
                 }
@@ -116,7 +124,9 @@ class ManualTest {
             String arg = args.get(i);
             String before = args.get(i - 1);
             boolean operand = example.has("import", "dump", "checkpoint") && !before.startsWith("-");
-            if (!arg.startsWith("-") && (operand || PATH_OPTIONS.contains(before) || arg.matches("[/~].*"))) {
+            if (arg.contains("://")) {
+                args.set(i, WorkerStore.in(dir, "store").url());
+            } else if (!arg.startsWith("-") && (operand || PATH_OPTIONS.contains(before) || arg.matches("[/~].*"))) {
                 args.set(i, moved(arg).toString());
             }
         }
@@ -124,7 +134,7 @@ class ManualTest {
     }
 
     private Path moved(String path) {
-        return dir.resolve(path.replaceFirst("^[/~.]+", ""));
+        return dir.resolve(path.replaceFirst("^(\\w+:)?[/~.]+", ""));
     }
 
     private static void addSnapshot(Path store) throws IOException {

@@ -13,7 +13,6 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -30,7 +29,7 @@ final class RunningConsole implements AutoCloseable {
     private final FutureTask<Integer> exitCode;
     private final Thread thread;
 
-    RunningConsole(Path store, Object... options) {
+    RunningConsole(Object store, Object... options) {
         boolean listens = List.of(options).contains("--listen");
         String[] args = Stream.of(
                         List.of("console", "--store", store),

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -24,7 +23,7 @@ final class Serving implements AutoCloseable {
     private final FutureTask<Integer> exitCode;
     private final Thread thread;
 
-    Serving(Path store, Object... options) {
+    Serving(Object store, Object... options) {
         String[] args = Stream.concat(
                         Stream.of("serve", "--store", store, "--listen", "127.0.0.1:0"), Stream.of(options))
                 .map(Object::toString)

@@ -9,6 +9,7 @@ import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.internal.broker.CommittedRecordScan;
 import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.LogSummary;
+import io.backspool.internal.log.RemoteShare;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import io.backspool.spi.Bytes;
@@ -16,6 +17,8 @@ import io.backspool.spi.RecordView;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +68,7 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
     long firstTimestamp = Long.MAX_VALUE;
     long lastTimestamp = Long.MIN_VALUE;
 
+    private final List<Note> notes = new ArrayList<>();
     private final long until;
     private long nextOffset;
     private boolean hasPassedTime;
@@ -101,16 +105,22 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         return log;
     }
 
-    /** Loads a partition from an archive that consists of its store alone. */
-    static ConsumerOffsetsPartition ofStore(Archive store, PartitionSummary summary, long until) throws IOException {
+    /** Loads a partition from an archive in which these are its only copies. The one that starts first stands for all. */
+    static ConsumerOffsetsPartition ofStores(Archive store, List<PartitionSummary> copies, long until)
+            throws IOException {
+        PartitionSummary summary = Collections.min(
+                copies, Comparator.comparingLong(copy -> copy.firstOffset().orElse(Long.MAX_VALUE)));
         ConsumerOffsetsPartition log = new ConsumerOffsetsPartition(summary, Source.ARCHIVE, until);
+        copies.forEach(copy -> log.notes.addAll(copy.notes()));
         ArchivingHistory history = ArchivingHistory.of(summary, until);
         log.isFromSink = LogSummary.isFromSink(summary);
         log.wasFollowed = log.isFromSink && history.beganMillis() <= until && history.compactedUpTo() == 0;
-        if (log.isFromSink && !history.keepsStart()) {
+        if (log.isFromSink
+                && !history.keepsStart()
+                && RemoteShare.of(summary).lacking().isEmpty()) {
             log.warnings.add(log.name() + " may have lost its oldest commits to retention, and with them idle groups.");
         }
-        if (summary.notes().stream().anyMatch(note -> note.kind() == Note.Kind.GAP)) {
+        if (log.notes.stream().anyMatch(note -> note.kind() == Note.Kind.GAP)) {
             log.warnings.add(log.name() + " has gaps, which `backspool ls` shows. A commit may be missing there.");
         }
         try (Replay replay = store.replay(Query.topics(summary.topic())
@@ -141,7 +151,7 @@ final class ConsumerOffsetsPartition implements CommittedRecordScan.Listener {
         if (!hasPassedTime) {
             lastHole = last;
             lastWideHole = last > first ? last : lastWideHole;
-            boolean isGap = summary.notes().stream()
+            boolean isGap = notes.stream()
                     .anyMatch(note ->
                             note.kind() == Note.Kind.GAP && note.firstOffset() <= last && note.lastOffset() >= first);
             lastLongHole = isGap || last - first >= LONG_HOLE ? last : lastLongHole;

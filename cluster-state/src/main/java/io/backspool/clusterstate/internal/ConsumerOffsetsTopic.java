@@ -8,7 +8,9 @@ import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.KeyState;
 import io.backspool.clusterstate.internal.ConsumerOffsetsPartition.Loss;
 import io.backspool.clusterstate.internal.GroupPosition.Source;
 import io.backspool.internal.broker.CommittedRecordScan;
+import io.backspool.internal.io.SideBySide;
 import io.backspool.internal.log.LogSummary;
+import io.backspool.internal.log.RemoteShare;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -66,22 +68,53 @@ final class ConsumerOffsetsTopic {
 
     /** Reads the copies, up to and including a timestamp. */
     static ConsumerOffsetsTopic read(List<PartitionSummary> copies, long until) throws IOException {
-        Map<Path, List<PartitionSummary>> byStore = copies.stream()
-                .collect(Collectors.groupingBy(PartitionSummary::store, LinkedHashMap::new, Collectors.toList()));
+        Map<List<Path>, List<List<PartitionSummary>>> byStores = new LinkedHashMap<>();
+        for (List<PartitionSummary> together : readTogether(copies)) {
+            byStores.computeIfAbsent(
+                            together.stream().map(PartitionSummary::store).toList(), absent -> new ArrayList<>())
+                    .add(together);
+        }
         List<ConsumerOffsetsPartition> logs = new ArrayList<>();
-        for (Map.Entry<Path, List<PartitionSummary>> store : byStore.entrySet()) {
-            boolean isBroker = CommittedRecordScan.isBrokerDirectory(store.getKey());
-            // Stores number their generations separately, so each is read alone. Each replay keeps its own warnings.
-            try (Archive alone = Archive.open(List.of(store.getKey()), warning -> {})) {
-                for (PartitionSummary copy : store.getValue()) {
-                    logs.add(
-                            isBroker
-                                    ? ConsumerOffsetsPartition.ofBroker(copy, until)
-                                    : ConsumerOffsetsPartition.ofStore(alone, copy, until));
+        for (Map.Entry<List<Path>, List<List<PartitionSummary>>> stores : byStores.entrySet()) {
+            boolean isBroker =
+                    CommittedRecordScan.isBrokerDirectory(stores.getKey().get(0));
+            // Each replay keeps its own warnings.
+            try (Archive archive = Archive.open(stores.getKey(), warning -> {});
+                    SideBySide<ConsumerOffsetsPartition> reads = new SideBySide<>()) {
+                for (List<PartitionSummary> together : stores.getValue()) {
+                    if (isBroker) {
+                        logs.add(ConsumerOffsetsPartition.ofBroker(together.get(0), until));
+                    } else {
+                        reads.add(() -> ConsumerOffsetsPartition.ofStores(archive, together, until));
+                    }
                 }
+                logs.addAll(reads.finish());
             }
         }
         return new ConsumerOffsetsTopic(logs, until);
+    }
+
+    /**
+     * Stores number their generations separately, so each copy is read alone. But one that has left records to a bucket
+     * is whole only with the other copies of its generation.
+     */
+    private static List<List<PartitionSummary>> readTogether(List<PartitionSummary> copies) throws IOException {
+        Set<List<Integer>> shared = copies.stream()
+                .filter(copy -> !RemoteShare.of(copy).left().isEmpty())
+                .map(copy -> List.of(copy.partition(), copy.generation()))
+                .collect(Collectors.toSet());
+        Map<List<Integer>, List<PartitionSummary>> joint = new LinkedHashMap<>();
+        List<List<PartitionSummary>> all = new ArrayList<>();
+        for (PartitionSummary copy : copies) {
+            List<Integer> name = List.of(copy.partition(), copy.generation());
+            if (shared.contains(name) && !CommittedRecordScan.isBrokerDirectory(copy.store())) {
+                joint.computeIfAbsent(name, absent -> new ArrayList<>()).add(copy);
+            } else {
+                all.add(List.of(copy));
+            }
+        }
+        all.addAll(joint.values());
+        return all;
     }
 
     private void merge(CommitKey key, List<ConsumerOffsetsPartition> held, Optional<Long> recreated) {

@@ -9,6 +9,7 @@
  * @property {number} records
  * @property {number} bytes
  * @property {number} gaps
+ * @property {number} remote_only_offsets
  * @property {number} doubts
  * @property {number} damaged_ranges
  * @property {boolean} recreated

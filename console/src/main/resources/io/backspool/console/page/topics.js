@@ -100,6 +100,7 @@ function flags(topic) {
   return [
     topic.damaged_ranges > 0 && badge("damaged", "danger"),
     topic.gaps > 0 && badge(count(topic.gaps, "gap"), "danger"),
+    topic.remote_only_offsets > 0 && badge("more in the bucket", "caution"),
     topic.doubts > 0 && badge(count(topic.doubts, "doubt"), "caution"),
     topic.recreated && badge("recreated", "caution"),
   ].filter(Boolean);

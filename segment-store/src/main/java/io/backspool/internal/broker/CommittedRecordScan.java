@@ -1,5 +1,6 @@
 package io.backspool.internal.broker;
 
+import io.backspool.internal.config.BucketPath;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicPartition;
@@ -47,7 +48,7 @@ public final class CommittedRecordScan {
 
     /** Whether a directory is a broker's, and not a store. */
     public static boolean isBrokerDirectory(Path directory) throws IOException {
-        return StoreDirectory.isBrokers(Disk.local(), directory);
+        return !(directory instanceof BucketPath) && StoreDirectory.isBrokers(Disk.local(), directory);
     }
 
     /** Reads a partition, and goes on past damage. Returns a sentence for each thing that it could not read. */

@@ -1,6 +1,7 @@
 package io.backspool.internal.fetch;
 
 import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.query.FilteringCursor;
 import io.backspool.internal.query.QuerySpec;
 import io.backspool.internal.query.RecordMatcher;
@@ -10,9 +11,11 @@ import io.backspool.internal.record.Compression;
 import io.backspool.internal.segment.KnownPositions;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -41,6 +44,8 @@ final class FetchResources implements AutoCloseable {
     private final Queue<BatchEncoder> encoders = new ConcurrentLinkedQueue<>();
     private final Queue<RecordMatcher> matchers = new ConcurrentLinkedQueue<>();
     private final Set<String> warnedOf = new LinkedHashSet<>();
+    private final Set<TopicPartition> tracked = ConcurrentHashMap.newKeySet();
+    private volatile long prefetchedNanos = System.nanoTime();
 
     FetchResources(ReplayPlanner stores, QuerySpec query, LongSupplier nanoTime, long scanBytes) {
         this.stores = stores;
@@ -48,6 +53,17 @@ final class FetchResources implements AutoCloseable {
         this.nanoTime = nanoTime;
         this.scanBytes = scanBytes;
         bounds = query.bounds();
+    }
+
+    /** A request names many partitions, so a look at one has a bucket fetch the changed catalogs of all that are read. */
+    void prefetchWith(TopicPartition name) throws IOException {
+        if (stores.hasBucket()) {
+            tracked.add(name);
+            if (System.nanoTime() - prefetchedNanos >= REFRESH_NANOS) {
+                stores.prefetch(tracked);
+                prefetchedNanos = System.nanoTime();
+            }
+        }
     }
 
     ReadContext newContext(ReadContext.LargeBatches largeBatches) {

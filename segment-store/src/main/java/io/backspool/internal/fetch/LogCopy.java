@@ -2,22 +2,30 @@ package io.backspool.internal.fetch;
 
 import io.backspool.internal.log.BatchCursor;
 import io.backspool.internal.log.LogSnapshot;
+import io.backspool.internal.log.OffsetSet;
+import io.backspool.internal.log.RemoteRange;
+import io.backspool.internal.log.RemoteShare;
+import io.backspool.internal.segment.DamagedRange;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.model.DamageException;
 import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 
 /**
  * What one store holds of a served partition.
  *
  * @param end the snapshot's end, or the offset of a torn write before that
  */
-record LogCopy(LogSnapshot log, long end) {
+record LogCopy(LogSnapshot log, long end, RemoteShare remote) {
     /** How much of what has not been synced is checked. A fetch reports a torn write that lies further on. */
     private static final int MAX_CHECKED_BYTES = 32 << 20;
 
     /** A copy that ends where its snapshot does. */
     LogCopy(LogSnapshot log) {
-        this(log, log.endOffset());
+        this(log, log.endOffset(), RemoteShare.of(log));
     }
 
     /** A snapshot trusts the manifest's hints, so this reads what they vouch for and may have been torn since. */
@@ -34,9 +42,42 @@ record LogCopy(LogSnapshot log, long end) {
                 }
                 return new LogCopy(log);
             } catch (BatchCursor.TornWriteException e) {
-                return new LogCopy(log, batches.passedOffset());
+                return new LogCopy(log, batches.passedOffset(), RemoteShare.of(log));
             }
         }
+    }
+
+    OffsetSet completeOffsets() {
+        return log.completeOffsets().retain(0, end);
+    }
+
+    /** The first offsets within some bounds that only the bucket holds. To a consumer they are like damage. */
+    Optional<DamageException> firstRemote(ReadBounds bounds) {
+        for (RemoteRange range : remote.lacking(bounds)) {
+            List<OffsetSet.Range> holes = new OffsetSet()
+                    .add(range.from(), range.to())
+                    .remove(log.heldOffsets())
+                    .retain(bounds.fromOffset(), bounds.toOffset())
+                    .ranges();
+            if (!holes.isEmpty()) {
+                String message = String.format(
+                        Locale.ROOT,
+                        "%s: offsets %,d to %,d are only in the bucket.",
+                        log.location(),
+                        range.from(),
+                        range.to() - 1);
+                return Optional.of(new DamageException(
+                        new DamagedRange(
+                                log.location().path(),
+                                0,
+                                "only in the bucket",
+                                holes.get(0).from(),
+                                range.to() - 1,
+                                message),
+                        "Add --store " + remote.url() + " to serve them."));
+            }
+        }
+        return Optional.empty();
     }
 
     boolean isTorn() {

@@ -19,8 +19,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.TreeSet;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +84,11 @@ final class MergedBatches implements AutoCloseable {
                 copies.size() == 1 && !copies.get(0).log().isBrokers() && !bounds.isTimed() && !query.filtersRecords();
         until = bounds.fromOffset();
         end = bounds.toOffset();
+        for (LogCopy copy : copies) {
+            if (!query.skipsDamaged && !copy.remote().lacking().isEmpty()) {
+                copy.firstRemote(bounds).ifPresent(hole -> stopAt(hole.damage().firstOffset(), hole));
+            }
+        }
         for (LogCopy copy : copies) {
             try {
                 live.add(copy.log().cursor(context, bounds.withOffsets(until, Math.min(end, copy.end())), change -> {
@@ -323,9 +328,10 @@ final class MergedBatches implements AutoCloseable {
             lastConflict = record.offset();
             LogLocation log = record.location();
             // The same words whichever store comes first, so that they are said once.
-            List<Path> stores = new TreeSet<>(
-                            List.of(log.store(), differing.get(0).store()))
-                    .stream().toList();
+            List<String> stores = Stream.of(log.store(), differing.get(0).store())
+                    .map(Path::toString)
+                    .sorted()
+                    .toList();
             String message = String.format(
                     Locale.ROOT,
                     "%s and %s hold different records of %s at offset %,d.",

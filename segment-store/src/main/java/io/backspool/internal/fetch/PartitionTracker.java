@@ -111,6 +111,7 @@ final class PartitionTracker {
     }
 
     private List<LogSnapshot> logs(Isolation isolation) throws IOException {
+        resources.prefetchWith(name);
         return life.servedCopies(name, resources.stores.generations(name, isolation));
     }
 
@@ -143,7 +144,8 @@ final class PartitionTracker {
     }
 
     private void warnOfLateStart(List<LogCopy> copies) {
-        if (retainedFrom(copies) > resources.bounds.fromOffset()) {
+        if (retainedFrom(copies) > resources.bounds.fromOffset()
+                && copies.stream().allMatch(copy -> copy.remote().lacking().isEmpty())) {
             resources.warn(String.format(
                     Locale.ROOT,
                     "%s has turned up, from offset %,d on. Earlier records were not archived, or have expired.",
@@ -173,7 +175,7 @@ final class PartitionTracker {
             lost.add(expired(old, PartitionView.copyOf(old.log(), copies)));
         }
         if (!lost.isEmpty()) {
-            copies.forEach(copy -> lost.remove(copy.log().denseOffsets(0, copy.end())));
+            copies.forEach(copy -> lost.remove(copy.completeOffsets()));
         }
         lost.remove(0, Math.max(start, resources.bounds.fromOffset()))
                 .remove(resources.bounds.toOffset(), Long.MAX_VALUE);
@@ -227,7 +229,7 @@ final class PartitionTracker {
                         Math.max(from, resources.bounds.fromOffset()),
                         Math.min(copy.end(), before.offsets().end()));
         if (!late.isEmpty()) {
-            before.uncommitted().forEach(other -> late.remove(other.log().denseOffsets(0, other.end())));
+            before.uncommitted().forEach(other -> late.remove(other.completeOffsets()));
         }
         if (!late.isEmpty()) {
             resources.warn(

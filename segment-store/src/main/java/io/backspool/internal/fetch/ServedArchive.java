@@ -2,12 +2,15 @@ package io.backspool.internal.fetch;
 
 import io.backspool.Archive;
 import io.backspool.Query;
+import io.backspool.internal.io.SideBySide;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.query.ArchiveInternals;
 import io.backspool.internal.query.PartitionCopies;
 import io.backspool.internal.query.QuerySpec;
 import io.backspool.internal.query.ReplayPlanner;
+import io.backspool.internal.segment.ReadBounds;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.BackspoolException;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Isolation;
 import java.io.IOException;
@@ -75,7 +78,31 @@ public final class ServedArchive implements AutoCloseable {
         ServedArchive served = new ServedArchive(new FetchResources(stores, spec, nanoTime, scanBytes), fixesIsolation);
         served.list();
         served.heldAtStart = served.listed();
+        ReadBounds bounds = spec.bounds();
+        if (stores.hasBucket() && (bounds.isTimed() || bounds.fromOffset() > 0 || bounds.toOffset() < Long.MAX_VALUE)) {
+            served.findEnds();
+        }
         return served;
+    }
+
+    /** The ends of a window take several requests each, and a client asks for those of all partitions at once. */
+    private void findEnds() throws IOException {
+        try (SideBySide<Boolean> searches = new SideBySide<>()) {
+            for (TopicPartition name : heldAtStart) {
+                ServedPartition partition =
+                        partition(name.topic(), name.partition()).orElseThrow();
+                searches.add(() -> {
+                    try {
+                        partition.recentOffsets();
+                        return true;
+                    } catch (BackspoolException e) {
+                        // The consumer that asks for this partition is told.
+                        return false;
+                    }
+                });
+            }
+            searches.finish();
+        }
     }
 
     /** Says that a topic has at least so many partitions, even if none is held. It is ignored unless selected. */
@@ -122,15 +149,19 @@ public final class ServedArchive implements AutoCloseable {
     private synchronized void list() throws IOException {
         long now = resources.nanoTime.getAsLong();
         Map<String, NavigableMap<TopicPartition, List<PartitionCopies>>> found = new TreeMap<>();
-        for (TopicPartition name : resources.stores.partitions()) {
-            if (!listed.contains(name) && resources.query.selects(name.topic())) {
-                found.computeIfAbsent(name.topic(), topic -> new TreeMap<>())
-                        .put(
-                                name,
-                                resources.query.selects(name.topic(), name.partition())
-                                        ? resources.stores.generations(name, Isolation.READ_UNCOMMITTED)
-                                        : List.of());
-            }
+        List<TopicPartition> added = resources.stores.partitions().stream()
+                .filter(name -> !listed.contains(name) && resources.query.selects(name.topic()))
+                .toList();
+        resources.stores.prefetch(added.stream()
+                .filter(name -> resources.query.selects(name.topic(), name.partition()))
+                .toList());
+        for (TopicPartition name : added) {
+            found.computeIfAbsent(name.topic(), topic -> new TreeMap<>())
+                    .put(
+                            name,
+                            resources.query.selects(name.topic(), name.partition())
+                                    ? resources.stores.generations(name, Isolation.READ_UNCOMMITTED)
+                                    : List.of());
         }
         for (var partitions : found.entrySet()) {
             Topic topic = topics.computeIfAbsent(partitions.getKey(), Topic::new);
@@ -148,9 +179,13 @@ public final class ServedArchive implements AutoCloseable {
 
     private long firstTimestamp() throws IOException {
         long first = ArchivedRecord.NO_TIMESTAMP;
-        for (TopicPartition name : listed()) {
-            long own = partition(name.topic(), name.partition()).orElseThrow().firstTimestamp();
-            first = first < 0 || (own >= 0 && own < first) ? own : first;
+        try (SideBySide<Long> searches = new SideBySide<>()) {
+            for (TopicPartition name : listed()) {
+                searches.add(partition(name.topic(), name.partition()).orElseThrow()::firstTimestamp);
+            }
+            for (long own : searches.finish()) {
+                first = first < 0 || (own >= 0 && own < first) ? own : first;
+            }
         }
         return first;
     }

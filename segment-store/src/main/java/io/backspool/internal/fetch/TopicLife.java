@@ -4,6 +4,7 @@ import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.query.GenerationMatcher;
 import io.backspool.internal.query.PartitionCopies;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.model.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,7 +51,10 @@ final class TopicLife {
         }
         for (Map.Entry<TopicPartition, List<PartitionCopies>> partition : partitions.entrySet()) {
             if (resources.query.selects(topic, partition.getKey().partition())) {
-                servedCopies(partition.getKey(), partition.getValue());
+                try (ReadContext context = new ReadContext(resources.stores.cache(), resources::warn, true)) {
+                    servedCopies(partition.getKey(), partition.getValue())
+                            .forEach(copy -> copy.warnOfBucket(context, resources.bounds));
+                }
             }
         }
     }

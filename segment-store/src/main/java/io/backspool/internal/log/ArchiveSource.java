@@ -20,6 +20,9 @@ public interface ArchiveSource extends Closeable {
     /** Says that these partitions' snapshots are about to be asked for. */
     default void prefetch(Collection<TopicPartition> partitions) throws IOException {}
 
+    /** Makes the next snapshots of a partition newer than this call, where they may otherwise be a moment old. */
+    default void refresh(TopicPartition partition) {}
+
     /** A partition's generations as they are now, oldest first. There are none if it lacks the partition. */
     List<LogSnapshot> snapshots(TopicPartition partition, Isolation isolation) throws IOException;
 

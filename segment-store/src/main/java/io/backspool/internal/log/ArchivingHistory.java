@@ -6,6 +6,7 @@ import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.PartitionSummary;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * How one generation came into its store, and what the store has removed since. A rollback judges by it whether the
@@ -24,8 +25,12 @@ public record ArchivingHistory(
 
     private static final String START_MEMO = "#start";
 
-    /** Reads the manifest of a generation as it is now. */
+    /** Reads the manifest of a generation as it is now. A bucket's catalog counts as the summary found it. */
     public static ArchivingHistory of(PartitionSummary generation, long timeMillis) throws IOException {
+        Optional<LogSnapshot> catalog = LogSummary.inBucket(generation);
+        if (catalog.isPresent()) {
+            return of(catalog.get(), timeMillis);
+        }
         if (StoreDirectory.isBrokers(Disk.local(), generation.store())) {
             return UNKNOWN;
         }

@@ -1,5 +1,6 @@
 package io.backspool.internal.log;
 
+import io.backspool.internal.config.BucketPath;
 import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.LogLocation;
@@ -33,6 +34,9 @@ public class LogSnapshot {
     private final long[] highestSoFar;
 
     private final long[] lowestFromHere;
+
+    /** Readers tell by a snapshot's identity that nothing has changed. */
+    private volatile @Nullable LogSnapshot lastAmong;
 
     /**
      * A snapshot of the segments that a manifest describes.
@@ -142,8 +146,12 @@ public class LogSnapshot {
         if (memo == null || ranges.isEmpty()) {
             return ranges;
         }
-        OffsetSet settled = new OffsetSet().add(heldElsewhere).add(0, source.expiredIn(memo.url()));
-        return ranges.stream().flatMap(range -> range.without(settled).stream()).toList();
+        List<RemoteRange> unheld = without(ranges, heldElsewhere);
+        return unheld.isEmpty() ? unheld : without(unheld, new OffsetSet().add(0, source.expiredIn(memo.url())));
+    }
+
+    private static List<RemoteRange> without(List<RemoteRange> ranges, OffsetSet offsets) {
+        return ranges.stream().flatMap(range -> range.without(offsets).stream()).toList();
     }
 
     /** This snapshot as one of several stores' copies, which may hold what it leaves to its bucket. */
@@ -153,7 +161,17 @@ public class LogSnapshot {
         }
         OffsetSet held = new OffsetSet();
         copies.forEach(copy -> held.add(copy.heldOffsets()));
-        return new LogSnapshot(this, held);
+        LogSnapshot known = lastAmong;
+        if (known == null || !known.heldElsewhere.ranges().equals(held.ranges())) {
+            known = new LogSnapshot(this, held);
+            lastAmong = known;
+        }
+        return known;
+    }
+
+    /** Whether it is a bucket's. */
+    public boolean isInBucket() {
+        return location().store() instanceof BucketPath;
     }
 
     /** What it holds. */
@@ -181,11 +199,10 @@ public class LogSnapshot {
         ManifestNote.summarize(untold).forEach(notes -> context.warn(location() + " has " + notes + "."));
     }
 
-    private void warnOfBucket(ReadContext context, ReadBounds bounds) {
-        List<RemoteRange> wanted = remoteOnly().stream()
-                .filter(range -> bounds.overlapsOffsets(range.from(), range.to() - 1)
-                        && bounds.overlaps(range.minTimestamp(), range.maxTimestamp()))
-                .toList();
+    /** Tells a reader of what only the bucket holds within these bounds. */
+    public final void warnOfBucket(ReadContext context, ReadBounds bounds) {
+        List<RemoteRange> wanted =
+                remoteOnly().stream().filter(range -> range.overlaps(bounds)).toList();
         if (!wanted.isEmpty()) {
             String url = BucketMemo.of(state).orElseThrow().url();
             long last = wanted.get(wanted.size() - 1).to() - 1;
@@ -246,6 +263,19 @@ public class LogSnapshot {
             }
         }
         return dense;
+    }
+
+    /**
+     * The offsets at which it stands in for another store's copy. Without a bucket, a hole may be a stretch that went to
+     * another worker, so only dense offsets count. With one, such a stretch is left to the bucket or noted.
+     */
+    public OffsetSet completeOffsets() {
+        OffsetSet complete = new OffsetSet();
+        if (isInBucket() || BucketMemo.guardedBy(state).isPresent()) {
+            complete.add(heldOffsets()).remove(0, firstOffset());
+            state.notes().forEach(note -> complete.remove(note.firstOffset(), note.lastOffset() + 1));
+        }
+        return complete.add(denseOffsets(0, Long.MAX_VALUE));
     }
 
     /** The offset up to which compaction has run. The {@code compact} policy's memo starts with it, by the format. */

@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 /**
  * The offsets, size and timestamps of a log, as {@code ls} shows them.
  *
+ * @param catalog what a bucket's catalog said, since that cannot be read again from a path
  * @param counts what a store's manifest has, and a broker's log must be read for
  */
 public record LogSummary(
@@ -32,6 +33,8 @@ public record LogSummary(
         int segments,
         List<Note> notes,
         RecoveryPoint point,
+        RemoteShare remote,
+        Optional<LogSnapshot> catalog,
         Supplier<Counts> counts)
         implements PartitionSummary {
     /** What the records add up to. The lowest timestamp is above the highest if no record has one. */
@@ -62,6 +65,8 @@ public record LogSummary(
                 segments,
                 log.state().notes(),
                 log.state().point(),
+                RemoteShare.of(log),
+                log.isInBucket() ? Optional.of(log) : Optional.empty(),
                 counts);
     }
 
@@ -73,6 +78,11 @@ public record LogSummary(
     /** Whether a generation's records went through Connect transforms, and so may differ from the source's. */
     public static boolean isTransformed(PartitionSummary summary) {
         return summary instanceof LogSummary log && log.point.transformed();
+    }
+
+    /** What a summary was made from, if it is a bucket's. */
+    public static Optional<LogSnapshot> inBucket(PartitionSummary summary) {
+        return summary instanceof LogSummary log ? log.catalog : Optional.empty();
     }
 
     /** The same, under another topic's name. */
@@ -89,6 +99,8 @@ public record LogSummary(
                 segments,
                 notes,
                 point,
+                remote,
+                catalog,
                 counts);
     }
 

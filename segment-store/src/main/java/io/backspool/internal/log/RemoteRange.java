@@ -2,6 +2,7 @@ package io.backspool.internal.log;
 
 import io.backspool.internal.record.RangeStats;
 import io.backspool.internal.record.SpanAccumulator;
+import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.Segment;
 import java.util.List;
 
@@ -17,6 +18,11 @@ public record RemoteRange(long from, long to, long minTimestamp, long maxTimesta
         SpanAccumulator all = new SpanAccumulator(RangeStats.empty(0));
         segments.forEach(segment -> all.add(segment.span()));
         return new RemoteRange(from, to, all.minTimestamp(), all.maxTimestamp());
+    }
+
+    /** Whether it may have a record within some bounds. */
+    public boolean overlaps(ReadBounds bounds) {
+        return bounds.overlapsOffsets(from, to - 1) && bounds.overlaps(minTimestamp, maxTimestamp);
     }
 
     RemoteRange through(RemoteRange next) {

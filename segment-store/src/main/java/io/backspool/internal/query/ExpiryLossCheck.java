@@ -98,8 +98,7 @@ final class ExpiryLossCheck implements ConcurrentSegmentChange.Listener {
         lost.computeIfAbsent(loser, directory -> new OffsetSet()).add(offsets);
         for (LogSnapshot other : generation.copies()) {
             if (!offsets.isEmpty()) {
-                offsets.remove(other.denseOffsets(0, Long.MAX_VALUE)
-                        .remove(lost.getOrDefault(other.location(), new OffsetSet())));
+                offsets.remove(other.completeOffsets().remove(lost.getOrDefault(other.location(), new OffsetSet())));
             }
         }
         return offsets.remove(delivered);

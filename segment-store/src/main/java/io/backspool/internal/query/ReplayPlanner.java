@@ -13,6 +13,7 @@ import io.backspool.internal.log.ArchiveSource;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.ParallelScan;
 import io.backspool.internal.log.RecordCursor;
+import io.backspool.internal.log.RemoteRange;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.StoreSource;
 import io.backspool.internal.log.TopicPartition;
@@ -37,6 +38,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,10 @@ public final class ReplayPlanner implements Closeable {
     /** What a cursor knows each store by: a hash of its real path. */
     private final Map<Path, String> ids = new LinkedHashMap<>();
 
+    /** What a partition's stores lacked when a bucket was last asked again for it. */
+    private final Map<TopicPartition, List<RemoteRange>> lookedForAgain = new ConcurrentHashMap<>();
+
+    private final boolean hasBucket;
     private final long sortBytes;
     private volatile boolean closed;
 
@@ -68,6 +74,7 @@ public final class ReplayPlanner implements Closeable {
         this.disk = disk;
         this.warnings = warnings;
         this.sortBytes = sortBytes;
+        hasBucket = paths.stream().anyMatch(BucketPath.class::isInstance);
         for (Path path : paths) {
             ArchiveSource source;
             try {
@@ -287,6 +294,28 @@ public final class ReplayPlanner implements Closeable {
 
     /** A partition's generations as they are now, oldest first. */
     public List<PartitionCopies> generations(TopicPartition partition, Isolation isolation) throws IOException {
+        List<PartitionCopies> generations = readGenerations(partition, isolation);
+        if (sources.size() == 1 || !hasBucket()) {
+            return generations;
+        }
+        // A store may have uploaded and deleted records since the bucket was last listed.
+        List<RemoteRange> lacking = generations.stream()
+                .flatMap(generation -> generation.copies().stream())
+                .flatMap(copy -> copy.remoteOnly().stream())
+                .toList();
+        if (lacking.isEmpty() || lacking.equals(lookedForAgain.put(partition, lacking))) {
+            return generations;
+        }
+        sources.forEach(source -> source.refresh(partition));
+        return readGenerations(partition, isolation);
+    }
+
+    /** Whether any of the stores is a bucket, where each read takes a while. */
+    public boolean hasBucket() {
+        return hasBucket;
+    }
+
+    private List<PartitionCopies> readGenerations(TopicPartition partition, Isolation isolation) throws IOException {
         Map<PartitionCopies.Name, PartitionCopies> generations = new TreeMap<>();
         for (ArchiveSource source : sources) {
             for (LogSnapshot copy : source.snapshots(partition, isolation)) {

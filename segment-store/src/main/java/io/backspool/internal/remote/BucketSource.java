@@ -125,6 +125,11 @@ public final class BucketSource implements ArchiveSource {
         }
     }
 
+    @Override
+    public void refresh(TopicPartition partition) {
+        forget(partition);
+    }
+
     private synchronized void forget(TopicPartition partition) {
         fetched.remove(partition);
     }

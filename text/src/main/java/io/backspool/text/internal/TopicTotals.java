@@ -1,5 +1,6 @@
 package io.backspool.text.internal;
 
+import io.backspool.internal.log.RemoteShare;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import java.time.Instant;
@@ -18,7 +19,8 @@ public record TopicTotals(
         long records,
         long bytes,
         long segments,
-        long gaps) {
+        long gaps,
+        long remoteOnlyOffsets) {
     /** The totals of each topic, sorted by name. */
     public static List<TopicTotals> of(List<PartitionSummary> partitions) {
         return partitions.stream()
@@ -42,6 +44,9 @@ public record TopicTotals(
                 rows.stream()
                         .flatMap(row -> row.notes().stream())
                         .filter(note -> note.kind() == Note.Kind.GAP)
-                        .count());
+                        .count(),
+                rows.stream()
+                        .mapToLong(row -> RemoteShare.of(row).lackingOffsets())
+                        .sum());
     }
 }

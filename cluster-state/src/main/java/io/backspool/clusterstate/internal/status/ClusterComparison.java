@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.backspool.Archive;
 import io.backspool.clusterstate.internal.status.SourceCluster.Range;
 import io.backspool.clusterstate.internal.status.StatusFinding.Kind;
+import io.backspool.internal.io.SideBySide;
 import io.backspool.model.PartitionSummary;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
@@ -99,10 +101,18 @@ final class ClusterComparison {
             started.forEach(
                     check -> check.startComparison().ifPresent(range -> ranges.put(check.source.name(), range)));
             Set<TopicPartition> empty = new HashSet<>(ranges.keySet());
-            cluster.readFirst(ranges, IsolationLevel.READ_COMMITTED, (name, records) -> {
-                empty.remove(name);
-                check(name).compare(archive, records.get(0));
-            });
+            try (SideBySide<PartitionCheck> comparisons = new SideBySide<>()) {
+                cluster.readFirst(ranges, IsolationLevel.READ_COMMITTED, (name, records) -> {
+                    empty.remove(name);
+                    PartitionCheck check = check(name);
+                    ConsumerRecord<byte[], byte[]> found = records.get(0);
+                    comparisons.add(() -> {
+                        check.compare(archive, found);
+                        return check;
+                    });
+                });
+                comparisons.finish();
+            }
             // A record that was deleted just now proves nothing.
             for (Map.Entry<TopicPartition, Long> start :
                     cluster.startOffsets(empty).entrySet()) {

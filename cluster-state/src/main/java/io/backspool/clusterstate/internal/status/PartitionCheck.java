@@ -8,6 +8,8 @@ import io.backspool.clusterstate.internal.status.SourceCluster.Range;
 import io.backspool.clusterstate.internal.status.StatusFinding.Kind;
 import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.LogSummary;
+import io.backspool.internal.log.OffsetSet;
+import io.backspool.internal.log.RemoteShare;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.PartitionSummary;
 import io.backspool.text.internal.HumanFormat;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Compares one partition of the cluster with its copies in the archive. {@link StatusCheck} fetches for it. */
 final class PartitionCheck {
     /** A timestamp this little ahead is from a producer whose clock is fast. */
-    private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
+    static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
     final SourceCluster.Partition source;
     final List<StatusFinding> reasons = new ArrayList<>();
@@ -181,13 +183,13 @@ final class PartitionCheck {
                 .map(oldest -> Duration.ofMillis(Math.max(1, now.toEpochMilli() - oldest)));
     }
 
-    /** The offsets before the archive's first, and those between its stores. */
+    /** The offsets before the archive's first, and those between its stores, but for what they have left to a bucket. */
     List<Range> holes() {
         List<PartitionSummary> spans = current.stream()
                 .filter(copy -> copy.firstOffset().isPresent())
                 .sorted(Comparator.comparingLong(copy -> copy.firstOffset().orElseThrow()))
                 .toList();
-        List<Range> holes = new ArrayList<>();
+        OffsetSet holes = new OffsetSet();
         // After a truncation, the generation before has the earlier records.
         boolean continues = all.stream()
                 .anyMatch(old -> !hasOtherId(old)
@@ -198,11 +200,14 @@ final class PartitionCheck {
         long covered = continues ? spans.get(0).firstOffset().orElseThrow() : 0;
         for (PartitionSummary copy : spans) {
             if (copy.firstOffset().orElseThrow() > covered) {
-                holes.add(new Range(covered, copy.firstOffset().orElseThrow()));
+                holes.add(covered, copy.firstOffset().orElseThrow());
             }
             covered = Math.max(covered, ArchiveCoverage.end(copy));
         }
-        return holes;
+        current.forEach(copy -> RemoteShare.of(copy).left().forEach(left -> holes.remove(left.from(), left.to())));
+        return holes.ranges().stream()
+                .map(hole -> new Range(hole.from(), hole.to()))
+                .toList();
     }
 
     /** Takes the first record that the source has in a hole. */

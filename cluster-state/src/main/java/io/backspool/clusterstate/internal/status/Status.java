@@ -1,5 +1,6 @@
 package io.backspool.clusterstate.internal.status;
 
+import io.backspool.model.PartitionSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,6 +17,7 @@ public record Status(
         Instant time,
         Optional<String> clusterId,
         List<Partition> partitions,
+        List<Upload> uploads,
         List<String> leftOut,
         Optional<Instant> lastSnapshot,
         List<StatusFinding> reasons,
@@ -28,6 +30,17 @@ public record Status(
      */
     public record Partition(
             String topic, int partition, long archiveEnd, long lastStableOffset, Optional<Duration> lag) {}
+
+    /**
+     * How far one generation in a store has been uploaded to its bucket.
+     *
+     * @param uploadedEnd the bucket has the store's records below this offset
+     * @param end the offset after the store's last record
+     * @param lag the age of the first record that the bucket lacks; zero if there is none
+     * @param setAside whether those records disagree with the bucket, and are not uploaded
+     */
+    public record Upload(
+            PartitionSummary copy, String url, long uploadedEnd, long end, Duration lag, boolean setAside) {}
 
     /** Whether nothing speaks against it. */
     public boolean isOk() {

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +52,9 @@ public final class StatusCheck {
     private final Set<StatusFinding> reasons = new LinkedHashSet<>();
     private final Set<StatusFinding> warnings = new LinkedHashSet<>();
     private final List<Status.Partition> partitions = new ArrayList<>();
+    private final List<Status.Upload> uploads = new ArrayList<>();
     private final Set<String> leftOut = new TreeSet<>();
-    private final List<String> archiveWarnings = new ArrayList<>();
+    private final List<String> archiveWarnings = Collections.synchronizedList(new ArrayList<>());
     private Optional<String> clusterId = Optional.empty();
     private Optional<Snapshot> snapshot = Optional.empty();
 
@@ -75,6 +77,7 @@ public final class StatusCheck {
             readSnapshot(archive);
             List<PartitionSummary> archived = readSummaries(archive);
             new StoreCheck(this::reason, warnings::add).run(archived);
+            uploads.addAll(new UploadCheck(request, clock.instant(), this::reason).run(archived));
             try (ClusterConnection connection = ClusterConnection.open(settings)) {
                 clusterId = Optional.of(connection.id());
                 compare(archive, archived, new SourceCluster(connection));
@@ -89,6 +92,7 @@ public final class StatusCheck {
                 clock.instant(),
                 clusterId,
                 List.copyOf(partitions),
+                List.copyOf(uploads),
                 List.copyOf(leftOut),
                 snapshot.map(this::lastComplete),
                 List.copyOf(reasons),

@@ -15,6 +15,8 @@ public record StatusFinding(Kind kind, Optional<String> topic, OptionalInt parti
         NOT_IN_CLUSTER,
         /** The archive is behind. */
         LAG,
+        /** A store's bucket is behind it, or disagrees with it. */
+        UPLOAD,
         /** A transaction holds records back. */
         OPEN_TRANSACTION,
         /** The cluster has deleted offsets that the archive had not reached. */

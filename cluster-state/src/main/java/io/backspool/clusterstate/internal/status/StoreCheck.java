@@ -1,6 +1,7 @@
 package io.backspool.clusterstate.internal.status;
 
 import io.backspool.clusterstate.internal.status.StatusFinding.Kind;
+import io.backspool.internal.log.LogSummary;
 import io.backspool.internal.log.MissingLogs;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
@@ -18,6 +19,7 @@ import java.util.stream.Collectors;
 final class StoreCheck {
     private final Consumer<StatusFinding> reasons;
     private final Consumer<StatusFinding> warnings;
+    private final MissingLogs missingLogs = new MissingLogs();
 
     StoreCheck(Consumer<StatusFinding> reasons, Consumer<StatusFinding> warnings) {
         this.reasons = reasons;
@@ -28,7 +30,7 @@ final class StoreCheck {
         var byPartition = archived.stream().collect(Collectors.groupingBy(StoreCheck::name));
         for (PartitionSummary copy : archived) {
             copy.damage().forEach(damage -> reasons.accept(finding(Kind.DAMAGE, copy, damage.toString())));
-            List<Path> missing = MissingLogs.of(copy);
+            List<Path> missing = missingLogs.of(copy);
             if (!missing.isEmpty()) {
                 reasons.accept(finding(
                         Kind.DAMAGE,
@@ -72,7 +74,7 @@ final class StoreCheck {
         }
     }
 
-    /** Whether another store is known to have a record at every offset of a gap. */
+    /** Whether another store is known to have a record at every offset of a gap, or is a bucket that notes none there. */
     private static boolean fills(PartitionSummary other, PartitionSummary copy, Note note) {
         long first = other.firstOffset().orElse(Long.MAX_VALUE);
         long last = other.lastOffset().orElse(-1);
@@ -80,14 +82,18 @@ final class StoreCheck {
                 && other.generation() == copy.generation()
                 && first <= note.firstOffset()
                 && last >= note.lastOffset()
-                && other.records() == last - first + 1;
+                && (other.records() == last - first + 1
+                        || (LogSummary.inBucket(other).isPresent()
+                                && other.notes().stream()
+                                        .noneMatch(own -> own.firstOffset() <= note.lastOffset()
+                                                && own.lastOffset() >= note.firstOffset())));
     }
 
     private static String name(PartitionSummary copy) {
         return copy.topic() + "-" + copy.partition();
     }
 
-    private static StatusFinding finding(Kind kind, PartitionSummary copy, String message) {
+    static StatusFinding finding(Kind kind, PartitionSummary copy, String message) {
         return new StatusFinding(kind, Optional.of(copy.topic()), OptionalInt.of(copy.partition()), message);
     }
 }

@@ -1,6 +1,8 @@
 package io.backspool.text.internal.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.backspool.internal.log.RemoteRange;
+import io.backspool.internal.log.RemoteShare;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import io.backspool.text.internal.TopicTotals;
@@ -53,6 +55,7 @@ public final class PartitionsJson {
         json.writeNumberField("bytes", topic.bytes());
         json.writeNumberField("segments", topic.segments());
         json.writeNumberField("gaps", topic.gaps());
+        json.writeNumberField("remote_only_offsets", topic.remoteOnlyOffsets());
     }
 
     private static void write(PartitionSummary partition, JsonGenerator json) throws IOException {
@@ -74,6 +77,16 @@ public final class PartitionsJson {
             json.writeStringField("kind", note.kind().name().toLowerCase(Locale.ROOT));
             json.writeNumberField("first_offset", note.firstOffset());
             json.writeNumberField("last_offset", note.lastOffset());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        RemoteShare remote = RemoteShare.of(partition);
+        json.writeArrayFieldStart("remote_only");
+        for (RemoteRange range : remote.lacking()) {
+            json.writeStartObject();
+            json.writeStringField("url", remote.url());
+            json.writeNumberField("first_offset", range.from());
+            json.writeNumberField("last_offset", range.to() - 1);
             json.writeEndObject();
         }
         json.writeEndArray();
