@@ -1,5 +1,5 @@
 # Alerts on the metrics of jmx-exporter.yml. The thresholds suit the default intervals: a minute between offset commits,
-# and a minute between snapshots.
+# between snapshots, and between uploads.
 groups:
   - name: backspool
     rules:
@@ -72,6 +72,21 @@ groups:
         annotations:
           summary: "Retention or compaction fails in the store of {{ $labels.connector }}."
           description: "Read the worker's log, and run backspool verify."
+
+      - alert: BackspoolUploadBehind
+        expr: backspool_store_upload_lag_seconds > 600
+        labels: {severity: critical}
+        annotations:
+          summary: "The bucket of {{ $labels.connector }} is {{ $value | humanizeDuration }} behind."
+          description: "The newer records are only in Kafka and on the worker's disk, which cannot shed them. The worker's log has the cause."
+
+      - alert: BackspoolUploadsFail
+        expr: increase(backspool_store_upload_errors_total[3m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Uploads of {{ $labels.connector }} keep failing."
+          description: "Archiving goes on locally. The worker's log has the cause. Check remote.url, the credentials and their policy."
 
       - alert: BackspoolSnapshotTooOld
         expr: backspool_last_snapshot_age_seconds > 600

@@ -12,7 +12,7 @@ rules:
     name: backspool_partition_${name}_total
     type: COUNTER
     labels: &partition {connector: "$1$2$3$4$5", topic: "${topic}", partition: "${partition}"}
-  - pattern: '^io\.backspool<type=partition, connector="?([^\\]*?)(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.+?))?"?, topic=(?<topic>[\w.-]+), partition=(?<partition>\d+)><>(?<name>last-sync-age|last-timestamp)(?:-ms)?:'
+  - pattern: '^io\.backspool<type=partition, connector="?([^\\]*?)(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.+?))?"?, topic=(?<topic>[\w.-]+), partition=(?<partition>\d+)><>(?<name>last-sync-age|last-timestamp|upload-lag)(?:-ms)?:'
     name: backspool_partition_${name}_seconds
     type: GAUGE
     valueFactor: 0.001
@@ -27,8 +27,8 @@ rules:
     name: backspool_store_${name}_total
     type: COUNTER
     labels: &connector {connector: "$1$2$3$4$5"}
-  - pattern: '^io\.backspool<type=store, connector="?([^\\]*?)(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.+?))?"?><>oldest-timestamp:'
-    name: backspool_store_oldest_timestamp_seconds
+  - pattern: '^io\.backspool<type=store, connector="?([^\\]*?)(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.[^\\]*?))?(?:\\(.+?))?"?><>(?<name>oldest-timestamp|upload-lag)(?:-ms)?:'
+    name: backspool_store_${name}_seconds
     type: GAUGE
     valueFactor: 0.001
     labels: *connector

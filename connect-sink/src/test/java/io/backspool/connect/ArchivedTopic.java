@@ -1,6 +1,9 @@
 package io.backspool.connect;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.backspool.Archive;
+import io.backspool.Bucket;
 import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.cluster.Broker;
@@ -16,6 +19,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,6 +89,41 @@ final class ArchivedTopic implements AutoCloseable {
         await("commit " + ends, () -> committed().entrySet().containsAll(ends.entrySet()));
     }
 
+    /** Waits until the worker's metrics say that the bucket has all of the topic. */
+    void awaitUploaded() {
+        Map<Integer, Long> lasts = new HashMap<>();
+        source().forEach(record -> lasts.put(record.partition(), record.offset()));
+        lasts.forEach((partition, last) -> await(
+                "upload offset " + last + " of partition " + partition,
+                () -> partitionMetric(partition, "uploaded-offset") == last));
+    }
+
+    /** An attribute of a partition's bean, or {@link Long#MIN_VALUE} if the worker has no such bean. */
+    long partitionMetric(int partition, String attribute) {
+        return metric("partition,connector=" + name + ",topic=" + name + ",partition=" + partition + " " + attribute);
+    }
+
+    /** Likewise of the store's bean. */
+    long storeMetric(String attribute) {
+        return metric("store,connector=" + name + " " + attribute);
+    }
+
+    private long metric(String typeAndAttribute) {
+        String prefix = "io.backspool:type=" + typeAndAttribute + "=";
+        try {
+            return WorkerBeans.read(
+                            worker.pid(),
+                            Files.createTempDirectory(worker.logFile().getParent(), "beans"))
+                    .stream()
+                    .filter(line -> line.startsWith(prefix))
+                    .mapToLong(line -> Long.parseLong(line.substring(prefix.length())))
+                    .findFirst()
+                    .orElse(Long.MIN_VALUE);
+        } catch (Exception e) {
+            throw new IllegalStateException("The worker's beans cannot be read.", e);
+        }
+    }
+
     /** What a read_committed consumer reads, by partition and offset. */
     List<ArchivedRecord> source() {
         return broker.readCommitted(name).stream().map(ArchivedTopic::convert).toList();
@@ -104,6 +143,17 @@ final class ArchivedTopic implements AutoCloseable {
             return replay.stream().toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** What a bucket holds, by partition and offset. Its replay must give no warning. */
+    List<ArchivedRecord> uploaded(String url) throws IOException {
+        List<String> warnings = new ArrayList<>();
+        try (Archive archive = Archive.open(List.of(Bucket.at(url).path()), warnings::add);
+                Replay replay = archive.replay(Query.allTopics().order(Order.OFFSET))) {
+            List<ArchivedRecord> records = replay.stream().toList();
+            assertThat(warnings).isEmpty();
+            return records;
         }
     }
 

@@ -3,6 +3,8 @@ package io.backspool.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.backspool.cluster.Broker;
+import io.backspool.cluster.S3Endpoint;
+import io.backspool.cluster.S3Identity;
 import io.backspool.cluster.Worker;
 import io.backspool.clusterstate.internal.Snapshot;
 import java.io.IOException;
@@ -22,9 +24,12 @@ class OtherWorkersIT {
     }
 
     @Test
-    void kafka39WorkerArchivesResumesAndTakesSnapshots() throws IOException {
-        Worker worker =
-                shared.cluster().startKafka39Worker(SharedCluster.PLUGIN_PATH, SecureListener.WORKER_PROPERTIES);
+    void kafka39WorkerArchivesResumesTakesSnapshotsAndUploads() throws IOException {
+        Worker worker = shared.cluster()
+                .startKafka39Worker(
+                        SharedCluster.PLUGIN_PATH,
+                        SecureListener.WORKER_PROPERTIES,
+                        shared.s3().environment());
         try (ArchivedTopic topic = new ArchivedTopic(shared.with(worker), "older", 2, Map.of())) {
             assertThat(worker.request("GET", "/", null).path("version").asText())
                     .isEqualTo("3.9.1");
@@ -45,6 +50,13 @@ class OtherWorkersIT {
                     .allMatch(it -> it.topicId()
                             .orElseThrow()
                             .equals(snapshot.topics().get("older").id()));
+
+            String url = shared.s3().createBucket("older").toString();
+            topic.startConnector(Map.of("remote.url", url, "remote.upload.interval.ms", "200"));
+            topic.awaitUploaded();
+            try (S3Endpoint.Scope ignored = shared.s3().useInThisJvm(S3Identity.READER)) {
+                assertThat(topic.uploaded(url)).hasSize(300).isEqualTo(topic.source());
+            }
             SecureListener.assertNoSecret(worker, "older", topic.store());
         } finally {
             worker.kill();

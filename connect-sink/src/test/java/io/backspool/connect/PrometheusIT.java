@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.sun.tools.attach.VirtualMachine;
 import io.backspool.cluster.Broker;
+import io.backspool.cluster.S3Proxy;
 import io.backspool.cluster.Worker;
 import io.prometheus.jmx.JavaAgent;
 import java.io.IOException;
@@ -44,24 +45,35 @@ class PrometheusIT {
         broker.createTopic(TOPIC, 1);
         broker.produce(new Orders(TOPIC, 1).next(12));
         attachExporter(worker);
-        try {
+        String bucket = shared.s3().createBucket("scraped").toString();
+        try (S3Proxy readOnly = S3Proxy.start(shared.s3())) {
+            readOnly.readOnly(true);
             for (String name : CONNECTORS.keySet()) {
                 Map<String, String> settings = ExampleSettings.of(name, TOPIC, shared.store("scraped" + name.length()));
                 settings.putAll(shared.secure().sourceAdmin(broker));
+                settings.put("remote.url", bucket + "/" + name.length());
+                settings.put("remote.upload.interval.ms", "200");
                 if (name.contains(" ")) {
+                    settings.put("remote.s3.endpoint", readOnly.endpoint().toString());
                     settings.put("source.admin.sasl.jaas.config", SecureListener.login("wrong"));
                 }
                 worker.putConnector(name, settings);
             }
             CONNECTORS.forEach((name, label) -> {
                 String own = "{connector=\"" + label + "\"}";
-                List<String> counters = name.contains(" ")
-                        ? List.of("backspool_snapshot_errors_total", "backspool_topic_id_errors_total")
+                List<String> positive = name.contains(" ")
+                        ? List.of(
+                                "backspool_snapshot_errors_total",
+                                "backspool_topic_id_errors_total",
+                                "backspool_store_upload_errors_total",
+                                "backspool_store_upload_lag_seconds")
                         : List.of("backspool_snapshots_total");
                 worker.await(name, "show its metrics", () -> {
                     Map<String, Double> samples = samples(scrape());
                     return samples.getOrDefault("backspool_partition_records_total" + partition(label), 0.0) == 12
-                            && counters.stream().allMatch(counter -> samples.getOrDefault(counter + own, 0.0) > 0);
+                            && samples.getOrDefault("backspool_partition_uploaded_offset" + partition(label), 0.0)
+                                    == (name.contains(" ") ? -1 : 11)
+                            && positive.stream().allMatch(metric -> samples.getOrDefault(metric + own, 0.0) > 0);
                 });
             });
             assertScrape(scrape());
@@ -93,6 +105,12 @@ class PrometheusIT {
                 .isCloseTo(1.7e9, within(1.0));
         assertThat(samples.get("backspool_last_snapshot_age_seconds{connector=\"eu.shop-archive\"}"))
                 .isBetween(0.0, 60.0);
+        assertThat(samples.get("backspool_partition_upload_lag_seconds" + labels))
+                .isZero();
+        assertThat(samples.get("backspool_store_upload_lag_seconds{connector=\"eu.shop-archive\"}"))
+                .isZero();
+        assertThat(samples.get("backspool_store_upload_errors_total{connector=\"eu.shop-archive\"}"))
+                .isZero();
     }
 
     private static List<String> metricsIn(Path file) throws IOException {

@@ -1,6 +1,7 @@
 package io.backspool.connect;
 
 import io.backspool.cluster.LocalCluster;
+import io.backspool.cluster.S3Server;
 import io.backspool.cluster.Worker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,15 +11,17 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
-/** One broker, and one worker with the packaged plugin, for all integration tests. Its logs stay under target. */
-record SharedCluster(LocalCluster cluster, Worker worker, Path dir) implements AutoCloseable {
+/** A broker, an S3 server and a worker with the packaged plugin, for all integration tests. The logs stay in target. */
+record SharedCluster(LocalCluster cluster, S3Server s3, Worker worker, Path dir) implements AutoCloseable {
     static final Path PLUGIN_PATH = Path.of("target/plugin");
 
     private static SharedCluster start() {
         try {
             Path dir = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "cluster-");
             LocalCluster cluster = LocalCluster.start(dir, new SecureListener(dir).create());
-            return new SharedCluster(cluster, cluster.startWorker(PLUGIN_PATH, SecureListener.WORKER_PROPERTIES), dir);
+            S3Server s3 = S3Server.start(dir.resolve("s3"));
+            Worker worker = cluster.startWorker(PLUGIN_PATH, SecureListener.WORKER_PROPERTIES, s3.environment());
+            return new SharedCluster(cluster, s3, worker, dir);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
@@ -28,7 +31,7 @@ record SharedCluster(LocalCluster cluster, Worker worker, Path dir) implements A
 
     /** The same broker, with a worker that the caller has started and will stop. */
     SharedCluster with(Worker other) {
-        return new SharedCluster(cluster, other, dir);
+        return new SharedCluster(cluster, s3, other, dir);
     }
 
     SecureListener secure() {
@@ -42,6 +45,7 @@ record SharedCluster(LocalCluster cluster, Worker worker, Path dir) implements A
     @Override
     public void close() {
         cluster.close();
+        s3.close();
     }
 
     /** Starts the cluster for the first test that asks, and closes it after the last. */

@@ -89,13 +89,14 @@ public final class LocalCluster implements AutoCloseable {
 
     /** As {@link #startWorker(Path)}, on Kafka 3.9. The caller must depend on {@code local-cluster-kafka-3.9}. */
     public Worker startKafka39Worker(Path pluginPath) throws IOException {
-        return startKafka39Worker(pluginPath, Map.of());
+        return startKafka39Worker(pluginPath, Map.of(), Map.of());
     }
 
-    /** As {@link #startKafka39Worker(Path)}, with worker properties that override the defaults. */
-    public synchronized Worker startKafka39Worker(Path pluginPath, Map<String, String> properties) throws IOException {
+    /** As {@link #startWorker(Path, Map, Map)}, on Kafka 3.9. */
+    public synchronized Worker startKafka39Worker(
+            Path pluginPath, Map<String, String> properties, Map<String, String> environment) throws IOException {
         ChildJvm older = ChildJvm.kafka39(dir.resolve(nextName()).resolve("boot"));
-        return start(older, Mode.distributed(nextName()), pluginPath, properties);
+        return start(older.withEnvironment(environment), Mode.distributed(nextName()), pluginPath, properties);
     }
 
     /** Starts a standalone worker, which reads its one connector's settings from a file at every start. */

@@ -63,6 +63,16 @@ public final class Worker {
         }
     }
 
+    /** Freezes the worker with SIGSTOP. Its connections stay open, and it keeps its locks. */
+    public void freeze() throws IOException {
+        running().process().signal("STOP");
+    }
+
+    /** Lets a frozen worker go on. */
+    public void thaw() throws IOException {
+        running().process().signal("CONT");
+    }
+
     /** Shuts the worker down in good order. */
     public void stop() {
         running().process().stop();
