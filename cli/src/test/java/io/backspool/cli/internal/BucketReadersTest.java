@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -81,6 +82,22 @@ class BucketReadersTest {
         assertThat(run(command, url)).isEqualTo(local);
         assertThat(run(command, store, url)).isEqualTo(local);
         assertThat(run(command, url, store)).isEqualTo(local);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"timeline", "timeline --bucket 1h", "timeline --zone +05:30 --to 1970-01-03"})
+    void partitionsOfDifferentSpansAddUpToTheSameTimeline(String command) {
+        Path uneven = dir.resolve("store");
+        Run.importing(
+                        uneven,
+                        Run.json(IntStream.range(0, 4000)
+                                .mapToObj(i -> "{'topic':'t','partition':" + i % 20
+                                        + (i % 97 == 0 ? "" : ",'ts':" + ((long) i << i % 20)) + "}")
+                                .toArray(String[]::new)))
+                .succeeded();
+        Run.of("sync", "--store", uneven, urlIn(dir)).succeeded();
+
+        assertThat(run(command, urlIn(dir))).isEqualTo(run(command, uneven).succeeded());
     }
 
     @Test
@@ -175,6 +192,7 @@ class BucketReadersTest {
                 run("verify", urlIn(dir)),
                 run("verify", small, urlIn(dir)),
                 run("replay", urlIn(dir)),
+                run("timeline", small, urlIn(dir)),
                 Run.of("checkpoint", "--store", urlIn(dir), dir.resolve("copy")))) {
             assertThat(run.exitCode()).as(run.err()).isOne();
             assertThat(run.out() + run.err())

@@ -60,6 +60,13 @@ final class PartitionTracker {
         return refresh(true);
     }
 
+    /** The latest view, however old it is. */
+    @Nullable
+    PartitionView last() {
+        Refreshed known = latest;
+        return known == null ? null : known.view();
+    }
+
     /** The start that was first told. Only retention has moved it since. */
     long firstStart() {
         return firstStart;

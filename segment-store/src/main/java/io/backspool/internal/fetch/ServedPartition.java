@@ -1,13 +1,17 @@
 package io.backspool.internal.fetch;
 
+import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.SegmentSource;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import io.backspool.model.Isolation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -122,6 +126,23 @@ public final class ServedPartition {
                 warnOf(e);
                 throw e;
             }
+        }
+    }
+
+    /** Has a bucket begin the download for a {@link #fetch} that is about to follow. Run the result after that fetch. */
+    public Runnable prefetch(long offset, Isolation isolation) {
+        PartitionView view = tracker.last();
+        if (!resources.stores.hasBucket() || view == null) {
+            return () -> {};
+        }
+        ReadBounds wanted = bounds(view, isolation, offset).withKeys(resources.query.keys);
+        try (ReadContext context = new ReadContext(resources.stores.cache(), warning -> {}, true)) {
+            List<SegmentSource> sources = view.copies(isolation).stream()
+                    .map(LogCopy::log)
+                    .filter(LogSnapshot::isInBucket)
+                    .map(log -> log.sourceFor(context, wanted))
+                    .toList();
+            return () -> sources.forEach(SegmentSource::release);
         }
     }
 

@@ -68,7 +68,11 @@ public final class TimestampHistogram {
     private long @Nullable [] recentCount;
 
     private TimestampHistogram(ZoneOffset offset, long length, boolean fixed) {
-        origin = FIRST_MONDAY - 1000L * offset.getTotalSeconds();
+        this(FIRST_MONDAY - 1000L * offset.getTotalSeconds(), length, fixed);
+    }
+
+    private TimestampHistogram(long origin, long length, boolean fixed) {
+        this.origin = origin;
         this.length = length;
         this.fixed = fixed;
     }
@@ -91,6 +95,21 @@ public final class TimestampHistogram {
     /** Whether two timestamps are in one bucket. If they are, they stay so. */
     boolean joins(long one, long other) {
         return bucketOf(one) == bucketOf(other);
+    }
+
+    /** An empty histogram with these buckets, for another thread to fill and then {@link #merge}. */
+    synchronized TimestampHistogram blank() {
+        return new TimestampHistogram(origin, length, fixed);
+    }
+
+    /** Adds what was counted in a {@link #blank} of this histogram. */
+    synchronized void merge(TimestampHistogram part) {
+        while (length < part.length) {
+            grow();
+        }
+        untimed += part.untimed;
+        part.counts.forEach(
+                (bucket, count) -> add(Math.max(0, part.start(bucket).toEpochMilli()), count[0]));
     }
 
     /** Counts a cursor's records, up to a limit, and closes it. */

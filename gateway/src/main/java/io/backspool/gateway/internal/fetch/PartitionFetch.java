@@ -99,6 +99,11 @@ final class PartitionFetch {
         return false;
     }
 
+    /** Says that a read is about to follow. Run the result after it. */
+    Runnable prefetch() {
+        return Objects.requireNonNull(partition).prefetch(offset, isolation);
+    }
+
     /**
      * Reads batches to a buffer's position, and moves that past them.
      *

@@ -32,6 +32,9 @@ final class PendingFetch {
 
     private static final int MIN_SHARE_BYTES = 256 << 10;
 
+    /** A bucket's downloads begin for so many partitions after the one that is read. */
+    private static final int PREFETCHED_PARTITIONS = 8;
+
     private final List<PartitionFetch> partitions;
     private final RecordMemory memory;
     private final ScheduledExecutorService workers;
@@ -107,18 +110,29 @@ final class PendingFetch {
             answerOrWait(0);
             return;
         }
-        fill(bytes, ready);
+        List<Runnable> prefetches = new ArrayList<>();
+        try {
+            fill(bytes, ready, prefetches);
+        } finally {
+            prefetches.forEach(Runnable::run);
+        }
     }
 
-    private void fill(ByteBuffer bytes, List<PartitionFetch> ready) {
+    private void fill(ByteBuffer bytes, List<PartitionFetch> ready, List<Runnable> prefetches) {
         long started = System.nanoTime();
         int room = Math.min(Math.min(bytes.capacity(), maxBytes), RecordMemory.MAX_RESPONSE_BYTES);
         int share = Math.max(room / ready.size(), MIN_SHARE_BYTES);
-        for (PartitionFetch partition : ready) {
+        for (int i = 0; i < ready.size(); i++) {
+            PartitionFetch partition = ready.get(i);
             boolean isFirst = bytes.position() == 0;
             int allowed = Math.min(partition.maxBytes(), room - bytes.position());
             if (!isFirst && allowed <= 0) {
                 continue;
+            }
+            // No more are begun than the rest of the response has full shares for.
+            int ahead = Math.min(PREFETCHED_PARTITIONS, (room - bytes.position()) / share - 1);
+            while (prefetches.size() < Math.min(ready.size(), i + 1 + ahead)) {
+                prefetches.add(ready.get(prefetches.size()).prefetch());
             }
             int needed = partition.read(bytes, Math.min(allowed, share));
             // The response's first batch goes out whatever the client's limits, or the client would never get past it.
