@@ -262,7 +262,7 @@ class ConsoleApiTest {
                 .containsPattern("\"reborn\"[^}]*\"recreated\":true")
                 .containsPattern("\"rotten\"[^}]*\"damaged_ranges\":1")
                 .containsPattern(
-                        "\"clicks\",\"partitions\":3[^}]*\"records\":4200[^}]*\"gaps\":0,\"doubts\":0,\"damaged_ranges\":0,\"recreated\":false");
+                        "\"clicks\",\"partitions\":3[^}]*\"records\":4200[^}]*\"gaps\":0,\"remote_only_offsets\":0,\"doubts\":0,\"damaged_ranges\":0,\"recreated\":false");
     }
 
     @Test

@@ -60,7 +60,7 @@ class LsCommandTest {
                 .contains("'topic':'orders','partition':0,'generation':0,'first_offset':1000,'last_offset':1005,"
                         + "'earliest_ts':1798189200000,'latest_ts':1798191000250,'records':2,")
                 .contains("'earliest_ts':null")
-                .endsWith("'segments':1,'notes':[]}]");
+                .endsWith("'segments':1,'notes':[],'remote_only':[]}]");
     }
 
     @Test
@@ -86,7 +86,7 @@ class LsCommandTest {
                         .replaceAll("\\s", "")
                         .replace('"', '\''))
                 .startsWith("[{'topic':'users','partitions':1,'generations':1,'earliest_ts':null,")
-                .endsWith("'segments':1,'gaps':0}]");
+                .endsWith("'segments':1,'gaps':0,'remote_only_offsets':0}]");
         Run.of("ls", "--store", store, "--topic", "order").refused("orders");
     }
 

@@ -83,18 +83,7 @@ class ManualTest {
             fill(last.getParent().getParent(), example);
         } else {
             for (String store : example.valuesOf("--store")) {
-                fill(moved(store), example);
-                if (store.contains("://")) {
-                    Run.of(
-                                    "sync",
-                                    "--store",
-                                    moved(store),
-                                    WorkerStore.in(dir, "store").url())
-                            .succeeded();
-                }
-                if (example.has("groups")) {
-                    addSnapshot(moved(store));
-                }
+                prepare(store, example);
             }
         }
         for (String cursor : example.valuesOf("--cursor")) {
@@ -118,7 +107,18 @@ class ManualTest {
                 .isNotEmpty();
     }
 
-    private List<String> withPathsMoved(ManualExample example) {
+    private void prepare(String store, ManualExample example) throws IOException {
+fill(moved(store), example);
+if (example.has("groups")) {
+addSnapshot(moved(store));
+}
+if (store.contains("://")) {
+String url = WorkerStore.in(dir, "store").url();
+Run.of("sync", "--store", moved(store), url).succeeded();
+}
+}
+
+private List<String> withPathsMoved(ManualExample example) {
         List<String> args = new ArrayList<>(example.args());
         for (int i = 1; i < args.size(); i++) {
             String arg = args.get(i);
