@@ -108,17 +108,17 @@ class ManualTest {
     }
 
     private void prepare(String store, ManualExample example) throws IOException {
-fill(moved(store), example);
-if (example.has("groups")) {
-addSnapshot(moved(store));
-}
-if (store.contains("://")) {
-String url = WorkerStore.in(dir, "store").url();
-Run.of("sync", "--store", moved(store), url).succeeded();
-}
-}
+        fill(moved(store), example);
+        if (example.has("groups")) {
+            addSnapshot(moved(store));
+        }
+        if (store.contains("://")) {
+            String url = WorkerStore.in(dir, "store").url();
+            Run.of("sync", "--store", moved(store), url).succeeded();
+        }
+    }
 
-private List<String> withPathsMoved(ManualExample example) {
+    private List<String> withPathsMoved(ManualExample example) {
         List<String> args = new ArrayList<>(example.args());
         for (int i = 1; i < args.size(); i++) {
             String arg = args.get(i);
