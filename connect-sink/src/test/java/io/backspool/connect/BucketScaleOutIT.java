@@ -162,7 +162,6 @@ class BucketScaleOutIT {
             faults.addAll(all);
         }
         for (Fault fault : faults) {
-            System.out.println(Instant.now() + " " + fault);
             inflict(fault, anyWorker());
             awaitProgress();
         }
@@ -209,7 +208,6 @@ class BucketScaleOutIT {
 
     /** The frozen worker wakes with a tail of the old life, at offsets that the new life has reached too. */
     private void recreateTopicBehindAFrozenWorker() throws Exception {
-        System.out.println(Instant.now() + " recreate");
         Worker zombie = anyWorker();
         fleet.freeze(zombie);
         fleet.awaitBalanced();
@@ -230,7 +228,7 @@ class BucketScaleOutIT {
         consumeAndAwaitUpload();
     }
 
-    /** With the producer stopped, a last plain record in each partition waits for its transaction's marker. */
+    /** The producer has stopped, but its last transaction may still hide records. A further record shows the end. */
     private Map<Integer, Long> awaitAllUploaded() {
         Map<Integer, Long> ends = new HashMap<>();
         broker.produce(orders.next(PARTITIONS)).forEach(sent -> ends.put(sent.partition(), sent.offset()));
@@ -261,8 +259,6 @@ class BucketScaleOutIT {
     private void assertBucket() throws IOException {
         try (Archive bucket = Archive.open(List.of(Bucket.at(url).path()), warning -> {})) {
             List<PartitionSummary> summaries = bucket.partitions();
-            summaries.forEach(it -> System.out.println(it.partition() + " " + it.generation() + " " + it.records() + " "
-                    + it.segments() + " " + it.notes()));
             assertThat(summaries).hasSize(2 * PARTITIONS);
             for (PartitionSummary summary : summaries) {
                 assertGeneration(bucket, summary);

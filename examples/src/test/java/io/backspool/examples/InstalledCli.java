@@ -13,13 +13,20 @@ import java.util.stream.Stream;
 public final class InstalledCli {
     private final Path dir;
     private final Path home;
+    private final Map<String, String> environment;
 
     /** How a command ended. */
     public record Run(int exitCode, String out, String err) {}
 
     /** Unpacks it under {@code dir}, which is also where its commands run. */
     public InstalledCli(Path dir) throws IOException {
+        this(dir, Map.of());
+    }
+
+    /** As {@link #InstalledCli(Path)}, with further variables for its commands. */
+    public InstalledCli(Path dir, Map<String, String> environment) throws IOException {
         this.dir = dir;
+        this.environment = Map.copyOf(environment);
         try (FileSystem zip = FileSystems.newFileSystem(Path.of(System.getProperty("cli.zip")));
                 Stream<Path> top = Files.list(zip.getPath("/"))) {
             home = copy(top.findFirst().orElseThrow(), dir.resolve("cli"));
@@ -56,6 +63,7 @@ public final class InstalledCli {
         command.command().addAll(List.of(args.split(" ")));
         command.environment().putAll(Map.of("JAVA_HOME", System.getProperty("java.home"), "CLASSPATH", classPath));
         command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        command.environment().putAll(environment);
         int exitCode = command.start().waitFor();
         return new Run(exitCode, Files.readString(dir.resolve("out")), Files.readString(dir.resolve("err")));
     }

@@ -7,9 +7,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.LocalCluster;
+import io.backspool.cluster.S3Identity;
+import io.backspool.cluster.S3Proxy;
+import io.backspool.cluster.S3Server;
 import io.backspool.cluster.Worker;
 import io.backspool.examples.InstalledCli;
 import io.backspool.examples.InstalledCli.Run;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +35,10 @@ import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Follows docs/recovery.md: kills a cluster under load, restores it into a new one, and starts its applications. */
+/**
+ * Follows docs/recovery.md: kills a cluster and its worker under load, deletes their disks, restores the bucket into a new
+ * cluster with read-only access, and starts the applications.
+ */
 @Timeout(400)
 @DisabledOnOs(OS.WINDOWS)
 class RecoveryDrillIT {
@@ -53,11 +60,26 @@ class RecoveryDrillIT {
 
     @Test
     void applicationsGoOnInANewClusterFromWhereTheyStopped() throws Exception {
-        cli = new InstalledCli(dir);
-        runAndLoseACluster();
+        try (S3Server s3 = S3Server.start(dir.resolve("s3"));
+                S3Proxy readOnly = S3Proxy.start(s3)) {
+            s3.createBucket(Runbook.BUCKET);
+            readOnly.readOnly(true);
+            cli = new InstalledCli(dir, readOnly.environment(S3Identity.READER));
 
+            runAndLoseACluster(s3);
+            delete(dir.resolve("old"));
+            delete(dir.resolve("store"));
+            recover();
+
+            assertThat(readOnly.requests()).isNotEmpty().noneMatch(S3Proxy.Request::writes);
+        }
+    }
+
+    private void recover() throws Exception {
         try (LocalCluster cluster = LocalCluster.start(dir.resolve("new"))) {
             Broker broker = cluster.broker();
+            Run verify = cli.run(runbook(broker).command("verify .*"));
+            assertThat(verify.exitCode()).as(verify.out() + verify.err()).isZero();
             Run restore = cli.run(runbook(broker).command("restore .* --execute"));
             assertThat(restore.exitCode()).as(restore.out() + restore.err()).isZero();
 
@@ -72,7 +94,7 @@ class RecoveryDrillIT {
         }
     }
 
-    private void runAndLoseACluster() throws Exception {
+    private void runAndLoseACluster(S3Server s3) throws Exception {
         LocalCluster cluster = LocalCluster.start(dir.resolve("old"), Map.of("log.cleaner.backoff.ms", "100"));
         Broker broker = cluster.broker();
         try (cluster) {
@@ -80,10 +102,16 @@ class RecoveryDrillIT {
             try (StatementsApp app = new StatementsApp(broker.bootstrapServers(), dir.resolve("app"));
                     Payments payments = new Payments(broker, "old-");
                     GroupMember fraud = new GroupMember(broker, "fraud", Payments.TOPIC, "earliest")) {
-                Worker worker = cluster.startWorker(Path.of("../connect-sink/target/plugin"));
+                Worker worker =
+                        cluster.startWorker(Path.of("../connect-sink/target/plugin"), Map.of(), s3.environment());
                 Map<String, String> connector = runbook(broker).connector();
-                connector.putAll(
-                        Map.of("snapshot.interval.ms", "1000", "consumer.override.metadata.max.age.ms", "1000"));
+                connector.putAll(Map.of(
+                        "snapshot.interval.ms",
+                        "1000",
+                        "remote.upload.interval.ms",
+                        "1000",
+                        "consumer.override.metadata.max.age.ms",
+                        "1000"));
                 worker.putConnector("archive", connector);
 
                 IntStream.range(0, 3).forEach(round -> payments.sendRound());
@@ -135,7 +163,7 @@ class RecoveryDrillIT {
         }
     }
 
-    /** Waits until the archive lacks no record, and a snapshot has the positions that the groups have now. */
+    /** Waits until the bucket lacks no record, and a snapshot has the positions that the groups have now. */
     private void awaitCurrentArchive(Broker broker) throws Exception {
         Map<String, Long> positions = new HashMap<>();
         for (String group : List.of("billing", "audit", "mailing", "fraud", StatementsApp.ID)) {
@@ -175,11 +203,7 @@ class RecoveryDrillIT {
     }
 
     private void checkStreams(Broker broker, List<String> restored) throws Exception {
-        try (Stream<Path> state = Files.walk(dir.resolve("app/state"))) {
-            for (Path file : state.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        delete(dir.resolve("app/state"));
         try (StatementsApp app = new StatementsApp(broker.bootstrapServers(), dir.resolve("app"));
                 Payments payments = new Payments(broker, "new-")) {
             payments.sendRound();
@@ -189,6 +213,14 @@ class RecoveryDrillIT {
             // Every account has had a new payment, so each statement is this process's work.
             assertThat(stated(broker)).containsAll(restored).isSubsetOf(join(allPayments, payments.committed()));
             assertThat(app.input()).doesNotContainAnyElementsOf(firstPayments);
+        }
+    }
+
+    private static void delete(Path directory) throws IOException {
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
         }
     }
 

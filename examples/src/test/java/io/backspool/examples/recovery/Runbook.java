@@ -11,6 +11,9 @@ import java.util.regex.Pattern;
 
 /** The settings and commands of docs/recovery.md, with a test's store and cluster in place of the page's. */
 record Runbook(Path store, String bootstrapServers) {
+    /** The bucket in the page's URLs. */
+    static final String BUCKET = "backups";
+
     /** The page's connector. */
     Map<String, String> connector() throws IOException {
         Properties block = new Properties();
