@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>io.backspool</groupId>
+      <artifactId>s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.backspool</groupId>
       <artifactId>local-cluster</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -119,6 +124,8 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
               <stripVersion>true</stripVersion>
+              <!-- Without their versions, some of the SDK's jars have the names of others, such as s3.jar. -->
+              <prependGroupId>true</prependGroupId>
             </configuration>
           </execution>
         </executions>

@@ -48,7 +48,7 @@ final class SinkRig implements Closeable {
      */
     record Drain(OptionalDouble nanosPerRecord, double firstSeconds, double lastSeconds, double bytesPerRecord) {}
 
-    SinkRig(Path checkout, Path directory) throws IOException {
+    SinkRig(Path checkout, Path directory, Map<String, String> environment) throws IOException {
         store = directory.resolve("store");
         Path ours = checkout.resolve("connect-sink/target/plugin").toAbsolutePath();
         Path theirs = packDiscardingSink(directory.resolve("plugins"));
@@ -56,7 +56,7 @@ final class SinkRig implements Closeable {
         cluster = LocalCluster.start(directory.resolve("cluster"));
         try {
             worker = cluster.startWorker(
-                    ours, Map.of("plugin.path", ours + "," + theirs, "offset.flush.interval.ms", "250"));
+                    ours, Map.of("plugin.path", ours + "," + theirs, "offset.flush.interval.ms", "250"), environment);
         } catch (IOException | RuntimeException e) {
             cluster.close();
             throw e;
@@ -101,15 +101,24 @@ final class SinkRig implements Closeable {
     }
 
     Drain discard(Orders orders) throws InterruptedException {
-        return drain(orders, Map.of("connector.class", DISCARDING));
+        return drain(orders, Map.of("connector.class", DISCARDING), () -> {});
     }
 
     /** Archives the topic with these settings, and then checks the store and removes it. */
     Drain archive(Orders orders, Map<String, String> settings) throws IOException, InterruptedException {
+        return archive(orders, settings, () -> {});
+    }
+
+    /** What is done while a connector that has drained its topic runs on. */
+    interface Idle {
+        void run() throws InterruptedException;
+    }
+
+    Drain archive(Orders orders, Map<String, String> settings, Idle idle) throws IOException, InterruptedException {
         Map<String, String> all = new HashMap<>(settings);
         all.put("connector.class", "io.backspool.connect.BackspoolSinkConnector");
         all.put("store.dir", store.toString());
-        Drain drain = drain(orders, all);
+        Drain drain = drain(orders, all, idle);
         orders.checkStored(store);
         double bytesPerRecord = storedBytes() / (double) orders.records();
         Lab.remove(store);
@@ -124,7 +133,7 @@ final class SinkRig implements Closeable {
         }
     }
 
-    private Drain drain(Orders orders, Map<String, String> settings) throws InterruptedException {
+    private Drain drain(Orders orders, Map<String, String> settings, Idle idle) throws InterruptedException {
         String name = "sink-" + ++connectors;
         Map<String, String> all = new HashMap<>(settings);
         List.of("key", "value", "header").forEach(part -> all.put(part + ".converter", BYTES));
@@ -134,6 +143,7 @@ final class SinkRig implements Closeable {
         long start = System.nanoTime();
         worker.putConnector(name, all);
         List<Commit> commits = watch(name, start, orders);
+        idle.run();
         worker.deleteConnector(name);
         // The consumer is the last thing that a task closes.
         worker.await(name, "stop " + name, () -> hasLeftItsGroup(name));

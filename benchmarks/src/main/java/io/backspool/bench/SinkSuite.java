@@ -18,7 +18,7 @@ final class SinkSuite implements Suite {
 
     @Override
     public void run(Lab lab) throws IOException, InterruptedException {
-        try (SinkRig rig = new SinkRig(lab.checkout(), lab.emptyDirectory())) {
+        try (SinkRig rig = new SinkRig(lab.checkout(), lab.emptyDirectory(), Map.of())) {
             fewPartitions(lab, rig);
             manyPartitions(lab, rig);
         }

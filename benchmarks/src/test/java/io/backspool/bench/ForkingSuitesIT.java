@@ -78,6 +78,15 @@ class ForkingSuitesIT {
     }
 
     @Test
+    void bucketSuiteRunsToItsLastRow() throws Exception {
+        try (Lab lab = lab()) {
+            new BucketSuite(Boolean.getBoolean("backspool.full")).run(lab);
+        }
+
+        assertThat(table.toString(UTF_8)).contains("at most 6 met", "merged scan: peak live heap");
+    }
+
+    @Test
     void sinkSuiteGivesNoPaceForARunThatIsAllStartUp() throws Exception {
         try (Lab lab = lab()) {
             new SinkSuite().run(lab);
