@@ -47,7 +47,7 @@ public final class MemoryStorage implements RemoteStorage {
             }
         };
 
-        public final String url = "memory://" + UUID.randomUUID();
+        public final String url;
         public final Map<String, byte[]> objects = new ConcurrentHashMap<>();
         /** Each call's method and key. */
         public final List<String> requests = Collections.synchronizedList(new ArrayList<>());
@@ -58,6 +58,11 @@ public final class MemoryStorage implements RemoteStorage {
         public volatile boolean enforcesConditions = true;
 
         public Server() {
+            this(UUID.randomUUID().toString());
+        }
+
+        public Server(String name) {
+            url = "memory://" + name;
             SERVERS.put(url, this);
         }
 

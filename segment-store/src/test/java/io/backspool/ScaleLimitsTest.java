@@ -34,7 +34,11 @@ class ScaleLimitsTest {
     @Test
     void thousandsOfPartitionsWriteAndReplay() throws Exception {
         // At full size, each partition gets several full batches.
-        writeAndReplay(PARTITIONS, FULL ? 40 : 2, 1_000, 1 << 30);
+        int records = FULL ? 40 : 2;
+        writeAndReplay(PARTITIONS, records, 1_000, 1 << 30);
+
+        String url = dir.resolve("bucket").toUri().toString();
+        ForkedJvm.run(dir, READING, Uploading.class, dir.resolve("store"), url, PARTITIONS, records);
     }
 
     @Test
@@ -82,6 +86,19 @@ class ScaleLimitsTest {
                         }
                     }
                 }
+            }
+        }
+    }
+
+    static final class Uploading {
+        private Uploading() {}
+
+        public static void main(String[] args) throws IOException {
+            Bucket bucket = Bucket.at(args[1]);
+            assertThat(bucket.sync(Path.of(args[0])).problems()).isEmpty();
+            try (Archive archive = Archive.open(bucket.path())) {
+                Reader.check(
+                        archive, Query.allTopics(), Integer.parseInt(args[2]), 0, Integer.parseInt(args[3]), 1_000);
             }
         }
     }

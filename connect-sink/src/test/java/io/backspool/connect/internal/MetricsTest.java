@@ -34,7 +34,10 @@ class MetricsTest extends TaskFixture {
         now.addAndGet(250);
         try (Archive archive = Archive.open(store)) {
             assertThat(read(PARTITION))
-                    .isEqualTo(Map.of(
+                    .hasSize(12)
+                    .containsEntry("uploaded-offset", -1L)
+                    .containsEntry("upload-lag-ms", -1L)
+                    .containsAllEntriesOf(Map.of(
                             "records-total",
                             10L,
                             "bytes-total",

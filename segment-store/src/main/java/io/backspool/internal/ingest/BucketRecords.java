@@ -69,9 +69,12 @@ final class BucketRecords implements AutoCloseable {
         return log().cursor(context, ReadBounds.offsets(from, to));
     }
 
-    /** The generation's notes, if the bucket answers. */
+    /** The generation's notes. While the bucket is away, none of its records can be verified, and a note says so. */
     List<Note> notes() {
-        return lookups.attempt(() -> Optional.of(log().state().notes())).orElse(List.of());
+        return lookups.attempt(() -> Optional.of(log().state().notes()))
+                .orElseGet(() -> offsets.ranges().stream()
+                        .map(range -> new OffsetRange(range.from(), range.to() - 1).as(Note.Kind.UNVERIFIED_JOIN))
+                        .toList());
     }
 
     private LogSnapshot log() throws IOException {

@@ -68,7 +68,7 @@ public final class PartitionBucket {
         return !records().offsets().retain(range.first(), range.last() + 1).isEmpty();
     }
 
-    /** The bucket's notes, if the store leaves anything to it and it answers. */
+    /** The bucket's notes, if the store leaves anything to it. */
     List<Note> notes() {
         return records().offsets().isEmpty() ? List.of() : records().notes();
     }

@@ -22,7 +22,7 @@ final class BucketSnapshot extends LogSnapshot {
 
     @Override
     public SegmentSource sourceFor(ReadContext context, ReadBounds bounds) {
-        return FetchAhead.start(log, this, context.cache(), bounds);
+        return FetchAhead.start(log, this, context, bounds);
     }
 
     @Override

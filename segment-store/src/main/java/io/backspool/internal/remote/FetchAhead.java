@@ -5,6 +5,7 @@ import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.segment.IndexFile;
 import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadBounds;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.internal.segment.SegmentSource;
@@ -18,23 +19,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one cursor reads a bucket's log through. It asks the indexes which bytes the cursor will want, joins nearby ranges
- * into one request, and keeps more of them under way the further the cursor reads. It is only a shortcut: a read that it
- * has not foreseen is fetched then. Thread-safe.
+ * into one request, and keeps many under way once the cursor has shown that it reads on. It is only a shortcut: a read
+ * that it has not foreseen is fetched then. Thread-safe.
  */
 final class FetchAhead implements SegmentSource {
     /** To download this much more takes no longer than another request, and costs less. */
     private static final int GAP_BYTES = 2 << 20;
-
-    private static final int DEPTH_GROWTH = 4;
+    /** A lookup, or a replay of a few records, reads less than this. */
+    private static final int SCAN_BYTES = 128 << 10;
 
     private final BucketLog log;
     private final LogSnapshot snapshot;
     private final SegmentCache cache;
     private final ReadBounds bounds;
     private final RangeCache ranges;
+    private final int maxRequests;
 
     /** The ranges that are wanted of each segment, by its base offset. */
     private final NavigableMap<Long, IoTask<NavigableMap<Long, Long>>> plans = new TreeMap<>();
@@ -42,26 +45,58 @@ final class FetchAhead implements SegmentSource {
     private final Deque<RangeCache.Piece> entered = new ArrayDeque<>();
 
     private long enteredBase = -1;
-    private int depth;
+    private long bytesRead;
+    private boolean scans;
+    /** The cursor that its replay opened next, and reads next unless it reads them side by side. */
+    private volatile @Nullable FetchAhead successor;
+
     private volatile boolean released;
 
-    private FetchAhead(BucketLog log, LogSnapshot snapshot, SegmentCache cache, ReadBounds bounds) {
+    /** What may still be requested ahead. */
+    private static final class Allowance {
+        private final int pieceBytes;
+        private int requests;
+        private long bytes;
+
+        Allowance(int requests, long bytes) {
+            this.requests = requests;
+            this.bytes = bytes;
+            pieceBytes = RangeCache.pieceBytes(bytes);
+        }
+
+        boolean isLeft() {
+            return requests > 0 && bytes > 0;
+        }
+
+        void spend(int length) {
+            requests--;
+            bytes -= length;
+        }
+    }
+
+    private FetchAhead(BucketLog log, LogSnapshot snapshot, ReadContext context, ReadBounds bounds) {
         this.log = log;
         this.snapshot = snapshot;
-        this.cache = cache;
         this.bounds = bounds;
+        cache = context.cache();
         ranges = log.bucket().ranges();
+        // Many consumers' fetches share the cache, and none shows how many there are.
+        maxRequests = context.isShortRead() ? 1 : OpenBucket.THREADS;
     }
 
     /** A source whose first request is on its way, so that the cursors of many partitions wait together. */
-    static FetchAhead start(BucketLog log, LogSnapshot snapshot, SegmentCache cache, ReadBounds bounds) {
-        FetchAhead source = new FetchAhead(log, snapshot, cache, bounds);
-        int first = source.wantedFrom(snapshot.indexOf(bounds.fromOffset()));
+    static FetchAhead start(BucketLog log, LogSnapshot snapshot, ReadContext context, ReadBounds bounds) {
+        FetchAhead source = new FetchAhead(log, snapshot, context, bounds);
+        int first = source.firstWanted();
         if (first >= 0) {
-            source.ranges.opened(source);
+            source.ranges.opened(source, context).ifPresent(before -> before.successor = source);
             source.plan(snapshot.segments().get(first));
         }
         return source;
+    }
+
+    private int firstWanted() {
+        return wantedFrom(snapshot.indexOf(bounds.fromOffset()));
     }
 
     /** The index of the first segment from one on that the cursor reads, or -1. */
@@ -101,10 +136,11 @@ final class FetchAhead implements SegmentSource {
     @Override
     public void readLog(Segment segment, ByteBuffer target, long position) throws IOException {
         NavigableMap<Long, Long> wanted = plan(segment).finish();
-        log.readLog(segment, target, position, at -> locate(segment, wanted, at));
+        log.readLog(segment, target, position, at -> locate(segment, wanted, at, target.remaining()));
     }
 
-    private synchronized RangeCache.Piece locate(Segment segment, NavigableMap<Long, Long> wanted, long position) {
+    private synchronized RangeCache.Piece locate(
+            Segment segment, NavigableMap<Long, Long> wanted, long position, int bytes) {
         Map.Entry<Long, Long> range = wanted.floorEntry(position);
         if (range == null || position >= range.getValue() || released) {
             return log.unplanned(segment, position);
@@ -112,44 +148,55 @@ final class FetchAhead implements SegmentSource {
         long share = ranges.share(this);
         int pieceBytes = entered.isEmpty() ? ranges.firstBytes() : RangeCache.pieceBytes(share);
         RangeCache.Piece piece = request(segment, position, range.getValue(), pieceBytes);
-        if (segment.baseOffset() > enteredBase
-                || (segment.baseOffset() == enteredBase && piece.start > entered.getLast().start)) {
+        boolean isFurther = segment.baseOffset() > enteredBase
+                || (segment.baseOffset() == enteredBase && piece.start > entered.getLast().start);
+        bytesRead += bytes;
+        boolean startsScan = !scans && (bytesRead >= SCAN_BYTES || (isFurther && !entered.isEmpty()));
+        if (isFurther) {
             enteredBase = segment.baseOffset();
             plans.headMap(enteredBase).clear();
             entered.add(piece);
             if (entered.size() > 2) {
                 ranges.pass(entered.remove());
             }
-            depth = Math.max(1, Math.min(OpenBucket.THREADS, depth * DEPTH_GROWTH));
-            fetchAfter(segment, piece.end(), depth == 1 ? Math.min(share, pieceBytes) : share);
+        }
+        scans |= startsScan;
+        if (startsScan || (scans && isFurther)) {
+            fetch(snapshot.indexOf(segment.baseOffset()), piece.end(), new Allowance(maxRequests, share));
         }
         return piece;
     }
 
-    /** Requests what follows a position, as far as the depth and a number of bytes allow. */
-    private void fetchAfter(Segment current, long start, long bytes) {
-        int pieceBytes = RangeCache.pieceBytes(bytes);
-        int requests = depth;
-        long left = bytes;
+    /** Requests what follows a position in a segment, and then what the next cursors will want. */
+    private void fetch(int index, long start, Allowance allowance) {
         long position = start;
-        for (int i = snapshot.indexOf(current.baseOffset());
-                i >= 0 && requests > 0 && left > 0;
-                i = wantedFrom(i + 1)) {
+        for (int i = index; i >= 0 && allowance.isLeft(); i = wantedFrom(i + 1)) {
             Segment segment = snapshot.segments().get(i);
             NavigableMap<Long, Long> wanted = ifKnown(segment);
             if (wanted.isEmpty()) {
-                requests--;
-                left -= pieceBytes;
+                allowance.spend(allowance.pieceBytes);
             }
             for (Map.Entry<Long, Long> range : wanted.entrySet()) {
                 position = Math.max(position, range.getKey());
-                for (; position < range.getValue() && requests > 0 && left > 0; requests--) {
-                    RangeCache.Piece piece = request(segment, position, range.getValue(), pieceBytes);
+                while (position < range.getValue() && allowance.isLeft()) {
+                    RangeCache.Piece piece = request(segment, position, range.getValue(), allowance.pieceBytes);
                     position = piece.end();
-                    left -= piece.length;
+                    allowance.spend(piece.length);
                 }
             }
             position = 0;
+        }
+        FetchAhead next = successor;
+        if (next != null && allowance.isLeft()) {
+            next.fetchIfWaiting(allowance);
+        }
+    }
+
+    private synchronized void fetchIfWaiting(Allowance allowance) {
+        if (entered.isEmpty() && !released) {
+            // The cursor before it has scanned, so it will too.
+            scans = true;
+            fetch(firstWanted(), 0, allowance);
         }
     }
 
@@ -171,8 +218,10 @@ final class FetchAhead implements SegmentSource {
     @Override
     public synchronized void release() {
         released = true;
+        successor = null;
         ranges.closed(this);
         entered.forEach(ranges::pass);
+        entered.clear();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.backspool.internal.remote;
 import static java.util.Objects.requireNonNullElse;
 
 import io.backspool.internal.io.IoTask;
+import io.backspool.internal.segment.ReadContext;
 import io.backspool.spi.RemoteStorage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
@@ -39,6 +41,7 @@ final class RangeCache {
     private final Set<Object> open = Collections.newSetFromMap(new WeakHashMap<>());
 
     private final Set<Object> reading = Collections.newSetFromMap(new WeakHashMap<>());
+    private final Map<ReadContext, FetchAhead> lastOpened = new WeakHashMap<>();
     private long bytes;
     private volatile boolean closed;
 
@@ -141,8 +144,10 @@ final class RangeCache {
                 .forEach(this::remove);
     }
 
-    synchronized void opened(Object cursor) {
+    /** Counts a cursor in, and returns the one that its replay opened before it. */
+    synchronized Optional<FetchAhead> opened(FetchAhead cursor, ReadContext replay) {
         open.add(cursor);
+        return Optional.ofNullable(lastOpened.put(replay, cursor));
     }
 
     synchronized void closed(Object cursor) {

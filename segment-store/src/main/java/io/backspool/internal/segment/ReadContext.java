@@ -89,7 +89,8 @@ public final class ReadContext implements AutoCloseable {
         return largeBatches.room(header, at);
     }
 
-    boolean isShortRead() {
+    /** Whether it is for one of many short reads. */
+    public boolean isShortRead() {
         return positions != null;
     }
 

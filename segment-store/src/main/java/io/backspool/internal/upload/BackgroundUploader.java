@@ -21,7 +21,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -45,7 +44,10 @@ public final class BackgroundUploader implements Closeable {
     private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(10);
     /** A task stops waiting for its catalogs once none has come for so long. */
     private static final long JOIN_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** The same for an empty store, which would otherwise read its whole topic again. */
+    private static final long EMPTY_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+    private static final long LOCK_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long LOCK_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     /** Connect gives a task five seconds to stop. */
     private static final long CLOSE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -64,8 +66,8 @@ public final class BackgroundUploader implements Closeable {
     private final Executor uploads = BackgroundThreads.pool("backspool-upload", THREADS);
     private final Executor joins = BackgroundThreads.pool("backspool-upload", JOIN_THREADS);
     private final Map<TopicPartition, UploadedPartition> own = new ConcurrentHashMap<>();
-    /** The uploads that wait or run, by partition and URL. */
-    private final Set<List<Object>> queued = ConcurrentHashMap.newKeySet();
+    /** The uploads that wait or run, by partition and URL, with whether each has been asked for since it began. */
+    private final Map<List<Object>, Boolean> queued = new ConcurrentHashMap<>();
 
     private final Map<List<Object>, Long> dueMillis = new ConcurrentHashMap<>();
     private final long roundMillis;
@@ -106,37 +108,20 @@ public final class BackgroundUploader implements Closeable {
         joinedNanos = System.nanoTime();
 
         Uploader.Job job = new Uploader.Job(name, topic, upload, Uploader.Purpose.JOIN);
-        if (isAway(upload.bucket())) {
-            partition.joining.complete(Optional.empty());
-        } else {
-            joins.execute(() -> partition.joining.complete(join(job)));
-        }
+        joins.execute(() -> {
+            Optional<UploadResult> result = attempt(job);
+            if (result.isPresent()) {
+                joinedNanos = System.nanoTime();
+            }
+            partition.joining.complete(result);
+        });
         return Optional.of(partition);
     }
 
-    private Optional<UploadResult> join(Uploader.Job job) {
-        long start = System.nanoTime();
-        try {
-            while (!closed
-                    && failures.inARow(job.upload().bucket()) < MAX_FAILURES
-                    && System.nanoTime() - start < JOIN_PATIENCE_NANOS) {
-                Optional<UploadResult> result = run(job);
-                if (result.isPresent()) {
-                    joinedNanos = System.nanoTime();
-                    return result;
-                }
-                LockSupport.parkNanos(LOCK_RETRY_NANOS);
-            }
-        } catch (IOException | RuntimeException | Error e) {
-            report(job, e);
-        }
-        return Optional.empty();
-    }
-
     /** Waits for a partition's catalog, for as long as any keep coming. */
-    Optional<UploadResult> await(Future<Optional<UploadResult>> joining) throws IOException {
+    Optional<UploadResult> await(Future<Optional<UploadResult>> joining, boolean isEmpty) throws IOException {
         while (true) {
-            long left = joinedNanos + JOIN_PATIENCE_NANOS - System.nanoTime();
+            long left = joinedNanos + (isEmpty ? EMPTY_PATIENCE_NANOS : JOIN_PATIENCE_NANOS) - System.nanoTime();
             try {
                 return joining.get(Math.max(0, left), TimeUnit.NANOSECONDS);
             } catch (TimeoutException e) {
@@ -193,10 +178,12 @@ public final class BackgroundUploader implements Closeable {
 
     private void submitOwn(UploadedPartition partition, TopicSettings topic) {
         TopicPartition name = partition.name();
+        if (queued.containsKey(key(name, partition.upload()))) {
+            return;
+        }
         if (!partition.hasSeenCatalog()) {
             submit(name, partition.upload(), Uploader.Purpose.JOIN);
-        } else if (!queued.contains(key(name, partition.upload()))
-                && isDue(List.of(name), topic.retentionCheckIntervalMillis())) {
+        } else if (isDue(List.of(name), topic.retentionCheckIntervalMillis())) {
             submit(name, partition.upload(), Uploader.Purpose.RETENTION);
         } else if (isDue(key(name, partition.upload()), partition.upload().intervalMillis())) {
             submit(name, partition.upload(), Uploader.Purpose.RECORDS);
@@ -246,31 +233,41 @@ public final class BackgroundUploader implements Closeable {
         return List.of(name, upload.bucket().url());
     }
 
+    /** Queues an upload. One that is running may have read the store already, so it is run again. */
     void submit(TopicPartition name, UploadSettings upload, Uploader.Purpose purpose) {
-        if (!closed && queued.add(key(name, upload))) {
+        if (!closed && queued.put(key(name, upload), true) == null) {
             uploads.execute(() -> runQueued(new Uploader.Job(name, settings.forTopic(name.topic()), upload, purpose)));
         }
     }
 
     private void runQueued(Uploader.Job job) {
-        boolean again = false;
+        List<Object> key = key(job.partition(), job.upload());
+        queued.put(key, false);
+        boolean unfinished = attempt(job).filter(result -> !result.finished()).isPresent();
+        if (unfinished || !queued.remove(key, false)) {
+            uploads.execute(() -> runQueued(job));
+        }
+    }
+
+    /** Runs an upload, unless the bucket has been given up for this round or another uploader keeps the lock. */
+    private Optional<UploadResult> attempt(Uploader.Job job) {
+        long start = System.nanoTime();
         try {
-            if (!closed && failures.inARow(job.upload().bucket()) < MAX_FAILURES) {
+            while (!closed
+                    && failures.inARow(job.upload().bucket()) < MAX_FAILURES
+                    && System.nanoTime() - start < LOCK_PATIENCE_NANOS) {
                 Optional<UploadResult> result = run(job);
-                // The same snapshots may be on their way to another bucket, and must not miss each round.
-                again = result.map(done -> !done.finished()).orElse(LocalGeneration.isSnapshots(job.partition()));
-                if (again && result.isEmpty()) {
-                    LockSupport.parkNanos(LOCK_RETRY_NANOS);
+                if (result.isPresent()) {
+                    return result;
                 }
+                LockSupport.parkNanos(LOCK_RETRY_NANOS);
             }
         } catch (IOException | RuntimeException | Error e) {
-            report(job, e);
+            if (!closed) {
+                failures.report(job.partition().toString(), job.upload().bucket(), e);
+            }
         }
-        if (again) {
-            uploads.execute(() -> runQueued(job));
-        } else {
-            queued.remove(key(job.partition(), job.upload()));
-        }
+        return Optional.empty();
     }
 
     private Optional<UploadResult> run(Uploader.Job job) throws IOException {
@@ -285,12 +282,6 @@ public final class BackgroundUploader implements Closeable {
             }
         });
         return result;
-    }
-
-    private void report(Uploader.Job job, Throwable failure) {
-        if (!closed) {
-            failures.report(job.partition().toString(), job.upload().bucket(), failure);
-        }
     }
 
     /** Whether the last upload to a bucket has failed. */
@@ -322,7 +313,7 @@ public final class BackgroundUploader implements Closeable {
     @Override
     public void close() throws IOException {
         timer.shutdownNow();
-        try (uploader) {
+        try {
             if (roundMillis > 0) {
                 store.partitions().stream()
                         .filter(LocalGeneration::isSnapshots)
@@ -336,6 +327,7 @@ public final class BackgroundUploader implements Closeable {
             }
         } finally {
             closed = true;
+            uploader.close();
         }
     }
 }

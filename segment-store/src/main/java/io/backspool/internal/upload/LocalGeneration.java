@@ -111,10 +111,11 @@ record LocalGeneration(
                 .toList();
     }
 
-    /** A number, never 0, that changes with anything that a catalog records of it. */
+    /** A number, never 0, that changes with anything that a catalog or its upload state records of it. */
     long digest() {
+        boolean durable = point().lastOffset() + 1 >= endOffset;
         String facts = Arrays.asList(
-                        endOffset, point().mark(), point().transformed(), label, nextOffset, closed, notes())
+                        endOffset, durable, point().mark(), point().transformed(), label, nextOffset, closed, notes())
                 .toString();
         return RecordFingerprint.of(0, 0, null, facts.getBytes(UTF_8), List.of())
                         .hash()

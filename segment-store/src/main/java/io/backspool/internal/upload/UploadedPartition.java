@@ -68,7 +68,7 @@ public final class UploadedPartition {
      * @throws BadInputException if the bucket must not be used
      */
     public void join(PartitionWriter writer) throws IOException {
-        UploadResult result = uploader.await(joining).orElse(null);
+        UploadResult result = uploader.await(joining, writer.lastOffset() < 0).orElse(null);
         uploader.uploader().checkBuckets();
         joined = result != null
                 && result.finished()
