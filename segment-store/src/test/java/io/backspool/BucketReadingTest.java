@@ -11,6 +11,7 @@ import io.backspool.model.DamageException;
 import io.backspool.model.Finding;
 import io.backspool.model.Note;
 import io.backspool.model.Order;
+import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -82,7 +83,27 @@ class BucketReadingTest extends BucketFixture {
         assertThat(bucket.requests).as("with no write").allMatch(request -> request.matches("(get|range|list) .*"));
     }
 
-    @ParameterizedTest
+    @Test
+void objectsThatWereIndexedWithoutDecodingAreExactWithLateAndUntimedRecords() throws IOException {
+ UploadingWorker worker = worker("worker", "segment.bytes", "3000000");
+ Random random = new Random(2);
+ for (int offset = 0; offset < 40_000; offset++) {
+  long late = random.nextInt(500) == 0 ? random.nextInt(offset + 1) : 0;
+  byte[] value = new byte[1_000];
+  random.nextBytes(value);
+  worker.partition.append(offset, offset == 20_000 ? -1 : 1_000 * (offset - late), TimestampType.CREATE, null, value, List.of());
+  if (random.nextInt(2_500) == 0 || offset == 39_999) { worker.verify(); worker.upload(); }
+ }
+
+ assertThat(verify(bucket.path())).isEmpty();
+ for (int i = 0; i < 20; i++) {
+  int from = random.nextInt(40_000);
+  assertThat(read(window(from, from + 50), bucket.path())).isEqualTo(read(window(from, from + 50), worker.store));
+ }
+ assertThat(read(Query.allTopics(), bucket.path()).equals(read(Query.allTopics(), worker.store))).isTrue();
+}
+
+@ParameterizedTest
     @CsvSource({"4000, 4001, 4", "8999, 9003, 6", "11950, 11951, 3", "20000, 20001, 2"})
     void windowTakesAFewRequests(long from, long to, int requests) throws IOException {
         fill();

@@ -59,7 +59,7 @@ final class BucketSuite implements Suite {
             Bucket small = upload(dir.resolve("orders"), url + "/orders");
             window(lab, proxy, small, orders);
             scan(lab, "100 B values, zstd", small, orders.records());
-            int records = lab.scaled(500_000);
+            int records = lab.scaled(1_000_000);
             storeRandom(dir.resolve("random"), records);
             scan(lab, "1 KiB values that do not compress", upload(dir.resolve("random"), url + "/random"), records);
             manyPartitions(lab, dir.resolve("many"), Bucket.at(url + "/many"));
@@ -198,7 +198,7 @@ final class BucketSuite implements Suite {
     }
 
     private static void sink(Lab lab, SinkRig rig, S3Proxy proxy, String url) throws IOException, InterruptedException {
-        Orders orders = new Orders(lab.scaled(8_000_000), 4);
+        Orders orders = new Orders(lab.scaled(10_000_000), 4);
         rig.fill(orders);
         Samples ours = new Samples();
         Samples theirs = new Samples();

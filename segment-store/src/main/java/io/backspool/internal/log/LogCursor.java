@@ -111,6 +111,9 @@ final class LogCursor extends DecodingCursor {
     }
 
     @Override
+public long batchFloor() throws IOException { return requireNonNull(scan).batchFloor(); }
+
+@Override
     public long copyFollowing(ByteBuffer target) throws IOException {
         batchLastOffset = requireNonNull(scan).copyFollowing(target) - 1;
         return batchLastOffset + 1;

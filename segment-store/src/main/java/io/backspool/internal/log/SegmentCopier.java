@@ -7,6 +7,7 @@ import io.backspool.internal.config.TopicSettings;
 import io.backspool.internal.io.AppendFiles;
 import io.backspool.internal.io.Closeables;
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.providers.ZonedIndexFormat;
 import io.backspool.internal.record.BatchEncoder;
 import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.record.BatchStats;
@@ -89,8 +90,7 @@ public final class SegmentCopier implements Closeable {
         if (!tiny
                 && BatchHeader.baseOffset(buffer, at) == nextBase
                 && batches.lastOffset() < toOffset
-                && describe(buffer, at)) {
-            flushEncoder();
+                && describe(batches)) {
             write(buffer.slice(at, (int) stats.sizeBytes()), stats);
             nextBase = batches.lastOffset() + 1;
             return;
@@ -103,8 +103,19 @@ public final class SegmentCopier implements Closeable {
         }
     }
 
-    /** A batch that cannot be decoded is left to its cursor, which reports the damage. */
-    private boolean describe(ByteBuffer buffer, int at) {
+    /**
+ * An upload need not decompress a batch whose zone shows that it is not the segment's oldest: the segment's bounds stay
+ * exact, and a zone's may be wider. A batch that cannot be decoded is left to its cursor, which reports the damage.
+ */
+private boolean describe(BatchCursor batches) throws IOException {
+ flushEncoder();
+ ByteBuffer buffer = batches.buffer(); int at = batches.at();
+ Target into = requireNonNull(target);
+ if (current != null && !into.durable() && into.format() instanceof ZonedIndexFormat) {
+   long floor = batches.batchFloor();
+   stats.readHeader(buffer, at, floor);
+   if (floor >= current.minTimestamp() && current.canTake(stats, Integer.MAX_VALUE)) { return true; }
+ }
         try {
             stats.read(decoder, buffer, at, false);
             return true;

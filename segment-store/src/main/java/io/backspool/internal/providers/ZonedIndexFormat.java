@@ -4,6 +4,7 @@ import io.backspool.spi.BatchInfo;
 import io.backspool.spi.IndexFormat;
 import io.backspool.spi.Settings;
 import java.io.IOException;
+import java.io.Writer;
 import java.util.Set;
 
 /**
@@ -11,11 +12,14 @@ import java.util.Set;
  * zone. A replay finds its start through the time index, and from there skips every zone outside its window.
  */
 public final class ZonedIndexFormat implements IndexFormat {
-    private final KafkaIndexFormat kafkaFormat = new KafkaIndexFormat();
+    /** The name of the default format. */
+public static final String NAME = "zoned";
+
+private final KafkaIndexFormat kafkaFormat = new KafkaIndexFormat();
 
     @Override
     public String name() {
-        return "zoned";
+        return NAME;
     }
 
     @Override

@@ -73,14 +73,10 @@ final class BucketLog implements SegmentSource {
         long at = position;
         while (target.hasRemaining() && at < segment.logBytes()) {
             RangeCache.Piece piece = pieces.at(at);
-            ByteBuffer bytes = await(segment, piece);
-            int from = (int) (at - piece.start);
-            int count = Math.min(target.remaining(), bytes.limit() - from);
-            if (count <= 0) {
-                return;
-            }
-            target.put(bytes.position(from).limit(from + count));
-            at += count;
+await(segment, piece);
+int count = piece.copy(at, target);
+if (count == 0) { return; }
+at += Math.max(0, count);
         }
     }
 

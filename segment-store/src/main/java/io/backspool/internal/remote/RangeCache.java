@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.backspool.internal.io.IoTask;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.spi.RemoteStorage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The byte ranges of a bucket's objects that have been fetched or are on their way, within a budget of heap. What a
@@ -27,7 +29,7 @@ final class RangeCache {
     /** 1 TiB then takes 262,144 requests, and one of them is worth its latency. */
     static final int MAX_PIECE_BYTES = 4 << 20;
 
-    private static final int MIN_PIECE_BYTES = 32 << 10;
+    private static final int MIN_PIECE_BYTES = 32 << 10; private static final int KEPT_PIECES = 4;
 
     private final RemoteStorage storage;
     private final Executor background;
@@ -42,7 +44,8 @@ final class RangeCache {
 
     private final Set<Object> reading = Collections.newSetFromMap(new WeakHashMap<>());
     private final Map<ReadContext, FetchAhead> lastOpened = new WeakHashMap<>();
-    private long bytes;
+    
+private long bytes;
     private volatile boolean closed;
 
     RangeCache(RemoteStorage storage, Executor background, long budget) {
@@ -56,7 +59,7 @@ final class RangeCache {
         final String key;
         final long start;
         final int length;
-        private final IoTask<ByteBuffer> content;
+        private final IoTask<ByteBuffer> content; private boolean reused;
 
         private Piece(String key, long start, int length) {
             this.key = key;
@@ -70,7 +73,7 @@ final class RangeCache {
                 if (closed) {
                     throw new IOException("The archive is closed.");
                 }
-                ByteBuffer target = ByteBuffer.allocate(length);
+                ByteBuffer target = ByteBuffer.wrap(array(length));
                 storage.get(key, start, target);
                 return target.flip();
             } catch (IOException | RuntimeException | Error e) {
@@ -88,9 +91,40 @@ final class RangeCache {
         ByteBuffer await() throws IOException {
             return content.finish().duplicate();
         }
+
+/**
+ * Waits for the bytes, and copies those from a position on.
+ *
+ * @return how many: 0 if the object ends there, and -1 if the piece is gone and has to be asked for again
+ */
+int copy(long position, ByteBuffer target) throws IOException {
+ ByteBuffer bytes = await();
+ int from = (int) (position - start);
+ int count = Math.max(0, Math.min(target.remaining(), bytes.limit() - from));
+ synchronized (this) {
+  if (reused) { return -1; }
+  target.put(bytes.array(), Math.min(from, bytes.limit()), count);
+ }
+ return count;
+}
+
+private synchronized byte[] giveUp() throws IOException { reused = true; return content.finish().array(); }
     }
 
-    /** The piece that has a position. If there is none, one is requested that ends no later than a limit. */
+    /** A scan takes over the array of the oldest piece that it has passed, once there are enough for others to read again. */
+private byte[] array(int length) throws IOException {
+ Piece oldest = length == MAX_PIECE_BYTES ? takeOldestPassed() : null;
+ return oldest == null ? new byte[length] : oldest.giveUp();
+}
+
+private synchronized @Nullable Piece takeOldestPassed() {
+ List<Piece> full = passed.stream().filter(piece -> piece.length == MAX_PIECE_BYTES && piece.key.endsWith(SegmentFileNames.LOG) && piece.content.isDone()).limit(KEPT_PIECES + 1).toList();
+ if (full.size() <= KEPT_PIECES) { return null; }
+ remove(full.get(0));
+ return full.get(0);
+}
+
+/** The piece that has a position. If there is none, one is requested that ends no later than a limit. */
     synchronized Piece at(String key, long position, long limit) {
         NavigableMap<Long, Piece> pieces = objects.computeIfAbsent(key, none -> new TreeMap<>());
         Map.Entry<Long, Piece> before = pieces.floorEntry(position);
