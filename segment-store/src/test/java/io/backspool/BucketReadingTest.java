@@ -84,26 +84,37 @@ class BucketReadingTest extends BucketFixture {
     }
 
     @Test
-void objectsThatWereIndexedWithoutDecodingAreExactWithLateAndUntimedRecords() throws IOException {
- UploadingWorker worker = worker("worker", "segment.bytes", "3000000");
- Random random = new Random(2);
- for (int offset = 0; offset < 40_000; offset++) {
-  long late = random.nextInt(500) == 0 ? random.nextInt(offset + 1) : 0;
-  byte[] value = new byte[1_000];
-  random.nextBytes(value);
-  worker.partition.append(offset, offset == 20_000 ? -1 : 1_000 * (offset - late), TimestampType.CREATE, null, value, List.of());
-  if (random.nextInt(2_500) == 0 || offset == 39_999) { worker.verify(); worker.upload(); }
- }
+    void objectsThatWereIndexedWithoutDecodingAreExactWithLateAndUntimedRecords() throws IOException {
+        UploadingWorker worker = worker("worker", "segment.bytes", "3000000");
+        Random random = new Random(2);
+        for (int offset = 0; offset < 40_000; offset++) {
+            long late = random.nextInt(500) == 0 ? random.nextInt(offset + 1) : 0;
+            byte[] value = new byte[1_000];
+            random.nextBytes(value);
+            worker.partition.append(
+                    offset,
+                    offset == 20_000 ? -1 : 1_000 * (offset - late),
+                    TimestampType.CREATE,
+                    null,
+                    value,
+                    List.of());
+            if (random.nextInt(2_500) == 0 || offset == 39_999) {
+                worker.verify();
+                worker.upload();
+            }
+        }
 
- assertThat(verify(bucket.path())).isEmpty();
- for (int i = 0; i < 20; i++) {
-  int from = random.nextInt(40_000);
-  assertThat(read(window(from, from + 50), bucket.path())).isEqualTo(read(window(from, from + 50), worker.store));
- }
- assertThat(read(Query.allTopics(), bucket.path()).equals(read(Query.allTopics(), worker.store))).isTrue();
-}
+        assertThat(verify(bucket.path())).isEmpty();
+        for (int i = 0; i < 20; i++) {
+            int from = random.nextInt(40_000);
+            assertThat(read(window(from, from + 50), bucket.path()))
+                    .isEqualTo(read(window(from, from + 50), worker.store));
+        }
+        assertThat(read(Query.allTopics(), bucket.path()).equals(read(Query.allTopics(), worker.store)))
+                .isTrue();
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({"4000, 4001, 4", "8999, 9003, 6", "11950, 11951, 3", "20000, 20001, 2"})
     void windowTakesAFewRequests(long from, long to, int requests) throws IOException {
         fill();

@@ -3,17 +3,21 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.backspool.internal.log.UploadState;
 import io.backspool.internal.upload.Uploader.Purpose;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Progress;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,6 +78,38 @@ class BucketRetentionTest extends BucketFixture {
         assertThat(summary(bucket.path(), 0).notes()).isEmpty();
         assertThat(read(Query.allTopics(), bucket.path())).isEqualTo(records(0, 0, 20));
         assertThat(localRecords(worker)).isZero();
+    }
+
+    @Test
+    void recordsThatComeInThePlaceOfUploadedOnesAfterAPowerCutStay() throws IOException {
+        UploadingWorker worker = worker("worker").archive(0, 0, 10);
+        Path directory = worker.partition.directory().path();
+        Map<Path, byte[]> durable = new HashMap<>();
+        for (String name : List.of("manifest", "00000000000000000000.log")) {
+            durable.put(directory.resolve(name), Files.readAllBytes(directory.resolve(name)));
+        }
+        worker.append(UploadingWorker.record(0, 10, 100));
+        worker.partition.flush();
+        worker.upload();
+        worker.close();
+        for (Map.Entry<Path, byte[]> file : durable.entrySet()) {
+            Files.write(file.getKey(), file.getValue());
+        }
+
+        worker("worker", "local.retention.ms", "0").archive(1, 10, 11).clean();
+
+        assertThat(localRecords(worker)).isEqualTo(11);
+    }
+
+    @Test
+    void uploadedRecordMayGoBeforeItsFsyncWhichAFullDiskCannotWaitFor() throws IOException {
+        UploadingWorker worker = worker("worker", "local.retention.ms", "0");
+        worker.append(UploadingWorker.record(0, 0, 100));
+        worker.partition.flush();
+        worker.upload();
+
+        assertThat(UploadState.deletableBelow(worker.partition.directory(), Optional.of(bucket.url)))
+                .isEqualTo(1);
     }
 
     @Test

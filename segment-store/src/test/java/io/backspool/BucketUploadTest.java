@@ -191,6 +191,22 @@ class BucketUploadTest extends BucketFixture {
     }
 
     @Test
+    void returningStoreCastsNoDoubtOnWhatAnotherHasVerified() throws IOException {
+        UploadingWorker first = worker("first").archive(0, 0, 50);
+        first.appendUnverified(0, 52, 60);
+        first.upload();
+        UploadingWorker next = worker("next").archive(0, 0, 50).archive(0, 52, 100);
+        next.partition.startGeneration(1);
+        next.archive(1, 0, 10).upload();
+
+        first.note(UNVERIFIED_JOIN, 50, 51);
+        first.join().archive(1, 10, 20).upload();
+
+        assertThat(summary(first.store, 0).notes()).contains(note(DOUBTFUL, 50, 59));
+        assertThat(notes(0)).isEmpty();
+    }
+
+    @Test
     void storeOfAnotherLifeIsSetAsideAndKeptUntilTheCatalogHasThatLife() throws IOException {
         worker("old").archive(0, 0, 100).upload();
         UploadingWorker apart = worker("apart", "local.retention.ms", "0").archive(1, 0, 50);

@@ -39,9 +39,11 @@ public interface BatchCursor extends AutoCloseable {
     boolean isWithinTime();
 
     /** A time before which the current batch has no record, if each is known to have a timestamp, or else -1. */
-default long batchFloor() throws IOException { return -1; }
+    default long batchFloor() throws IOException {
+        return -1;
+    }
 
-/** Decodes the current batch, for its wanted records within a range of offsets. */
+    /** Decodes the current batch, for its wanted records within a range of offsets. */
     RecordCursor records(long fromOffset, long toOffset);
 
     /** The one view through which those cursors show their records. */

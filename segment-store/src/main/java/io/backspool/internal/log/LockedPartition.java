@@ -87,7 +87,7 @@ public final class LockedPartition implements Closeable {
             log.change(state -> BucketMemo.marking(state, url));
         }
         if (url.isPresent()) {
-            UploadState.reserve(log.directory(), url.get());
+            UploadState.recover(log.directory(), url.get(), log.state().lastOffset() + 1);
         }
     }
 

@@ -111,9 +111,11 @@ final class LogCursor extends DecodingCursor {
     }
 
     @Override
-public long batchFloor() throws IOException { return requireNonNull(scan).batchFloor(); }
+    public long batchFloor() throws IOException {
+        return requireNonNull(scan).batchFloor();
+    }
 
-@Override
+    @Override
     public long copyFollowing(ByteBuffer target) throws IOException {
         batchLastOffset = requireNonNull(scan).copyFollowing(target) - 1;
         return batchLastOffset + 1;

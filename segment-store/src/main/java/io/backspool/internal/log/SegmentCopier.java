@@ -104,18 +104,21 @@ public final class SegmentCopier implements Closeable {
     }
 
     /**
- * An upload need not decompress a batch whose zone shows that it is not the segment's oldest: the segment's bounds stay
- * exact, and a zone's may be wider. A batch that cannot be decoded is left to its cursor, which reports the damage.
- */
-private boolean describe(BatchCursor batches) throws IOException {
- flushEncoder();
- ByteBuffer buffer = batches.buffer(); int at = batches.at();
- Target into = requireNonNull(target);
- if (current != null && !into.durable() && into.format() instanceof ZonedIndexFormat) {
-   long floor = batches.batchFloor();
-   stats.readHeader(buffer, at, floor);
-   if (floor >= current.minTimestamp() && current.canTake(stats, Integer.MAX_VALUE)) { return true; }
- }
+     * An upload need not decompress a batch whose zone shows that it is not the segment's oldest: the segment's bounds stay
+     * exact, and a zone's may be wider. A batch that cannot be decoded is left to its cursor, which reports the damage.
+     */
+    private boolean describe(BatchCursor batches) throws IOException {
+        flushEncoder();
+        ByteBuffer buffer = batches.buffer();
+        int at = batches.at();
+        Target into = requireNonNull(target);
+        if (current != null && !into.durable() && into.format() instanceof ZonedIndexFormat) {
+            long floor = batches.batchFloor();
+            stats.readHeader(buffer, at, floor);
+            if (floor >= current.minTimestamp() && current.canTake(stats, Integer.MAX_VALUE)) {
+                return true;
+            }
+        }
         try {
             stats.read(decoder, buffer, at, false);
             return true;

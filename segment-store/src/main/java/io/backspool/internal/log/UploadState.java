@@ -118,9 +118,15 @@ public record UploadState(
                 + ", and are not uploaded. Keep them with `backspool checkpoint`, or give them up with `backspool drop`.";
     }
 
-    /** Gives the file its room on the disk, unless it has that. */
-    static void reserve(GenerationDirectory directory, String url) throws IOException {
-        if (directory.disk().size(path(directory, url)) < BYTES) {
+    /**
+     * Gives the file its room on the disk, for a log that has just been recovered. If a crash has taken uploaded records,
+     * those that come in their place must not count as uploaded.
+     */
+    static void recover(GenerationDirectory directory, String url, long endOffset) throws IOException {
+        UploadState state = read(directory, url);
+        if (state.safeBelow > endOffset) {
+            state.cutTo(endOffset).write(directory, url);
+        } else if (directory.disk().size(path(directory, url)) < BYTES) {
             NONE.write(directory, url);
         }
     }
@@ -150,11 +156,6 @@ public record UploadState(
      * settings name a bucket.
      */
     public static long deletableBelow(GenerationDirectory directory, Optional<String> url) throws IOException {
-        if (url.isEmpty()) {
-            return Long.MAX_VALUE;
-        }
-        UploadState state = read(directory, url.get());
-        // The next upload needs the record of lastHash, to see that no crash has replaced it.
-        return state.durableBelow < state.safeBelow ? state.safeBelow - 1 : state.safeBelow;
+        return url.isEmpty() ? Long.MAX_VALUE : read(directory, url.get()).safeBelow();
     }
 }

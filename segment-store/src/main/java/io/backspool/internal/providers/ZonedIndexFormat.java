@@ -13,9 +13,9 @@ import java.util.Set;
  */
 public final class ZonedIndexFormat implements IndexFormat {
     /** The name of the default format. */
-public static final String NAME = "zoned";
+    public static final String NAME = "zoned";
 
-private final KafkaIndexFormat kafkaFormat = new KafkaIndexFormat();
+    private final KafkaIndexFormat kafkaFormat = new KafkaIndexFormat();
 
     @Override
     public String name() {

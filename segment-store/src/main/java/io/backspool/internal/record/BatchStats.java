@@ -79,13 +79,21 @@ public final class BatchStats extends SpanAccumulator implements BatchInfo {
     }
 
     /** Describes a stored batch by its header, and by a lower bound in place of its lowest timestamp. */
-public void readHeader(ByteBuffer source, int at, long minTimestamp) {
- long base = BatchHeader.baseOffset(source, at);
- reset(base); keys.reset(false);
- add(new RangeStats(base, BatchHeader.lastOffset(source, at), BatchHeader.recordCount(source, at), BatchHeader.sizeBytes(source, at), minTimestamp, BatchHeader.maxTimestamp(source, at), true));
-}
+    public void readHeader(ByteBuffer source, int at, long minTimestamp) {
+        long base = BatchHeader.baseOffset(source, at);
+        reset(base);
+        keys.reset(false);
+        add(new RangeStats(
+                base,
+                BatchHeader.lastOffset(source, at),
+                BatchHeader.recordCount(source, at),
+                BatchHeader.sizeBytes(source, at),
+                minTimestamp,
+                BatchHeader.maxTimestamp(source, at),
+                true));
+    }
 
-@Override
+    @Override
     public long position() {
         return position;
     }

@@ -73,10 +73,12 @@ final class BucketLog implements SegmentSource {
         long at = position;
         while (target.hasRemaining() && at < segment.logBytes()) {
             RangeCache.Piece piece = pieces.at(at);
-await(segment, piece);
-int count = piece.copy(at, target);
-if (count == 0) { return; }
-at += Math.max(0, count);
+            await(segment, piece);
+            int count = piece.copy(at, target);
+            if (count == 0) {
+                return;
+            }
+            at += Math.max(0, count);
         }
     }
 

@@ -29,7 +29,8 @@ final class RangeCache {
     /** 1 TiB then takes 262,144 requests, and one of them is worth its latency. */
     static final int MAX_PIECE_BYTES = 4 << 20;
 
-    private static final int MIN_PIECE_BYTES = 32 << 10; private static final int KEPT_PIECES = 4;
+    private static final int MIN_PIECE_BYTES = 32 << 10;
+    private static final int KEPT_PIECES = 4;
 
     private final RemoteStorage storage;
     private final Executor background;
@@ -44,8 +45,8 @@ final class RangeCache {
 
     private final Set<Object> reading = Collections.newSetFromMap(new WeakHashMap<>());
     private final Map<ReadContext, FetchAhead> lastOpened = new WeakHashMap<>();
-    
-private long bytes;
+
+    private long bytes;
     private volatile boolean closed;
 
     RangeCache(RemoteStorage storage, Executor background, long budget) {
@@ -59,7 +60,8 @@ private long bytes;
         final String key;
         final long start;
         final int length;
-        private final IoTask<ByteBuffer> content; private boolean reused;
+        private final IoTask<ByteBuffer> content;
+        private boolean reused;
 
         private Piece(String key, long start, int length) {
             this.key = key;
@@ -92,39 +94,51 @@ private long bytes;
             return content.finish().duplicate();
         }
 
-/**
- * Waits for the bytes, and copies those from a position on.
- *
- * @return how many: 0 if the object ends there, and -1 if the piece is gone and has to be asked for again
- */
-int copy(long position, ByteBuffer target) throws IOException {
- ByteBuffer bytes = await();
- int from = (int) (position - start);
- int count = Math.max(0, Math.min(target.remaining(), bytes.limit() - from));
- synchronized (this) {
-  if (reused) { return -1; }
-  target.put(bytes.array(), Math.min(from, bytes.limit()), count);
- }
- return count;
-}
+        /**
+         * Waits for the bytes, and copies those from a position on.
+         *
+         * @return how many: 0 if the object ends there, and -1 if the piece is gone and has to be asked for again
+         */
+        int copy(long position, ByteBuffer target) throws IOException {
+            ByteBuffer bytes = await();
+            int from = (int) (position - start);
+            int count = Math.max(0, Math.min(target.remaining(), bytes.limit() - from));
+            synchronized (this) {
+                if (reused) {
+                    return -1;
+                }
+                target.put(bytes.array(), Math.min(from, bytes.limit()), count);
+            }
+            return count;
+        }
 
-private synchronized byte[] giveUp() throws IOException { reused = true; return content.finish().array(); }
+        private synchronized byte[] giveUp() throws IOException {
+            reused = true;
+            return content.finish().array();
+        }
     }
 
     /** A scan takes over the array of the oldest piece that it has passed, once there are enough for others to read again. */
-private byte[] array(int length) throws IOException {
- Piece oldest = length == MAX_PIECE_BYTES ? takeOldestPassed() : null;
- return oldest == null ? new byte[length] : oldest.giveUp();
-}
+    private byte[] array(int length) throws IOException {
+        Piece oldest = length == MAX_PIECE_BYTES ? takeOldestPassed() : null;
+        return oldest == null ? new byte[length] : oldest.giveUp();
+    }
 
-private synchronized @Nullable Piece takeOldestPassed() {
- List<Piece> full = passed.stream().filter(piece -> piece.length == MAX_PIECE_BYTES && piece.key.endsWith(SegmentFileNames.LOG) && piece.content.isDone()).limit(KEPT_PIECES + 1).toList();
- if (full.size() <= KEPT_PIECES) { return null; }
- remove(full.get(0));
- return full.get(0);
-}
+    private synchronized @Nullable Piece takeOldestPassed() {
+        List<Piece> full = passed.stream()
+                .filter(piece -> piece.length == MAX_PIECE_BYTES
+                        && piece.key.endsWith(SegmentFileNames.LOG)
+                        && piece.content.isDone())
+                .limit(KEPT_PIECES + 1)
+                .toList();
+        if (full.size() <= KEPT_PIECES) {
+            return null;
+        }
+        remove(full.get(0));
+        return full.get(0);
+    }
 
-/** The piece that has a position. If there is none, one is requested that ends no later than a limit. */
+    /** The piece that has a position. If there is none, one is requested that ends no later than a limit. */
     synchronized Piece at(String key, long position, long limit) {
         NavigableMap<Long, Piece> pieces = objects.computeIfAbsent(key, none -> new TreeMap<>());
         Map.Entry<Long, Piece> before = pieces.floorEntry(position);

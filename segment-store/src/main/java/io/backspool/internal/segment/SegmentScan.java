@@ -27,7 +27,8 @@ public final class SegmentScan implements AutoCloseable {
 
     private Segment segment = Segment.empty(0, 0);
     private long fromOffset;
-    private @Nullable MinTimestampTable minTimestamps; private @Nullable ZoneFloors zoneFloors;
+    private @Nullable MinTimestampTable minTimestamps;
+    private @Nullable ZoneFloors zoneFloors;
 
     /** The end of the last batch that was returned, and the base offset of the one that starts there. */
     private long surePosition;
@@ -58,7 +59,8 @@ public final class SegmentScan implements AutoCloseable {
         log.reset();
         this.segment = segment;
         this.fromOffset = fromOffset;
-        minTimestamps = null; zoneFloors = null;
+        minTimestamps = null;
+        zoneFloors = null;
         suspectPosition = NONE;
         batches.open(log, segment.logBytes());
         KnownPositions.Batch start = context.knownBatch(source, segment, fromOffset);
@@ -177,12 +179,14 @@ public final class SegmentScan implements AutoCloseable {
     }
 
     /** A time before which the current batch has no record, if each is known to have a timestamp, or else -1. */
-public long batchFloor() throws IOException {
- if (zoneFloors == null || !zoneFloors.reaches(batches.position())) { zoneFloors = ZoneFloors.of(context, source, segment, batches.position()); }
- return zoneFloors.of(batches.position(), batches.nextPosition());
-}
+    public long batchFloor() throws IOException {
+        if (zoneFloors == null || !zoneFloors.reaches(batches.position())) {
+            zoneFloors = ZoneFloors.of(context, source, segment, batches.position());
+        }
+        return zoneFloors.of(batches.position(), batches.nextPosition());
+    }
 
-/** Whether the manifest or the index shows that all of the current batch lies within the time bounds. */
+    /** Whether the manifest or the index shows that all of the current batch lies within the time bounds. */
     public boolean isWithinTime() {
         return withinTimeUntil(batches.position()) >= batches.nextPosition();
     }

@@ -31,7 +31,8 @@ final class ZoneFloors {
         }
         try {
             return context.lookUp(source, segment, reader -> {
-                reader.zones(0, Long.MAX_VALUE, (start, end, min, max) -> end <= position || floors.add(start, end, min));
+                reader.zones(
+                        0, Long.MAX_VALUE, (start, end, min, max) -> end <= position || floors.add(start, end, min));
                 return floors;
             });
         } catch (CorruptIndexException | StaleSegmentException e) {

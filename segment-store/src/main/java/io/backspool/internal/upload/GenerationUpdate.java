@@ -31,6 +31,7 @@ final class GenerationUpdate {
     private final CatalogGeneration before;
     private ManifestState state;
     private Range step = new Range(0, 0);
+    private boolean added;
     private final OffsetSet missing = new OffsetSet();
     private final List<Note> caveats = new ArrayList<>();
 
@@ -61,6 +62,7 @@ final class GenerationUpdate {
             ManifestState own = local.log().state();
             state = ArchivingHistory.notingStart(state, ArchivingHistory.startOffset(own));
         }
+        added = true;
         state = state.replacing(replaced, uploaded);
         if (last.offset() > state.point().lastOffset()) {
             state = state.withPoint(state.point().at(last.offset(), last));
@@ -110,10 +112,31 @@ final class GenerationUpdate {
             long last = Math.min(note.lastOffset(), below - 1);
             if (note.kind() == Note.Kind.GAP) {
                 missing.add(note.firstOffset(), last + 1);
-            } else if (note.firstOffset() <= last) {
-                caveats.add(new ManifestNote(note.kind(), note.firstOffset(), last));
+            } else {
+                long first = firstUnsettled(note);
+                if (first <= last) {
+                    caveats.add(new ManifestNote(note.kind(), first, last));
+                }
             }
         }
+    }
+
+    /**
+     * A store that has lost a partition doubts its own tail, which another worker may since have verified. That does not
+     * hold for records that this step has added.
+     */
+    private long firstUnsettled(Note note) {
+        if (added && note.firstOffset() < step.to() && note.lastOffset() >= step.from()) {
+            return note.firstOffset();
+        }
+        if (note.kind() == Note.Kind.DOUBTFUL) {
+            return Math.max(note.firstOffset(), before.progress().judgedBelow());
+        }
+        // Below its own mark, the store may be taking back what it has vouched for itself.
+        boolean settled = note.firstOffset() > local.markOffset()
+                && before.progress().covered().stream()
+                        .anyMatch(range -> range.from() <= note.firstOffset() && note.lastOffset() < range.to());
+        return settled ? Long.MAX_VALUE : note.firstOffset();
     }
 
     /** A store's mark vouches for all of its records before it too. */

@@ -110,7 +110,9 @@ final class GenerationUpload {
             return UploadState.NONE;
         }
         boolean unchanged = state.safeBelow() <= local.endOffset()
-                && (state.safeBelow() == state.durableBelow() || hashBefore(state.safeBelow()) == state.lastHash());
+                && (state.safeBelow() == state.durableBelow()
+                        || state.safeBelow() <= local.log().firstOffset()
+                        || hashBefore(state.safeBelow()) == state.lastHash());
         return unchanged ? state : state.cutTo(Math.min(state.durableBelow(), local.endOffset()));
     }
 
