@@ -132,7 +132,7 @@ class BucketReadingTest extends BucketFixture {
 
         assertThat(bucket.requests)
                 .filteredOn(request -> request.startsWith("range"))
-                .hasSizeBetween(4, 6)
+                .hasSizeBetween(3, 5)
                 .noneMatch(request -> request.endsWith(".indexes"));
     }
 

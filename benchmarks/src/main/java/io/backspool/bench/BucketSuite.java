@@ -58,10 +58,15 @@ final class BucketSuite implements Suite {
             orders.store(dir.resolve("orders"));
             Bucket small = upload(dir.resolve("orders"), url + "/orders");
             window(lab, proxy, small, orders);
-            scan(lab, "100 B values, zstd", small, orders.records());
+            scan(lab, "100 B values, zstd", dir.resolve("orders"), small, orders.records());
             int records = lab.scaled(1_000_000);
             storeRandom(dir.resolve("random"), records);
-            scan(lab, "1 KiB values that do not compress", upload(dir.resolve("random"), url + "/random"), records);
+            scan(
+                    lab,
+                    "1 KiB values that do not compress",
+                    dir.resolve("random"),
+                    upload(dir.resolve("random"), url + "/random"),
+                    records);
             manyPartitions(lab, dir.resolve("many"), Bucket.at(url + "/many"));
             if (withSink) {
                 try (SinkRig rig = new SinkRig(lab.checkout(), dir, proxy.environment())) {
@@ -74,7 +79,6 @@ final class BucketSuite implements Suite {
     private static Bucket upload(Path store, String url) throws IOException {
         Bucket bucket = Bucket.at(url);
         Lab.check("The number of problems", bucket.sync(store).problems().size(), 0);
-        Lab.remove(store);
         return bucket;
     }
 
@@ -103,7 +107,7 @@ final class BucketSuite implements Suite {
             long start = System.nanoTime();
             Lab.check(
                     "The records in a window",
-                    count(bucket, Query.allTopics().from(from).to(from.plusSeconds(1))),
+                    count(bucket.path(), Query.allTopics().from(from).to(from.plusSeconds(1))),
                     length);
             millis.add((System.nanoTime() - start) / 1e6);
             double each = proxy.requests().size() / (double) orders.partitions();
@@ -120,28 +124,33 @@ final class BucketSuite implements Suite {
         lab.fact("a one-second window of 4 partitions, from opening", millis + " ms");
     }
 
-    private static long count(Bucket bucket, Query query) throws IOException {
+    private static long count(Path store, Query query) throws IOException {
         long[] records = {0};
-        try (Archive archive = Archive.open(bucket.path());
+        try (Archive archive = Archive.open(store);
                 Replay replay = archive.replay(query)) {
             replay.scan(record -> records[0]++);
         }
         return records[0];
     }
 
-    private static void scan(Lab lab, String name, Bucket bucket, long records) throws IOException {
+    private static void scan(Lab lab, String name, Path store, Bucket bucket, long records) throws IOException {
         Samples ours = new Samples();
         Samples theirs = new Samples();
+        Samples local = new Samples();
+        Query all = Query.allTopics().order(Order.OFFSET);
         long bytes = 0;
         // The first round warms both up.
         for (int round = -1; round < lab.rounds(); round++) {
             long start = System.nanoTime();
             bytes = download(bucket);
             long between = System.nanoTime();
-            Lab.check("The records of a scan", count(bucket, Query.allTopics().order(Order.OFFSET)), records);
+            Lab.check("The records of a scan", count(bucket.path(), all), records);
+            long end = System.nanoTime();
+            Lab.check("The records of a local scan", count(store, all), records);
             if (round >= 0) {
                 theirs.add((between - start) / 1e9);
-                ours.add((System.nanoTime() - between) / 1e9);
+                ours.add((end - between) / 1e9);
+                local.add((System.nanoTime() - end) / 1e9);
             }
         }
         lab.compare(
@@ -151,6 +160,8 @@ final class BucketSuite implements Suite {
                 "downloads",
                 theirs,
                 0.8);
+        lab.compare("the same, beside a scan of the local store", "s", ours, "page cache", local, Double.NaN);
+        Lab.remove(store);
     }
 
     /** Lists the logs, and fetches them with the same client in ranges of 8 MiB, as AWS's own tools do. It reads no byte. */
@@ -192,7 +203,7 @@ final class BucketSuite implements Suite {
                 Lab.check("The records that were uploaded", bucket.sync(store).records(), orders.records()));
         lab.fact(name + "upload: peak live heap", Samples.format(uploading) + " MiB");
         double reading = LiveMemory.peakMebibytes(
-                () -> Lab.check("The records of a scan", count(bucket, Query.allTopics()), orders.records()));
+                () -> Lab.check("The records of a scan", count(bucket.path(), Query.allTopics()), orders.records()));
         lab.fact(name + "merged scan: peak live heap", Samples.format(reading) + " MiB");
         Lab.remove(store);
     }

@@ -81,7 +81,7 @@ final class FetchAhead implements SegmentSource {
         cache = context.cache();
         ranges = log.bucket().ranges();
         // Many consumers' fetches share the cache, and none shows how many there are.
-        maxRequests = context.isShortRead() ? 1 : OpenBucket.THREADS;
+        maxRequests = context.isShortRead() ? 1 : 2 * OpenBucket.THREADS;
     }
 
     /** A source whose first request is on its way, so that the cursors of many partitions wait together. */
@@ -232,6 +232,11 @@ final class FetchAhead implements SegmentSource {
     @Override
     public IndexFile openIndex(Segment segment, String suffix) throws IOException {
         return log.openIndex(segment, suffix);
+    }
+
+    @Override
+    public boolean readsAhead() {
+        return true;
     }
 
     @Override

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  * reader has passed is dropped before what one still needs. Thread-safe.
  */
 final class RangeCache {
-    /** 1 TiB then takes 262,144 requests, and one of them is worth its latency. */
-    static final int MAX_PIECE_BYTES = 4 << 20;
+    /** 1 TiB then takes 131,072 requests, and one of them is worth its latency. */
+    static final int MAX_PIECE_BYTES = 8 << 20;
 
     private static final int MIN_PIECE_BYTES = 32 << 10;
-    private static final int KEPT_PIECES = 4;
+    private static final int KEPT_PIECES = 2;
 
     private final RemoteStorage storage;
     private final Executor background;
@@ -205,7 +205,7 @@ final class RangeCache {
 
     /** How much each open cursor may fetch before it is known which of them read at the same time. */
     synchronized int firstBytes() {
-        return pieceBytes(budget / Math.max(1, open.size()));
+        return Math.min(MAX_PIECE_BYTES / 2, pieceBytes(budget / Math.max(1, open.size())));
     }
 
     /** How much a cursor that has begun to read may have ahead of it. */

@@ -307,7 +307,10 @@ public final class SegmentScan implements AutoCloseable {
 
         @Override
         public @Nullable ReadAhead ahead(long position, int bytes, long end) {
-            if (ahead == null && !context.isShortRead() && end - position > 2L * ReadAhead.BYTES) {
+            if (ahead == null
+                    && !context.isShortRead()
+                    && !source.readsAhead()
+                    && end - position > 2L * ReadAhead.BYTES) {
                 ahead = context.readAheads.take();
             }
             if (ahead == null

@@ -63,6 +63,11 @@ public interface SegmentSource {
         return false;
     }
 
+    /** Whether it has the next bytes at hand by itself, so that a thread of the scan's would only copy them once more. */
+    default boolean readsAhead() {
+        return false;
+    }
+
     /** Says that the cursor for which this source was made has ended. */
     default void release() {}
 }
