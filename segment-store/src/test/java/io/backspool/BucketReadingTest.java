@@ -287,8 +287,13 @@ class BucketReadingTest extends BucketFixture {
                 .hasMessageContaining("holds no Backspool archive");
         assertThatThrownBy(() -> Bucket.at("gs://bucket")).hasMessageContaining("Found: file, memory");
         assertThatThrownBy(() -> Bucket.at("/mnt/backup")).hasMessageContaining("is not a URL");
-        for (String url :
-                List.of("s3://key:secret@bucket/x", "s3://key:se/secret@bucket", "s3://bucket/x?token=secret")) {
+        for (String url : List.of(
+                "s3://key:secret@bucket/x",
+                "s3://key:se/secret@bucket",
+                "s3://key:/secret@bucket",
+                "s3://key:7/secret@bucket",
+                "s3:/key:secret@bucket",
+                "s3://bucket/x?token=secret")) {
             assertThatThrownBy(() -> Bucket.at(url))
                     .isInstanceOf(BadInputException.class)
                     .hasMessageNotContaining("secret");

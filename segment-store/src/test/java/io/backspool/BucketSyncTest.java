@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** {@link Bucket#sync} of stores that no connector uploads, into a directory. */
@@ -63,10 +64,7 @@ class BucketSyncTest extends BucketFixture {
         backup().sync(store);
 
         assertThat(summary(backup().path(), 0).notes()).isEmpty();
-        try (Archive archive = open(backup().path())) {
-            assertThat(archive.partitions(Query.topics("orders")).get(0).notes())
-                    .containsExactly(note(Note.Kind.GAP, 100, 199));
-        }
+        assertThat(notesOfOrders()).containsExactly(note(Note.Kind.GAP, 100, 199));
     }
 
     @Test
@@ -138,5 +136,42 @@ class BucketSyncTest extends BucketFixture {
         store("store", Map.of(), records(1, 10, 12));
 
         assertThat(backup().sync(store).problems()).singleElement().asString().contains("from offset 10 on");
+    }
+
+    @Test
+    void storeThatRetentionHasEmptiedLeavesAGapAtTheEnd() throws IOException {
+        Path store = store("store", Map.of(), records(0, 0, 100));
+        backup().sync(store);
+        store("store", Map.of(), records(0, 100, 200));
+        Cleanup.of(store, Map.of("retention.ms", "0"), topic -> true).execute(step -> {}, Progress.NONE);
+
+        backup().sync(store);
+
+        assertThat(notesOfOrders()).containsExactly(note(Note.Kind.GAP, 100, 199));
+    }
+
+    @Test
+    void storeWhoseLastSegmentWasLostAndRepairedIsUploaded() throws IOException {
+        Path store = store("store", Map.of("segment.bytes", "2048"), records(0, 0, 100));
+        Path last;
+        try (Stream<Path> files = Files.list(store.resolve("orders-0"))) {
+            last = files.filter(file -> file.toString().endsWith(".log"))
+                    .max(Path::compareTo)
+                    .orElseThrow();
+        }
+        long lostFrom = Long.parseLong(last.getFileName().toString().replace(".log", ""));
+        Files.delete(last);
+        Repair.plan(store, Map.of()).execute(step -> {});
+
+        backup().sync(store);
+
+        assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, 0, lostFrom));
+        assertThat(notesOfOrders()).containsExactly(note(Note.Kind.GAP, lostFrom, 99));
+    }
+
+    private List<Note> notesOfOrders() throws IOException {
+        try (Archive archive = open(backup().path())) {
+            return archive.partitions(Query.topics("orders")).get(0).notes();
+        }
     }
 }

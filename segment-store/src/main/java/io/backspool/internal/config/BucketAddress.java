@@ -55,9 +55,7 @@ public record BucketAddress(String url, Map<String, String> settings) {
 
     /** A text that may hold a secret is not repeated. */
     private static URI toUri(String text) {
-        if (text.matches("(?s)[^/]*//[^/]*@.*|[^/]*//[^/]*:\\d*[^\\d/].*@.*")
-                || text.contains("?")
-                || text.contains("#")) {
+        if (text.matches("(?s)[^/]*(//[^/]*|//?[^/]+:.*)@.*") || text.contains("?") || text.contains("#")) {
             throw new BadInputException("A bucket's URL takes no user, password, query or fragment. Give credentials in"
                     + " the provider's own way, and write @, ? and # in a name as %40, %3F and %23.");
         }

@@ -84,6 +84,10 @@ final class GenerationUpdate {
         CatalogGeneration.Coverage was = before.progress();
         takeNotes(complete ? Long.MAX_VALUE : done);
         takeMark(done);
+        if (complete && before.endOffset() > 0) {
+            // The store's last records may have left it before any upload.
+            missing.add(Math.max(state.lastOffset() + 1, was.nextOffset()), local.endOffset());
+        }
         OffsetSet covered = covered(done, context);
         OffsetSet gaps = notedGaps().add(missing).remove(covered).remove(0, was.expiredBelow());
         gaps.ranges().forEach(gap -> caveats.add(new ManifestNote(Note.Kind.GAP, gap.from(), gap.to() - 1)));

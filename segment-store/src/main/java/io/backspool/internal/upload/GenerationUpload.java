@@ -2,12 +2,13 @@ package io.backspool.internal.upload;
 
 import io.backspool.internal.log.BatchCursor;
 import io.backspool.internal.log.ManifestNote;
+import io.backspool.internal.log.OffsetSet;
 import io.backspool.internal.log.OffsetSet.Range;
 import io.backspool.internal.log.RecordCursor;
-import io.backspool.internal.log.RemoteRange;
 import io.backspool.internal.log.SegmentCopier;
 import io.backspool.internal.log.UploadState;
 import io.backspool.internal.query.DeduplicatingCursor;
+import io.backspool.internal.record.BatchHeader;
 import io.backspool.internal.remote.CatalogGeneration;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadContext;
@@ -38,7 +39,7 @@ final class GenerationUpload {
         this.editor = editor;
         this.local = local;
         this.localContext = localContext;
-        comparison = new RecordComparison(editor, local, localContext, session.bucketContext());
+        comparison = new RecordComparison(editor, local, localContext, session);
     }
 
     /**
@@ -47,6 +48,15 @@ final class GenerationUpload {
      * @param previous the catalog's number for the store's generation before this one
      */
     UploadState run(int previous) throws IOException {
+        try {
+            return upload(previous);
+        } catch (BatchCursor.TornWriteException e) {
+            session.checkWhole(localContext);
+            throw e;
+        }
+    }
+
+    private UploadState upload(int previous) throws IOException {
         UploadState state = stillValid(local.state());
         GenerationPlacement place = GenerationPlacement.of(local, state, previous, editor.catalog(), comparison);
         if (place.equals(GenerationPlacement.NOWHERE)) {
@@ -59,14 +69,8 @@ final class GenerationUpload {
             long joint = Math.max(local.log().firstOffset(), generation.state().firstOffset());
             update.note(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, joint, joint));
         }
-        if (local.state().safeBelow() > 0 && isLost(local.state())) {
-
-            for (RemoteRange range : local.log().remoteOnly()) {
-                update.lost(range.from(), range.to());
-                session.warn(
-                        "The bucket's catalog of " + local.directory()
-                                + " is not the one that this store has left records to. What it lacks of them is noted as a gap.");
-            }
+        if (isLost(local.state())) {
+            noteLeftElsewhere(update);
         }
         long done = skipAbsent(Math.max(state.safeBelow(), generation.progress().expiredBelow()));
         while (true) {
@@ -92,6 +96,17 @@ final class GenerationUpload {
                 return state;
             }
             update = new GenerationUpdate(editor, local, generation);
+        }
+    }
+
+    /** Notes what the store has left to a catalog that is lost, or to another bucket. */
+    private void noteLeftElsewhere(GenerationUpdate update) {
+        OffsetSet left = new OffsetSet();
+        local.log().remoteOnly().forEach(range -> left.add(range.from(), range.to()));
+        for (Range range : left.remove(editor.log(generation).heldOffsets()).ranges()) {
+            update.lost(range.from(), range.to());
+            session.warn("The bucket's catalog of " + local.directory()
+                    + " is not the one that this store has left records to. What it lacks of them is noted as a gap.");
         }
     }
 
@@ -158,7 +173,7 @@ final class GenerationUpload {
                 .findFirst()
                 .orElse(null);
         if (next != null && next.baseOffset() <= from) {
-            return reconcile(next, from, Math.min(to, next.lastOffset() + 1), update);
+            return reconcile(next, from, endOfObject(from, Math.min(to, next.lastOffset() + 1)), update);
         }
         long end = next == null ? to : Math.min(to, next.baseOffset());
         // The generation that follows a truncation starts where the topic was cut.
@@ -238,7 +253,24 @@ final class GenerationUpload {
         return millis == 0 ? session.clock().millis() : millis;
     }
 
-    /** Compares a range within one of the bucket's segments, and replaces that if it lacks any of the records. */
+    /** Where an object's worth of a range ends in the store. One small object of the bucket may span a gap of any size. */
+    private long endOfObject(long from, long to) throws IOException {
+        long bytes = 0;
+        try (BatchCursor batches = local.cursor(localContext, from, to)) {
+            while (!session.holdsSnapshots() && batches.nextBatch()) {
+                bytes += BatchHeader.sizeBytes(batches.buffer(), batches.at());
+                if (bytes >= session.upload().objectBytes()) {
+                    return Math.min(to, Math.max(from, batches.lastOffset()) + 1);
+                }
+            }
+        }
+        return to;
+    }
+
+    /**
+     * Compares a range within one of the bucket's segments, and replaces that if it lacks any of the records. What it has
+     * beyond the range becomes an object of its own, so the rest of a long gap lies between two.
+     */
     private long reconcile(Segment segment, long from, long to, GenerationUpdate update) throws IOException {
         RecordComparison.Result result = comparison.of(generation, from, to);
         disagrees = result.agreesBelow() < to;
@@ -248,9 +280,13 @@ final class GenerationUpload {
             copier.roll(segment.baseOffset(), segment.firstAppendMillis(), segment.lastAppendMillis());
             List<RecordCursor> both = List.of(
                     editor.cursor(session.bucketContext(), generation, segment.baseOffset(), segment.lastOffset() + 1),
-                    local.cursor(localContext.quiet(), from, result.agreesBelow()));
+                    local.cursor(localContext, from, result.agreesBelow()));
             try (RecordCursor records = new DeduplicatingCursor(localContext.quiet(), both)) {
                 while (records.next()) {
+                    long offset = records.record().offset();
+                    if (offset >= to && copier.nextOffset() <= to && !session.holdsSnapshots()) {
+                        copier.roll(offset, segment.firstAppendMillis(), segment.lastAppendMillis());
+                    }
                     copier.add(records.record(), session.settings().compression());
                 }
             }
@@ -262,6 +298,7 @@ final class GenerationUpload {
 
     private void publish(GenerationDirectory staging, List<Segment> replaced, GenerationUpdate update)
             throws IOException {
+        session.checkWhole(localContext);
         SegmentCopier.Copy copy = session.copier().finish();
         long added = Segment.recordsIn(copy.segments()) - Segment.recordsIn(replaced);
         if (added == 0) {

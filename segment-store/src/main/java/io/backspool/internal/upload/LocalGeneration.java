@@ -18,7 +18,7 @@ import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
-import io.backspool.internal.segment.SegmentCache;
+import io.backspool.internal.segment.Segment;
 import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,30 +30,32 @@ import org.jspecify.annotations.Nullable;
 /**
  * One generation of a store, as an upload sees it at one moment.
  *
- * @param endOffset the offset after the last that may be uploaded
- * @param nextOffset the offset up to which the sink has read the topic
+ * @param listedEnd the offset after the last that may be uploaded, if no write is torn
+ * @param readBelow the offset up to which the sink has read the topic
  * @param stretchStart the offset since which this store has had the partition
  * @param closed whether it has a successor, and so has all its records and notes
  * @param state how far it had been uploaded
+ * @param tornOffset where a read has met a torn write, or {@link Long#MAX_VALUE}
  */
 record LocalGeneration(
         GenerationDirectory directory,
         LogSnapshot log,
-        long endOffset,
+        long listedEnd,
         @Nullable TopicIdLabel label,
-        long nextOffset,
+        long readBelow,
         long stretchStart,
         boolean closed,
-        UploadState state) {
+        UploadState state,
+        long tornOffset) {
 
     /** A partition's generations, oldest first. They are listed before any is read, so a closed one is seen whole. */
-    static List<LocalGeneration> allOf(StoreDirectory store, TopicPartition partition, String url, SegmentCache cache)
-            throws IOException {
+    static List<LocalGeneration> allOf(
+            StoreDirectory store, TopicPartition partition, String url, UploadSession session) throws IOException {
         List<GenerationDirectory> directories = store.generations(partition);
         List<LocalGeneration> all = new ArrayList<>();
         for (GenerationDirectory directory : directories) {
             UploadState state = UploadState.read(directory, url);
-            LogSnapshot log = new LogReader(directory, cache).snapshot();
+            LogSnapshot log = new LogReader(directory, session.bucketContext().cache()).snapshot();
             // A record of a topic comes again after a crash, but a snapshot does not.
             long end = isSnapshots(partition) ? log.state().point().lastOffset() + 1 : log.endOffset();
             all.add(new LocalGeneration(
@@ -64,7 +66,8 @@ record LocalGeneration(
                     log.source().nextOffset(end - 1),
                     SourceFile.stretchStart(directory),
                     all.size() < directories.size() - 1,
-                    state));
+                    state,
+                    session.tornOffset(directory)));
         }
         return all;
     }
@@ -77,9 +80,19 @@ record LocalGeneration(
         return directory.generation();
     }
 
+    /** The offset after the last that may be uploaded. */
+    long endOffset() {
+        return Math.min(listedEnd, tornOffset);
+    }
+
+    /** The offset up to which it tells of the topic. */
+    long nextOffset() {
+        return Math.min(readBelow, tornOffset);
+    }
+
     /** Whether it has never had a record, here or in a bucket. */
     boolean isEmpty() {
-        return endOffset == 0;
+        return endOffset() == 0;
     }
 
     Optional<String> topicId() {
@@ -100,9 +113,11 @@ record LocalGeneration(
         return label == null ? markOffset() : Math.min(markOffset(), label.confirmedOffset());
     }
 
-    /** The offsets that it answers for. */
+    /** The offsets that it answers for. A repair may have taken its last segment. */
     OffsetSet held() {
-        return log.heldOffsets().remove(endOffset, Long.MAX_VALUE);
+        List<Segment> segments = log.segments();
+        long end = segments.isEmpty() ? 0 : segments.get(segments.size() - 1).lastOffset() + 1;
+        return log.heldOffsets().retain(0, Math.min(end, endOffset()));
     }
 
     List<Note> notes() {
@@ -113,9 +128,9 @@ record LocalGeneration(
 
     /** A number, never 0, that changes with anything that a catalog or its upload state records of it. */
     long digest() {
-        boolean durable = point().lastOffset() + 1 >= endOffset;
+        boolean durable = point().lastOffset() + 1 >= listedEnd;
         String facts = Arrays.asList(
-                        endOffset, durable, point().mark(), point().transformed(), label, nextOffset, closed, notes())
+                        listedEnd, durable, point().mark(), point().transformed(), label, readBelow, closed, notes())
                 .toString();
         return RecordFingerprint.of(0, 0, null, facts.getBytes(UTF_8), List.of())
                         .hash()

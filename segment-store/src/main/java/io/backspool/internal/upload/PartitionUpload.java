@@ -54,7 +54,7 @@ final class PartitionUpload {
     /** Runs it. Before its first request it runs {@code check}. */
     UploadResult run(IoRunnable check) throws IOException {
         for (int attempt = 1; ; attempt++) {
-            List<LocalGeneration> locals = LocalGeneration.allOf(store, job.partition(), url(), cache);
+            List<LocalGeneration> locals = LocalGeneration.allOf(store, job.partition(), url(), session);
             try {
                 if (locals.isEmpty() || (attempt == 1 && !isNeeded(locals))) {
                     return result(

@@ -3,6 +3,7 @@ package io.backspool.internal.upload;
 import io.backspool.internal.log.OffsetLookup;
 import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.log.StoredRecord;
+import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.remote.CatalogGeneration;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
@@ -16,7 +17,7 @@ final class RecordComparison {
     private final CatalogEditor editor;
     private final LocalGeneration local;
     private final ReadContext localContext;
-    private final ReadContext bucketContext;
+    private final UploadSession session;
 
     /**
      * How a range compares.
@@ -34,11 +35,11 @@ final class RecordComparison {
         LACKING
     }
 
-    RecordComparison(CatalogEditor editor, LocalGeneration local, ReadContext localContext, ReadContext bucketContext) {
+    RecordComparison(CatalogEditor editor, LocalGeneration local, ReadContext localContext, UploadSession session) {
         this.editor = editor;
         this.local = local;
         this.localContext = localContext;
-        this.bucketContext = bucketContext;
+        this.session = session;
     }
 
     Result of(CatalogGeneration generation, long from, long to) throws IOException {
@@ -51,14 +52,44 @@ final class RecordComparison {
     /** Whether the first record that both have from an offset on differs. */
     boolean divergesFrom(CatalogGeneration generation, long offset) throws IOException {
         long to = Math.min(local.endOffset(), generation.endOffset());
-        return offset < to && compare(generation, offset, to, Until.COMMON).agreesBelow < to;
+        try (RecordCursor others = editor.cursor(session.bucketContext(), generation, offset, Math.max(offset, to))) {
+            return others.next() && compare(generation, others.record().offset(), to, Until.COMMON).agreesBelow < to;
+        }
     }
 
     /** Whether the first record that both have is the same. It is empty if they have none in common. */
     Optional<Boolean> startsAlike(CatalogGeneration generation) throws IOException {
         long to = Math.min(local.endOffset(), generation.endOffset());
         Result result = compare(generation, generation.state().firstOffset(), to, Until.COMMON);
-        return result.common || result.agreesBelow < to ? Optional.of(result.common) : Optional.empty();
+        return result.common || result.agreesBelow < to ? Optional.of(result.common) : endsAlike(generation);
+    }
+
+    /**
+     * Records at expired offsets are not uploaded, so they must not be of another life. The catalog still knows its last
+     * record, and a store whose own last has a lower offset and a later time has seen the topic start again.
+     */
+    private Optional<Boolean> endsAlike(CatalogGeneration generation) throws IOException {
+        RecordFingerprint last = generation.state().point().last();
+        if (last == null
+                || local.held().retain(0, generation.progress().expiredBelow()).isEmpty()) {
+            return Optional.empty();
+        }
+        try (RecordCursor own = local.cursor(localContext, last.offset(), last.offset() + 1)) {
+            if (own.next()) {
+                return Optional.of(
+                        goesByTime(generation)
+                                ? own.record().timestamp() == last.timestamp()
+                                : own.record().fingerprint().equals(last));
+            }
+        }
+        return Optional.ofNullable(local.point().last())
+                .filter(own -> own.offset() < last.offset() && own.timestamp() > last.timestamp())
+                .map(own -> false);
+    }
+
+    /** A transform may never give the same bytes twice. */
+    private boolean goesByTime(CatalogGeneration generation) {
+        return local.point().transformed() || generation.state().point().transformed();
     }
 
     /** Whether a generation has every record of a range. */
@@ -68,15 +99,13 @@ final class RecordComparison {
     }
 
     private Result compare(CatalogGeneration generation, long from, long to, Until until) throws IOException {
-        // A transform may never give the same bytes twice.
-        boolean byTime =
-                local.point().transformed() || generation.state().point().transformed();
+        boolean byTime = goesByTime(generation);
         boolean common = false;
         int lacking = 0;
         long unsureFrom = Long.MAX_VALUE;
         try (RecordCursor own = local.cursor(localContext, from, to);
                 OffsetLookup others =
-                        new OffsetLookup(offset -> editor.cursor(bucketContext, generation, offset, to))) {
+                        new OffsetLookup(offset -> editor.cursor(session.bucketContext(), generation, offset, to))) {
             while (own.next()) {
                 StoredRecord record = own.record();
                 StoredRecord other = others.at(record.offset());
@@ -100,9 +129,7 @@ final class RecordComparison {
                 }
             }
         }
-        if (!localContext.takeTornWrites().isEmpty()) {
-            throw new StaleViewException("The end of " + local.directory() + " keeps changing under its upload.");
-        }
+        session.checkWhole(localContext);
         return new Result(to, Math.min(unsureFrom, to), common, lacking > 0);
     }
 }

@@ -6,14 +6,17 @@ import io.backspool.internal.log.BucketMemo;
 import io.backspool.internal.log.SegmentCopier;
 import io.backspool.internal.log.UploadState;
 import io.backspool.internal.segment.GenerationDirectory;
+import io.backspool.internal.segment.LogLocation;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentCache;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
@@ -26,6 +29,7 @@ final class UploadSession implements Closeable {
     private final InstantSource clock;
     private final BooleanSupplier outOfTime;
     private final Set<String> warnings = new LinkedHashSet<>();
+    private final Map<LogLocation, Long> tornOffsets = new HashMap<>();
     private long records;
     private long bytes;
 
@@ -93,6 +97,19 @@ final class UploadSession implements Closeable {
                 warn("How far " + local.directory() + " is uploaded cannot be saved, so none of it is deleted: " + e);
             }
         }
+    }
+
+    /** Starts the upload again, with an earlier end, if a cursor over the store has stopped at a torn write. */
+    void checkWhole(ReadContext localContext) throws StaleViewException {
+        Map<LogLocation, Long> torn = localContext.takeTornWrites();
+        if (!torn.isEmpty()) {
+            tornOffsets.putAll(torn);
+            throw new StaleViewException("The end of " + job.partition() + " keeps changing under its upload.");
+        }
+    }
+
+    long tornOffset(LogLocation log) {
+        return tornOffsets.getOrDefault(log, Long.MAX_VALUE);
     }
 
     void warn(String message) {
