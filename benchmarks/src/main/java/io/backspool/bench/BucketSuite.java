@@ -11,6 +11,7 @@ import io.backspool.cluster.S3Server;
 import io.backspool.internal.config.BucketAddress;
 import io.backspool.internal.io.IoTask;
 import io.backspool.model.Order;
+import io.backspool.model.PartitionSummary;
 import io.backspool.model.TimestampType;
 import io.backspool.spi.RemoteStorage;
 import java.io.IOException;
@@ -216,7 +217,8 @@ final class BucketSuite implements Suite {
         // The first round warms the worker up.
         for (int round = -1; round < lab.rounds(); round++) {
             Bucket bucket = Bucket.at(url + "/sink" + round);
-            OptionalDouble uploading = rig.archive(orders, uploadingTo(bucket)).nanosPerRecord();
+            OptionalDouble uploading = rig.archive(orders, uploadingTo(bucket), () -> awaitUpload(bucket, orders))
+                    .nanosPerRecord();
             orders.checkStored(bucket.path());
             OptionalDouble local = rig.archive(orders, Map.of()).nanosPerRecord();
             if (uploading.isEmpty() || local.isEmpty()) {
@@ -248,6 +250,20 @@ final class BucketSuite implements Suite {
                     "none",
                     requests == 0);
         });
+    }
+
+    private static void awaitUpload(Bucket bucket, Orders orders) throws IOException, InterruptedException {
+        try (Archive archive = Archive.open(bucket.path())) {
+            for (int seconds = 0;
+                    archive.partitions().stream()
+                                    .mapToLong(PartitionSummary::records)
+                                    .sum()
+                            < orders.records();
+                    seconds++) {
+                Lab.check("The minutes that the upload is behind", seconds / 60, 0);
+                Thread.sleep(1000);
+            }
+        }
     }
 
     private static Map<String, String> uploadingTo(Bucket bucket) {

@@ -100,7 +100,7 @@ final class SinkRig implements Closeable {
         }
     }
 
-    Drain discard(Orders orders) throws InterruptedException {
+    Drain discard(Orders orders) throws IOException, InterruptedException {
         return drain(orders, Map.of("connector.class", DISCARDING), () -> {});
     }
 
@@ -111,7 +111,7 @@ final class SinkRig implements Closeable {
 
     /** What is done while a connector that has drained its topic runs on. */
     interface Idle {
-        void run() throws InterruptedException;
+        void run() throws IOException, InterruptedException;
     }
 
     Drain archive(Orders orders, Map<String, String> settings, Idle idle) throws IOException, InterruptedException {
@@ -133,7 +133,8 @@ final class SinkRig implements Closeable {
         }
     }
 
-    private Drain drain(Orders orders, Map<String, String> settings, Idle idle) throws InterruptedException {
+    private Drain drain(Orders orders, Map<String, String> settings, Idle idle)
+            throws IOException, InterruptedException {
         String name = "sink-" + ++connectors;
         Map<String, String> all = new HashMap<>(settings);
         List.of("key", "value", "header").forEach(part -> all.put(part + ".converter", BYTES));

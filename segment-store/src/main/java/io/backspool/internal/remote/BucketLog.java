@@ -65,7 +65,7 @@ final class BucketLog implements SegmentSource {
                 key(segment),
                 position,
                 Math.min(segment.logBytes(), position + Math.min(bytes, RangeCache.MAX_PIECE_BYTES)));
-        ranges.pass(piece);
+        ranges.pass(piece.key, piece.start);
         return piece;
     }
 
@@ -103,7 +103,7 @@ final class BucketLog implements SegmentSource {
             if (part.suffix().equals(suffix)) {
                 RangeCache.Piece all = ranges.at(key, 0, segment.storedBytes() - segment.logBytes());
                 ByteBuffer bytes = await(segment, all);
-                ranges.pass(all);
+                ranges.pass(key, 0);
                 if (start + part.length() > bytes.limit()) {
                     throw new EOFException(key);
                 }

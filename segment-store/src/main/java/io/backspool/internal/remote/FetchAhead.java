@@ -42,7 +42,7 @@ final class FetchAhead implements SegmentSource {
     /** The ranges that are wanted of each segment, by its base offset. */
     private final NavigableMap<Long, IoTask<NavigableMap<Long, Long>>> plans = new TreeMap<>();
     /** The last two pieces that the cursor has entered. Its helper threads read a little ahead of it. */
-    private final Deque<RangeCache.Piece> entered = new ArrayDeque<>();
+    private final Deque<Place> entered = new ArrayDeque<>();
 
     private long enteredBase = -1;
     private long bytesRead;
@@ -51,6 +51,9 @@ final class FetchAhead implements SegmentSource {
     private volatile @Nullable FetchAhead successor;
 
     private volatile boolean released;
+
+    /** Where a piece starts. A reference to it would keep its bytes once the cache has dropped it. */
+    private record Place(String key, long start) {}
 
     /** What may still be requested ahead. */
     private static final class Allowance {
@@ -155,9 +158,9 @@ final class FetchAhead implements SegmentSource {
         if (isFurther) {
             enteredBase = segment.baseOffset();
             plans.headMap(enteredBase).clear();
-            entered.add(piece);
+            entered.add(new Place(piece.key, piece.start));
             if (entered.size() > 2) {
-                ranges.pass(entered.remove());
+                pass(entered.remove());
             }
         }
         scans |= startsScan;
@@ -165,6 +168,10 @@ final class FetchAhead implements SegmentSource {
             fetch(snapshot.indexOf(segment.baseOffset()), piece.end(), new Allowance(maxRequests, share));
         }
         return piece;
+    }
+
+    private void pass(Place place) {
+        ranges.pass(place.key, place.start);
     }
 
     /** Requests what follows a position in a segment, and then what the next cursors will want. */
@@ -220,7 +227,7 @@ final class FetchAhead implements SegmentSource {
         released = true;
         successor = null;
         ranges.closed(this);
-        entered.forEach(ranges::pass);
+        entered.forEach(this::pass);
         entered.clear();
     }
 

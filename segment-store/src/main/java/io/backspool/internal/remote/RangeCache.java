@@ -168,8 +168,9 @@ final class RangeCache {
     }
 
     /** Says that a piece may go first. */
-    synchronized void pass(Piece piece) {
-        if (needed.remove(piece)) {
+    synchronized void pass(String key, long start) {
+        Piece piece = objects.getOrDefault(key, Collections.emptyNavigableMap()).get(start);
+        if (piece != null && needed.remove(piece)) {
             passed.add(piece);
         }
     }

@@ -72,6 +72,9 @@ public final class BackgroundUploader implements Closeable {
     private final Map<List<Object>, Long> dueMillis = new ConcurrentHashMap<>();
     private final long roundMillis;
     private volatile long joinedNanos;
+    /** Whether the task is stopping, so that no merge may hold up its last records. */
+    private volatile boolean stopping;
+
     private volatile boolean closed;
 
     /** An uploader that does nothing until it is started, and nothing at all if no topic has a bucket. */
@@ -274,7 +277,7 @@ public final class BackgroundUploader implements Closeable {
         long startMillis = clock.millis();
         long start = System.nanoTime();
         UploadedPartition partition = own.get(job.partition());
-        Optional<UploadResult> result = uploader.run(job, () -> System.nanoTime() - start > TURN_NANOS);
+        Optional<UploadResult> result = uploader.run(job, () -> stopping || System.nanoTime() - start > TURN_NANOS);
         result.ifPresent(done -> {
             failures.succeeded(job.upload().bucket(), done);
             if (partition != null) {
@@ -312,6 +315,7 @@ public final class BackgroundUploader implements Closeable {
     /** Gives the last uploads a moment. Close the partitions first. What is left, the next owner fetches from Kafka. */
     @Override
     public void close() throws IOException {
+        stopping = true;
         timer.shutdownNow();
         try {
             if (roundMillis > 0) {
