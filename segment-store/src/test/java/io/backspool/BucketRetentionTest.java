@@ -3,6 +3,10 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.backspool.internal.cleaner.BackgroundCleaner;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.StoreWriter;
 import io.backspool.internal.log.UploadState;
 import io.backspool.internal.upload.Uploader.Purpose;
 import io.backspool.model.ArchivedRecord;
@@ -13,11 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -110,6 +117,35 @@ class BucketRetentionTest extends BucketFixture {
 
         assertThat(UploadState.deletableBelow(worker.partition.directory(), Optional.of(bucket.url)))
                 .isEqualTo(1);
+    }
+
+    /** Recovery would make the last records durable, but it needs the room that only their segment can give. */
+    @Test
+    void fullDiskShedsASegmentWhoseUnsyncedEndIsUploaded() throws IOException {
+        UploadingWorker worker = worker("worker").archive(0, 0, 10);
+        for (ArchivedRecord record : records(0, 10, 20)) {
+            worker.append(record);
+        }
+        worker.partition.flush();
+        worker.upload();
+        Path full = dir.resolve("full");
+        try (Stream<Path> files = Files.walk(worker.store)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, full.resolve(worker.store.relativize(file)));
+            }
+        }
+
+        StoreSettings settings =
+                StoreSettings.parseAmong(Map.of("remote.url", bucket.url, "local.retention.ms", "0"), Set.of());
+        try (StoreWriter store = StoreWriter.open(Disk.local(), InstantSource.system(), full, settings);
+                BackgroundCleaner cleaner = new BackgroundCleaner(InstantSource.system())) {
+            cleaner.cleanPaused(store, UploadingWorker.ORDERS);
+        }
+
+        assertThat(full.resolve("orders-0")).isDirectoryNotContaining("glob:**.log");
+        worker("full").join().archive(0, 20, 30).upload();
+        assertThat(inBucket()).isEqualTo(records(0, 0, 30));
+        assertThat(notes(0)).isEmpty();
     }
 
     @Test
