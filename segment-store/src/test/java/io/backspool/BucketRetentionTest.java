@@ -149,6 +149,25 @@ class BucketRetentionTest extends BucketFixture {
     }
 
     @Test
+    void lostManifestTakesNeitherTheGuardNorWhatOnlyTheBucketHolds() throws IOException {
+        UploadingWorker first = worker("first").archive(0, 5, 10);
+        first.upload();
+        worker("second").join().archive(0, 10, 50).upload();
+        first.join().archive(0, 50, 60).close();
+        Files.delete(first.store.resolve("orders-0/manifest"));
+        Repair.plan(first.store, Map.of()).execute(step -> {});
+
+        try (Archive archive = open(first.store);
+                Replay replay = archive.replay(Query.allTopics().fromOffset(5))) {
+            assertThat(replay.stream()).hasSize(15);
+            assertThat(replay.isExact()).isFalse();
+        }
+        Cleanup.of(first.store, Map.of("retention.ms", "0"), topic -> true).execute(step -> {}, Progress.NONE);
+
+        assertThat(read(Query.allTopics(), first.store, bucket.path())).isEqualTo(records(0, 5, 60));
+    }
+
+    @Test
     void compactionIsRefused() throws IOException {
         assertThatThrownBy(() -> worker("refused", "cleanup.policy", "compact"))
                 .hasMessageContaining("remote.url cannot be used with the compact policy");

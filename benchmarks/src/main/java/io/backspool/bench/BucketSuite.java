@@ -37,7 +37,8 @@ final class BucketSuite implements Suite {
     private static final int DOWNLOADS = 16;
     private static final int WINDOW_REQUESTS = 6;
     private static final int MANY = 1000;
-    private static final int UPLOAD_INTERVAL_MILLIS = 1000;
+    /** One partition at the sink's full pace then makes objects too large to be merged, as a busy one does in a minute. */
+    private static final int UPLOAD_INTERVAL_MILLIS = 2000;
 
     private final boolean withSink;
 
@@ -210,7 +211,7 @@ final class BucketSuite implements Suite {
     }
 
     private static void sink(Lab lab, SinkRig rig, S3Proxy proxy, String url) throws IOException, InterruptedException {
-        Orders orders = new Orders(lab.scaled(10_000_000), 4);
+        Orders orders = new Orders(lab.scaled(10_000_000), 1);
         rig.fill(orders);
         Samples ours = new Samples();
         Samples theirs = new Samples();
@@ -232,18 +233,18 @@ final class BucketSuite implements Suite {
                 theirs.add(local.getAsDouble());
             }
         }
-        lab.compare("the sink's pace while it uploads every second", "ns/record", ours, "no bucket", theirs, 0.85);
+        lab.compare("the sink's pace while it uploads every 2 s", "ns/record", ours, "no bucket", theirs, 0.85);
 
         Map<String, String> idle = new HashMap<>(uploadingTo(Bucket.at(url + "/idle")));
         idle.putAll(Map.of("retention.check.interval.ms", "1000", "source.check.interval.ms", "1000"));
         rig.archive(orders, idle, () -> {
             // The last checks of the source are still to be uploaded.
-            Thread.sleep(5L * UPLOAD_INTERVAL_MILLIS);
+            Thread.sleep(3L * UPLOAD_INTERVAL_MILLIS);
             proxy.clearRequests();
-            Thread.sleep(10L * UPLOAD_INTERVAL_MILLIS);
+            Thread.sleep(5L * UPLOAD_INTERVAL_MILLIS);
             int requests = proxy.requests().size();
             lab.judge(
-                    "4 idle partitions, in 10 intervals",
+                    "an idle partition, in 5 intervals",
                     "requests",
                     Integer.toString(requests),
                     "",

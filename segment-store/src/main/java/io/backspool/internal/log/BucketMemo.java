@@ -1,9 +1,12 @@
 package io.backspool.internal.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.BackspoolException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -83,6 +86,32 @@ public record BucketMemo(
                         old.map(BucketMemo::generation).orElse(0),
                         old.map(memo -> memo.remoteOnly(state)).orElse(List.of()))
                 .in(state);
+    }
+
+    /** Keeps a URL beside the manifest too, unless it is there. */
+    static void saveUrl(GenerationDirectory directory, String url) throws IOException {
+        if (!SourceFile.REMOTE_URL.read(directory).equals(Optional.of(UTF_8.encode(url)))) {
+            SourceFile.REMOTE_URL.write(directory, UTF_8.encode(url), true);
+        }
+    }
+
+    /**
+     * A state that was pieced together from the logs, with a memo if the generation has had a bucket. All that lies before
+     * and between its segments is then taken to be there.
+     */
+    static ManifestState restored(GenerationDirectory directory, ManifestState state) throws IOException {
+        Optional<ByteBuffer> url = SourceFile.REMOTE_URL.read(directory);
+        if (url.isEmpty()) {
+            return state;
+        }
+        OffsetSet local = new OffsetSet().add(0, ArchivingHistory.startOffset(state));
+        state.segments().forEach(segment -> local.add(segment.baseOffset(), segment.lastOffset() + 1));
+        BucketMemo memo =
+                new BucketMemo(UTF_8.decode(url.get()).toString(), true, state.firstOffset(), 0, 0, List.of());
+        for (RemoteRange range : new RemoteRange(0, state.lastOffset() + 1, 0, Long.MAX_VALUE).without(local)) {
+            memo = memo.plus(range);
+        }
+        return memo.in(state);
     }
 
     /** The state from which these oldest segments have just been deleted, with a memo of them if they are in a bucket. */

@@ -87,6 +87,7 @@ public final class LockedPartition implements Closeable {
             log.change(state -> BucketMemo.marking(state, url));
         }
         if (url.isPresent()) {
+            BucketMemo.saveUrl(log.directory(), url.get());
             UploadState.recover(log.directory(), url.get(), log.state().lastOffset() + 1);
         }
     }

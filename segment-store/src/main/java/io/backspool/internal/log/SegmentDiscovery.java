@@ -48,7 +48,7 @@ public final class SegmentDiscovery {
             discovery.readAfter(manifest.state());
         }
         discovery.state = manifest == null || manifest.outdated()
-                ? PolicyMark.notingLoss(discovery.state)
+                ? BucketMemo.restored(directory, PolicyMark.notingLoss(discovery.state))
                 : PolicyMark.notingRelease(discovery.state);
         return discovery;
     }

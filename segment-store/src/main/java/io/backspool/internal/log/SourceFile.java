@@ -24,7 +24,9 @@ public enum SourceFile {
     /** The generation's {@link TopicIdLabel}, as it was when the ID became known. Always durable. */
     TOPIC_ID("topic-id"),
     /** The same label with a later offset. A crash may take it. */
-    TOPIC_ID_CONFIRMED("topic-id-confirmed");
+    TOPIC_ID_CONFIRMED("topic-id-confirmed"),
+    /** The URL of the generation's {@link BucketMemo}, for a manifest that has to be pieced together. Always durable. */
+    REMOTE_URL("remote-url");
 
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = Integer.BYTES + 1;

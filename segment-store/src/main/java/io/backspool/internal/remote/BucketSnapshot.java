@@ -1,6 +1,7 @@
 package io.backspool.internal.remote;
 
 import io.backspool.internal.io.IoCallable;
+import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.OffsetSet;
@@ -30,9 +31,14 @@ final class BucketSnapshot extends LogSnapshot {
         return warnings;
     }
 
-    /** What has expired here is missing from no answer. */
+    /** What has expired here, or lies before the topic's first record, is missing from no answer. */
     @Override
     public OffsetSet heldOffsets() {
-        return new OffsetSet().add(isDeleted() || log.expiredBelow() > 0 ? 0 : firstOffset(), endOffset());
+        return new OffsetSet()
+                .add(
+                        isDeleted() || log.expiredBelow() > 0 || firstOffset() == ArchivingHistory.startOffset(state())
+                                ? 0
+                                : firstOffset(),
+                        endOffset());
     }
 }
