@@ -3,6 +3,7 @@ package io.backspool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.snapshots.SnapshotLogReader;
 import io.backspool.internal.snapshots.SnapshotLogWriter;
@@ -115,6 +116,27 @@ class BucketSyncTest extends BucketFixture {
                                 new SnapshotLogReader.Span(10, 19, 10), new SnapshotLogReader.Span(20, 29, 20));
             }
         }
+    }
+
+    @Test
+    void snapshotsThatARepairHasCutAreUploadedWithoutOverlap() throws IOException {
+        Path store = dir.resolve("store");
+        try (SnapshotLogWriter log = SnapshotLogWriter.open(Disk.local(), store, "test")) {
+            for (int poll = 0; poll < 9; poll++) {
+                log.append(poll, List.of(new byte[] {(byte) poll}));
+            }
+            backup().sync(store);
+            log.append(9, List.of(new byte[] {9}));
+        }
+        Path file = SampleStores.files(store, ".log").get(0);
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[bytes.length / 2 - 1] ^= 1;
+        Files.write(file, bytes);
+        Repair.plan(store, Map.of()).execute(step -> {});
+
+        assertThat(backup().sync(store).problems()).isEmpty();
+
+        assertThat(read(Query.topics(SnapshotTopic.NAME), backup().path())).hasSize(10);
     }
 
     /** A power cut takes records that had been uploaded before their fsync, and others come at their offsets. */

@@ -78,7 +78,12 @@ public final class BucketPartition {
         long commitId = UUID.randomUUID().getMostSignificantBits();
         Catalog next =
                 new Catalog(changed.id(), commitId, changed.sweptMillis(), changed.generations(), changed.retired());
-        Optional<String> tag = bucket.storage().putIf(BucketKeys.catalog(name), CatalogFormat.encode(next), base.tag);
+        byte[] bytes = CatalogFormat.encode(next);
+        if (CatalogFormat.decode(bytes, catalogPath()).isEmpty()) {
+            throw new IllegalStateException(
+                    "The next version of " + catalogPath() + " could not be read, and is not written.");
+        }
+        Optional<String> tag = bucket.storage().putIf(BucketKeys.catalog(name), bytes, base.tag);
         if (tag.isPresent()) {
             latest = new Version(next, tag.get());
             return Optional.of(latest);

@@ -204,7 +204,7 @@ final class GenerationUpload {
         Segment last = sources.get(sources.size() - 1);
         long end = Math.min(to, last.lastOffset() + 1);
         // A segment of snapshots builds on its first record, so it is one object, which is replaced as it grows.
-        long start = session.holdsSnapshots() ? first.baseOffset() : from;
+        long start = session.holdsSnapshots() && !isCutByRepair(first) ? first.baseOffset() : from;
         long lastMillis = appended(last.lastAppendMillis());
         long afterMillis = generation.segments().stream()
                 .filter(segment -> first.baseOffset() < start && segment.lastOffset() == start - 1)
@@ -230,6 +230,12 @@ final class GenerationUpload {
         publish(staging, replaced, update);
         update.reached(from, end);
         return end;
+    }
+
+    /** Whether a segment starts within one of the bucket's, as what a repair has left after damage does. */
+    private boolean isCutByRepair(Segment own) {
+        return generation.segments().stream()
+                .anyMatch(listed -> listed.baseOffset() < own.baseOffset() && own.baseOffset() <= listed.lastOffset());
     }
 
     /** The store's segments from which the next object is made. */
