@@ -1,6 +1,7 @@
 package io.backspool.cli.internal;
 
 import io.backspool.Bucket;
+import io.backspool.internal.config.BucketAddress;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.model.SyncSummary;
@@ -13,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 /** {@code backspool sync}. */
 @Command(
@@ -29,7 +32,12 @@ import picocli.CommandLine.Parameters;
 final class SyncCommand implements Callable<Integer> {
     private final Terminal terminal;
 
-    @Option(names = "--store", paramLabel = "DIR", required = true, description = "A store to upload; repeatable.")
+    @Option(
+            names = "--store",
+            paramLabel = "DIR",
+            required = true,
+            converter = LocalStore.class,
+            description = "A store to upload; repeatable.")
     private List<Path> stores = new ArrayList<>();
 
     @Parameters(paramLabel = "URL", description = "The bucket: s3://bucket/prefix or file:///directory.")
@@ -38,7 +46,8 @@ final class SyncCommand implements Callable<Integer> {
     @Option(
             names = "--config",
             paramLabel = "NAME=VALUE",
-            description = "A remote.s3.* setting, index.format or a retention setting; repeatable.")
+            description =
+                    "A remote.s3.* setting, index.format, or a retention setting, which expires the bucket's records at once; repeatable.")
     private Map<String, String> settings = new LinkedHashMap<>();
 
     SyncCommand(Terminal terminal) {
@@ -76,5 +85,18 @@ final class SyncCommand implements Callable<Integer> {
         }
         return "Uploaded " + HumanFormat.count(summary.records(), "record") + " (" + HumanFormat.size(summary.bytes())
                 + ") from " + partitions + " to " + bucket + ".";
+    }
+
+    /** A URL here means that the two places are swapped, or that the user wants a download. */
+    static final class LocalStore implements ITypeConverter<Path> {
+        @Override
+        public Path convert(String text) {
+            if (BucketAddress.isUrl(text)) {
+                throw new TypeConversionException(
+                        "'" + text + "' is a URL, and sync uploads a local store: write"
+                                + " `backspool sync --store DIR URL`. To download a bucket, use `backspool checkpoint --store URL DIR`.");
+            }
+            return OptionConverters.toPath(text);
+        }
     }
 }

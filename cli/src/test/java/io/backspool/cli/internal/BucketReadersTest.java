@@ -239,6 +239,11 @@ class BucketReadersTest {
     }
 
     @Test
+    void syncFromABucketNamesBothDirections() {
+        Run.of("sync", "--store", url, store).refused("sync --store DIR URL", "checkpoint --store URL DIR");
+    }
+
+    @Test
     void aUrlWithNoArchiveIsRefused() {
         run("ls", url + "/catalogs").refused("holds no Backspool archive");
     }

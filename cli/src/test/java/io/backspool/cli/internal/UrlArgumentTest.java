@@ -49,6 +49,7 @@ class UrlArgumentTest {
                 "URL",
                 "repair --store URL",
                 "sync --store STORE URL",
+                "sync --store URL STORE",
                 "sync --store STORE file:///nowhere --config URL",
                 "replay --store STORE --cursor URL",
                 "replay --store STORE -c URL",
