@@ -9,7 +9,7 @@
   <packaging>pom</packaging>
 
   <name>Backspool</name>
-  <description>Archives Kafka topics into local segment files, and replays any span of time with no broker.</description>
+  <description>Archives Kafka topics into segment files, on disk and in S3, and replays any span of time with no broker.</description>
 
   <modules>
     <module>spi</module>

@@ -10,5 +10,5 @@
   </parent>
 
   <artifactId>spi</artifactId>
-  <description>The extension points: index formats, roll policies and retention policies.</description>
+  <description>The extension points: index formats, roll policies, retention policies and remote storages.</description>
 </project>

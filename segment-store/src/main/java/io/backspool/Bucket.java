@@ -22,7 +22,7 @@ import java.util.Map;
  * Bucket bucket = Bucket.at("s3://backups/kafka");
  * bucket.sync(Path.of("/var/lib/backspool"));
  * try (Archive archive = Archive.open(bucket.path())) {
- *   archive.partitions().forEach(System.out::println);
+ *   archive.partitions().forEach(each -> System.out.println(each.topic() + " " + each.records()));
  * }
  * }</pre>
  */
