@@ -128,7 +128,12 @@ class BucketSyncTest extends BucketFixture {
             backup().sync(store);
             log.append(9, List.of(new byte[] {9}));
         }
-        Path file = SampleStores.files(store, ".log").get(0);
+        Path file;
+        try (Stream<Path> files = Files.walk(store)) {
+            file = files.filter(path -> path.toString().endsWith(".log"))
+                    .findFirst()
+                    .orElseThrow();
+        }
         byte[] bytes = Files.readAllBytes(file);
         bytes[bytes.length / 2 - 1] ^= 1;
         Files.write(file, bytes);
