@@ -83,6 +83,14 @@ class BucketSyncTest extends BucketFixture {
     }
 
     @Test
+    void verifyNoticesAPartitionOfWhichOnlyObjectsAreLeft() throws IOException {
+        backup().sync(store("store", Map.of(), records(0, 0, 10)));
+        Files.move(dir.resolve("back up/catalogs/orders-0"), dir.resolve("gone"));
+
+        assertThat(verify(backup().path())).singleElement().asString().contains("orders-0/catalog was deleted");
+    }
+
+    @Test
     void storeAndBucketAreNotTakenForEachOther() throws IOException {
         Path store = store("store", Map.of(), records(0, 0, 10));
         Bucket itself = Bucket.at(store.toUri().toString());

@@ -337,15 +337,20 @@ class BucketUploadTest extends BucketFixture {
         bucket.objects.remove(bucket.keys("/catalog").get(0));
 
         assertThat(worker.archive(0, 100, 120).upload().warnings())
-                .singleElement()
-                .asString()
-                .contains("noted as a gap");
+                .satisfiesExactly(
+                        warning -> assertThat(warning).contains("catalog was deleted"),
+                        warning -> assertThat(warning).contains("noted as a gap"));
         pass(Duration.ofDays(2));
         worker.upload(Uploader.Purpose.SYNC);
 
         assertThat(notes(0)).containsExactly(note(GAP, 0, 99));
         assertThat(bucket.keys(".log")).containsAll(old);
         assertThat(verify(bucket.path())).singleElement().asString().contains("has lost an earlier catalog");
+        try (Archive archive = open(bucket.path());
+                Replay replay = archive.replay(Query.allTopics())) {
+            assertThat(replay.stream()).hasSize(20);
+            assertThat(replay.isExact()).isFalse();
+        }
     }
 
     @Test

@@ -173,6 +173,12 @@ class BucketTaskTest extends TaskFixture {
     }
 
     @Test
+    void settingsOfS3WithoutAUrlAreRefused() {
+        assertThatThrownBy(() -> start(Map.of("remote.s3.region", "eu-west-1"), P0))
+                .hasMessageContaining("no topic has a remote.url");
+    }
+
+    @Test
     void overrideKeepsATopicOutOfTheBucket() throws IOException {
         mount();
         start(

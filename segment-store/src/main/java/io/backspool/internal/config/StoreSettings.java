@@ -51,11 +51,11 @@ public final class StoreSettings {
         namingPolicies = overriding.namingPolicies();
         overrides.replaceAll((topics, settings) -> settings.withSegmentsOfAtMost(segmentBytes));
         if (problems.isEmpty() && uploads().isEmpty()) {
-            refuseLocalRetention(given);
+            refuseBucketSettings(given);
         }
     }
 
-    private void refuseLocalRetention(Map<String, String> given) {
+    private void refuseBucketSettings(Map<String, String> given) {
         given.forEach((name, value) -> {
             if (name.matches("(override\\.[^.]+\\.)?local\\.retention\\.(ms|bytes)")
                     && value != null
@@ -65,6 +65,10 @@ public final class StoreSettings {
                         name
                                 + " says what stays on disk of a topic that has a remote.url, and none has. Set remote.url on the connector, or use "
                                 + name.replace("local.", "") + ".");
+            } else if (name.matches("(override\\.[^.]+\\.)?remote\\.(?!url$|upload\\.).*")
+                    && value != null
+                    && !value.isBlank()) {
+                problems.put(name, name + " is set, but no topic has a remote.url, so nothing would be uploaded.");
             }
         });
     }

@@ -184,8 +184,16 @@ public class LogSnapshot {
         return List.copyOf(manifestWarnings);
     }
 
+    /** Whether its {@link #warnings} mean that an answer may lack records. */
+    protected boolean warnsOfMissingRecords() {
+        return false;
+    }
+
     /** Tells a reader of the warnings and notes within these bounds that it has not been told of. */
     public final void warn(ReadContext context, ReadBounds bounds) {
+        if (warnsOfMissingRecords()) {
+            warnings(bounds).forEach(warning -> context.warnInexact(warning, warning));
+        }
         context.warnOnce(warnings(bounds));
         warnOfBucket(context, bounds);
         List<Note> untold = new ArrayList<>();

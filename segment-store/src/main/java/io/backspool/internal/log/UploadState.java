@@ -112,7 +112,7 @@ public record UploadState(
     /** What to tell the user if the state is {@link #setAside}. */
     public String describeSetAside(GenerationDirectory directory, String url) {
         String what = generation == UNPLACED
-                ? " is of another life of the topic than those in " + url
+                ? " has records of another life of the topic than those in " + url
                 : String.format(Locale.ROOT, " has other records than %s from offset %,d on", url, safeBelow);
         return directory + what + ", so they are set aside: they stay in " + directory.store()
                 + ", and are not uploaded. Keep them with `backspool checkpoint`, or give them up with `backspool drop`.";

@@ -20,10 +20,12 @@ import java.util.List;
 public final class BucketKeys {
     static final String CATALOGS = "catalogs/";
     static final String CATALOG = "catalog";
+    static final String SEGMENTS = "segments/";
 
     private BucketKeys() {}
 
-    static String catalogs(TopicPartition partition) {
+    /** The prefix of a partition's catalog and markers. */
+    public static String catalogs(TopicPartition partition) {
         return CATALOGS + partition + "/";
     }
 
@@ -42,7 +44,7 @@ public final class BucketKeys {
 
     /** The prefix of all of a catalog's objects. */
     public static String segments(TopicPartition partition, long catalogId) {
-        return "segments/" + partition + "/" + hex(catalogId) + "/";
+        return SEGMENTS + partition + "/" + hex(catalogId) + "/";
     }
 
     static String generation(TopicPartition partition, long catalogId, int generation) {

@@ -31,6 +31,11 @@ final class BucketSnapshot extends LogSnapshot {
         return warnings;
     }
 
+    @Override
+    protected boolean warnsOfMissingRecords() {
+        return true;
+    }
+
     /** What has expired here, or lies before the topic's first record, is missing from no answer. */
     @Override
     public OffsetSet heldOffsets() {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -36,6 +37,8 @@ public final class BucketSource implements ArchiveSource {
     private final Map<TopicPartition, Fetched> fetched = new HashMap<>();
     private NavigableMap<TopicPartition, Listed> listing = new TreeMap<>();
     private long listedNanos;
+    /** The partitions that are known to have objects, whether or not anything is left under their catalogs' prefix. */
+    private final Set<TopicPartition> withObjects = new HashSet<>();
 
     /** What the listing shows of a partition: the stamp of its catalog, and the IDs of all that it has had. */
     private record Listed(String stamp, Set<String> catalogIds) {}
@@ -86,9 +89,18 @@ public final class BucketSource implements ArchiveSource {
                 TopicPartition.parse(parts[1]).ifPresent(name -> found.merge(name, one, BucketSource::join));
             }
         }
+        withObjects.forEach(name -> found.putIfAbsent(name, new Listed("", Set.of())));
         listing = found;
         listedNanos = System.nanoTime();
         fetched.keySet().retainAll(found.keySet());
+    }
+
+    /** Lists every object, so that a partition whose catalogs' prefix has been deleted whole shows as lost. */
+    public synchronized void findLostPartitions() throws IOException {
+        for (RemoteStorage.Entry entry : bucket.storage().list(BucketKeys.SEGMENTS)) {
+            TopicPartition.parse(entry.key().split("/", -1)[1]).ifPresent(withObjects::add);
+        }
+        list();
     }
 
     private static Listed join(Listed one, Listed other) {
@@ -157,7 +169,8 @@ public final class BucketSource implements ArchiveSource {
         List<String> warnings = listed.catalogIds.stream()
                 .filter(id -> !id.equals(BucketKeys.hex(catalog.id())))
                 .map(id -> partition.name() + " has lost an earlier catalog, so the records under "
-                        + path().resolve("segments/" + partition.name() + "/" + id) + " are not read. To give them up,"
+                        + path().resolve(BucketKeys.SEGMENTS + partition.name() + "/" + id)
+                        + " are not read. To give them up,"
                         + " delete those objects and " + path().resolve(BucketKeys.catalogs(partition.name()) + id)
                         + ".")
                 .toList();

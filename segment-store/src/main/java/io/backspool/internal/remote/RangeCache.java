@@ -107,11 +107,12 @@ final class RangeCache {
                 if (reused) {
                     return -1;
                 }
-                target.put(bytes.array(), Math.min(from, bytes.limit()), count);
+                target.put(bytes.slice(Math.min(from, bytes.limit()), count));
             }
             return count;
         }
 
+        @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps all of it.
         private synchronized byte[] giveUp() throws IOException {
             reused = true;
             return content.finish().array();

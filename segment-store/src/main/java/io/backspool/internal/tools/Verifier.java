@@ -63,6 +63,7 @@ public final class Verifier {
                 if (store instanceof BucketPath path) {
                     BucketSource bucket = BucketSource.open(path.address());
                     buckets.add(bucket);
+                    bucket.findLostPartitions();
                     verifier.plan(context, bucket, checks);
                 } else if (StoreDirectory.isBrokers(disk, store)) {
                     for (BrokerCheck check : new BrokerDirectory(disk, store, cache, warnings).check()) {

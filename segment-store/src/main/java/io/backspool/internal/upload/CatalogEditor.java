@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Changes one partition of a bucket: objects first, and then the catalog, on the condition that it is the version that was
@@ -44,13 +45,20 @@ final class CatalogEditor {
     private final List<String> unlisted = new ArrayList<>();
 
     /** Reads the catalog, and creates it if there is none. */
-    CatalogEditor(BucketPartition partition, InstantSource clock) throws IOException {
+    CatalogEditor(BucketPartition partition, InstantSource clock, Consumer<String> warnings) throws IOException {
         this.partition = partition;
         this.clock = clock;
         storage = partition.bucket().storage();
         version = partition.read();
         if (version.tag() == null) {
+            boolean wasLost = storage.list(BucketKeys.catalogs(partition.name())).stream()
+                    .anyMatch(entry -> !entry.key().endsWith("/catalog"));
             commit(Catalog.empty(clock.millis()));
+            if (wasLost) {
+                warnings.accept(
+                        partition.catalogPath()
+                                + " was deleted, and starts again from what the stores hold. `backspool verify` names the objects that are no longer read.");
+            }
             putMarker();
         } else if (version.catalog() == null) {
             throw new BackspoolException(partition.catalogPath() + " is corrupt, so nothing is uploaded. Put back an"

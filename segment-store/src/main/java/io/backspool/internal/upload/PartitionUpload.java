@@ -97,7 +97,7 @@ final class PartitionUpload {
     }
 
     private UploadResult attempt(List<LocalGeneration> locals) throws IOException {
-        CatalogEditor editor = new CatalogEditor(partition, session.clock());
+        CatalogEditor editor = new CatalogEditor(partition, session.clock(), session::warn);
         List<UploadState> states = new ArrayList<>();
         int previous = UploadState.UNPLACED;
         for (LocalGeneration local : locals) {
