@@ -106,12 +106,12 @@ class ArchiveWriterTest {
     @Test
     void newerFormatIsRefusedByNumber() throws IOException {
         write(store, Map.of(), records(0, 1));
-        Files.writeString(store.resolve("backspool.properties"), "format.version=2\n");
+        Files.writeString(store.resolve("backspool.properties"), "format.version=3\n");
 
         assertThatThrownBy(() -> ArchiveWriter.open(store, Map.of())).isInstanceOf(NewerFormatException.class);
         assertThatThrownBy(() -> Archive.open(store))
                 .isInstanceOf(NewerFormatException.class)
-                .hasMessageContaining("format version 2");
+                .hasMessageContaining("format version 3");
     }
 
     @Test

@@ -80,7 +80,7 @@ class MissingFsyncTest {
         EXPIRY_MARKER("ExpiryMarker.(create|deleteObsolete) > syncDirectory", onAFullDisk()),
         IMPORTED_LOG("SegmentWriter.sync > sync", of(Tool.IMPORT)),
         COPIED_FILE("LogCopier.copy > sync", of(Tool.CHECKPOINT)),
-        COPIED_NAMES("StoreCopier.fill > syncDirectory", of(Tool.CHECKPOINT)),
+        COPIED_NAMES("StoreCopier.(fill|make) > syncDirectory", of(Tool.CHECKPOINT)),
         COPIED_MANIFEST("ManifestWriter.create > ManifestWriter.commit > sync", of(Tool.CHECKPOINT)),
         COPIED_EXPECTED_PARTITIONS("ExpectedPartitions.sync > syncDirectory", of(Tool.CHECKPOINT)),
         SALVAGED_SEGMENT("StagedSegmentWriter.seal > SegmentWriter.sync", of(Tool.REPAIR)),
