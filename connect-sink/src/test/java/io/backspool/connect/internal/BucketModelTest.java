@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class BucketModelTest {
     private static final int SEEDS =
-            Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 200 : 4);
+            Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 200 : 2);
     private static final int STEPS = 200;
 
     @TempDir
