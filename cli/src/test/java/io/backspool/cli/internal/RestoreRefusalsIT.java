@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -157,6 +159,23 @@ class RestoreRefusalsIT extends RestoreFixture {
 
             assertThat(run.exitCode()).isEqualTo(1);
             assertThat(run.err()).contains("No broker answers at " + address).hasLineCount(1);
+        }
+    }
+
+    @Test
+    void aBrokerThatPausesAfterItsFirstAnswerIsWaitedFor() throws IOException {
+        archive(orders(1, 1, now, 1));
+        AtomicBoolean paused = new AtomicBoolean();
+        BrokerProxy.Fault pause = exchange -> {
+            if (exchange.is(ApiKeys.METADATA) && !paused.getAndSet(true)) {
+                Thread.sleep(6500);
+            }
+        };
+        try (BrokerProxy proxy = new BrokerProxy(pause, broker)) {
+            Run run = run("", "restore", "--store", store(), "-t", topic, "-b", proxy.address());
+
+            assertThat(run.exitCode()).as(run.err()).isZero();
+            assertThat(paused).isTrue();
         }
     }
 

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An Admin client that has reached its cluster, for snapshots, status and restores. */
 public final class ClusterConnection implements AutoCloseable {
-    private static final int FIRST_ANSWER_MILLIS = 5000;
     private static final int REQUEST_MILLIS = 30_000;
     private static final Set<Class<?>> USERS_MISTAKES = Set.of(
             PolicyViolationException.class,
@@ -61,9 +60,11 @@ public final class ClusterConnection implements AutoCloseable {
 
     private void identify() throws IOException {
         String servers = settings.bootstrapServers();
-        DescribeClusterResult answer = admin.describeCluster(new DescribeClusterOptions()
-                .timeoutMs(settings.has("default.api.timeout.ms") ? null : FIRST_ANSWER_MILLIS));
-        if (failureOf(answer.clusterId()) instanceof TimeoutException) {
+        boolean hasOwnTimeout = settings.has("default.api.timeout.ms");
+        DescribeClusterResult answer =
+                admin.describeCluster(new DescribeClusterOptions().timeoutMs(hasOwnTimeout ? null : REQUEST_MILLIS));
+        if ((!hasOwnTimeout && BrokerSilence.outlasts(admin, answer.clusterId()))
+                || failureOf(answer.clusterId()) instanceof TimeoutException) {
             throw new IOException("No broker answers at " + servers + ". Check the address and the broker's"
                     + " advertised.listeners"
                     + (settings.has("security.protocol")
