@@ -2,6 +2,7 @@ package io.backspool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.internal.fetch.CheckedRun;
 import io.backspool.internal.fetch.FetchResult;
 import io.backspool.internal.fetch.ServedArchive;
 import io.backspool.internal.fetch.ServedPartition;
@@ -28,6 +29,9 @@ final class FetchConsumer {
 
     long position;
     int fetches;
+
+    /** How much of what it has fetched could have been sent from a file. */
+    long bytesInFiles;
 
     private final ServedPartition served;
     private final Isolation isolation;
@@ -63,7 +67,7 @@ final class FetchConsumer {
     /** Fetches once, with more room if the first batch needs it. */
     FetchResult.Status poll(int limit) throws IOException {
         ByteBuffer buffer = ByteBuffer.allocate(limit + 3).position(3);
-        FetchResult result = served.fetch(position, isolation, buffer);
+        FetchResult result = fetchAndCompare(buffer);
         fetches++;
         if (result.status() != FetchResult.Status.OK) {
             assertThat(buffer.position()).isEqualTo(3);
@@ -85,6 +89,25 @@ final class FetchConsumer {
             at += batch.sizeInBytes();
         }
         return result.status();
+    }
+
+    /** Whatever could be sent from a file in a fetch's place must be how that fetch begins. */
+    private FetchResult fetchAndCompare(ByteBuffer buffer) throws IOException {
+        int start = buffer.position();
+        int limit = buffer.remaining();
+        try (CheckedRun run = served.check(position, isolation, limit).orElse(null)) {
+            FetchResult result = served.fetch(position, isolation, buffer);
+            CheckedRun.Slice slice =
+                    run == null ? null : run.slice(position, limit).orElse(null);
+            if (slice != null && served.stillServes(run, isolation)) {
+                ByteBuffer inFile = ByteBuffer.allocate(slice.bytes());
+                slice.file().read(inFile, slice.position());
+                assertThat(buffer.position() - start).isGreaterThanOrEqualTo(slice.bytes());
+                assertThat(inFile.flip()).isEqualTo(buffer.slice(start, slice.bytes()));
+                bytesInFiles += slice.bytes();
+            }
+            return result;
+        }
     }
 
     private boolean take(RecordBatch batch) {

@@ -95,6 +95,7 @@ class ServedArchiveTest {
         ByteBuffer sent = ByteBuffer.allocate(log.capacity());
         whole.batches.forEach(batch -> sent.put(batch.duplicate()));
         assertThat(sent.flip()).isEqualTo(log);
+        assertThat(whole.bytesInFiles).isEqualTo(log.capacity());
 
         Query window = Query.allTopics().from(Instant.ofEpochSecond(200)).to(Instant.ofEpochSecond(2800));
         for (ServedArchive served :

@@ -4,6 +4,7 @@ import io.backspool.Archive;
 import io.backspool.Query;
 import io.backspool.gateway.internal.admin.ClusterDescription;
 import io.backspool.gateway.internal.admin.Refusals;
+import io.backspool.gateway.internal.fetch.ChecksAhead;
 import io.backspool.gateway.internal.fetch.FetchHandler;
 import io.backspool.gateway.internal.fetch.ListOffsetsHandler;
 import io.backspool.gateway.internal.fetch.RecordMemory;
@@ -31,6 +32,7 @@ public final class Gateway implements AutoCloseable {
     private final ServedArchive served;
     private final GatewayThreads threads = new GatewayThreads();
     private final RecordMemory memory;
+    private final ChecksAhead checks = new ChecksAhead(threads.checks());
     private final List<Api> apis = new ArrayList<>();
     private @Nullable ClusterDescription description;
     private @Nullable GroupCoordinator groups;
@@ -91,7 +93,9 @@ public final class Gateway implements AutoCloseable {
         ThrottledWarnings throttled = new ThrottledWarnings(warnings);
         description = new ClusterDescription(archive, query, served, threads.named("snapshots"), warnings);
         groups = GroupCoordinator.start(served, threads.named("groups"), throttled);
-        apis.add(new FetchHandler(served, memory, threads.fetches(), throttled).api());
+        // TLS needs the bytes in memory.
+        ChecksAhead ahead = settings.tls().isPresent() ? null : checks;
+        apis.add(new FetchHandler(served, memory, ahead, threads.fetches(), throttled).api());
         apis.add(new ListOffsetsHandler(served, threads.searches(), throttled).api());
         apis.addAll(description.apis());
         apis.addAll(groups.apis());
@@ -133,6 +137,7 @@ public final class Gateway implements AutoCloseable {
         if (description != null) {
             description.close();
         }
+        checks.close();
         threads.close();
         memory.close();
         served.close();

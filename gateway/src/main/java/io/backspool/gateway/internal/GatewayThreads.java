@@ -17,6 +17,8 @@ final class GatewayThreads implements AutoCloseable {
     private final List<Thread> started = new CopyOnWriteArrayList<>();
     private final ScheduledThreadPoolExecutor fetches = new ScheduledThreadPoolExecutor(
             Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors())), named("fetch"));
+    private final ScheduledThreadPoolExecutor checks =
+            new ScheduledThreadPoolExecutor(fetches.getCorePoolSize() / 2, named("check"));
     private final ExecutorService requests = Executors.newFixedThreadPool(2, named("request"));
     private final ExecutorService searches = Executors.newFixedThreadPool(2, named("search"));
 
@@ -33,6 +35,10 @@ final class GatewayThreads implements AutoCloseable {
         return fetches;
     }
 
+    ScheduledExecutorService checks() {
+        return checks;
+    }
+
     ExecutorService requests() {
         return requests;
     }
@@ -44,7 +50,8 @@ final class GatewayThreads implements AutoCloseable {
     /** Waits for the work under way. An interrupt would close files that the archive shares with its other users. */
     @Override
     public void close() {
-        List.of(fetches, requests, searches).forEach(ExecutorService::shutdown);
+        checks.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        List.of(fetches, checks, requests, searches).forEach(ExecutorService::shutdown);
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         try {
             for (Thread thread : started) {

@@ -1,5 +1,6 @@
 package io.backspool.internal.fetch;
 
+import io.backspool.internal.log.LogReader;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.ReadBounds;
@@ -144,6 +145,48 @@ public final class ServedPartition {
                     .toList();
             return () -> sources.forEach(SegmentSource::release);
         }
+    }
+
+    /**
+     * Checks about so many bytes from an offset on, if a fetch there would bring them just as they lie in one log. Only
+     * synced batches count, since a writer's recovery may cut others off and write over them.
+     */
+    public Optional<CheckedRun> check(long offset, Isolation isolation, int bytes) throws IOException {
+        PartitionView view = tracker.recent();
+        LogSnapshot log = onlyLog(view, offset, isolation);
+        if (log == null || !(log.source() instanceof LogReader reader)) {
+            return Optional.empty();
+        }
+        ReadBounds wanted = bounds(view, isolation, offset);
+        long end = Math.min(wanted.toOffset(), log.state().point().lastOffset() + 1);
+        return offset < end && log.indexOf(offset) < log.segments().size()
+                ? CheckedRun.check(
+                        resources,
+                        reader,
+                        log.segments().get(log.indexOf(offset)),
+                        wanted.withOffsets(offset, end),
+                        bytes)
+                : Optional.empty();
+    }
+
+    /** Whether a fetch would still bring a run's batches: none has expired or been replaced, and no store has joined. */
+    public boolean stillServes(CheckedRun run, Isolation isolation) throws IOException {
+        LogSnapshot log = onlyLog(tracker.recent(), run.firstOffset(), isolation);
+        int index = log == null ? 0 : log.indexOf(run.firstOffset());
+        return log != null
+                && index < log.segments().size()
+                && log.segments().get(index).id() == run.segment().id();
+    }
+
+    /** The one log that has all records from an offset on, if they are served unfiltered and unpaced. */
+    private @Nullable LogSnapshot onlyLog(PartitionView view, long offset, Isolation isolation) {
+        List<LogCopy> copies = view.copies(isolation);
+        boolean isPlain = copies.size() == 1
+                && copies.get(0).remote().lacking().isEmpty()
+                && clock == null
+                && !resources.query.filtersRecords()
+                && offset >= Math.max(view.offsets().start(), resources.bounds.fromOffset());
+        return isPlain ? copies.get(0).log() : null;
     }
 
     /**

@@ -11,6 +11,7 @@ import io.backspool.internal.segment.SegmentSource;
 import io.backspool.internal.segment.StaleSegmentException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,6 +63,11 @@ public final class LogReader implements SegmentSource {
             throw e;
         }
         return SegmentCache.ifListed(this, segment, file);
+    }
+
+    /** Opens a segment's log for the caller alone, who closes it. */
+    public FileChannel openChannel(Segment segment) throws IOException {
+        return SegmentCache.ifListed(this, segment, directory.openLogChannel(segment));
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.MappedFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,6 +65,11 @@ public record GenerationDirectory(Disk disk, Path store, Path path, String topic
     /** Opens a segment's log, under whichever name it has. */
     public DiskFile openLog(Segment segment) throws IOException {
         return open(segment, SegmentFileNames.LOG, disk::openToRead);
+    }
+
+    /** The same, as a channel that a socket can be fed from. An interrupt of any of its users closes it. */
+    public FileChannel openLogChannel(Segment segment) throws IOException {
+        return open(segment, SegmentFileNames.LOG, FileChannel::open);
     }
 
     /** Maps as much of an index as the segment's metadata covers, under whichever name it has. */

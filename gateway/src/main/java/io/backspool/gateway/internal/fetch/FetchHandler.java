@@ -17,20 +17,34 @@ import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** Answers Fetch requests. It opens no sessions, so each request names all of its partitions. */
 public final class FetchHandler {
     private static final int FIRST_VERSION_WITH_ZSTD = 10;
 
+    /**
+     * A response that fits the socket's buffers is sent without waiting for the consumer, who also spends less on it.
+     * Over a network, more round trips would cost more than that gains.
+     */
+    private static final int LOOPBACK_RESPONSE_BYTES = 2 << 20;
+
     private final ServedArchive archive;
     private final RecordMemory memory;
+    private final @Nullable ChecksAhead checks;
     private final ScheduledExecutorService workers;
     private final ReadFailures failures;
 
+    /** A handler that, without {@code checks}, sends all records from memory. */
     public FetchHandler(
-            ServedArchive archive, RecordMemory memory, ScheduledExecutorService workers, ThrottledWarnings warnings) {
+            ServedArchive archive,
+            RecordMemory memory,
+            @Nullable ChecksAhead checks,
+            ScheduledExecutorService workers,
+            ThrottledWarnings warnings) {
         this.archive = archive;
         this.memory = memory;
+        this.checks = checks;
         this.workers = workers;
         this.failures = new ReadFailures(warnings);
     }
@@ -51,16 +65,21 @@ public final class FetchHandler {
             return CompletableFuture.completedFuture(
                     new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
         }
-        Isolation isolation = isolation(body.isolationLevel());
         boolean takesZstd = request.version() >= FIRST_VERSION_WITH_ZSTD;
+        // Nothing looks at the codec of a batch that is sent from its file.
+        PartitionFetch.Client client = new PartitionFetch.Client(
+                request.client(), isolation(body.isolationLevel()), takesZstd, takesZstd ? checks : null);
         // A fetch waits only if all of its partitions exist, so without repeats the archive bounds what it holds.
         Map<TopicPartition, PartitionFetch> partitions = new LinkedHashMap<>();
         for (FetchTopic topic : body.topics()) {
             for (FetchPartition asked : topic.partitions()) {
                 TopicPartition name = new TopicPartition(topic.topic(), asked.partition());
-                partitions.put(name, new PartitionFetch(archive, name, asked, isolation, takesZstd, failures));
+                partitions.put(name, new PartitionFetch(archive, name, asked, client, failures));
             }
         }
-        return new PendingFetch(body, List.copyOf(partitions.values()), memory, workers).start();
+        int limit = request.client().getAddress().isLoopbackAddress()
+                ? LOOPBACK_RESPONSE_BYTES
+                : RecordMemory.MAX_RESPONSE_BYTES;
+        return new PendingFetch(body, limit, List.copyOf(partitions.values()), memory, workers).start();
     }
 }

@@ -1,5 +1,7 @@
 package io.backspool.gateway.internal.fetch;
 
+import io.backspool.gateway.internal.protocol.FileBatches;
+import io.backspool.internal.fetch.CheckedRun;
 import io.backspool.internal.fetch.FetchResult;
 import io.backspool.internal.fetch.PartitionOffsets;
 import io.backspool.internal.fetch.ServedArchive;
@@ -10,46 +12,51 @@ import io.backspool.model.BackspoolException;
 import io.backspool.model.Isolation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.UnalignedMemoryRecords;
 import org.jspecify.annotations.Nullable;
 
 /** One partition of a {@link PendingFetch}, with the batches or the error that it has so far. */
 final class PartitionFetch {
+    /** Who asks, and what checks ahead for it, if anything. */
+    record Client(
+            InetSocketAddress address,
+            Isolation isolation,
+            boolean takesZstd,
+            @Nullable ChecksAhead checks) {}
+
     private final ServedArchive archive;
     private final TopicPartition name;
     private final long offset;
     private final int maxBytes;
+    private final Client client;
     private final Isolation isolation;
-    private final boolean takesZstd;
     private final ReadFailures failures;
 
     private @Nullable ServedPartition partition;
     private @Nullable PartitionOffsets offsets;
-    private @Nullable ByteBuffer batches;
+    private @Nullable BaseRecords batches;
+    private ChecksAhead.@Nullable Taken inFile;
     private Errors error = Errors.NONE;
 
     /** The offset after the batches that were read last. */
     private long readUntil;
 
     PartitionFetch(
-            ServedArchive archive,
-            TopicPartition name,
-            FetchPartition asked,
-            Isolation isolation,
-            boolean takesZstd,
-            ReadFailures failures) {
+            ServedArchive archive, TopicPartition name, FetchPartition asked, Client client, ReadFailures failures) {
         this.archive = archive;
         this.name = name;
         this.offset = asked.fetchOffset();
         this.maxBytes = Math.max(0, asked.partitionMaxBytes());
-        this.isolation = isolation;
-        this.takesZstd = takesZstd;
+        this.client = client;
+        this.isolation = client.isolation;
         this.failures = failures;
         this.readUntil = offset;
     }
@@ -66,9 +73,13 @@ final class PartitionFetch {
         return error != Errors.NONE;
     }
 
-    /** Drops the batches, whose buffer is given back. */
-    void forgetBatches() {
+    /** Drops the batches, whose buffer is given back, and lets go of their file. */
+    void releaseBatches() {
         batches = null;
+        if (inFile != null) {
+            inFile.release().run();
+            inFile = null;
+        }
     }
 
     /** Starts over, and says whether there is anything to read. */
@@ -105,23 +116,23 @@ final class PartitionFetch {
     }
 
     /**
-     * Reads batches to a buffer's position, and moves that past them.
+     * Reads batches to a buffer's position, and moves that past them. Those that can be sent from their file take up
+     * their room there all the same, so that one set of limits holds for both.
      *
      * @return the size of the first batch if it is over the limit, or else 0
      */
     int read(ByteBuffer buffer, int limit) {
-        ByteBuffer target = buffer.slice(buffer.position(), limit);
+        ServedPartition served = Objects.requireNonNull(partition);
+        ChecksAhead.Reader reader = new ChecksAhead.Reader(client.address, served, isolation);
+        releaseBatches();
         try {
-            FetchResult result = Objects.requireNonNull(partition).fetch(offset, isolation, target);
-            offsets = result.offsets();
-            error = switch (result.status()) {
-                case OK -> keep(target.flip());
-                case NEEDS_ROOM -> Errors.NONE;
-                case OUT_OF_RANGE -> Errors.OFFSET_OUT_OF_RANGE;
-                case DAMAGED -> Errors.CORRUPT_MESSAGE;
-            };
-            buffer.position(buffer.position() + (batches == null ? 0 : batches.remaining()));
-            return result.neededBytes();
+            int needed = takeChecked(reader, limit) ? 0 : copy(served, buffer.slice(buffer.position(), limit));
+            int size = batches == null ? 0 : batches.sizeInBytes();
+            buffer.position(buffer.position() + size);
+            if (client.checks != null && size > 0 && offsets != null && readUntil < offsets.end(isolation)) {
+                client.checks.readsOn(reader, size, readUntil);
+            }
+            return needed;
         } catch (IOException | UncheckedIOException | BackspoolException e) {
             error = failures.unreadable(name, e);
         } catch (OutOfMemoryError e) {
@@ -130,14 +141,40 @@ final class PartitionFetch {
         return 0;
     }
 
+    private boolean takeChecked(ChecksAhead.Reader reader, int limit) throws IOException {
+        inFile = client.checks == null
+                ? null
+                : client.checks.take(reader, offset, limit).orElse(null);
+        if (inFile == null) {
+            return false;
+        }
+        CheckedRun.Slice slice = inFile.batches();
+        offsets = reader.partition().recentOffsets();
+        batches = new FileBatches(slice.file(), slice.position(), slice.bytes());
+        readUntil = slice.nextOffset();
+        return true;
+    }
+
+    private int copy(ServedPartition served, ByteBuffer target) throws IOException {
+        FetchResult result = served.fetch(offset, isolation, target);
+        offsets = result.offsets();
+        error = switch (result.status()) {
+            case OK -> keep(target.flip());
+            case NEEDS_ROOM -> Errors.NONE;
+            case OUT_OF_RANGE -> Errors.OFFSET_OUT_OF_RANGE;
+            case DAMAGED -> Errors.CORRUPT_MESSAGE;
+        };
+        return result.neededBytes();
+    }
+
     /** Keeps the batches up to the first that the client could not decompress. */
     private Errors keep(ByteBuffer read) {
         int at = 0;
-        while (at < read.limit() && (takesZstd || BatchHeader.compression(read, at) != Compression.ZSTD)) {
+        while (at < read.limit() && (client.takesZstd || BatchHeader.compression(read, at) != Compression.ZSTD)) {
             readUntil = BatchHeader.lastOffset(read, at) + 1;
             at += BatchHeader.sizeBytes(read, at);
         }
-        batches = read.slice(0, at);
+        batches = new UnalignedMemoryRecords(read.slice(0, at));
         return at == 0 && read.hasRemaining() ? failures.tooOldForZstd(name) : Errors.NONE;
     }
 
@@ -167,6 +204,6 @@ final class PartitionFetch {
                     .setLastStableOffset(offsets.lastStable())
                     .setLogStartOffset(offsets.start());
         }
-        return batches == null || hasFailed() ? data : data.setRecords(new UnalignedMemoryRecords(batches));
+        return batches == null || hasFailed() ? data : data.setRecords(batches);
     }
 }

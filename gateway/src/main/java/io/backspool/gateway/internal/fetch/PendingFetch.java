@@ -32,6 +32,9 @@ final class PendingFetch {
 
     private static final int MIN_SHARE_BYTES = 256 << 10;
 
+    /** With less than one part in so many of a response left, a further read would seldom find a batch that fits. */
+    private static final int LAST_PART = 16;
+
     /** A bucket's downloads begin for so many partitions after the one that is read. */
     private static final int PREFETCHED_PARTITIONS = 8;
 
@@ -39,6 +42,7 @@ final class PendingFetch {
     private final RecordMemory memory;
     private final ScheduledExecutorService workers;
     private final int minBytes;
+    private final int clientsMaxBytes;
     private final int maxBytes;
     private final long deadline;
     private final CompletableFuture<FetchResponseData> answer = new CompletableFuture<>();
@@ -46,6 +50,7 @@ final class PendingFetch {
 
     PendingFetch(
             FetchRequestData request,
+            int limit,
             List<PartitionFetch> partitions,
             RecordMemory memory,
             ScheduledExecutorService workers) {
@@ -53,7 +58,8 @@ final class PendingFetch {
         this.memory = memory;
         this.workers = workers;
         this.minBytes = request.minBytes();
-        this.maxBytes = Math.max(0, request.maxBytes());
+        this.clientsMaxBytes = request.maxBytes();
+        this.maxBytes = Math.max(0, Math.min(request.maxBytes(), limit));
         this.deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Math.min(request.maxWaitMs(), MAX_WAIT_MS));
     }
 
@@ -94,11 +100,11 @@ final class PendingFetch {
             return;
         }
         if (buffer == null) {
-            buffer = memory.take((int) Math.min(Math.min(wish, maxBytes), RecordMemory.MAX_RESPONSE_BYTES));
+            buffer = memory.take((int) Math.min(wish, maxBytes));
         }
         if (first != null) {
             Collections.rotate(ready, -Math.max(0, ready.indexOf(first)));
-        } else if (Math.min(wish, maxBytes) > buffer.size()) {
+        } else if (Math.min(wish, clientsMaxBytes) > Math.min(buffer.size(), maxBytes)) {
             // A client orders its partitions fairly for its own limit, but it cannot know of the gateway's.
             Collections.rotate(ready, ThreadLocalRandom.current().nextInt(ready.size()));
         }
@@ -120,13 +126,13 @@ final class PendingFetch {
 
     private void fill(ByteBuffer bytes, List<PartitionFetch> ready, List<Runnable> prefetches) {
         long started = System.nanoTime();
-        int room = Math.min(Math.min(bytes.capacity(), maxBytes), RecordMemory.MAX_RESPONSE_BYTES);
+        int room = Math.min(bytes.capacity(), maxBytes);
         int share = Math.max(room / ready.size(), MIN_SHARE_BYTES);
         for (int i = 0; i < ready.size(); i++) {
             PartitionFetch partition = ready.get(i);
             boolean isFirst = bytes.position() == 0;
             int allowed = Math.min(partition.maxBytes(), room - bytes.position());
-            if (!isFirst && allowed <= 0) {
+            if (!isFirst && (allowed <= 0 || room - bytes.position() < room / LAST_PART)) {
                 continue;
             }
             // No more are begun than the rest of the response has full shares for.
@@ -210,14 +216,14 @@ final class PendingFetch {
 
     private void releaseBuffer() {
         if (buffer != null) {
-            partitions.forEach(PartitionFetch::forgetBatches);
+            partitions.forEach(PartitionFetch::releaseBatches);
             buffer.release();
             buffer = null;
         }
     }
 
     private FetchResponseData response() {
-        FetchResponseData response = buffer == null ? new FetchResponseData() : new LeasedResponse(buffer);
+        FetchResponseData response = buffer == null ? new FetchResponseData() : new LeasedResponse(buffer, partitions);
         FetchableTopicResponse topic = null;
         for (PartitionFetch partition : partitions) {
             if (topic == null || !topic.topic().equals(partition.topic())) {
@@ -229,12 +235,14 @@ final class PendingFetch {
         return response;
     }
 
-    /** A response whose records lie in a buffer that the connection is to give back. */
+    /** A response whose records lie in a buffer, or in files, that the connection is to give back. */
     private static final class LeasedResponse extends FetchResponseData implements Lease {
         private final Lease buffer;
+        private final List<PartitionFetch> partitions;
 
-        LeasedResponse(Lease buffer) {
+        LeasedResponse(Lease buffer, List<PartitionFetch> partitions) {
             this.buffer = buffer;
+            this.partitions = partitions;
         }
 
         @Override
@@ -244,6 +252,7 @@ final class PendingFetch {
 
         @Override
         public void release() {
+            partitions.forEach(PartitionFetch::releaseBatches);
             buffer.release();
         }
     }

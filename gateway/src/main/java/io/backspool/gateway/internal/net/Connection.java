@@ -2,7 +2,6 @@ package io.backspool.gateway.internal.net;
 
 import io.backspool.gateway.internal.protocol.ThrottledWarnings;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
@@ -11,9 +10,9 @@ import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
+import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -67,7 +66,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.tls = channel.pipeline().get(SslHandler.class);
         this.login = new PlainLogin(listener.settings().login());
         this.host = NetUtil.toAddressString(channel.remoteAddress().getAddress());
-        this.dispatcher = new RequestDispatcher(listener.apis(), login, host);
+        this.dispatcher = new RequestDispatcher(listener.apis(), login, channel.remoteAddress());
         this.peer = NetUtil.toSocketAddressString(host, channel.remoteAddress().getPort());
     }
 
@@ -159,23 +158,22 @@ final class Connection extends ChannelInboundHandlerAdapter {
         }
         try {
             waitingSince = System.nanoTime();
-            List<ByteBuffer> piece = response.nextPiece(tls != null);
+            List<ReferenceCounted> piece = response.nextPiece(tls != null);
             if (piece.isEmpty()) {
                 finishResponse();
                 return;
             }
-            for (ByteBuffer part : piece.subList(0, piece.size() - 1)) {
-                channel.write(Unpooled.wrappedBuffer(part), channel.voidPromise());
+            for (ReferenceCounted part : piece.subList(0, piece.size() - 1)) {
+                channel.write(part, channel.voidPromise());
             }
-            channel.writeAndFlush(Unpooled.wrappedBuffer(piece.get(piece.size() - 1)))
-                    .addListener(written -> {
-                        if (written.isSuccess()) {
-                            // As a task, so that other connections get their turn between the pieces.
-                            channel.eventLoop().execute(this::writeNextPiece);
-                        } else {
-                            fail(written.cause());
-                        }
-                    });
+            channel.writeAndFlush(piece.get(piece.size() - 1)).addListener(written -> {
+                if (written.isSuccess()) {
+                    // As a task, so that other connections get their turn between the pieces.
+                    channel.eventLoop().execute(this::writeNextPiece);
+                } else {
+                    fail(written.cause());
+                }
+            });
         } catch (RuntimeException | OutOfMemoryError e) {
             fail(e);
         }

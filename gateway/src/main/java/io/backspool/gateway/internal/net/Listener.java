@@ -39,12 +39,6 @@ public final class Listener implements AutoCloseable {
     private static final int SWEEPS_PER_STALL = 8;
     private static final int ATTEMPTS_AT_A_FREE_PORT = 10;
 
-    /**
-     * What waits in a socket is sent as it is acknowledged, which on loopback takes the reader's own thread. Other links
-     * keep the system's sizing, which follows their latency.
-     */
-    private static final int LOOPBACK_SEND_BUFFER_BYTES = 100 << 10;
-
     private final ListenerSettings settings;
     private final Map<ApiKeys, Api> apis;
     private final Threads threads;
@@ -104,9 +98,6 @@ public final class Listener implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
-                        if (channel.localAddress().getAddress().isLoopbackAddress()) {
-                            channel.config().setSendBufferSize(LOOPBACK_SEND_BUFFER_BYTES);
-                        }
                         if (certificate != null) {
                             channel.pipeline().addLast(certificate.newHandler(allocator));
                         }

@@ -28,14 +28,14 @@ final class RequestDispatcher {
 
     private final Map<ApiKeys, Api> apis;
     private final PlainLogin login;
-    private final String clientHost;
+    private final InetSocketAddress client;
     private volatile @Nullable CompletableFuture<?> pending;
     private volatile boolean closed;
 
-    RequestDispatcher(Map<ApiKeys, Api> apis, PlainLogin login, String clientHost) {
+    RequestDispatcher(Map<ApiKeys, Api> apis, PlainLogin login, InetSocketAddress client) {
         this.apis = apis;
         this.login = login;
-        this.clientHost = clientHost;
+        this.client = client;
     }
 
     static boolean isFetch(byte[] frame) {
@@ -124,7 +124,7 @@ final class RequestDispatcher {
                     body,
                     version,
                     Objects.requireNonNullElse(clientId, ""),
-                    clientHost,
+                    client,
                     broker.getHostString(),
                     broker.getPort());
         } catch (BadRequestException e) {

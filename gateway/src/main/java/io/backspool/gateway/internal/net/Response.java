@@ -1,6 +1,10 @@
 package io.backspool.gateway.internal.net;
 
+import io.backspool.gateway.internal.net.ResponsePart.InFile;
+import io.backspool.gateway.internal.net.ResponsePart.InMemory;
+import io.backspool.gateway.internal.protocol.FileBatches;
 import io.backspool.gateway.internal.protocol.Lease;
+import io.netty.util.ReferenceCounted;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,20 +16,21 @@ import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.MessageSizeAccumulator;
 import org.apache.kafka.common.protocol.ObjectSerializationCache;
+import org.apache.kafka.common.record.internal.BaseRecords;
 import org.jspecify.annotations.Nullable;
 
-/** An encoded response that a connection sends piece by piece. Records stay in the buffer that they were read into. */
+/** An encoded response that a connection sends piece by piece. Records stay in their buffer or their file. */
 final class Response {
     /** Heap and TLS cost a copy of each piece, which a client that does not read would leave with the gateway. */
     private static final int COPIED_PIECE_BYTES = 32 << 10;
 
     private static final int DIRECT_PIECE_BYTES = 512 << 10;
 
-    private final Deque<ByteBuffer> unsent;
+    private final Deque<ResponsePart> unsent;
     private final int heapBytes;
     private final @Nullable Lease lease;
 
-    private Response(Deque<ByteBuffer> unsent, int heapBytes, @Nullable Lease lease) {
+    private Response(Deque<ResponsePart> unsent, int heapBytes, @Nullable Lease lease) {
         this.unsent = unsent;
         this.heapBytes = heapBytes;
         this.lease = lease;
@@ -33,7 +38,8 @@ final class Response {
 
     /** A frame of no bytes, with which the first version of SASL accepts a login. */
     static Response empty() {
-        return new Response(new ArrayDeque<>(List.of(ByteBuffer.allocate(Integer.BYTES))), Integer.BYTES, null);
+        ResponsePart length = new InMemory(ByteBuffer.allocate(Integer.BYTES));
+        return new Response(new ArrayDeque<>(List.of(length)), Integer.BYTES, null);
     }
 
     /** Takes over the body's lease, if it is one, even on failure. */
@@ -61,18 +67,18 @@ final class Response {
         }
     }
 
-    /** The buffers to write next, or none at the end. */
-    List<ByteBuffer> nextPiece(boolean tls) {
-        List<ByteBuffer> piece = new ArrayList<>();
+    /** The buffers and ranges of files to write next, or none at the end. */
+    List<ReferenceCounted> nextPiece(boolean tls) {
+        List<ReferenceCounted> piece = new ArrayList<>();
         int copied = COPIED_PIECE_BYTES;
         int direct = DIRECT_PIECE_BYTES;
         while (!unsent.isEmpty() && copied > 0 && direct > 0) {
-            ByteBuffer part = unsent.getFirst();
-            boolean isCopied = tls || !part.isDirect();
-            int length = Math.min(part.remaining(), isCopied ? copied : direct);
-            piece.add(part.slice(part.position(), length));
-            if (!part.position(part.position() + length).hasRemaining()) {
-                unsent.removeFirst();
+            ResponsePart part = unsent.removeFirst();
+            boolean isCopied = tls || part.isOnHeap();
+            int length = Math.min(part.size(), isCopied ? copied : direct);
+            piece.add(part.first(length));
+            if (length < part.size()) {
+                unsent.addFirst(part.after(length));
             }
             if (isCopied) {
                 copied -= length;
@@ -98,9 +104,9 @@ final class Response {
         }
     }
 
-    /** Writes fields to the heap, and puts the buffers of records between them without a copy. */
+    /** Writes fields to the heap, and puts records between them without a copy. */
     private static final class SplicingWritable extends ByteBufferAccessor {
-        private final Deque<ByteBuffer> parts = new ArrayDeque<>();
+        private final Deque<ResponsePart> parts = new ArrayDeque<>();
         private int cutAt;
 
         SplicingWritable(int fieldBytes) {
@@ -111,14 +117,24 @@ final class Response {
         public void writeByteBuffer(ByteBuffer bytes) {
             if (bytes.hasRemaining()) {
                 cut();
-                parts.add(bytes.duplicate());
+                parts.add(new InMemory(bytes.slice()));
+            }
+        }
+
+        @Override
+        public void writeRecords(BaseRecords records) {
+            if (records instanceof FileBatches batches) {
+                cut();
+                parts.add(new InFile(batches.file(), batches.position(), batches.sizeInBytes()));
+            } else {
+                super.writeRecords(records);
             }
         }
 
         void cut() {
             int end = buffer().position();
             if (end > cutAt) {
-                parts.add(buffer().slice(cutAt, end - cutAt));
+                parts.add(new InMemory(buffer().slice(cutAt, end - cutAt)));
                 cutAt = end;
             }
         }

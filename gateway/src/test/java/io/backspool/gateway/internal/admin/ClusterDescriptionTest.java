@@ -17,6 +17,7 @@ import io.backspool.gateway.internal.protocol.Api;
 import io.backspool.gateway.internal.protocol.Request;
 import io.backspool.internal.fetch.ServedArchive;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -48,6 +49,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
 class ClusterDescriptionTest {
+    private static final InetSocketAddress CLIENT = new InetSocketAddress("127.0.0.1", 1);
+
     @TempDir
     Path store;
 
@@ -127,7 +130,7 @@ class ClusterDescriptionTest {
             for (short version = 0; version <= metadata.maxVersion(); version++) {
                 MetadataRequestData all = new MetadataRequestData().setTopics(version == 0 ? List.of() : null);
                 ApiMessage answer = metadata.handler()
-                        .handle(new Request(all, version, "", "", "host", 1))
+                        .handle(new Request(all, version, "", CLIENT, "host", 1))
                         .get();
 
                 var read = new MetadataResponseData(MessageUtil.toByteBufferAccessor(answer, version), version);
@@ -211,7 +214,7 @@ class ClusterDescriptionTest {
     private static Future<?> metadata(ClusterDescription cluster, String topic) {
         var asked = new MetadataRequestData()
                 .setTopics(List.of(new MetadataRequestData.MetadataRequestTopic().setName(topic)));
-        return cluster.apis().get(0).handler().handle(new Request(asked, (short) 12, "", "", "host", 1));
+        return cluster.apis().get(0).handler().handle(new Request(asked, (short) 12, "", CLIENT, "host", 1));
     }
 
     @Test

@@ -7,6 +7,8 @@ import io.backspool.gateway.internal.TestGateway;
 import io.backspool.gateway.internal.WireClient;
 import io.backspool.gateway.internal.net.ListenerSettings.Login;
 import io.backspool.gateway.internal.protocol.Api;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -131,7 +132,7 @@ public final class RequestFuzzTest {
         }
         PlainLogin login =
                 new PlainLogin((input[0] & NEEDS_LOGIN) == 0 ? Optional.empty() : Optional.of(new Login("u", "p")));
-        RequestDispatcher dispatcher = new RequestDispatcher(apis, login, "127.0.0.1");
+        RequestDispatcher dispatcher = new RequestDispatcher(apis, login, new InetSocketAddress("127.0.0.1", 1));
         FrameReader frames = new FrameReader();
         if ((input[0] & FRAMED) == 0) {
             frames.add(Unpooled.copyInt(input.length - 1));
@@ -173,12 +174,9 @@ public final class RequestFuzzTest {
 
     private static ByteBuffer drain(Response response) {
         ByteArrayOutputStream all = new ByteArrayOutputStream();
-        for (List<ByteBuffer> piece = response.nextPiece(false); !piece.isEmpty(); piece = response.nextPiece(false)) {
-            for (ByteBuffer part : piece) {
-                byte[] bytes = new byte[part.remaining()];
-                part.get(bytes);
-                all.writeBytes(bytes);
-            }
+        for (var piece = response.nextPiece(false); !piece.isEmpty(); piece = response.nextPiece(false)) {
+            // The store is too small for anything to be sent from its file.
+            piece.forEach(part -> all.writeBytes(ByteBufUtil.getBytes((ByteBuf) part)));
         }
         response.release();
         return ByteBuffer.wrap(all.toByteArray());
