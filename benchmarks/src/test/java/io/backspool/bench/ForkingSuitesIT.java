@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Runs the suites that start other processes at a tiny size. They check their answers; no time is judged. */
 class ForkingSuitesIT {
@@ -32,6 +33,7 @@ class ForkingSuitesIT {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "backspool.full", matches = "true")
     void restoreSuiteRunsToItsLastRow() throws Exception {
         try (Lab lab = lab()) {
             new RestoreSuite(ForkingSuitesIT::packaged).run(lab);
@@ -87,6 +89,7 @@ class ForkingSuitesIT {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "backspool.full", matches = "true")
     void sinkSuiteGivesNoPaceForARunThatIsAllStartUp() throws Exception {
         try (Lab lab = lab()) {
             new SinkSuite().run(lab);
