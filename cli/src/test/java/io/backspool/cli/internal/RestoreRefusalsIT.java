@@ -163,11 +163,14 @@ class RestoreRefusalsIT extends RestoreFixture {
     }
 
     @Test
-    void aBrokerThatPausesAfterItsFirstAnswerIsWaitedFor() throws IOException {
+    void aBrokerThatPausesAfterItsFirstAnswerIsWaitedForThoughAConnectionHasFailed() throws IOException {
         archive(orders(1, 1, now, 1));
+        AtomicBoolean cut = new AtomicBoolean();
         AtomicBoolean paused = new AtomicBoolean();
         BrokerProxy.Fault pause = exchange -> {
-            if (exchange.is(ApiKeys.METADATA) && !paused.getAndSet(true)) {
+            if (!cut.getAndSet(true)) {
+                exchange.cut();
+            } else if (exchange.is(ApiKeys.METADATA) && !paused.getAndSet(true)) {
                 Thread.sleep(6500);
             }
         };

@@ -19,13 +19,16 @@ final class BrokerSilence {
     /** Waits for a client's first call, and returns true instead once it has tried in vain for some seconds. */
     static boolean outlasts(Admin admin, Future<?> firstCall) throws InterruptedIOException {
         int silentSeconds = 0;
+        double closed = 0;
         while (silentSeconds < SECONDS) {
             if (endsWithinASecond(firstCall)) {
                 return false;
             }
-            boolean isConnecting = has(admin, "select-total") && !has(admin, "connection-creation-total");
-            boolean isUnanswered = has(admin, "request-total") && !has(admin, "response-total");
-            if (isConnecting || isUnanswered || has(admin, "connection-close-total")) {
+            boolean isConnecting = total(admin, "select-total") > 0 && total(admin, "connection-creation-total") == 0;
+            boolean isUnanswered = total(admin, "request-total") > 0 && total(admin, "response-total") == 0;
+            double closedBefore = closed;
+            closed = total(admin, "connection-close-total");
+            if (isConnecting || isUnanswered || closed > closedBefore) {
                 silentSeconds++;
             }
         }
@@ -45,10 +48,11 @@ final class BrokerSilence {
         }
     }
 
-    private static boolean has(Admin admin, String counter) {
+    private static double total(Admin admin, String counter) {
         return admin.metrics().entrySet().stream()
                 .filter(metric -> metric.getKey().group().equals("admin-client-metrics")
                         && metric.getKey().name().equals(counter))
-                .anyMatch(metric -> ((Number) metric.getValue().metricValue()).doubleValue() > 0);
+                .mapToDouble(metric -> ((Number) metric.getValue().metricValue()).doubleValue())
+                .sum();
     }
 }

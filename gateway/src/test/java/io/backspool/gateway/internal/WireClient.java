@@ -119,6 +119,13 @@ public final class WireClient implements AutoCloseable {
         return receive(new FetchResponseData(), 12).responses().get(0).partitions();
     }
 
+    /** Says which library it is, as a client does first. */
+    public void announce(String software) throws IOException {
+        var greeting =
+                new ApiVersionsRequestData().setClientSoftwareName(software).setClientSoftwareVersion("1");
+        ask(greeting, 3, new ApiVersionsResponseData());
+    }
+
     public void assertServed() throws IOException {
         assertThat(ask(new ApiVersionsRequestData(), 0, new ApiVersionsResponseData())
                         .apiKeys())

@@ -33,7 +33,7 @@ public final class ChecksAhead implements AutoCloseable {
 
     private static final int MAX_RUN_BYTES = 8 << 20;
 
-    /** For how long a check vouches for a file's bytes, and a reader that has paused keeps its place. */
+    /** For how long after its check a run is still handed out, and a reader that has paused keeps its place. */
     private static final long FRESH_NANOS = Duration.ofSeconds(1).toNanos();
 
     /** One connection's way through one partition. */

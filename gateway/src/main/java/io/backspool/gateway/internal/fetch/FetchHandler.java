@@ -24,6 +24,12 @@ public final class FetchHandler {
     private static final int FIRST_VERSION_WITH_ZSTD = 10;
 
     /**
+     * Only this library checks CRCs by default. What is sent from a file changes with that file until the client has
+     * read it, as when someone truncates the log, so all others get a copy.
+     */
+    private static final String CHECKS_CRCS = "apache-kafka-java";
+
+    /**
      * A response that fits the socket's buffers is sent without waiting for the consumer, who also spends less on it.
      * Over a network, more round trips would cost more than that gains.
      */
@@ -67,8 +73,9 @@ public final class FetchHandler {
         }
         boolean takesZstd = request.version() >= FIRST_VERSION_WITH_ZSTD;
         // Nothing looks at the codec of a batch that is sent from its file.
+        boolean takesFiles = takesZstd && request.clientSoftware().equals(CHECKS_CRCS);
         PartitionFetch.Client client = new PartitionFetch.Client(
-                request.client(), isolation(body.isolationLevel()), takesZstd, takesZstd ? checks : null);
+                request.client(), isolation(body.isolationLevel()), takesZstd, takesFiles ? checks : null);
         // A fetch waits only if all of its partitions exist, so without repeats the archive bounds what it holds.
         Map<TopicPartition, PartitionFetch> partitions = new LinkedHashMap<>();
         for (FetchTopic topic : body.topics()) {

@@ -132,7 +132,7 @@ final class PendingFetch {
             PartitionFetch partition = ready.get(i);
             boolean isFirst = bytes.position() == 0;
             int allowed = Math.min(partition.maxBytes(), room - bytes.position());
-            if (!isFirst && (allowed <= 0 || room - bytes.position() < room / LAST_PART)) {
+            if (!isFirst && (allowed <= 0 || allowed < Math.min(partition.maxBytes(), room / LAST_PART))) {
                 continue;
             }
             // No more are begun than the rest of the response has full shares for.

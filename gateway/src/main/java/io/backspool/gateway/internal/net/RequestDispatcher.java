@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
 import org.apache.kafka.common.message.RequestHeaderData;
@@ -30,6 +31,7 @@ final class RequestDispatcher {
     private final PlainLogin login;
     private final InetSocketAddress client;
     private volatile @Nullable CompletableFuture<?> pending;
+    private volatile String clientSoftware = "";
     private volatile boolean closed;
 
     RequestDispatcher(Map<ApiKeys, Api> apis, PlainLogin login, InetSocketAddress client) {
@@ -124,6 +126,7 @@ final class RequestDispatcher {
                     body,
                     version,
                     Objects.requireNonNullElse(clientId, ""),
+                    clientSoftware,
                     client,
                     broker.getHostString(),
                     broker.getPort());
@@ -148,6 +151,9 @@ final class RequestDispatcher {
         }
         if (request.body() instanceof SaslAuthenticateRequestData token) {
             return CompletableFuture.completedFuture(login.authenticate(token));
+        }
+        if (request.body() instanceof ApiVersionsRequestData greeting) {
+            clientSoftware = greeting.clientSoftwareName();
         }
         return CompletableFuture.completedFuture(versions());
     }

@@ -130,7 +130,7 @@ class ClusterDescriptionTest {
             for (short version = 0; version <= metadata.maxVersion(); version++) {
                 MetadataRequestData all = new MetadataRequestData().setTopics(version == 0 ? List.of() : null);
                 ApiMessage answer = metadata.handler()
-                        .handle(new Request(all, version, "", CLIENT, "host", 1))
+                        .handle(new Request(all, version, "", "", CLIENT, "host", 1))
                         .get();
 
                 var read = new MetadataResponseData(MessageUtil.toByteBufferAccessor(answer, version), version);
@@ -214,7 +214,7 @@ class ClusterDescriptionTest {
     private static Future<?> metadata(ClusterDescription cluster, String topic) {
         var asked = new MetadataRequestData()
                 .setTopics(List.of(new MetadataRequestData.MetadataRequestTopic().setName(topic)));
-        return cluster.apis().get(0).handler().handle(new Request(asked, (short) 12, "", CLIENT, "host", 1));
+        return cluster.apis().get(0).handler().handle(new Request(asked, (short) 12, "", "", CLIENT, "host", 1));
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.backspool.gateway.internal.fetch;
 
 import static io.backspool.gateway.internal.WireClient.fetchOf;
 import static io.backspool.gateway.internal.WireClient.offsetsIn;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,6 +17,7 @@ import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,17 +26,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.stream.StreamSupport;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.requests.ApiVersionsRequest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Fetches that are large enough for the next batches to be checked ahead, and sent from their files. */
 class ChecksAheadTest {
+    private static final String JAVA =
+            new ApiVersionsRequest.Builder().build().data().clientSoftwareName();
     private static final int RECORDS = 400;
     private static final int VALUE_BYTES = 20_000;
 
@@ -73,7 +79,7 @@ class ChecksAheadTest {
                 .orElseThrow();
         InetSocketAddress client = new InetSocketAddress("127.0.0.1", 1);
         return (FetchResponseData) api.handler()
-                .handle(new Request(fetchOf("t", LIMIT, offset), (short) 12, "", client, "host", 1))
+                .handle(new Request(fetchOf("t", LIMIT, offset), (short) 12, "", JAVA, client, "host", 1))
                 .join();
     }
 
@@ -134,6 +140,7 @@ class ChecksAheadTest {
         Random random = new Random(1);
         try (TestGateway gateway = TestGateway.start(store);
                 WireClient client = WireClient.connect(gateway)) {
+            client.announce(JAVA);
             long[] next = new long[2];
             for (int fetch = 0; fetch < 300; fetch++) {
                 for (int partition = 0; partition < 2; partition++) {
@@ -157,6 +164,31 @@ class ChecksAheadTest {
     }
 
     @Test
+    void aLogThatChangesAfterItsCheckReachesOnlyTheClientThatChecksAgain() throws Exception {
+        try (TestGateway gateway = TestGateway.start(store)) {
+            await().pollInterval(Duration.ZERO).until(() -> getsLateDamage(gateway, JAVA));
+            for (String software : List.of("librdkafka", "")) {
+                assertThat(getsLateDamage(gateway, software)).isFalse();
+            }
+        }
+    }
+
+    private boolean getsLateDamage(TestGateway gateway, String software) throws Exception {
+        try (WireClient client = WireClient.connect(gateway);
+                FileChannel log = FileChannel.open(store.resolve("t-0/00000000000000000000.log"), WRITE)) {
+            long inOffset7 = 7 * VALUE_BYTES + VALUE_BYTES / 2;
+            client.announce(software);
+            client.fetch(fetchOf("t", LIMIT, 0));
+            Thread.sleep(100);
+            log.write(ByteBuffer.allocate(1), inOffset7);
+            MemoryRecords fetched =
+                    (MemoryRecords) client.fetch(fetchOf("t", LIMIT, 5)).get(0).records();
+            log.write(ByteBuffer.wrap(value(0, 7), 0, 1), inOffset7);
+            return StreamSupport.stream(fetched.batches().spliterator(), false).anyMatch(batch -> !batch.isValid());
+        }
+    }
+
+    @Test
     void damageAheadIsAnErrorWhenTheConsumerGetsThereAndNotBefore() throws Exception {
         Path log = store.resolve("t-0/00000000000000000000.log");
         byte[] bytes = Files.readAllBytes(log);
@@ -165,6 +197,7 @@ class ChecksAheadTest {
         Files.write(log, bytes);
         try (TestGateway gateway = TestGateway.start(store);
                 WireClient client = WireClient.connect(gateway)) {
+            client.announce(JAVA);
             long next = 0;
             while (next < 52) {
                 assertThat(next < 50 ? gateway.warnings() : List.of()).isEmpty();

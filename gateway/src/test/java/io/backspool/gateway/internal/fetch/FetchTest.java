@@ -208,6 +208,19 @@ class FetchTest {
     }
 
     @Test
+    void theLastPartitionIsServedWhereAllThatIsAskedJustFits() throws IOException {
+        for (int partition = 0; partition < 20; partition++) {
+            TestGateway.writeSized(store, "t", partition, 1900, 1900);
+        }
+        try (TestGateway gateway = TestGateway.start(store);
+                WireClient client = WireClient.connect(gateway)) {
+            assertThat(offsets(client.fetch(fetchOf("t", 2000, new long[20]).setMaxBytes(40_000))))
+                    .hasSize(20)
+                    .containsOnly(List.of(0L));
+        }
+    }
+
+    @Test
     void longPollEndsWhenItsMinimumHasBeenArchivedOrItsTimeIsUp() throws Exception {
         try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of("compression.type", "none"))) {
             append(writer, 0);
