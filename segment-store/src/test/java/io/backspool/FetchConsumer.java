@@ -101,7 +101,7 @@ final class FetchConsumer {
                     run == null ? null : run.slice(position, limit).orElse(null);
             if (slice != null && served.stillServes(run, isolation)) {
                 ByteBuffer inFile = ByteBuffer.allocate(slice.bytes());
-                slice.file().read(inFile, slice.position());
+                slice.file().fill(inFile, slice.position());
                 assertThat(buffer.position() - start).isGreaterThanOrEqualTo(slice.bytes());
                 assertThat(inFile.flip()).isEqualTo(buffer.slice(start, slice.bytes()));
                 bytesInFiles += slice.bytes();

@@ -1,6 +1,7 @@
 package io.backspool.internal.fetch;
 
 import io.backspool.internal.io.Closeables;
+import io.backspool.internal.io.SendableFile;
 import io.backspool.internal.log.LogReader;
 import io.backspool.internal.record.CorruptBatchException;
 import io.backspool.internal.segment.BatchReader;
@@ -15,7 +16,6 @@ import io.backspool.internal.segment.StaleSegmentException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Optional;
@@ -27,9 +27,9 @@ import java.util.stream.LongStream;
  */
 public final class CheckedRun implements Closeable {
     /** Some of a run's batches, and the offset after them. */
-    public record Slice(FileChannel file, long position, int bytes, long nextOffset) {}
+    public record Slice(SendableFile file, long position, int bytes, long nextOffset) {}
 
-    private final FileChannel file;
+    private final SendableFile file;
     private final Segment segment;
 
     /** The base offset and the position of each batch, and of the one after the last. */
@@ -37,7 +37,7 @@ public final class CheckedRun implements Closeable {
 
     private final long[] positions;
 
-    private CheckedRun(FileChannel file, Segment segment, long[] offsets, long[] positions) {
+    private CheckedRun(SendableFile file, Segment segment, long[] offsets, long[] positions) {
         this.file = file;
         this.segment = segment;
         this.offsets = offsets;
@@ -49,9 +49,9 @@ public final class CheckedRun implements Closeable {
             FetchResources resources, LogReader log, Segment segment, ReadBounds wanted, int bytes) throws IOException {
         LongStream.Builder offsets = LongStream.builder().add(wanted.fromOffset());
         LongStream.Builder positions = LongStream.builder();
-        FileChannel file;
+        SendableFile file;
         try {
-            file = log.openChannel(segment);
+            file = log.openToSend(segment);
         } catch (NoSuchFileException | StaleSegmentException e) {
             return Optional.empty();
         }
@@ -152,7 +152,7 @@ public final class CheckedRun implements Closeable {
     }
 
     /** Has a scan read the very file that will be sent, which a handle that was opened earlier may not be. */
-    private record OpenLog(LogReader log, FileChannel file) implements SegmentSource {
+    private record OpenLog(LogReader log, SendableFile file) implements SegmentSource {
         @Override
         public LogLocation location() {
             return log.location();
@@ -160,11 +160,7 @@ public final class CheckedRun implements Closeable {
 
         @Override
         public void readLog(Segment segment, ByteBuffer target, long position) throws IOException {
-            long origin = position - target.position();
-            int count = 0;
-            while (count >= 0 && target.hasRemaining()) {
-                count = file.read(target, origin + target.position());
-            }
+            file.fill(target, position);
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.backspool.internal.log;
 
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
+import io.backspool.internal.io.SendableFile;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.IndexFile;
 import io.backspool.internal.segment.Segment;
@@ -11,7 +12,6 @@ import io.backspool.internal.segment.SegmentSource;
 import io.backspool.internal.segment.StaleSegmentException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,8 +66,8 @@ public final class LogReader implements SegmentSource {
     }
 
     /** Opens a segment's log for the caller alone, who closes it. */
-    public FileChannel openChannel(Segment segment) throws IOException {
-        return SegmentCache.ifListed(this, segment, directory.openLogChannel(segment));
+    public SendableFile openToSend(Segment segment) throws IOException {
+        return SegmentCache.ifListed(this, segment, directory.openLogToSend(segment));
     }
 
     @Override

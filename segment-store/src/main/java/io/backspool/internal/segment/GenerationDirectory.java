@@ -3,9 +3,9 @@ package io.backspool.internal.segment;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.DiskFile;
 import io.backspool.internal.io.MappedFile;
+import io.backspool.internal.io.SendableFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -67,9 +67,9 @@ public record GenerationDirectory(Disk disk, Path store, Path path, String topic
         return open(segment, SegmentFileNames.LOG, disk::openToRead);
     }
 
-    /** The same, as a channel that a socket can be fed from. An interrupt of any of its users closes it. */
-    public FileChannel openLogChannel(Segment segment) throws IOException {
-        return open(segment, SegmentFileNames.LOG, FileChannel::open);
+    /** The same, to send to a socket. */
+    public SendableFile openLogToSend(Segment segment) throws IOException {
+        return open(segment, SegmentFileNames.LOG, SendableFile::open);
     }
 
     /** Maps as much of an index as the segment's metadata covers, under whichever name it has. */

@@ -150,7 +150,7 @@ final class PartitionFetch {
         }
         CheckedRun.Slice slice = inFile.batches();
         offsets = reader.partition().recentOffsets();
-        batches = new FileBatches(slice.file(), slice.position(), slice.bytes());
+        batches = new FileBatches(slice.file().channel(), slice.position(), slice.bytes());
         readUntil = slice.nextOffset();
         return true;
     }
