@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.backspool.cluster.Broker;
 import io.backspool.cluster.Worker;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,11 +83,18 @@ record SecureListener(Path dir) {
     static void assertNoSecret(Worker worker, String connector, Path store) throws IOException {
         assertThat(worker.log().lines()).noneMatch(line -> line.contains(SECRET));
         assertThat(worker.status(connector).orElseThrow().toString()).doesNotContain(SECRET);
-        try (Stream<Path> files = Files.walk(store)) {
-            // A running sink renames its staged files.
-            for (Path file : files.filter(it -> !it.toString().endsWith(".new") && Files.isRegularFile(it))
-                    .toList()) {
-                assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).doesNotContain(SECRET);
+        for (int attempt = 1; ; attempt++) {
+            try (Stream<Path> files = Files.walk(store)) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    assertThat(Files.readString(file, StandardCharsets.ISO_8859_1))
+                            .doesNotContain(SECRET);
+                }
+                return;
+            } catch (NoSuchFileException | UncheckedIOException e) {
+                // A running sink renames files, so the search starts over.
+                if (attempt == 20) {
+                    throw e;
+                }
             }
         }
     }
