@@ -210,7 +210,7 @@ class FetchTest {
     @Test
     void theLastPartitionIsServedWhereAllThatIsAskedJustFits() throws IOException {
         for (int partition = 0; partition < 20; partition++) {
-            TestGateway.writeSized(store, "t", partition, 1900, 1900);
+            TestGateway.writeSized(store, "t", partition, 1925, 1925);
         }
         try (TestGateway gateway = TestGateway.start(store);
                 WireClient client = WireClient.connect(gateway)) {
