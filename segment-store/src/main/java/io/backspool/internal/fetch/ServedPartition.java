@@ -5,6 +5,7 @@ import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
+import io.backspool.internal.segment.Segment;
 import io.backspool.internal.segment.SegmentSource;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Damage;
@@ -159,23 +160,22 @@ public final class ServedPartition {
         }
         ReadBounds wanted = bounds(view, isolation, offset);
         long end = Math.min(wanted.toOffset(), log.state().point().lastOffset() + 1);
-        return offset < end && log.indexOf(offset) < log.segments().size()
-                ? CheckedRun.check(
-                        resources,
-                        reader,
-                        log.segments().get(log.indexOf(offset)),
-                        wanted.withOffsets(offset, end),
-                        bytes)
+        Segment segment = segmentAt(log, offset);
+        return offset < end && segment != null
+                ? CheckedRun.check(resources, reader, segment, wanted.withOffsets(offset, end), bytes)
                 : Optional.empty();
     }
 
     /** Whether a fetch would still bring a run's batches: none has expired or been replaced, and no store has joined. */
     public boolean stillServes(CheckedRun run, Isolation isolation) throws IOException {
         LogSnapshot log = onlyLog(tracker.recent(), run.firstOffset(), isolation);
-        int index = log == null ? 0 : log.indexOf(run.firstOffset());
-        return log != null
-                && index < log.segments().size()
-                && log.segments().get(index).id() == run.segment().id();
+        Segment segment = log == null ? null : segmentAt(log, run.firstOffset());
+        return segment != null && segment.id() == run.segment().id();
+    }
+
+    private static @Nullable Segment segmentAt(LogSnapshot log, long offset) {
+        int index = log.indexOf(offset);
+        return index < log.segments().size() ? log.segments().get(index) : null;
     }
 
     /** The one log that has all records from an offset on, if they are served unfiltered and unpaced. */

@@ -44,7 +44,6 @@ public final class ChecksAhead implements AutoCloseable {
 
     private final ScheduledExecutorService threads;
     private final Map<Reader, Progress> readers = new HashMap<>();
-    private boolean sweeping;
     private boolean closed;
 
     /** Its threads are apart from those of fetches, so that none of these queues behind a check. */
@@ -82,13 +81,14 @@ public final class ChecksAhead implements AutoCloseable {
         if (progress == null && (closed || givenBytes < MIN_READ_BYTES || readers.size() == MAX_READERS)) {
             return;
         }
+        boolean isFirst = readers.isEmpty();
         if (progress == null) {
             progress = new Progress(reader, givenBytes);
             readers.put(reader, progress);
         }
         try {
             progress.moveTo(offset);
-            if (!sweeping) {
+            if (isFirst) {
                 sweepLater();
             }
         } catch (RejectedExecutionException gatewayClosed) {
@@ -96,13 +96,12 @@ public final class ChecksAhead implements AutoCloseable {
         }
     }
 
-    private synchronized void sweepLater() {
-        sweeping = true;
+    /** One sweep is due for as long as there are readers. */
+    private void sweepLater() {
         threads.schedule(this::sweep, FRESH_NANOS, TimeUnit.NANOSECONDS);
     }
 
     private synchronized void sweep() {
-        sweeping = false;
         for (var each = readers.values().iterator(); each.hasNext(); ) {
             Progress progress = each.next();
             if (isStale(progress.movedAt)) {

@@ -37,7 +37,6 @@ final class PartitionFetch {
     private final long offset;
     private final int maxBytes;
     private final Client client;
-    private final Isolation isolation;
     private final ReadFailures failures;
 
     private @Nullable ServedPartition partition;
@@ -56,7 +55,6 @@ final class PartitionFetch {
         this.offset = asked.fetchOffset();
         this.maxBytes = Math.max(0, asked.partitionMaxBytes());
         this.client = client;
-        this.isolation = client.isolation;
         this.failures = failures;
         this.readUntil = offset;
     }
@@ -101,7 +99,7 @@ final class PartitionFetch {
                 error = Errors.UNKNOWN_TOPIC_OR_PARTITION;
                 return false;
             }
-            return !partition.isIdle(readUntil, isolation);
+            return !partition.isIdle(readUntil, client.isolation);
         } catch (IOException | UncheckedIOException | BackspoolException e) {
             error = failures.unreadable(name, e);
         } catch (OutOfMemoryError e) {
@@ -112,7 +110,7 @@ final class PartitionFetch {
 
     /** Says that a read is about to follow. Run the result after it. */
     Runnable prefetch() {
-        return Objects.requireNonNull(partition).prefetch(offset, isolation);
+        return Objects.requireNonNull(partition).prefetch(offset, client.isolation);
     }
 
     /**
@@ -123,13 +121,13 @@ final class PartitionFetch {
      */
     int read(ByteBuffer buffer, int limit) {
         ServedPartition served = Objects.requireNonNull(partition);
-        ChecksAhead.Reader reader = new ChecksAhead.Reader(client.address, served, isolation);
+        ChecksAhead.Reader reader = new ChecksAhead.Reader(client.address, served, client.isolation);
         releaseBatches();
         try {
             int needed = takeChecked(reader, limit) ? 0 : copy(served, buffer.slice(buffer.position(), limit));
             int size = batches == null ? 0 : batches.sizeInBytes();
             buffer.position(buffer.position() + size);
-            if (client.checks != null && size > 0 && offsets != null && readUntil < offsets.end(isolation)) {
+            if (client.checks != null && size > 0 && offsets != null && readUntil < offsets.end(client.isolation)) {
                 client.checks.readsOn(reader, size, readUntil);
             }
             return needed;
@@ -156,7 +154,7 @@ final class PartitionFetch {
     }
 
     private int copy(ServedPartition served, ByteBuffer target) throws IOException {
-        FetchResult result = served.fetch(offset, isolation, target);
+        FetchResult result = served.fetch(offset, client.isolation, target);
         offsets = result.offsets();
         error = switch (result.status()) {
             case OK -> keep(target.flip());
