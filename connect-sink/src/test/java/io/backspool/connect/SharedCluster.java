@@ -48,7 +48,10 @@ record SharedCluster(LocalCluster cluster, S3Server s3, Worker worker, Path dir)
         s3.close();
     }
 
-    /** Starts the cluster for the first test that asks, and closes it after the last. */
+    /**
+     * Starts the cluster for the first test that asks, and closes it after the fork's last. With several forks, JUnit's
+     * root context lasts for only one class.
+     */
     static final class Resolver implements ParameterResolver {
         @Override
         public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
@@ -57,8 +60,7 @@ record SharedCluster(LocalCluster cluster, S3Server s3, Worker worker, Path dir)
 
         @Override
         public SharedCluster resolveParameter(ParameterContext parameter, ExtensionContext context) {
-            return context.getRoot()
-                    .getStore(ExtensionContext.Namespace.GLOBAL)
+            return context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.GLOBAL)
                     .getOrComputeIfAbsent(SharedCluster.class, key -> start(), SharedCluster.class);
         }
     }

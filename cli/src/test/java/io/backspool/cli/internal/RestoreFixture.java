@@ -45,8 +45,8 @@ abstract class RestoreFixture {
 
     @RegisterExtension
     static final BeforeAllCallback ONE_BROKER = context -> {
-        sharedCluster = context.getRoot()
-                .getStore(ExtensionContext.Namespace.GLOBAL)
+        sharedCluster = context.getStore(
+                        ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.GLOBAL)
                 .getOrComputeIfAbsent(Running.class, type -> new Running(), Running.class)
                 .cluster;
         broker = sharedCluster.broker();
@@ -58,7 +58,7 @@ abstract class RestoreFixture {
     @TempDir
     Path dir;
 
-    /** JUnit closes it after the last test. */
+    /** JUnit closes it after the fork's last test. With several forks, its root context lasts for only one class. */
     private static final class Running implements AutoCloseable {
         private final LocalCluster cluster;
 
