@@ -25,6 +25,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds filtered replays on several threads against the same on one, and both against lists of records. */
+/** Holds replays on several threads against the same on one, and both against lists of records. */
 class FilterModelTest {
     private static final AtomicInteger JUDGED_BY_WORKERS = new AtomicInteger();
     private static final Comparator<ArchivedRecord> BY_OFFSET =
@@ -84,8 +85,33 @@ class FilterModelTest {
     void threadsChangeNothing(int seed) throws IOException {
         Random random = new Random(new Random(seed).nextLong());
         write(random, 1 + seed % 2);
-        for (int i = 0; i < 8; i++) {
-            Case asked = randomCase(random);
+        check(random, this::filteredCase, 8, SampleStores.files(stores.get(0), ".log"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void threadsThatOnlyDecompressABucketChangeNothing(int seed) throws IOException {
+        Random random = new Random(new Random(seed).nextLong());
+        write(random, 1 + seed % 2);
+        Path objects = directory.resolve("bucket");
+        Bucket bucket = Bucket.at(Files.createDirectory(objects).toUri().toString());
+        assertThat(bucket.sync(stores.get(0)).problems()).isEmpty();
+        stores.set(0, bucket.path());
+        check(random, this::plainCase, 4, logsIn(objects));
+    }
+
+    private static List<Path> logsIn(Path bucket) throws IOException {
+        try (Stream<Path> files = Files.walk(bucket)) {
+            return files.filter(file -> file.toString().endsWith(".log"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** Tries so many cases, and half as many once two of these logs are damaged. */
+    private void check(Random random, Function<Random, Case> cases, int count, List<Path> logs) throws IOException {
+        for (int i = 0; i < count; i++) {
+            Case asked = cases.apply(random);
             long limit = random.nextBoolean() ? Long.MAX_VALUE : 1 + random.nextInt(1 + asked.reached.size());
             Run run = bothWays(asked.query.limit(limit), random);
             assertThat(run.outcome).isEqualTo(asked.expected(limit));
@@ -95,12 +121,11 @@ class FilterModelTest {
                 checkPages(asked, random);
             }
         }
-        List<Path> logs = SampleStores.files(stores.get(0), ".log");
         Path log = logs.get(random.nextInt(logs.size()));
         SampleStores.flip(log, random.nextInt((int) Files.size(log)));
         SampleStores.cut(logs.get(random.nextInt(logs.size())), 1 + random.nextInt(60));
-        for (int i = 0; i < 4; i++) {
-            Case asked = randomCase(random);
+        for (int i = 0; i < count / 2; i++) {
+            Case asked = cases.apply(random);
             Run run = bothWays(i % 2 == 0 ? asked.query : asked.query.skipDamaged(), random);
             assertThat(all.containsAll(run.outcome.records.stream().limit(50).toList()))
                     .isTrue();
@@ -154,7 +179,7 @@ class FilterModelTest {
         }
     }
 
-    private Case randomCase(Random random) {
+    private Case plainCase(Random random) {
         Order order = Order.values()[random.nextInt(3)];
         Query query = Query.allTopics().order(order);
         Stream<ArchivedRecord> records = all.stream();
@@ -171,6 +196,13 @@ class FilterModelTest {
             query = query.lastPerKey();
             records = last.values().stream().filter(each -> each.value() != null);
         }
+        return new Case(query, inOrder(records.sorted(BY_OFFSET).toList(), order), record -> true, !lastPerKey);
+    }
+
+    private Case filteredCase(Random random) {
+        Case plain = plainCase(random);
+        Query query = plain.query;
+        Stream<ArchivedRecord> records = plain.reached.stream();
         if (random.nextInt(5) == 0) {
             query = query.key(bytes("k7")).key(bytes("k70"));
             records = records.filter(each -> List.of("k7", "k70").contains(text(each.key())));
@@ -196,7 +228,7 @@ class FilterModelTest {
         List<ArchivedRecord> reached = records.filter(each -> isReached(filter, each))
                 .sorted(BY_OFFSET)
                 .toList();
-        return new Case(query, inOrder(reached, order), filter, !lastPerKey);
+        return new Case(query, inOrder(reached, query.spec().order), filter, plain.pages);
     }
 
     private static Predicate<ArchivedRecord> randomFilter(Random random) {

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Buckets in memory, as {@code memory://NAME}, whose every call a test can watch and disturb. */
 public final class MemoryStorage implements RemoteStorage {
@@ -51,6 +52,8 @@ public final class MemoryStorage implements RemoteStorage {
         public final Map<String, byte[]> objects = new ConcurrentHashMap<>();
         /** Each call's method and key. */
         public final List<String> requests = Collections.synchronizedList(new ArrayList<>());
+        /** The size of all ranges that have been downloaded. */
+        public final AtomicLong rangeBytes = new AtomicLong();
         /** How many of the next downloads have a bit flipped. */
         public final AtomicInteger flips = new AtomicInteger();
 
@@ -151,7 +154,9 @@ public final class MemoryStorage implements RemoteStorage {
                 throw new NoSuchFileException(key);
             }
             int from = (int) Math.min(position, bytes.length);
-            return server.download(bytes, from, Math.min(bytes.length, from + target.remaining()));
+            int to = Math.min(bytes.length, from + target.remaining());
+            server.rangeBytes.addAndGet(to - from);
+            return server.download(bytes, from, to);
         }));
     }
 

@@ -32,7 +32,7 @@ public abstract class DecodingCursor implements RecordCursor, BatchCursor {
     private long heldBytes;
     private boolean closed;
 
-    /** Present if the query filters. */
+    /** Present if other threads work ahead of the cursor. */
     private @Nullable ScanAhead ahead;
 
     /** Whether the decoder is on a filtered copy of the current batch, whose records come with their verdicts. */
@@ -153,19 +153,25 @@ public abstract class DecodingCursor implements RecordCursor, BatchCursor {
     }
 
     private void decode() throws IOException, CorruptBatchException {
-        ByteBuffer copy = null;
-        if (ahead != null) {
-            context.checkRunning();
-            copy = ahead.filteredCopy(buffer(), at(), following());
+        if (ahead == null) {
+            records.open(buffer(), at());
+        } else {
+            decodeWithHelp(ahead);
         }
+        hold(ownBytes() + records.ownBytes());
+    }
+
+    private void decodeWithHelp(ScanAhead helper) throws IOException, CorruptBatchException {
+        context.checkRunning();
+        ByteBuffer copy = helper.filteredCopy(buffer(), at(), following());
         if (copy == null || needsWholeBatch()) {
             filtered = false;
             records.open(buffer(), at());
         } else {
-            filtered = true;
+            filtered = helper.filters();
             records.open(copy, 0);
         }
-        hold(ownBytes() + records.ownBytes());
+        helper.opened(BatchHeader.sizeBytes(buffer(), at()), records.remainingBytes());
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.backspool.internal.log;
 
 import io.backspool.internal.io.BackgroundThreads;
 import io.backspool.internal.record.CorruptBatchException;
+import io.backspool.internal.record.FilteredBatches;
 import io.backspool.internal.record.RecordDecoder;
 import io.backspool.internal.segment.MemoryBudget;
 import io.backspool.internal.segment.ReadContext;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the {@link ScanTask}s of one filtered replay, and bounds their memory. The replay's own thread makes all calls.
+ * Runs the {@link ScanTask}s of one replay, and bounds their memory. The replay's own thread makes all calls.
  * It runs tasks too rather than wait, so it gets on even while other replays have all of the JVM's scanning threads.
  */
 public final class ParallelScan implements AutoCloseable {
@@ -48,14 +49,15 @@ public final class ParallelScan implements AutoCloseable {
     }
 
     /** What a thread needs for a task. */
-    private record Scanner(RecordDecoder records, Function<StoredRecord, Verdict> judge) {}
+    private record Scanner(RecordDecoder records, @Nullable Function<StoredRecord, Verdict> judge) {}
 
     private record TakenTask(ScanTask task, ByteBuffer input) {}
 
     private final Settings settings;
     private final ReadContext context;
-    private final Supplier<Function<StoredRecord, Verdict>> judges;
+    private final @Nullable Supplier<Function<StoredRecord, Verdict>> judges;
     private final MemoryBudget.Share share = MemoryBudget.SCANNING.newShare(MAX_HELD_BYTES);
+    private final Queue<FilteredBatches> idleOutputs = new ArrayDeque<>(0);
     private long scannedBytes;
 
     // The monitor guards these.
@@ -68,8 +70,12 @@ public final class ParallelScan implements AutoCloseable {
     /** An unfinished task counts with its input and the largest output, and a finished one with the output it has. */
     private long heldBytes;
 
-    /** A scan that asks for a judge, on any thread, whenever more tasks run at once than before. */
-    public ParallelScan(Settings settings, ReadContext context, Supplier<Function<StoredRecord, Verdict>> judges) {
+    /**
+     * A scan that asks for a judge, on any thread, whenever more tasks run at once than before. Without judges, its
+     * tasks only decompress.
+     */
+    public ParallelScan(
+            Settings settings, ReadContext context, @Nullable Supplier<Function<StoredRecord, Verdict>> judges) {
         this.settings = settings;
         this.context = context;
         this.judges = judges;
@@ -77,6 +83,10 @@ public final class ParallelScan implements AutoCloseable {
 
     Settings settings() {
         return settings;
+    }
+
+    boolean filters() {
+        return judges != null;
     }
 
     /** How many tasks keep all threads busy, even while one of them has lost its core for some milliseconds. */
@@ -110,6 +120,12 @@ public final class ParallelScan implements AutoCloseable {
     synchronized ByteBuffer inputBuffer(int bytes) {
         ByteBuffer idle = bytes <= settings.taskBytes() ? idleInputs.poll() : null;
         return (idle == null ? ByteBuffer.allocate(Math.max(bytes, settings.taskBytes())) : idle.clear()).limit(bytes);
+    }
+
+    /** An empty output for a task. Whole batches fill theirs, so those are used again. */
+    FilteredBatches output() {
+        FilteredBatches idle = idleOutputs.poll();
+        return idle == null ? new FilteredBatches(ScanTask.MAX_OUTPUT_BYTES) : idle.clear();
     }
 
     synchronized void submit(ScanTask task, ByteBuffer input) {
@@ -175,13 +191,16 @@ public final class ParallelScan implements AutoCloseable {
         return taken;
     }
 
-    /** Ends a task if it has not run yet, waits if it is running, and stops counting its output. */
+    /** Ends a task if it has not run yet, waits if it is running, and takes its output back. */
     void discard(ScanTask task) {
         task.cancelled = true;
         await(task);
         synchronized (this) {
             heldBytes -= task.output.capacity();
             share.shrinkTo(heldBytes == 0 ? 0 : heldBytes + ScanTask.MAX_OUTPUT_BYTES);
+        }
+        if (!filters() && idleOutputs.size() < depth()) {
+            idleOutputs.add(task.output);
         }
     }
 
@@ -211,7 +230,7 @@ public final class ParallelScan implements AutoCloseable {
                 throw new IllegalStateException("The batch is too large to be scanned ahead.");
             }
         });
-        return new Scanner(records, judges.get());
+        return new Scanner(records, judges == null ? null : judges.get());
     }
 
     private synchronized void finish(TakenTask taken, @Nullable Scanner scanner) {
@@ -237,6 +256,7 @@ public final class ParallelScan implements AutoCloseable {
             idleScanners.remove().records().close();
         }
         idleInputs.clear();
+        idleOutputs.clear();
         share.close();
     }
 }

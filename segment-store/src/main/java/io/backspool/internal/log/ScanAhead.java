@@ -10,9 +10,9 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has a {@link ParallelScan} filter the batches ahead of one {@link DecodingCursor}. It is only a shortcut. The cursor
- * still reads and checks every batch, and so meets any trouble where it would by itself; it is merely spared the
- * decoding of a batch that a task has filtered.
+ * Has a {@link ParallelScan} decompress and filter the batches ahead of one {@link DecodingCursor}. It is only a
+ * shortcut. The cursor still reads and checks every batch, and so meets any trouble where it would by itself; it is
+ * merely spared what a task has done.
  *
  * <p>It never goes further ahead than the cursor has come, so a replay that ends early has wasted little.
  */
@@ -38,6 +38,9 @@ final class ScanAhead {
     private long batches;
     private int taskBytes;
     private long passedBytes;
+
+    /** Whether the last batch shrank to half or less. A task that only decompresses others saves less than it copies. */
+    private boolean compressesWell;
 
     /** Where the next task starts. */
     private @Nullable Segment segment;
@@ -70,7 +73,9 @@ final class ScanAhead {
         }
         int size = BatchHeader.sizeBytes(buffer, at);
         passedBytes += size;
-        if (passedBytes >= 4L * (scan.settings().taskBytes() / TASK_GROWTH) && scan.isLongAfter(size)) {
+        if (passedBytes >= 4L * (scan.settings().taskBytes() / TASK_GROWTH)
+                && scan.isLongAfter(size)
+                && (scan.filters() || compressesWell)) {
             startTasks(following);
         }
         ScanTask task = tasks.peek();
@@ -79,6 +84,16 @@ final class ScanAhead {
         }
         scan.await(task);
         return task.output.find(buffer, at);
+    }
+
+    /** Whether the records of a copy come with verdicts. */
+    boolean filters() {
+        return scan.filters();
+    }
+
+    /** Notes the size of the cursor's current batch, and that of its records. */
+    void opened(int storedBytes, int recordBytes) {
+        compressesWell = storedBytes <= recordBytes / 2;
     }
 
     private void retire(ScanTask task) {
@@ -122,7 +137,8 @@ final class ScanAhead {
             end += BatchHeader.sizeBytes(input, end);
         }
         if (end > 0) {
-            var task = new ScanTask(scope, BatchHeader.baseOffset(input, 0), BatchHeader.lastOffset(input, last), end);
+            var task = new ScanTask(
+                    scope, BatchHeader.baseOffset(input, 0), BatchHeader.lastOffset(input, last), end, scan.output());
             tasks.add(task);
             scan.submit(task, input);
             position += end;
@@ -139,7 +155,7 @@ final class ScanAhead {
     private ByteBuffer read(LogRange log, int bytes) {
         ByteBuffer input = scan.inputBuffer(bytes);
         try {
-            log.source().readLog(log.segment(), input, position);
+            log.source().peekLog(log.segment(), input, position);
         } catch (IOException | RuntimeException e) {
             // The cursor's own read reports it, if it gets there.
         }

@@ -11,10 +11,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decompresses and filters a few batches that lie ahead of a cursor, on any thread of a {@link ParallelScan}. It reads
- * no file and reports nothing. It stops at the first batch that it cannot finish, which the cursor then decodes itself.
+ * Decompresses a few batches that lie ahead of a cursor, and filters them if the query does, on any thread of a {@link
+ * ParallelScan}. It reads no file and reports nothing. It stops at the first batch that it cannot finish, which the
+ * cursor then decodes itself.
  */
 final class ScanTask {
     /** Under half a MiB, from where G1 gives an array a region of its own. */
@@ -30,7 +32,7 @@ final class ScanTask {
     final long firstOffset;
     final long lastOffset;
     final int inputBytes;
-    final FilteredBatches output = new FilteredBatches(MAX_OUTPUT_BYTES);
+    final FilteredBatches output;
 
     /** How long it ran. */
     long nanos;
@@ -39,15 +41,20 @@ final class ScanTask {
 
     private final Scope scope;
 
-    ScanTask(Scope scope, long firstOffset, long lastOffset, int inputBytes) {
+    ScanTask(Scope scope, long firstOffset, long lastOffset, int inputBytes, FilteredBatches output) {
         this.scope = scope;
         this.firstOffset = firstOffset;
         this.lastOffset = lastOffset;
         this.inputBytes = inputBytes;
+        this.output = output;
     }
 
-    /** Scans an input of whole batches, whose headers are well formed. */
-    void run(ByteBuffer input, RecordDecoder records, Function<StoredRecord, Verdict> judge, BooleanSupplier stopped)
+    /** Scans an input of whole batches, whose headers are well formed. Without a judge it keeps them whole. */
+    void run(
+            ByteBuffer input,
+            RecordDecoder records,
+            @Nullable Function<StoredRecord, Verdict> judge,
+            BooleanSupplier stopped)
             throws CorruptBatchException {
         long start = System.nanoTime();
         CRC32C crc = new CRC32C();
@@ -69,13 +76,20 @@ final class ScanTask {
             int at,
             RecordDecoder records,
             StoredRecord record,
-            Function<StoredRecord, Verdict> judge,
+            @Nullable Function<StoredRecord, Verdict> judge,
             BooleanSupplier stopped)
             throws CorruptBatchException {
         if (!output.begin(input, at)) {
             return false;
         }
         records.open(input, at);
+        if (judge == null) {
+            boolean fits = output.addAll(records);
+            if (fits) {
+                output.finish();
+            }
+            return fits && !cancelled;
+        }
         ReadBounds bounds = scope.bounds();
         boolean failed = false;
         while (records.next()) {

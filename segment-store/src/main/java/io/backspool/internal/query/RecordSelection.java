@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * Applies a query's keys, headers, byte strings and filter to one replay, in two steps. Before the records are put in
  * order, {@link #isCandidate} drops those that do not match. One that the filter could not judge, or failed at, takes
  * its place in the order like a match, and {@link #accepts} deals with it only if the replay gets there.
+ *
+ * <p>A replay of a bucket has one even if it selects every record, so that other threads decompress for it: one thread
+ * cannot keep up with the downloads. A plain scan of a local store goes without, and so allocates nothing.
  */
 final class RecordSelection implements FilteringCursor.Filter {
     private final QuerySpec query;
@@ -34,12 +37,14 @@ final class RecordSelection implements FilteringCursor.Filter {
         this.query = query;
         this.context = context;
         matcher = new RecordMatcher(query);
-        scan = new ParallelScan(settings, context, this::newJudge);
+        scan = new ParallelScan(settings, context, query.filtersRecords() ? this::newJudge : null);
     }
 
-    /** Null if the query takes every record within its bounds. */
+    /** Null if the query takes every record within its bounds, and reads no bucket. */
     static @Nullable RecordSelection of(QuerySpec query, ReadContext context, ReplayPlanner planner) {
-        return query.filtersRecords() ? new RecordSelection(query, context, planner.scanSettings()) : null;
+        return query.filtersRecords() || planner.hasBucket()
+                ? new RecordSelection(query, context, planner.scanSettings())
+                : null;
     }
 
     private Function<StoredRecord, Verdict> newJudge() {
@@ -67,7 +72,7 @@ final class RecordSelection implements FilteringCursor.Filter {
 
     /** The candidates among a generation's records. */
     RecordCursor candidates(RecordCursor records) {
-        return new FilteringCursor(records, this::isCandidate);
+        return query.filtersRecords() ? new FilteringCursor(records, this::isCandidate) : records;
     }
 
     /** Judges a record, unless another thread has, and tells whether it goes into the order. */

@@ -67,7 +67,7 @@ public final class ReplayPlanner implements Closeable {
     private final long sortBytes;
     private volatile boolean closed;
 
-    /** Absent for the default, whose class only a query that filters has to load. */
+    /** Absent for the default, whose class a plain replay of a local store need not load. */
     private volatile ParallelScan.@Nullable Settings scanSettings;
 
     ReplayPlanner(Disk disk, List<Path> paths, Consumer<String> warnings, long sortBytes) throws IOException {
@@ -355,7 +355,7 @@ public final class ReplayPlanner implements Closeable {
         return requireNonNull(ids.get(copy.location().store()));
     }
 
-    /** Changes how later replays spread a filtered scan, for tests and benchmarks. */
+    /** Changes how later replays spread a scan, for tests and benchmarks. */
     public void useScanSettings(ParallelScan.Settings settings) {
         scanSettings = settings;
     }

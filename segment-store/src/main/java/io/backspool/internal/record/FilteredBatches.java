@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Uncompressed copies of batches, each with only some of its records, which one thread writes and another then decodes
- * in place of the originals. A copy keeps the original's offsets and checksum, by which it is found. Each record has a
- * mark, which {@link RecordDecoder#attributes} returns.
+ * Uncompressed copies of batches, each with some or all of its records, which one thread writes and another then decodes
+ * in place of the originals. A copy keeps the original's offsets and checksum, by which it is found. A record that is added
+ * by itself has a mark, which {@link RecordDecoder#attributes} returns.
  */
 public final class FilteredBatches {
     private static final int FIRST_BYTES = 4 << 10;
@@ -24,6 +24,14 @@ public final class FilteredBatches {
     /** An empty list, which never takes more than so many bytes. */
     public FilteredBatches(int maxBytes) {
         this.maxBytes = maxBytes;
+    }
+
+    /** Empties it, and keeps its memory. */
+    public FilteredBatches clear() {
+        end = 0;
+        found = 0;
+        full = false;
+        return this;
     }
 
     /** Starts a copy of a batch, in place of any that was left unfinished. Returns false if there is no room. */
@@ -44,6 +52,15 @@ public final class FilteredBatches {
         }
         record.copyEncoded(bytes, mark);
         records++;
+        return true;
+    }
+
+    /** Adds all records of a decoder that has just been opened. Returns false if there is no room. */
+    public boolean addAll(RecordDecoder batch) {
+        if (!reserve(batch.remainingBytes())) {
+            return false;
+        }
+        records += batch.copyRemaining(bytes);
         return true;
     }
 

@@ -281,6 +281,18 @@ public final class RecordDecoder implements RecordView, AutoCloseable {
         return at + 1;
     }
 
+    /** The size of the records, decompressed, that follow the current one in its batch. */
+    public int remainingBytes() {
+        return batchEnd - recordEnd;
+    }
+
+    /** Appends those records as their batch has them, unchecked, and returns their number. */
+    int copyRemaining(ByteBuffer target) {
+        int at = target.position();
+        target.put(at, buffer, recordEnd, remainingBytes()).position(at + remainingBytes());
+        return remaining;
+    }
+
     int encodedSize() {
         return recordEnd - recordStart;
     }

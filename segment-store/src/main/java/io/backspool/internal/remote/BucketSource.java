@@ -55,7 +55,11 @@ public final class BucketSource implements ArchiveSource {
      * @throws BadInputException if it holds no archive
      */
     public static BucketSource open(BucketAddress address) throws IOException {
-        BucketSource source = new BucketSource(new OpenBucket(address, CACHE_BYTES));
+        return open(address, CACHE_BYTES);
+    }
+
+    static BucketSource open(BucketAddress address, long cacheBytes) throws IOException {
+        BucketSource source = new BucketSource(new OpenBucket(address, cacheBytes));
         try {
             source.list();
             if (source.listing.isEmpty()) {

@@ -12,13 +12,13 @@ import io.backspool.internal.segment.SegmentSource;
 import io.backspool.internal.segment.WantedBytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,19 +41,25 @@ final class FetchAhead implements SegmentSource {
 
     /** The ranges that are wanted of each segment, by its base offset. */
     private final NavigableMap<Long, IoTask<NavigableMap<Long, Long>>> plans = new TreeMap<>();
-    /** The last two pieces that the cursor has entered. Its helper threads read a little ahead of it. */
-    private final Deque<Place> entered = new ArrayDeque<>();
+    /** The furthest piece that the cursor has entered. */
+    private @Nullable Place entered;
 
-    private long enteredBase = -1;
     private long bytesRead;
     private boolean scans;
     /** The cursor that its replay opened next, and reads next unless it reads them side by side. */
     private volatile @Nullable FetchAhead successor;
 
+    /** The cursors that its replay has opened since any of them last read. They share the queue. */
+    private volatile Queue<FetchAhead> unstarted = new ConcurrentLinkedQueue<>();
+
     private volatile boolean released;
 
     /** Where a piece starts. A reference to it would keep its bytes once the cache has dropped it. */
-    private record Place(String key, long start) {}
+    private record Place(long baseOffset, String key, long start) {
+        boolean isAfter(Place other) {
+            return baseOffset == other.baseOffset ? start > other.start : baseOffset > other.baseOffset;
+        }
+    }
 
     /** What may still be requested ahead. */
     private static final class Allowance {
@@ -68,7 +74,7 @@ final class FetchAhead implements SegmentSource {
         }
 
         boolean isLeft() {
-            return requests > 0 && bytes > 0;
+            return requests > 0 && bytes > pieceBytes / 2;
         }
 
         void spend(int length) {
@@ -87,15 +93,27 @@ final class FetchAhead implements SegmentSource {
         maxRequests = context.isShortRead() ? 1 : 2 * OpenBucket.THREADS;
     }
 
-    /** A source whose first request is on its way, so that the cursors of many partitions wait together. */
+    /**
+     * A source for a cursor. The first of a replay makes its first request at once. The others make theirs together as
+     * soon as one reads, when it is known how many share the cache.
+     */
     static FetchAhead start(BucketLog log, LogSnapshot snapshot, ReadContext context, ReadBounds bounds) {
         FetchAhead source = new FetchAhead(log, snapshot, context, bounds);
-        int first = source.firstWanted();
-        if (first >= 0) {
-            source.ranges.opened(source, context).ifPresent(before -> before.successor = source);
-            source.plan(snapshot.segments().get(first));
+        if (source.firstWanted() >= 0) {
+            source.ranges.opened(source, context).ifPresent(before -> {
+                before.successor = source;
+                source.unstarted = before.unstarted;
+            });
+            if (source.unstarted.isEmpty()) {
+                source.planFirst();
+            }
+            source.unstarted.add(source);
         }
         return source;
+    }
+
+    private void planFirst() {
+        plan(snapshot.segments().get(firstWanted()));
     }
 
     private int firstWanted() {
@@ -138,8 +156,24 @@ final class FetchAhead implements SegmentSource {
 
     @Override
     public void readLog(Segment segment, ByteBuffer target, long position) throws IOException {
+        for (FetchAhead each = unstarted.poll(); each != null; each = unstarted.poll()) {
+            each.planFirst();
+        }
         NavigableMap<Long, Long> wanted = plan(segment).finish();
         log.readLog(segment, target, position, at -> locate(segment, wanted, at, target.remaining()));
+    }
+
+    @Override
+    public void peekLog(Segment segment, ByteBuffer target, long position) throws IOException {
+        String key = log.key(segment);
+        for (long at = position; target.hasRemaining(); ) {
+            RangeCache.Piece piece = ranges.arrived(key, at);
+            int count = piece == null ? 0 : piece.copy(at, target);
+            if (count <= 0) {
+                return;
+            }
+            at += count;
+        }
     }
 
     private synchronized RangeCache.Piece locate(
@@ -149,19 +183,20 @@ final class FetchAhead implements SegmentSource {
             return log.unplanned(segment, position);
         }
         long share = ranges.share(this);
-        int pieceBytes = entered.isEmpty() ? ranges.firstBytes() : RangeCache.pieceBytes(share);
+        int pieceBytes = entered == null ? ranges.firstBytes() : RangeCache.pieceBytes(share);
         RangeCache.Piece piece = request(segment, position, range.getValue(), pieceBytes);
-        boolean isFurther = segment.baseOffset() > enteredBase
-                || (segment.baseOffset() == enteredBase && piece.start > entered.getLast().start);
+        Place place = new Place(segment.baseOffset(), piece.key, piece.start);
+        boolean isFurther = entered == null || place.isAfter(entered);
         bytesRead += bytes;
-        boolean startsScan = !scans && (bytesRead >= SCAN_BYTES || (isFurther && !entered.isEmpty()));
+        // Among many cursors the pieces are small, and each would in turn wait for its second.
+        boolean startsScan = !scans
+                && (bytesRead >= Math.min(SCAN_BYTES, ranges.firstBytes() / 2) || (isFurther && entered != null));
         if (isFurther) {
-            enteredBase = segment.baseOffset();
-            plans.headMap(enteredBase).clear();
-            entered.add(new Place(piece.key, piece.start));
-            if (entered.size() > 2) {
-                pass(entered.remove());
-            }
+            plans.headMap(segment.baseOffset()).clear();
+            leavePiece();
+            entered = place;
+        } else if (!place.equals(entered)) {
+            ranges.pass(piece.key, piece.start);
         }
         scans |= startsScan;
         if (startsScan || (scans && isFurther)) {
@@ -170,8 +205,11 @@ final class FetchAhead implements SegmentSource {
         return piece;
     }
 
-    private void pass(Place place) {
-        ranges.pass(place.key, place.start);
+    private void leavePiece() {
+        if (entered != null) {
+            ranges.pass(entered.key, entered.start);
+            entered = null;
+        }
     }
 
     /** Requests what follows a position in a segment, and then what the next cursors will want. */
@@ -200,7 +238,7 @@ final class FetchAhead implements SegmentSource {
     }
 
     private synchronized void fetchIfWaiting(Allowance allowance) {
-        if (entered.isEmpty() && !released) {
+        if (entered == null && !released) {
             // The cursor before it has scanned, so it will too.
             scans = true;
             fetch(firstWanted(), 0, allowance);
@@ -225,10 +263,10 @@ final class FetchAhead implements SegmentSource {
     @Override
     public synchronized void release() {
         released = true;
+        unstarted.remove(this);
         successor = null;
         ranges.closed(this);
-        entered.forEach(this::pass);
-        entered.clear();
+        leavePiece();
     }
 
     @Override

@@ -161,6 +161,17 @@ final class RangeCache {
         return piece;
     }
 
+    /** The piece that has a position, if it has arrived. Asking keeps it no longer. */
+    synchronized @Nullable Piece arrived(String key, long position) {
+        Map.Entry<Long, Piece> before =
+                objects.getOrDefault(key, Collections.emptyNavigableMap()).floorEntry(position);
+        return before != null
+                        && position < before.getValue().end()
+                        && before.getValue().content.isDone()
+                ? before.getValue()
+                : null;
+    }
+
     /** The length of the piece that ends just before a position, or 0. */
     synchronized int lengthBefore(String key, long position) {
         Map.Entry<Long, Piece> before =
@@ -207,10 +218,13 @@ final class RangeCache {
 
     /** How much each open cursor may fetch before it is known which of them read at the same time. */
     synchronized int firstBytes() {
-        return Math.min(MAX_PIECE_BYTES / 2, pieceBytes(budget / Math.max(1, open.size())));
+        return Math.min(MAX_PIECE_BYTES / 2, pieceBytes(budget / 2 / Math.max(1, open.size())));
     }
 
-    /** How much a cursor that has begun to read may have ahead of it. */
+    /**
+     * How much a cursor that has begun to read may have ahead of it. With the pieces that they are in, all cursors then
+     * need three quarters of the budget, so none loses a piece before it has read it.
+     */
     synchronized long share(Object cursor) {
         reading.add(cursor);
         return budget / 2 / reading.size();

@@ -21,6 +21,11 @@ public interface SegmentSource {
      */
     void readLog(Segment segment, ByteBuffer target, long position) throws IOException;
 
+    /** As {@link #readLog}, but it ends where the bytes would have to be requested or waited for. */
+    default void peekLog(Segment segment, ByteBuffer target, long position) throws IOException {
+        readLog(segment, target, position);
+    }
+
     /**
      * Opens one of a segment's indexes.
      *
