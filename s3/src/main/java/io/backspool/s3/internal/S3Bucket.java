@@ -3,6 +3,7 @@ package io.backspool.s3.internal;
 import io.backspool.s3.internal.S3Retries.Action;
 import io.backspool.spi.RemoteStorage.Entry;
 import io.backspool.spi.RemoteStorage.Versioned;
+import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.AbortableInputStream;
+import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
@@ -32,6 +34,7 @@ import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
+import software.amazon.awssdk.utils.FunctionalUtils;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /** The requests of {@link S3RemoteStorage}: one for each call, or for each thousand keys. */
@@ -63,15 +66,22 @@ final class S3Bucket implements AutoCloseable {
     /** Returns the version. */
     String put(String key, Path file) throws IOException {
         String md5;
-        try (InputStream content = Files.newInputStream(file)) {
+        try (InputStream content = open(file)) {
             md5 = Md5Utils.md5AsBase64(content);
         }
-        PutObjectRequest request = putRequest(key, md5, Files.size(file)).build();
+        long length = Files.size(file);
+        PutObjectRequest request = putRequest(key, md5, length).build();
+        RequestBody body = RequestBody.fromContentProvider(
+                ContentStreamProvider.fromInputStreamSupplier(FunctionalUtils.safeSupplier(() -> open(file))),
+                length,
+                BINARY);
         return retries.run(
-                Action.WRITE,
-                key,
-                () -> version(
-                        client.putObject(request, RequestBody.fromFile(file)).eTag()));
+                Action.WRITE, key, () -> version(client.putObject(request, body).eTag()));
+    }
+
+    /** The SDK reads a few KiB at a time, to sign and again to send. */
+    private static InputStream open(Path file) throws IOException {
+        return new BufferedInputStream(Files.newInputStream(file), COPY_BYTES);
     }
 
     Optional<String> putIf(String key, byte[] bytes, @Nullable String version) throws IOException {
