@@ -1,5 +1,7 @@
 package io.backspool.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
 import io.backspool.Bucket;
@@ -10,6 +12,8 @@ import io.backspool.cluster.S3Proxy;
 import io.backspool.cluster.S3Server;
 import io.backspool.internal.config.BucketAddress;
 import io.backspool.internal.io.IoTask;
+import io.backspool.internal.log.ParallelScan;
+import io.backspool.internal.query.ArchiveInternals;
 import io.backspool.model.Order;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.TimestampType;
@@ -20,6 +24,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -41,6 +47,14 @@ final class BucketSuite implements Suite {
     private static final int UPLOAD_INTERVAL_MILLIS = 2000;
 
     private final boolean withSink;
+
+    /** Where the sink's uploads go while it is timed. */
+    private enum Uploads {
+        NONE,
+        /** To the proxy, which passes them on afterwards: a real bucket takes none of the worker's CPU either. */
+        DEFERRED,
+        TO_SERVER
+    }
 
     BucketSuite(boolean withSink) {
         this.withSink = withSink;
@@ -127,10 +141,16 @@ final class BucketSuite implements Suite {
     }
 
     private static long count(Path store, Query query) throws IOException {
+        return count(store, query, ParallelScan.Settings.DEFAULT);
+    }
+
+    private static long count(Path store, Query query, ParallelScan.Settings threads) throws IOException {
         long[] records = {0};
-        try (Archive archive = Archive.open(store);
-                Replay replay = archive.replay(query)) {
-            replay.scan(record -> records[0]++);
+        try (Archive archive = Archive.open(store)) {
+            ArchiveInternals.planner(archive).useScanSettings(threads);
+            try (Replay replay = archive.replay(query)) {
+                replay.scan(record -> records[0]++);
+            }
         }
         return records[0];
     }
@@ -138,21 +158,22 @@ final class BucketSuite implements Suite {
     private static void scan(Lab lab, String name, Path store, Bucket bucket, long records) throws IOException {
         Samples ours = new Samples();
         Samples theirs = new Samples();
+        Samples serial = new Samples();
         Samples local = new Samples();
-        Query all = Query.allTopics().order(Order.OFFSET);
         long bytes = 0;
         // The first round warms both up.
         for (int round = -1; round < lab.rounds(); round++) {
             long start = System.nanoTime();
             bytes = download(bucket);
-            long between = System.nanoTime();
-            Lab.check("The records of a scan", count(bucket.path(), all), records);
-            long end = System.nanoTime();
-            Lab.check("The records of a local scan", count(store, all), records);
+            double downloading = (System.nanoTime() - start) / 1e9;
+            double scanning = seconds(bucket.path(), ParallelScan.Settings.DEFAULT, records);
+            double onOneThread = seconds(bucket.path(), ParallelScan.Settings.SERIAL, records);
+            double locally = seconds(store, ParallelScan.Settings.DEFAULT, records);
             if (round >= 0) {
-                theirs.add((between - start) / 1e9);
-                ours.add((end - between) / 1e9);
-                local.add((System.nanoTime() - end) / 1e9);
+                theirs.add(downloading);
+                ours.add(scanning);
+                serial.add(onOneThread);
+                local.add(locally);
             }
         }
         lab.compare(
@@ -162,8 +183,15 @@ final class BucketSuite implements Suite {
                 "downloads",
                 theirs,
                 0.8);
+        lab.compare("the same, beside decompressing on one thread", "s", ours, "one thread", serial, Double.NaN);
         lab.compare("the same, beside a scan of the local store", "s", ours, "page cache", local, Double.NaN);
         Lab.remove(store);
+    }
+
+    private static double seconds(Path store, ParallelScan.Settings threads, long records) throws IOException {
+        long start = System.nanoTime();
+        Lab.check("The records of a scan", count(store, Query.allTopics().order(Order.OFFSET), threads), records);
+        return (System.nanoTime() - start) / 1e9;
     }
 
     /** Lists the logs, and fetches them with the same client in ranges of 8 MiB, as AWS's own tools do. It reads no byte. */
@@ -204,6 +232,12 @@ final class BucketSuite implements Suite {
         double uploading = LiveMemory.peakMebibytes(() ->
                 Lab.check("The records that were uploaded", bucket.sync(store).records(), orders.records()));
         lab.fact(name + "upload: peak live heap", Samples.format(uploading) + " MiB");
+        long start = System.nanoTime();
+        Lab.check("The records of a scan", count(bucket.path(), Query.allTopics()), orders.records());
+        long between = System.nanoTime();
+        Lab.check("The records of a local scan", count(store, Query.allTopics()), orders.records());
+        lab.fact(name + "merged scan, once", Samples.format((between - start) / 1e9) + " s");
+        lab.fact("the same, of the local store", Samples.format((System.nanoTime() - between) / 1e9) + " s");
         double reading = LiveMemory.peakMebibytes(
                 () -> Lab.check("The records of a scan", count(bucket.path(), Query.allTopics()), orders.records()));
         lab.fact(name + "merged scan: peak live heap", Samples.format(reading) + " MiB");
@@ -213,27 +247,34 @@ final class BucketSuite implements Suite {
     private static void sink(Lab lab, SinkRig rig, S3Proxy proxy, String url) throws IOException, InterruptedException {
         Orders orders = new Orders(lab.scaled(10_000_000), 1);
         rig.fill(orders);
-        Samples ours = new Samples();
-        Samples theirs = new Samples();
-        // The first round warms the worker up.
+        Map<Uploads, Samples> costs = new EnumMap<>(Uploads.class);
+        List<Uploads> turns = new ArrayList<>(List.of(Uploads.values()));
+        // The first round warms the worker and the server up.
         for (int round = -1; round < lab.rounds(); round++) {
-            Bucket bucket = Bucket.at(url + "/sink" + round);
-            OptionalDouble uploading = rig.archive(orders, uploadingTo(bucket), () -> awaitUpload(bucket, orders))
-                    .nanosPerRecord();
-            orders.checkStored(bucket.path());
-            OptionalDouble local = rig.archive(orders, Map.of()).nanosPerRecord();
-            if (uploading.isEmpty() || local.isEmpty()) {
-                lab.fact(
-                        "the sink's pace while it uploads",
-                        "NOT MEASURED: a round had under three commits. Raise --scale.");
-                return;
+            for (Uploads uploads : round < 0 ? List.of(Uploads.TO_SERVER) : turns) {
+                proxy.deferUploads(uploads == Uploads.DEFERRED);
+                OptionalDouble cost = uploads == Uploads.NONE
+                        ? rig.archive(orders, Map.of()).nanosPerRecord()
+                        : archiveAndUpload(rig, orders, Bucket.at(url + "/" + uploads + round));
+                if (cost.isEmpty()) {
+                    lab.fact(
+                            "the sink's pace while it uploads",
+                            "NOT MEASURED: a round had under three commits. Raise --scale.");
+                    return;
+                }
+                if (round >= 0) {
+                    costs.computeIfAbsent(uploads, none -> new Samples()).add(cost.getAsDouble());
+                }
             }
-            if (round >= 0) {
-                ours.add(uploading.getAsDouble());
-                theirs.add(local.getAsDouble());
-            }
+            Collections.rotate(turns, 1);
         }
-        lab.compare("the sink's pace while it uploads every 2 s", "ns/record", ours, "no bucket", theirs, 0.85);
+        proxy.deferUploads(false);
+        Samples theirs = requireNonNull(costs.get(Uploads.NONE));
+        Samples deferred = requireNonNull(costs.get(Uploads.DEFERRED));
+        Samples sharing = requireNonNull(costs.get(Uploads.TO_SERVER));
+        lab.compare("the sink's pace while it uploads every 2 s", "ns/record", deferred, "no bucket", theirs, 0.85);
+        lab.compare(
+                "the same, with the server's work on its cores", "ns/record", sharing, "no bucket", theirs, Double.NaN);
 
         Map<String, String> idle = new HashMap<>(uploadingTo(Bucket.at(url + "/idle")));
         idle.putAll(Map.of("retention.check.interval.ms", "1000", "source.check.interval.ms", "1000"));
@@ -251,6 +292,20 @@ final class BucketSuite implements Suite {
                     "none",
                     requests == 0);
         });
+    }
+
+    /** The nanoseconds for each record. The bucket is then read back, from the server. */
+    private static OptionalDouble archiveAndUpload(SinkRig rig, Orders orders, Bucket bucket)
+            throws IOException, InterruptedException {
+        SinkRig.Drain drain = rig.archive(orders, uploadingTo(bucket), () -> awaitUpload(bucket, orders));
+        orders.checkStored(bucket.path());
+        // The server's writeback would otherwise fall into the next turn.
+        try (RemoteStorage storage =
+                BucketAddress.parse(bucket.toString(), Map.of()).open()) {
+            storage.delete(
+                    storage.list("").stream().map(RemoteStorage.Entry::key).toList());
+        }
+        return drain.nanosPerRecord();
     }
 
     private static void awaitUpload(Bucket bucket, Orders orders) throws IOException, InterruptedException {

@@ -24,10 +24,12 @@ public final class S3Proxy implements S3Endpoint, AutoCloseable {
     private final List<Injection> injections = new ArrayList<>();
     private final Map<Socket, Thread> clients = new ConcurrentHashMap<>();
     private final AtomicInteger connections = new AtomicInteger();
+    private final DeferredUploads deferred;
     private final int port;
     private ServerSocket listener;
     private Thread acceptor;
     private volatile Duration delay = Duration.ZERO;
+    private volatile boolean defersUploads;
     private boolean readOnly;
     private int heals;
 
@@ -54,6 +56,7 @@ public final class S3Proxy implements S3Endpoint, AutoCloseable {
 
     private S3Proxy(S3Server server) throws IOException {
         this.server = server;
+        deferred = new DeferredUploads(server);
         listener = listen(URI.create("//" + Loopback.freeAddress()).getPort());
         port = listener.getLocalPort();
         acceptor = acceptor(listener);
@@ -93,6 +96,14 @@ public final class S3Proxy implements S3Endpoint, AutoCloseable {
     /** Holds each request for this long. Requests on other connections go on meanwhile. */
     public void delay(Duration added) {
         delay = added;
+    }
+
+    /**
+     * Answers unconditional uploads itself, and passes them on only before a request that could miss them. Until then
+     * the server takes no CPU for them, like one on another machine.
+     */
+    public void deferUploads(boolean defer) {
+        defersUploads = defer;
     }
 
     /** Denies access to every write, as a server does to read-only credentials. */
@@ -142,6 +153,10 @@ public final class S3Proxy implements S3Endpoint, AutoCloseable {
     @Override
     public void close() throws IOException {
         down();
+    }
+
+    boolean defers(Request request) {
+        return defersUploads && DeferredUploads.canTake(request);
     }
 
     /** Records and delays a request, and returns what is to go wrong with it. */
@@ -198,7 +213,7 @@ public final class S3Proxy implements S3Endpoint, AutoCloseable {
         connections.incrementAndGet();
         Thread thread = daemon(() -> {
             try {
-                new S3ProxyConnection(this, server).serve(client);
+                new S3ProxyConnection(this, server, deferred).serve(client);
             } finally {
                 clients.remove(client);
             }

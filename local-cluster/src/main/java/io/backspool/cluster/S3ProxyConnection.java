@@ -35,14 +35,16 @@ final class S3ProxyConnection {
 
     private final S3Proxy proxy;
     private final S3Server server;
+    private final DeferredUploads deferred;
     private final DefaultBHttpServerConnection client = new DefaultBHttpServerConnection("http", Http1Config.DEFAULT);
     private final byte[] buffer = new byte[128 << 10];
     private @Nullable DefaultBHttpClientConnection upstream;
     private long usedNanos;
 
-    S3ProxyConnection(S3Proxy proxy, S3Server server) {
+    S3ProxyConnection(S3Proxy proxy, S3Server server, DeferredUploads deferred) {
         this.proxy = proxy;
         this.server = server;
+        this.deferred = deferred;
     }
 
     void serve(Socket socket) {
@@ -78,7 +80,10 @@ final class S3ProxyConnection {
         if (fault != null && fault.status != 0) {
             EntityUtils.consume(request.getEntity());
             response = madeUp(fault, described.headers());
+        } else if (proxy.defers(described)) {
+            response = deferred.take(described, request);
         } else {
+            deferred.passOnBefore(described);
             response = forward(request, fault);
         }
         if (fault == S3Fault.LOST_RESPONSE) {

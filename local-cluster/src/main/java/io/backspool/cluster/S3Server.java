@@ -155,6 +155,11 @@ public final class S3Server implements S3Endpoint, AutoCloseable {
         request.setHeader("Content-Length", body.length());
         request.setEntity(new StringEntity(body));
         S3Identity.ADMIN.sign(request);
+        return send(request);
+    }
+
+    /** Sends a request that has a body, and returns the status. */
+    int send(ClassicHttpRequest request) throws IOException {
         try (DefaultBHttpClientConnection connection = connect()) {
             connection.sendRequestHeader(request);
             connection.sendRequestEntity(request);

@@ -107,6 +107,20 @@ class S3FaultsIT {
     }
 
     @Test
+    void theProxyPassesOnADeferredUploadOnlyOnceItIsAskedFor() throws IOException {
+        proxy.deferUploads(true);
+        storage.put("copy", file);
+        RemoteStorage direct = open(
+                url, NO_PAUSES, Map.of(S3Settings.ENDPOINT, server.endpoint().toString()));
+        assertThat(storage.get("object")).isPresent();
+        assertThat(direct.get("copy")).isEmpty();
+
+        assertThat(storage.get("copy").orElseThrow().bytes()).isEqualTo(ByteBuffer.wrap(content));
+        storage.put("other", file);
+        assertThat(storage.list("")).map(Entry::key).containsExactly("copy", "object", "other");
+    }
+
+    @Test
     void eachCallIsOneRequest() throws Throwable {
         for (ThrowingCallable call : everyCall()) {
             call.call();
