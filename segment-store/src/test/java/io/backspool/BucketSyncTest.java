@@ -11,6 +11,7 @@ import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
 import io.backspool.model.Progress;
+import io.backspool.model.Removal;
 import io.backspool.model.SyncSummary;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,6 +67,22 @@ class BucketSyncTest extends BucketFixture {
 
         assertThat(summary(backup().path(), 0).notes()).isEmpty();
         assertThat(notesOfOrders()).containsExactly(note(Note.Kind.GAP, 100, 199));
+    }
+
+    @Test
+    void retentionIsOnlyPlannedUnlessExpiryIsAskedFor() throws IOException {
+        Path store = store("store", Map.of("segment.bytes", "2048"), records(0, 0, 300));
+        Bucket limited = Bucket.at(backup().toString(), Map.of("retention.bytes", "4096"));
+
+        List<Removal> plan = limited.sync(store).removals();
+
+        long due = plan.stream().mapToLong(Removal::records).sum();
+        assertThat(due).isBetween(1L, 299L);
+        assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, 0, 300));
+        assertThat(backup().syncAndExpire(store, Progress.NONE).removals()).isEmpty();
+        assertThat(limited.syncAndExpire(store, Progress.NONE).removals()).isEqualTo(plan);
+        assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, due, 300));
+        assertThat(limited.sync(store).removals()).isEmpty();
     }
 
     @Test

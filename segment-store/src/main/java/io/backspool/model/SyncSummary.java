@@ -15,4 +15,7 @@ public interface SyncSummary {
 
     /** What could not be uploaded, and why, in words. If there is nothing, the bucket has all that the store had. */
     List<String> problems();
+
+    /** What the bucket's retention settings do not keep of these partitions. Only {@code Bucket.syncAndExpire} has removed it. */
+    List<Removal> removals();
 }

@@ -92,14 +92,8 @@ final class CleanCommand implements Callable<Integer> {
 
     private void print(Path store, Removal step) {
         records += step.records();
-        boolean done = mode.executes();
-        String segments = segments(step.segments(), step.firstOffset(), step.lastOffset(), step.bytes());
-        String action = step.deletesSegments()
-                ? (done ? "deleted " : "would delete ") + segments + " with "
-                : (done ? "rewrote " : "would rewrite ") + segments + " without ";
         String where = stores.size() > 1 && step.policy().equals(BUDGET) ? store + ": " : "";
-        terminal.print(where + HumanFormat.partition(step.topic(), step.partition(), step.generation()) + ": "
-                + step.policy() + " " + action + HumanFormat.count(step.records(), "record"));
+        terminal.print(where + RemovalText.of(step, mode.executes()));
     }
 
     private void printRepack(Repack repack) {
@@ -108,14 +102,9 @@ final class CleanCommand implements Callable<Integer> {
         boolean done = mode.executes();
         terminal.print(HumanFormat.partition(repack.topic(), repack.partition(), repack.generation())
                 + (done ? ": repacked " : ": would repack ")
-                + segments(repack.segments(), repack.firstOffset(), repack.lastOffset(), repack.bytesBefore())
+                + RemovalText.segments(repack.segments(), repack.firstOffset(), repack.lastOffset(), repack.bytesBefore())
                 + (done ? " into " : " into about ")
                 + HumanFormat.size(repack.bytesAfter()));
-    }
-
-    private static String segments(int count, long firstOffset, long lastOffset, long bytes) {
-        return HumanFormat.count(count, "segment") + " (offsets " + firstOffset + "-" + lastOffset + ", "
-                + HumanFormat.size(bytes) + ")";
     }
 
     private String summary() {

@@ -46,10 +46,12 @@ public final class Uploader implements Closeable {
         /** The same, and the bucket's retention may be due. */
         RETENTION,
         /** A user wants all that can be done. */
-        SYNC;
+        SYNC,
+        /** The same, except that retention is only planned. */
+        SYNC_WITHOUT_EXPIRY;
 
         boolean asksAlways() {
-            return this == JOIN || this == SYNC;
+            return this == JOIN || this == SYNC || this == SYNC_WITHOUT_EXPIRY;
         }
 
         boolean cleans() {
