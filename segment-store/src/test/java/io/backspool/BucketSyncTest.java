@@ -100,11 +100,24 @@ class BucketSyncTest extends BucketFixture {
     }
 
     @Test
-    void verifyNoticesAPartitionOfWhichOnlyObjectsAreLeft() throws IOException {
-        backup().sync(store("store", Map.of(), records(0, 0, 10)));
+    void readersAndUploadsNoticeThatACatalogsFolderIsGone() throws IOException {
+        Path store = store("store", Map.of(), records(0, 0, 10));
+        backup().sync(store);
         Files.move(dir.resolve("back up/catalogs/orders-0"), dir.resolve("gone"));
 
+        assertThatThrownBy(() -> read(Query.allTopics(), backup().path())).hasMessageContaining("orders-0/catalog was deleted");
+        assertThat(backup().sync(store).problems()).singleElement().asString().contains("orders-0/catalog was deleted");
+    }
+
+    @Test
+    void verifyNoticesAPartitionUntilItsObjectsAreGoneToo() throws IOException {
+        backup().sync(store("store", Map.of(), records(0, 0, 10)));
+        Files.move(dir.resolve("back up/catalogs/orders-0"), dir.resolve("catalog"));
+        Files.move(dir.resolve("back up/catalogs/ids/orders-0"), dir.resolve("ids"));
+
         assertThat(verify(backup().path())).singleElement().asString().contains("orders-0/catalog was deleted");
+        Files.move(dir.resolve("back up/segments/orders-0"), dir.resolve("segments"));
+        assertThat(verify(backup().path())).isEmpty();
     }
 
     @Test

@@ -241,7 +241,7 @@ class BucketReadersTest {
     @Test
     void syncOnlyPrintsWhatRetentionWouldRemoveUntilItIsToldToExpire() throws IOException {
         Path twin = ShopStore.write(dir.resolve("twin"));
-        String sync = "sync " + urlIn(dir) + " --config override.old.topics=payments --config override.old.retention.bytes=0";
+        String sync = "sync " + urlIn(dir) + " --config override.old.topics.regex=payments --config override.old.retention.bytes=0";
         Run all = run("replay", store).succeeded();
 
         Run plan = run(sync, store, twin).succeeded();

@@ -12,7 +12,7 @@ import java.util.List;
  *
  * <pre>
  * catalogs/orders-0/catalog
- * catalogs/orders-0/CATALOG_ID                             empty; by it a lost catalog is noticed
+ * catalogs/ids/orders-0/CATALOG_ID      empty; by it a lost catalog is noticed, even if its whole folder went
  * segments/orders-0/CATALOG_ID/gen-0/BASE_OFFSET.ID.log
  * segments/orders-0/CATALOG_ID/gen-0/BASE_OFFSET.ID.indexes   the index files, one after another
  * </pre>
@@ -20,26 +20,27 @@ import java.util.List;
 public final class BucketKeys {
     static final String CATALOGS = "catalogs/";
     static final String CATALOG = "catalog";
+    static final String MARKERS = CATALOGS + "ids/";
     static final String SEGMENTS = "segments/";
 
     private BucketKeys() {}
 
-    /** The prefix of a partition's catalog and markers. */
-    public static String catalogs(TopicPartition partition) {
-        return CATALOGS + partition + "/";
-    }
-
     static String catalog(TopicPartition partition) {
-        return catalogs(partition) + CATALOG;
+        return CATALOGS + partition + "/" + CATALOG;
     }
 
     static String hex(long id) {
         return HexFormat.of().toHexDigits(id);
     }
 
+    /** The prefix of a partition's markers. */
+    public static String markers(TopicPartition partition) {
+        return MARKERS + partition + "/";
+    }
+
     /** The empty object which says that a partition has had a catalog with this ID. */
     public static String marker(TopicPartition partition, long catalogId) {
-        return catalogs(partition) + hex(catalogId);
+        return markers(partition) + hex(catalogId);
     }
 
     /** The prefix of all of a catalog's objects. */

@@ -37,7 +37,7 @@ public final class BucketSource implements ArchiveSource {
     private final Map<TopicPartition, Fetched> fetched = new HashMap<>();
     private NavigableMap<TopicPartition, Listed> listing = new TreeMap<>();
     private long listedNanos;
-    /** The partitions that are known to have objects, whether or not anything is left under their catalogs' prefix. */
+    /** The partitions that are known to have objects, whether or not a catalog or a marker is left. */
     private final Set<TopicPartition> withObjects = new HashSet<>();
 
     /** What the listing shows of a partition: the stamp of its catalog, and the IDs of all that it has had. */
@@ -87,10 +87,10 @@ public final class BucketSource implements ArchiveSource {
         NavigableMap<TopicPartition, Listed> found = new TreeMap<>();
         for (RemoteStorage.Entry entry : bucket.storage().list(BucketKeys.CATALOGS)) {
             String[] parts = entry.key().split("/", -1);
-            boolean isCatalog = parts.length == 3 && parts[2].equals(BucketKeys.CATALOG);
-            if (isCatalog || (parts.length == 3 && parts[2].matches("[0-9a-f]{16}"))) {
-                Listed one = isCatalog ? new Listed(entry.stamp(), Set.of()) : new Listed("", Set.of(parts[2]));
-                TopicPartition.parse(parts[1]).ifPresent(name -> found.merge(name, one, BucketSource::join));
+            if (parts.length == 3 && parts[2].equals(BucketKeys.CATALOG)) {
+                add(found, parts[1], new Listed(entry.stamp(), Set.of()));
+            } else if (parts.length == 4 && entry.key().startsWith(BucketKeys.MARKERS) && parts[3].matches("[0-9a-f]{16}")) {
+                add(found, parts[2], new Listed("", Set.of(parts[3])));
             }
         }
         withObjects.forEach(name -> found.putIfAbsent(name, new Listed("", Set.of())));
@@ -99,12 +99,16 @@ public final class BucketSource implements ArchiveSource {
         fetched.keySet().retainAll(found.keySet());
     }
 
-    /** Lists every object, so that a partition whose catalogs' prefix has been deleted whole shows as lost. */
+    /** Lists every object, so that a partition whose catalog and markers have all been deleted shows as lost. */
     public synchronized void findLostPartitions() throws IOException {
         for (RemoteStorage.Entry entry : bucket.storage().list(BucketKeys.SEGMENTS)) {
             TopicPartition.parse(entry.key().split("/", -1)[1]).ifPresent(withObjects::add);
         }
         list();
+    }
+
+    private static void add(Map<TopicPartition, Listed> listing, String partition, Listed one) {
+        TopicPartition.parse(partition).ifPresent(name -> listing.merge(name, one, BucketSource::join));
     }
 
     private static Listed join(Listed one, Listed other) {
@@ -175,7 +179,7 @@ public final class BucketSource implements ArchiveSource {
                 .map(id -> partition.name() + " has lost an earlier catalog, so the records under "
                         + path().resolve(BucketKeys.SEGMENTS + partition.name() + "/" + id)
                         + " are not read. To give them up,"
-                        + " delete those objects and " + path().resolve(BucketKeys.catalogs(partition.name()) + id)
+                        + " delete those objects and " + path().resolve(BucketKeys.markers(partition.name()) + id)
                         + ".")
                 .toList();
         return catalog.generations().stream()

@@ -51,8 +51,7 @@ final class CatalogEditor {
         storage = partition.bucket().storage();
         version = partition.read();
         if (version.tag() == null) {
-            boolean wasLost = storage.list(BucketKeys.catalogs(partition.name())).stream()
-                    .anyMatch(entry -> !entry.key().endsWith("/catalog"));
+            boolean wasLost = !storage.list(BucketKeys.markers(partition.name())).isEmpty();
             commit(Catalog.empty(clock.millis()));
             if (wasLost) {
                 warnings.accept(
