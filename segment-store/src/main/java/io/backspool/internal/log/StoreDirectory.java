@@ -38,11 +38,12 @@ public record StoreDirectory(Disk disk, Path path) {
      */
     public static boolean exists(Disk disk, Path path) throws IOException {
         LocalPathCheck.check(path);
-        if (!disk.isDirectory(path)) {
-            if (disk.size(path) != Disk.ABSENT) {
-                throw new BadInputException(path + " is not a Backspool store: it is a file, not a directory.");
-            }
+        // In this order, a directory that another task creates between the two looks is not taken for a file.
+        if (disk.size(path) == Disk.ABSENT) {
             return false;
+        }
+        if (!disk.isDirectory(path)) {
+            throw new BadInputException(path + " is not a Backspool store: it is a file, not a directory.");
         }
         if (StoreMarker.isIn(disk, path)) {
             return true;
