@@ -75,7 +75,8 @@ public final class Bucket {
 
     /** As {@link #sync(Path)}, with progress in partitions. */
     public SyncSummary sync(Path store, Progress progress) throws IOException {
-        return StoreSync.run(StoreDirectory.open(Disk.local(), store), settings, Uploader.Purpose.SYNC_WITHOUT_EXPIRY, progress);
+        return StoreSync.run(
+                StoreDirectory.open(Disk.local(), store), settings, Uploader.Purpose.SYNC_WITHOUT_EXPIRY, progress);
     }
 
     /**

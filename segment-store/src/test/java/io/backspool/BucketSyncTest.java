@@ -79,10 +79,10 @@ class BucketSyncTest extends BucketFixture {
         long due = plan.stream().mapToLong(Removal::records).sum();
         assertThat(due).isBetween(1L, 299L);
         assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, 0, 300));
-        assertThat(backup().syncAndExpire(store, Progress.NONE).removals()).isEmpty();
         assertThat(limited.syncAndExpire(store, Progress.NONE).removals()).isEqualTo(plan);
         assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, due, 300));
         assertThat(limited.sync(store).removals()).isEmpty();
+        assertThat(backup().syncAndExpire(store, Progress.NONE).removals()).isEmpty();
     }
 
     @Test
@@ -105,7 +105,8 @@ class BucketSyncTest extends BucketFixture {
         backup().sync(store);
         Files.move(dir.resolve("back up/catalogs/orders-0"), dir.resolve("gone"));
 
-        assertThatThrownBy(() -> read(Query.allTopics(), backup().path())).hasMessageContaining("orders-0/catalog was deleted");
+        assertThatThrownBy(() -> read(Query.allTopics(), backup().path()))
+                .hasMessageContaining("orders-0/catalog was deleted");
         assertThat(backup().sync(store).problems()).singleElement().asString().contains("orders-0/catalog was deleted");
     }
 

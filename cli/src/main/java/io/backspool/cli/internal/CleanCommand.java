@@ -102,7 +102,8 @@ final class CleanCommand implements Callable<Integer> {
         boolean done = mode.executes();
         terminal.print(HumanFormat.partition(repack.topic(), repack.partition(), repack.generation())
                 + (done ? ": repacked " : ": would repack ")
-                + RemovalText.segments(repack.segments(), repack.firstOffset(), repack.lastOffset(), repack.bytesBefore())
+                + RemovalText.segments(
+                        repack.segments(), repack.firstOffset(), repack.lastOffset(), repack.bytesBefore())
                 + (done ? " into " : " into about ")
                 + HumanFormat.size(repack.bytesAfter()));
     }

@@ -52,11 +52,13 @@ final class SyncCommand implements Callable<Integer> {
     @Option(
             names = "--config",
             paramLabel = "NAME=VALUE",
-            description =
-                    "A remote.s3.* setting, index.format, or a retention setting for the bucket; repeatable.")
+            description = "A remote.s3.* setting, index.format, or a retention setting for the bucket; repeatable.")
     private Map<String, String> settings = new LinkedHashMap<>();
 
-    @Option(names = "--expire", description = "Remove from the bucket what the retention settings do not keep. Without this, it is only printed.")
+    @Option(
+            names = "--expire",
+            description =
+                    "Remove from the bucket what the retention settings do not keep. Without this, it is only printed.")
     private boolean expire;
 
     SyncCommand(Terminal terminal) {
@@ -85,14 +87,16 @@ final class SyncCommand implements Callable<Integer> {
                 removed += print(summary.removals());
             } else {
                 // A later store's plan for a partition includes an earlier one's.
-                plans.putAll(summary.removals().stream().collect(groupingBy(step -> new TopicPartition(step.topic(), step.partition()))));
+                plans.putAll(summary.removals().stream()
+                        .collect(groupingBy(step -> new TopicPartition(step.topic(), step.partition()))));
             }
         }
         if (expire) {
             terminal.say("Removed " + HumanFormat.count(removed, "record") + " from " + bucket + ".");
         } else if (!plans.isEmpty()) {
             long due = print(plans.values().stream().flatMap(List::stream).toList());
-            terminal.say("Retention would remove " + HumanFormat.count(due, "record") + " from " + bucket + ". None was removed: add --expire to do it.");
+            terminal.say("Retention would remove " + HumanFormat.count(due, "record") + " from " + bucket
+                    + ". None was removed: add --expire to do it.");
         }
         if (problems == 0) {
             return ExitCode.DONE;

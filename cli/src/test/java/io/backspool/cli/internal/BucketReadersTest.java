@@ -241,13 +241,17 @@ class BucketReadersTest {
     @Test
     void syncOnlyPrintsWhatRetentionWouldRemoveUntilItIsToldToExpire() throws IOException {
         Path twin = ShopStore.write(dir.resolve("twin"));
-        String sync = "sync " + urlIn(dir) + " --config override.old.topics.regex=payments --config override.old.retention.bytes=0";
+        String sync = "sync " + urlIn(dir)
+                + " --config override.old.topics.regex=payments --config override.old.retention.bytes=0";
         Run all = run("replay", store).succeeded();
 
         Run plan = run(sync, store, twin).succeeded();
 
         long payments = run("replay -t payments", store).out().lines().count();
-        assertThat(plan.out().lines()).isNotEmpty().doesNotHaveDuplicates().allMatch(line -> line.matches("payments-.*: size would delete .*"));
+        assertThat(plan.out().lines())
+                .isNotEmpty()
+                .doesNotHaveDuplicates()
+                .allMatch(line -> line.matches("payments-.*: size would delete .*"));
         assertThat(plan.err()).contains("would remove " + payments + " record", "--expire");
         assertThat(run("replay", urlIn(dir))).isEqualTo(all);
 
@@ -255,7 +259,8 @@ class BucketReadersTest {
 
         assertThat(done.out()).isEqualTo(plan.out().replace("would delete", "deleted"));
         assertThat(done.err()).contains("Removed " + payments + " record");
-        assertThat(run("replay", urlIn(dir)).out()).isEqualTo(run("replay --exclude payments", store).out());
+        assertThat(run("replay", urlIn(dir)).out())
+                .isEqualTo(run("replay --exclude payments", store).out());
         assertThat(run(sync, store).succeeded().out()).isEmpty();
     }
 

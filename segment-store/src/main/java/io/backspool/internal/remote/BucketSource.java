@@ -89,7 +89,9 @@ public final class BucketSource implements ArchiveSource {
             String[] parts = entry.key().split("/", -1);
             if (parts.length == 3 && parts[2].equals(BucketKeys.CATALOG)) {
                 add(found, parts[1], new Listed(entry.stamp(), Set.of()));
-            } else if (parts.length == 4 && entry.key().startsWith(BucketKeys.MARKERS) && parts[3].matches("[0-9a-f]{16}")) {
+            } else if (parts.length == 4
+                    && entry.key().startsWith(BucketKeys.MARKERS)
+                    && parts[3].matches("[0-9a-f]{16}")) {
                 add(found, parts[2], new Listed("", Set.of(parts[3])));
             }
         }

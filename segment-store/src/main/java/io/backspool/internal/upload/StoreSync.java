@@ -40,7 +40,8 @@ public final class StoreSync {
     private final Uploader uploader;
     private volatile boolean failed;
 
-    private record Totals(int partitions, long records, long bytes, List<String> problems, List<Removal> removals) implements SyncSummary {
+    private record Totals(int partitions, long records, long bytes, List<String> problems, List<Removal> removals)
+            implements SyncSummary {
         static Totals ofNothing(List<String> problems) {
             return new Totals(0, 0, 0, problems, List.of());
         }
@@ -63,7 +64,8 @@ public final class StoreSync {
     }
 
     /** Uploads each partition, with settings that give all of them a bucket. Progress is in partitions. */
-    public static SyncSummary run(StoreDirectory store, StoreSettings settings, Uploader.Purpose purpose, Progress progress)
+    public static SyncSummary run(
+            StoreDirectory store, StoreSettings settings, Uploader.Purpose purpose, Progress progress)
             throws IOException {
         try (Uploader uploader = new Uploader(store, InstantSource.system())) {
             return new StoreSync(store, settings, purpose, uploader).run(progress);
