@@ -28,7 +28,8 @@ public final class Bench {
         suites.put("pages", new PageSuite());
         suites.put("micro", new MicroSuite());
         suites.put("sink", new SinkSuite());
-        suites.put("bucket", new BucketSuite(/* withSink= */ true));
+        suites.put("bucket", new BucketSuite());
+        suites.put("upload", new UploadSuite());
         suites.put("json", new JsonSuite(Command::ofCheckout));
         suites.put("search", new SearchSuite(Command::ofCheckout));
         suites.put("restore", new RestoreSuite(Command::ofCheckout));

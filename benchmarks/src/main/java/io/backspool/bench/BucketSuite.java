@@ -1,7 +1,5 @@
 package io.backspool.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import io.backspool.Archive;
 import io.backspool.ArchiveWriter;
 import io.backspool.Bucket;
@@ -15,7 +13,6 @@ import io.backspool.internal.io.IoTask;
 import io.backspool.internal.log.ParallelScan;
 import io.backspool.internal.query.ArchiveInternals;
 import io.backspool.model.Order;
-import io.backspool.model.PartitionSummary;
 import io.backspool.model.TimestampType;
 import io.backspool.spi.RemoteStorage;
 import java.io.IOException;
@@ -24,41 +21,21 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** What a bucket costs in requests, time and memory, on a forked S3 server with 30 ms added to each request. */
+/** What reading a bucket costs in requests, time and memory, on a forked S3 server with 30 ms added to each request. */
 final class BucketSuite implements Suite {
-    private static final Duration LATENCY = Duration.ofMillis(30);
+    static final Duration LATENCY = Duration.ofMillis(30);
     private static final int DOWNLOADS = 16;
     private static final int WINDOW_REQUESTS = 6;
     private static final int MANY = 1000;
-    /** One partition at the sink's full pace then makes objects too large to be merged, as a busy one does in a minute. */
-    private static final int UPLOAD_INTERVAL_MILLIS = 2000;
-
-    private final boolean withSink;
-
-    /** Where the sink's uploads go while it is timed. */
-    private enum Uploads {
-        NONE,
-        /** To the proxy, which passes them on afterwards: a real bucket takes none of the worker's CPU either. */
-        DEFERRED,
-        TO_SERVER
-    }
-
-    BucketSuite(boolean withSink) {
-        this.withSink = withSink;
-    }
 
     @Override
     @SuppressWarnings("try") // The credentials are only in force.
@@ -84,11 +61,6 @@ final class BucketSuite implements Suite {
                     upload(dir.resolve("random"), url + "/random"),
                     records);
             manyPartitions(lab, dir.resolve("many"), Bucket.at(url + "/many"));
-            if (withSink) {
-                try (SinkRig rig = new SinkRig(lab.checkout(), dir, proxy.environment())) {
-                    sink(lab, rig, proxy, url);
-                }
-            }
         }
     }
 
@@ -225,8 +197,12 @@ final class BucketSuite implements Suite {
         }
     }
 
+    static Orders inManyPartitions(Lab lab) {
+        return new Orders(lab.scaled(12_000_000), Math.min(MANY, lab.scaled(100 * MANY)));
+    }
+
     private static void manyPartitions(Lab lab, Path store, Bucket bucket) throws IOException, InterruptedException {
-        Orders orders = new Orders(lab.scaled(12_000_000), Math.min(MANY, lab.scaled(100 * MANY)));
+        Orders orders = inManyPartitions(lab);
         orders.store(store);
         String name = String.format(Locale.ROOT, "%,d partitions, ", orders.partitions());
         double uploading = LiveMemory.peakMebibytes(() ->
@@ -242,88 +218,5 @@ final class BucketSuite implements Suite {
                 () -> Lab.check("The records of a scan", count(bucket.path(), Query.allTopics()), orders.records()));
         lab.fact(name + "merged scan: peak live heap", Samples.format(reading) + " MiB");
         Lab.remove(store);
-    }
-
-    private static void sink(Lab lab, SinkRig rig, S3Proxy proxy, String url) throws IOException, InterruptedException {
-        Orders orders = new Orders(lab.scaled(10_000_000), 1);
-        rig.fill(orders);
-        Map<Uploads, Samples> costs = new EnumMap<>(Uploads.class);
-        List<Uploads> turns = new ArrayList<>(List.of(Uploads.values()));
-        // The first round warms the worker and the server up.
-        for (int round = -1; round < lab.rounds(); round++) {
-            for (Uploads uploads : round < 0 ? List.of(Uploads.TO_SERVER) : turns) {
-                proxy.deferUploads(uploads == Uploads.DEFERRED);
-                OptionalDouble cost = uploads == Uploads.NONE
-                        ? rig.archive(orders, Map.of()).nanosPerRecord()
-                        : archiveAndUpload(rig, orders, Bucket.at(url + "/" + uploads + round));
-                if (cost.isEmpty()) {
-                    lab.fact(
-                            "the sink's pace while it uploads",
-                            "NOT MEASURED: a round had under three commits. Raise --scale.");
-                    return;
-                }
-                if (round >= 0) {
-                    costs.computeIfAbsent(uploads, none -> new Samples()).add(cost.getAsDouble());
-                }
-            }
-            Collections.rotate(turns, 1);
-        }
-        proxy.deferUploads(false);
-        Samples theirs = requireNonNull(costs.get(Uploads.NONE));
-        Samples deferred = requireNonNull(costs.get(Uploads.DEFERRED));
-        Samples sharing = requireNonNull(costs.get(Uploads.TO_SERVER));
-        lab.compare("the sink's pace while it uploads every 2 s", "ns/record", deferred, "no bucket", theirs, 0.85);
-        lab.compare(
-                "the same, with the server's work on its cores", "ns/record", sharing, "no bucket", theirs, Double.NaN);
-
-        Map<String, String> idle = new HashMap<>(uploadingTo(Bucket.at(url + "/idle")));
-        idle.putAll(Map.of("retention.check.interval.ms", "1000", "source.check.interval.ms", "1000"));
-        rig.archive(orders, idle, () -> {
-            // The last checks of the source are still to be uploaded.
-            Thread.sleep(3L * UPLOAD_INTERVAL_MILLIS);
-            proxy.clearRequests();
-            Thread.sleep(5L * UPLOAD_INTERVAL_MILLIS);
-            int requests = proxy.requests().size();
-            lab.judge(
-                    "an idle partition, in 5 intervals",
-                    "requests",
-                    Integer.toString(requests),
-                    "",
-                    "none",
-                    requests == 0);
-        });
-    }
-
-    /** The nanoseconds for each record. The bucket is then read back, from the server. */
-    private static OptionalDouble archiveAndUpload(SinkRig rig, Orders orders, Bucket bucket)
-            throws IOException, InterruptedException {
-        SinkRig.Drain drain = rig.archive(orders, uploadingTo(bucket), () -> awaitUpload(bucket, orders));
-        orders.checkStored(bucket.path());
-        // The server's writeback would otherwise fall into the next turn.
-        try (RemoteStorage storage =
-                BucketAddress.parse(bucket.toString(), Map.of()).open()) {
-            storage.delete(
-                    storage.list("").stream().map(RemoteStorage.Entry::key).toList());
-        }
-        return drain.nanosPerRecord();
-    }
-
-    private static void awaitUpload(Bucket bucket, Orders orders) throws IOException, InterruptedException {
-        try (Archive archive = Archive.open(bucket.path())) {
-            for (int seconds = 0;
-                    archive.partitions().stream()
-                                    .mapToLong(PartitionSummary::records)
-                                    .sum()
-                            < orders.records();
-                    seconds++) {
-                Lab.check("The minutes that the upload is behind", seconds / 60, 0);
-                Thread.sleep(1000);
-            }
-        }
-    }
-
-    private static Map<String, String> uploadingTo(Bucket bucket) {
-        return Map.of(
-                "remote.url", bucket.toString(), "remote.upload.interval.ms", Integer.toString(UPLOAD_INTERVAL_MILLIS));
     }
 }

@@ -100,6 +100,10 @@ final class SinkRig implements Closeable {
         }
     }
 
+    long workerPid() {
+        return worker.pid();
+    }
+
     Drain discard(Orders orders) throws IOException, InterruptedException {
         return drain(orders, Map.of("connector.class", DISCARDING), () -> {});
     }

@@ -82,10 +82,20 @@ class ForkingSuitesIT {
     @Test
     void bucketSuiteRunsToItsLastRow() throws Exception {
         try (Lab lab = lab()) {
-            new BucketSuite(Boolean.getBoolean("backspool.full")).run(lab);
+            new BucketSuite().run(lab);
         }
 
         assertThat(table.toString(UTF_8)).contains("at most 6 met", "merged scan: peak live heap");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "backspool.full", matches = "true")
+    void uploadSuiteRunsToItsLastRow() throws Exception {
+        try (Lab lab = lab()) {
+            new UploadSuite().run(lab);
+        }
+
+        assertThat(table.toString(UTF_8)).contains("none met", "the worker's peak live heap");
     }
 
     @Test
