@@ -19,6 +19,8 @@ import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An interrupt ends the replay of the thread that gets it. The archive, whose open files are shared, goes on. */
 class InterruptedReaderTest {
@@ -56,11 +58,14 @@ class InterruptedReaderTest {
         assertThat(warnings).isEmpty();
     }
 
-    @Test
-    void interruptsAtAnyMomentLeaveOtherReadersExact() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void interruptsAtAnyMomentLeaveOtherReadersExact(boolean inBucket, @TempDir Path backup) throws Exception {
+        Bucket bucket = Bucket.at(backup.toUri().toString());
+        bucket.sync(store);
         for (int round = 0; round < 30; round++) {
             // A new archive has yet to open its logs and map its indexes, so interrupts meet those calls too.
-            try (Archive archive = Archive.open(List.of(store), warnings::add)) {
+            try (Archive archive = Archive.open(List.of(inBucket ? bucket.path() : store), warnings::add)) {
                 int from = round * 150;
                 FutureTask<Boolean> victim = new FutureTask<>(() -> readUntilInterrupted(archive, from));
                 FutureTask<List<ArchivedRecord>> other = new FutureTask<>(() -> window(archive, from));

@@ -3,6 +3,7 @@ package io.backspool.internal.providers;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -63,13 +64,14 @@ final class FileBucket {
 
     /** Words a failure for the user. The JDK's own messages are often no more than a path. */
     IOException failure(String action, Path path, IOException cause) throws IOException {
+        if (cause instanceof ClosedByInterruptException) {
+            return new InterruptedIOException("Cannot " + action + " " + path + ": interrupted.");
+        }
         check();
         String reason = cause.getMessage();
         if (cause instanceof AccessDeniedException) {
             reason = "permission denied for " + reason + ". Give the user " + System.getProperty("user.name")
                     + " access";
-        } else if (cause instanceof ClosedByInterruptException) {
-            reason = "interrupted";
         } else if (cause instanceof FileSystemException failure) {
             reason = failure.getReason() == null ? cause.toString() : failure.getReason();
         }

@@ -2,7 +2,6 @@ package io.backspool.internal.remote;
 
 import io.backspool.internal.config.BucketAddress;
 import io.backspool.internal.io.Closeables;
-import io.backspool.internal.io.IoTask;
 import io.backspool.internal.log.ArchiveSource;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.StoreMarker;
@@ -43,7 +42,7 @@ public final class BucketSource implements ArchiveSource {
     /** What the listing shows of a partition: the stamp of its catalog, and the IDs of all that it has had. */
     private record Listed(String stamp, Set<String> catalogIds) {}
 
-    private record Fetched(BucketPartition partition, Listed listed, IoTask<List<LogSnapshot>> logs) {}
+    private record Fetched(BucketPartition partition, Listed listed, SharedFetch<List<LogSnapshot>> logs) {}
 
     private BucketSource(OpenBucket bucket) {
         this.bucket = bucket;
@@ -165,7 +164,7 @@ public final class BucketSource implements ArchiveSource {
         }
         BucketPartition partition = known == null ? new BucketPartition(bucket, name) : known.partition;
         Fetched started =
-                new Fetched(partition, listed, IoTask.fetch(bucket.background(), () -> read(partition, listed)));
+                new Fetched(partition, listed, new SharedFetch<>(bucket.background(), () -> read(partition, listed)));
         fetched.put(name, started);
         return started;
     }

@@ -2,7 +2,6 @@ package io.backspool.internal.remote;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.backspool.internal.io.IoTask;
 import io.backspool.internal.segment.ReadContext;
 import io.backspool.internal.segment.SegmentFileNames;
 import io.backspool.spi.RemoteStorage;
@@ -60,14 +59,14 @@ final class RangeCache {
         final String key;
         final long start;
         final int length;
-        private final IoTask<ByteBuffer> content;
+        private final SharedFetch<ByteBuffer> content;
         private boolean reused;
 
         private Piece(String key, long start, int length) {
             this.key = key;
             this.start = start;
             this.length = length;
-            content = IoTask.fetch(background, this::fetch);
+            content = new SharedFetch<>(background, this::fetch);
         }
 
         private ByteBuffer fetch() throws IOException {
@@ -223,7 +222,7 @@ final class RangeCache {
 
     /**
      * How much a cursor that has begun to read may have ahead of it. With the pieces that they are in, all cursors then
-     * need three quarters of the budget, so none loses a piece before it has read it.
+     * need three quarters of the budget, so one seldom loses a piece before it has read it.
      */
     synchronized long share(Object cursor) {
         reading.add(cursor);
