@@ -49,7 +49,7 @@ final class FetchAhead implements SegmentSource {
     /** The cursor that its replay opened next, and reads next unless it reads them side by side. */
     private volatile @Nullable FetchAhead successor;
 
-    /** The cursors that its replay has opened since any of them last read. They share the queue. */
+    /** The cursors that its replay has opened since any of them last read, to be started by the next read. They share the queue. */
     private volatile Queue<FetchAhead> unstarted = new ConcurrentLinkedQueue<>();
 
     private volatile boolean released;
@@ -73,6 +73,7 @@ final class FetchAhead implements SegmentSource {
             pieceBytes = RangeCache.pieceBytes(bytes);
         }
 
+        /** A request is for a whole piece, so the bytes are rounded to the nearest. */
         boolean isLeft() {
             return requests > 0 && bytes > pieceBytes / 2;
         }
@@ -188,14 +189,16 @@ final class FetchAhead implements SegmentSource {
         Place place = new Place(segment.baseOffset(), piece.key, piece.start);
         boolean isFurther = entered == null || place.isAfter(entered);
         bytesRead += bytes;
-        // Among many cursors the pieces are small, and each would in turn wait for its second.
-        boolean startsScan = !scans
-                && (bytesRead >= Math.min(SCAN_BYTES, ranges.firstBytes() / 2) || (isFurther && entered != null));
+        // Among many cursors the pieces are small, and each would in turn wait for its second. The first read must
+        // not be enough, though: until all have read, a share is too large.
+        boolean readsOn = entered != null && (isFurther || bytesRead >= ranges.firstBytes() / 2);
+        boolean startsScan = !scans && (readsOn || bytesRead >= SCAN_BYTES);
         if (isFurther) {
             plans.headMap(segment.baseOffset()).clear();
             leavePiece();
             entered = place;
         } else if (!place.equals(entered)) {
+            // Asking for a piece that lies behind has marked it as needed again.
             ranges.pass(piece.key, piece.start);
         }
         scans |= startsScan;

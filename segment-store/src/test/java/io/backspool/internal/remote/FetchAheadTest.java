@@ -19,25 +19,26 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Cursors that take turns, as in merged order, over far more than their cache holds. */
 class FetchAheadTest {
     private static final int PARTITIONS = 24;
     private static final int RECORDS = 600;
-
-    /** Each cursor's requests are then of 64 KiB. */
-    private static final long CACHE_BYTES = PARTITIONS * (256L << 10);
+    private static final int VALUE_BYTES = 1000;
 
     @TempDir
     Path store;
 
-    @Test
-    void eachAsksAheadWithinItsFirstPieceAndNoByteIsFetchedTwice() throws IOException {
+    @ParameterizedTest
+    @ValueSource(ints = {32 << 10, 64 << 10})
+    void eachAsksAheadWithinItsFirstPieceAndNoByteIsFetchedTwice(int pieceBytes) throws IOException {
         try (MemoryStorage.Server bucket = new MemoryStorage.Server()) {
             upload(bucket);
-            try (BucketSource source = BucketSource.open(BucketAddress.parse(bucket.url, Map.of()), CACHE_BYTES);
+            try (BucketSource source =
+                            BucketSource.open(BucketAddress.parse(bucket.url, Map.of()), PARTITIONS * 4L * pieceBytes);
                     SegmentCache cache = new SegmentCache();
                     ReadContext context = new ReadContext(cache, warning -> {}, false)) {
                 List<RecordCursor> cursors = new ArrayList<>();
@@ -47,14 +48,15 @@ class FetchAheadTest {
                             .cursor(context, ReadBounds.ALL));
                 }
 
-                readInTurns(cursors, 0, 40);
+                int inFirstPiece = pieceBytes / VALUE_BYTES * 3 / 4;
+                readInTurns(cursors, 0, inFirstPiece);
                 String last = "range " + bucket.keys(".log").get(PARTITIONS - 1);
                 await().until(() -> List.copyOf(bucket.requests).stream()
                                 .filter(last::equals)
                                 .count()
                         > 1);
 
-                readInTurns(cursors, 40, RECORDS);
+                readInTurns(cursors, inFirstPiece, RECORDS);
                 cursors.forEach(RecordCursor::close);
             }
             assertThat(bucket.rangeBytes)
@@ -68,7 +70,7 @@ class FetchAheadTest {
         try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of("compression.type", "none"))) {
             for (int i = 0; i < PARTITIONS * RECORDS; i++) {
                 writer.append(ArchivedRecord.builder("orders", i / RECORDS)
-                        .value(new byte[1000])
+                        .value(new byte[VALUE_BYTES])
                         .build());
             }
         }
