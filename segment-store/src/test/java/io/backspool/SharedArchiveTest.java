@@ -3,10 +3,15 @@ package io.backspool;
 import static io.backspool.SampleStores.records;
 import static io.backspool.SampleStores.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.backspool.internal.io.BackgroundThreads;
+import io.backspool.internal.io.IoTask;
 import io.backspool.model.ArchivedRecord;
 import io.backspool.model.Order;
+import io.backspool.model.RecordVisitor;
+import io.backspool.model.ReplayedRecord;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,11 +20,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,6 +77,63 @@ class SharedArchiveTest {
         fill(4, 4 * 4000, 1000);
         assertThat(ForkedJvm.run(scratch, new ForkedJvm.Limits("64m", 1024), Replays.class, store, Order.MERGED, false))
                 .isEqualTo(REPLAYS * 4 * 4000 + " records");
+    }
+
+    @Test
+    void followersOfABucketKeepNoScanBuffersWhileTheyWait(@TempDir Path backup)
+            throws IOException, InterruptedException {
+        Random random = new Random(1);
+        byte[] noise = new byte[150];
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
+            for (int i = 0; i < 20_000; i++) {
+                random.nextBytes(noise);
+                writer.append(ArchivedRecord.builder("orders", 0)
+                        .value(Arrays.copyOf(noise, 1000))
+                        .build());
+            }
+        }
+        Bucket.at(backup.toUri().toString()).sync(store);
+
+        String mebibytes = ForkedJvm.run(scratch, new ForkedJvm.Limits("512m", 1024), Followers.class, backup.toUri());
+
+        assertThat(Integer.parseInt(mebibytes)).isLessThan(REPLAYS);
+    }
+
+    /** Prints by how many MiB the live heap has grown from one follower that has caught up to many. */
+    static final class Followers {
+        public static void main(String[] args) throws IOException {
+            try (Archive archive = Archive.open(Bucket.at(args[0]).path())) {
+                catchUp(archive);
+                long before = liveBytes();
+                for (int i = 0; i < REPLAYS; i++) {
+                    catchUp(archive);
+                }
+                System.out.println((liveBytes() - before) >> 20);
+            }
+        }
+
+        private static void catchUp(Archive archive) throws IOException {
+            Replay replay = archive.replay(Query.allTopics().follow());
+            CountDownLatch caughtUp = new CountDownLatch(1);
+            IoTask<?> following = IoTask.start(
+                    BackgroundThreads.pool("follower", 1),
+                    () -> replay.scan(new RecordVisitor() {
+                        @Override
+                        public void visit(ReplayedRecord record) {}
+
+                        @Override
+                        public void idle() {
+                            caughtUp.countDown();
+                        }
+                    }));
+            await().until(() -> caughtUp.getCount() == 0 || following.isDone());
+            assertThat(following.isDone()).isFalse();
+        }
+
+        private static long liveBytes() {
+            System.gc();
+            return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        }
     }
 
     /** Takes a record from each replay in turn, so that all hold their memory at once. */

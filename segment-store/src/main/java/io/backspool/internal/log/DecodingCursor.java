@@ -91,7 +91,7 @@ public abstract class DecodingCursor implements RecordCursor, BatchCursor {
     }
 
     /**
-     * Lets a scan judge the records ahead of this cursor. From then on {@link #next} shows each record with its verdict,
+     * Lets a scan decompress and judge the records ahead of this cursor. From then on {@link #next} shows each record with its verdict,
      * if it has one yet, and may leave out any that do not match unless they are all to be kept. A cursor that
      * takes turns with others shows some now and then, so that its turn ends.
      */

@@ -57,7 +57,6 @@ public final class ParallelScan implements AutoCloseable {
     private final ReadContext context;
     private final @Nullable Supplier<Function<StoredRecord, Verdict>> judges;
     private final MemoryBudget.Share share = MemoryBudget.SCANNING.newShare(MAX_HELD_BYTES);
-    private final Queue<FilteredBatches> idleOutputs = new ArrayDeque<>(0);
     private long scannedBytes;
 
     // The monitor guards these.
@@ -65,10 +64,14 @@ public final class ParallelScan implements AutoCloseable {
     private final Set<ScanTask> running = new HashSet<>();
     private final Queue<Scanner> idleScanners = new ArrayDeque<>();
     private final Queue<ByteBuffer> idleInputs = new ArrayDeque<>();
+    private final Queue<FilteredBatches> idleOutputs = new ArrayDeque<>(0);
     private int workers;
 
     /** An unfinished task counts with its input and the largest output, and a finished one with the output it has. */
     private long heldBytes;
+
+    /** The inputs and outputs that wait for the next tasks. */
+    private long idleBytes;
 
     /**
      * A scan that asks for a judge, on any thread, whenever more tasks run at once than before. Without judges, its
@@ -109,22 +112,24 @@ public final class ParallelScan implements AutoCloseable {
         if (oldest != null) {
             run(oldest);
         }
-        return share.allows(heldBytes() + settings.taskBytes() + ScanTask.MAX_OUTPUT_BYTES);
+        return share.allows(bytesWithAnotherTask());
     }
 
-    private synchronized long heldBytes() {
-        return heldBytes;
+    private synchronized long bytesWithAnotherTask() {
+        return heldBytes + Math.max(idleBytes, settings.taskBytes() + ScanTask.MAX_OUTPUT_BYTES);
     }
 
     /** An empty buffer for a task's batches, with its limit at so many bytes. */
     synchronized ByteBuffer inputBuffer(int bytes) {
         ByteBuffer idle = bytes <= settings.taskBytes() ? idleInputs.poll() : null;
+        idleBytes -= idle == null ? 0 : idle.capacity();
         return (idle == null ? ByteBuffer.allocate(Math.max(bytes, settings.taskBytes())) : idle.clear()).limit(bytes);
     }
 
     /** An empty output for a task. Whole batches fill theirs, so those are used again. */
-    FilteredBatches output() {
+    synchronized FilteredBatches output() {
         FilteredBatches idle = idleOutputs.poll();
+        idleBytes -= idle == null ? 0 : idle.capacity();
         return idle == null ? new FilteredBatches(ScanTask.MAX_OUTPUT_BYTES) : idle.clear();
     }
 
@@ -195,13 +200,28 @@ public final class ParallelScan implements AutoCloseable {
     void discard(ScanTask task) {
         task.cancelled = true;
         await(task);
-        synchronized (this) {
-            heldBytes -= task.output.capacity();
-            share.shrinkTo(heldBytes == 0 ? 0 : heldBytes + ScanTask.MAX_OUTPUT_BYTES);
+        takeBack(task.output);
+    }
+
+    /** A follower may have no task for hours, so after the last one nothing is kept. */
+    private synchronized void takeBack(FilteredBatches output) {
+        heldBytes -= output.capacity();
+        if (heldBytes == 0) {
+            releaseBuffers();
+            return;
         }
         if (!filters() && idleOutputs.size() < depth()) {
-            idleOutputs.add(task.output);
+            idleOutputs.add(output);
+            idleBytes += output.capacity();
         }
+        share.shrinkTo(bytesWithAnotherTask());
+    }
+
+    private void releaseBuffers() {
+        idleInputs.clear();
+        idleOutputs.clear();
+        idleBytes = 0;
+        share.close();
     }
 
     private void run(TakenTask taken) {
@@ -239,6 +259,7 @@ public final class ParallelScan implements AutoCloseable {
         heldBytes += taken.task().output.capacity() - taken.input().capacity() - ScanTask.MAX_OUTPUT_BYTES;
         if (taken.input().capacity() == settings.taskBytes()) {
             idleInputs.add(taken.input());
+            idleBytes += taken.input().capacity();
         }
         if (scanner != null) {
             scanner.records().clear();
@@ -255,8 +276,6 @@ public final class ParallelScan implements AutoCloseable {
         while (!idleScanners.isEmpty()) {
             idleScanners.remove().records().close();
         }
-        idleInputs.clear();
-        idleOutputs.clear();
-        share.close();
+        releaseBuffers();
     }
 }

@@ -39,8 +39,11 @@ final class ScanAhead {
     private int taskBytes;
     private long passedBytes;
 
-    /** Whether the last batch shrank to half or less. A task that only decompresses others saves less than it copies. */
-    private boolean compressesWell;
+    /**
+     * Whether the last batch shrank to half or less, and would fit a task's output. A task that only decompresses others
+     * saves less than it copies, or nothing.
+     */
+    private boolean isWorthDecompressing;
 
     /** Where the next task starts. */
     private @Nullable Segment segment;
@@ -75,7 +78,7 @@ final class ScanAhead {
         passedBytes += size;
         if (passedBytes >= 4L * (scan.settings().taskBytes() / TASK_GROWTH)
                 && scan.isLongAfter(size)
-                && (scan.filters() || compressesWell)) {
+                && (scan.filters() || isWorthDecompressing)) {
             startTasks(following);
         }
         ScanTask task = tasks.peek();
@@ -93,7 +96,8 @@ final class ScanAhead {
 
     /** Notes the size of the cursor's current batch, and that of its records. */
     void opened(int storedBytes, int recordBytes) {
-        compressesWell = storedBytes <= recordBytes / 2;
+        isWorthDecompressing =
+                storedBytes <= recordBytes / 2 && BatchHeader.BYTES + recordBytes <= ScanTask.MAX_OUTPUT_BYTES;
     }
 
     private void retire(ScanTask task) {

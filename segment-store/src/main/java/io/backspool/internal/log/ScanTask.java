@@ -64,14 +64,14 @@ final class ScanTask {
             if (BatchHeader.maxTimestamp(input, at) >= scope.bounds().minTimestamp()) {
                 goesOn = !Thread.currentThread().isInterrupted()
                         && BatchHeader.checksumMatches(input, at, crc)
-                        && (BatchHeader.isControl(input, at) || filter(input, at, records, record, judge, stopped));
+                        && (BatchHeader.isControl(input, at) || copy(input, at, records, record, judge, stopped));
             }
         }
         nanos = System.nanoTime() - start;
     }
 
     /** Copies what the cursor needs of one batch, and returns whether to go on with the next. */
-    private boolean filter(
+    private boolean copy(
             ByteBuffer input,
             int at,
             RecordDecoder records,
