@@ -9,6 +9,7 @@ import io.backspool.cluster.S3Endpoint;
 import io.backspool.cluster.S3Proxy;
 import io.backspool.cluster.S3Server;
 import io.backspool.internal.config.BucketAddress;
+import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.io.IoTask;
 import io.backspool.internal.log.ParallelScan;
 import io.backspool.internal.query.ArchiveInternals;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,6 +38,8 @@ final class BucketSuite implements Suite {
     private static final int DOWNLOADS = 16;
     private static final int WINDOW_REQUESTS = 6;
     private static final int MANY = 1000;
+
+    private record Contestant(Samples seconds, IoRunnable work) {}
 
     @Override
     @SuppressWarnings("try") // The credentials are only in force.
@@ -132,21 +136,22 @@ final class BucketSuite implements Suite {
         Samples theirs = new Samples();
         Samples serial = new Samples();
         Samples local = new Samples();
-        long bytes = 0;
-        // The first round warms both up.
+        List<Contestant> turns = new ArrayList<>(List.of(
+                new Contestant(theirs, () -> download(bucket)),
+                new Contestant(ours, () -> scanAll(bucket.path(), ParallelScan.Settings.DEFAULT, records)),
+                new Contestant(serial, () -> scanAll(bucket.path(), ParallelScan.Settings.SERIAL, records)),
+                new Contestant(local, () -> scanAll(store, ParallelScan.Settings.DEFAULT, records))));
+        long bytes = download(bucket);
+        // The first round warms all up.
         for (int round = -1; round < lab.rounds(); round++) {
-            long start = System.nanoTime();
-            bytes = download(bucket);
-            double downloading = (System.nanoTime() - start) / 1e9;
-            double scanning = seconds(bucket.path(), ParallelScan.Settings.DEFAULT, records);
-            double onOneThread = seconds(bucket.path(), ParallelScan.Settings.SERIAL, records);
-            double locally = seconds(store, ParallelScan.Settings.DEFAULT, records);
-            if (round >= 0) {
-                theirs.add(downloading);
-                ours.add(scanning);
-                serial.add(onOneThread);
-                local.add(locally);
+            for (Contestant contestant : turns) {
+                long start = System.nanoTime();
+                contestant.work.run();
+                if (round >= 0) {
+                    contestant.seconds.add((System.nanoTime() - start) / 1e9);
+                }
             }
+            Collections.rotate(turns, 1);
         }
         lab.compare(
                 String.format(Locale.ROOT, "scan of %,d MB, %s", bytes / 1_000_000, name),
@@ -160,10 +165,8 @@ final class BucketSuite implements Suite {
         Lab.remove(store);
     }
 
-    private static double seconds(Path store, ParallelScan.Settings threads, long records) throws IOException {
-        long start = System.nanoTime();
+    private static void scanAll(Path store, ParallelScan.Settings threads, long records) throws IOException {
         Lab.check("The records of a scan", count(store, Query.allTopics().order(Order.OFFSET), threads), records);
-        return (System.nanoTime() - start) / 1e9;
     }
 
     /** Lists the logs, and fetches them with the same client in ranges of 8 MiB, as AWS's own tools do. It reads no byte. */
