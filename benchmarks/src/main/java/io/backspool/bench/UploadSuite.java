@@ -26,6 +26,9 @@ final class UploadSuite implements Suite {
     /** One partition at the sink's full pace then makes objects too large to be merged, as a busy one does in a minute. */
     private static final int UPLOAD_INTERVAL_MILLIS = 2000;
 
+    /** Until then, the worker's JIT compiler takes a second or more of each turn that uploads. */
+    private static final int WARM_UP_ROUNDS = 2;
+
     private static final int PATIENCE_SECONDS = 300;
 
     /** Where the sink's uploads go while it is timed. */
@@ -60,9 +63,8 @@ final class UploadSuite implements Suite {
             throws IOException, InterruptedException {
         Map<Uploads, Samples> costs = new EnumMap<>(Uploads.class);
         List<Uploads> turns = new ArrayList<>(List.of(Uploads.values()));
-        // The first round warms the worker and the server up.
-        for (int round = -1; round < lab.rounds(); round++) {
-            for (Uploads uploads : round < 0 ? List.of(Uploads.TO_SERVER) : turns) {
+        for (int round = -WARM_UP_ROUNDS; round < lab.rounds(); round++) {
+            for (Uploads uploads : turns) {
                 proxy.deferUploads(uploads == Uploads.DEFERRED);
                 OptionalDouble cost = uploads == Uploads.NONE
                         ? rig.archive(orders, Map.of()).nanosPerRecord()
