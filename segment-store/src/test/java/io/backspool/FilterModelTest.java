@@ -72,7 +72,7 @@ class FilterModelTest {
 
     static IntStream seeds() {
         return IntStream.range(
-                0, Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 200 : 4));
+                0, Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 200 : 6));
     }
 
     @AfterAll

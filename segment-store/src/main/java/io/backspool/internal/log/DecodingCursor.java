@@ -9,6 +9,7 @@ import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,15 +92,16 @@ public abstract class DecodingCursor implements RecordCursor, BatchCursor {
     }
 
     /**
-     * Lets a scan decompress and judge the records ahead of this cursor. From then on {@link #next} shows each record with its verdict,
-     * if it has one yet, and may leave out any that do not match unless they are all to be kept. A cursor that
-     * takes turns with others shows some now and then, so that its turn ends.
+     * Lets a scan decompress and judge the records ahead of this cursor. From then on {@link #next} shows each record with
+     * its verdict, if it has one yet, and may leave out any that does not match, unless its offset is one to be kept.
      */
-    public final void scanAhead(ParallelScan scan, boolean keepsRejected, boolean takesTurns) {
+    public final void scanAhead(ParallelScan scan, LongPredicate keepsRejected) {
         ahead = new ScanAhead(
                 scan,
-                new ScanTask.Scope(record.location(), bounds, decoder -> keepsRejected || needsRejected(decoder)),
-                takesTurns);
+                new ScanTask.Scope(
+                        record.location(),
+                        bounds,
+                        decoder -> keepsRejected.test(decoder.offset()) || needsRejected(decoder)));
     }
 
     @Override

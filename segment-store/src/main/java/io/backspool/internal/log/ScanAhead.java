@@ -28,14 +28,9 @@ final class ScanAhead {
 
     private static final int TASKS_PER_PAUSE = 64;
 
-    /** A cursor that takes turns decodes one batch in so many itself. */
-    private static final int BATCHES_PER_TURN = 64;
-
     private final ParallelScan scan;
     private final ScanTask.Scope scope;
     private final Queue<ScanTask> tasks = new ArrayDeque<>(0);
-    private final boolean takesTurns;
-    private long batches;
     private int taskBytes;
     private long passedBytes;
 
@@ -53,8 +48,7 @@ final class ScanAhead {
     /** No task starts until the cursor is past this position. */
     private long pausedUntil;
 
-    ScanAhead(ParallelScan scan, ScanTask.Scope scope, boolean takesTurns) {
-        this.takesTurns = takesTurns;
+    ScanAhead(ParallelScan scan, ScanTask.Scope scope) {
         this.scan = scan;
         this.scope = scope;
         taskBytes = scan.settings().taskBytes();
@@ -82,7 +76,7 @@ final class ScanAhead {
             startTasks(following);
         }
         ScanTask task = tasks.peek();
-        if (task == null || task.firstOffset > baseOffset || (takesTurns && ++batches % BATCHES_PER_TURN == 0)) {
+        if (task == null || task.firstOffset > baseOffset) {
             return null;
         }
         scan.await(task);

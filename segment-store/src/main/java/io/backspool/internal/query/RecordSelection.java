@@ -67,7 +67,8 @@ final class RecordSelection implements FilteringCursor.Filter {
      *     that do not match
      */
     void scanAhead(DecodingCursor cursor, boolean isCompared) {
-        cursor.scanAhead(scan, isCompared, query.order == Order.TIME);
+        boolean takesTurns = query.order == Order.TIME;
+        cursor.scanAhead(scan, offset -> isCompared || (takesTurns && TimeOrderCursor.endsTurn(offset)));
     }
 
     /** The candidates among a generation's records. */

@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sorts generations by timestamp, generation and offset. It always reads on in the generation whose unread records may
  * be earliest, and gives out a record once no unread one can precede it. So it holds only as much as the timestamps are
- * disordered. Records that a filter drops count towards a turn, so an early match need not wait while another
- * generation is searched to its end.
+ * disordered. A turn may end at a record that a filter drops, so an early match need not wait while another generation
+ * is searched to its end.
  */
 final class TimeOrderCursor implements RecordCursor {
-    private static final int RECORDS_PER_TURN = 128;
+    /** A prime, so that offsets which advance in steps meet its multiples too. */
+    private static final int RECORDS_PER_TURN = 127;
 
     private final ReadContext context;
     private final List<RecordCursor> generations;
@@ -42,6 +43,14 @@ final class TimeOrderCursor implements RecordCursor {
         this.generations = generations;
         copier = new RecordCopier(context);
         sorter = new ExternalSorter(memoryBytes);
+    }
+
+    /**
+     * Whether a turn ends at an offset even if its record does not match. Other threads, which drop such records, keep
+     * these, so that the turns are the same however much they have helped.
+     */
+    static boolean endsTurn(long offset) {
+        return offset % RECORDS_PER_TURN == 0;
     }
 
     @Override
@@ -88,6 +97,9 @@ final class TimeOrderCursor implements RecordCursor {
         /** Whether the generation is on a record that has not been taken yet. */
         private boolean pending;
 
+        /** The offset at which the last turn ended, or 0. */
+        private long turnStart;
+
         Feed(RecordCursor generation, int rank) {
             this.generation = generation;
             this.rank = rank;
@@ -95,16 +107,20 @@ final class TimeOrderCursor implements RecordCursor {
 
         void takeTurn() throws IOException {
             pending = pending || generation.next();
-            for (int count = 0; pending && count < RECORDS_PER_TURN; count++) {
+            for (int taken = 0; pending; pending = generation.next()) {
                 StoredRecord record = generation.record();
-                if (isCandidate.test(record)) {
-                    sorter.add(copier.copy(record, new SortKey(record.timestamp(), rank, record.offset())));
+                boolean isTaken = isCandidate.test(record);
+                if ((isTaken && taken == RECORDS_PER_TURN)
+                        || (record.offset() != turnStart && endsTurn(record.offset()))) {
+                    turnStart = record.offset();
+                    queue();
+                    pending = !generation.park();
+                    return;
                 }
-                pending = generation.next();
-            }
-            if (pending) {
-                queue();
-                pending = !generation.park();
+                if (isTaken) {
+                    sorter.add(copier.copy(record, new SortKey(record.timestamp(), rank, record.offset())));
+                    taken++;
+                }
             }
         }
 
