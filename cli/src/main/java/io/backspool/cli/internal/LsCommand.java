@@ -153,6 +153,9 @@ final class LsCommand implements Callable<Integer> {
         } catch (BadInputException none) {
             return Optional.empty();
         }
+        if (writers.stream().anyMatch(writer -> !writer.damage().isEmpty())) {
+            terminal.warn("Some snapshots cannot be read. `backspool verify` says more.");
+        }
         TopicTotals all = TopicTotals.of(writers).get(0);
         return all.earliest()
                 .flatMap(first -> all.latest()

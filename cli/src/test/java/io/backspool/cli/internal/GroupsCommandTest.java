@@ -365,6 +365,21 @@ class GroupsCommandTest {
     }
 
     @Test
+    void aLostPartitionDoesNotPassForOneThatAGroupHasRead() throws IOException {
+        Path store = store(
+                "store",
+                commit(0, 0, "billing", 3),
+                ArchivedRecord.builder("orders", 0).offset(9));
+        Files.move(store.resolve("orders-0"), store.resolveSibling("gone"));
+
+        Run run = Run.of("groups", "--store", store);
+
+        assertThat(run.exitCode()).isOne();
+        assertThat(run.out()).contains("billing");
+        assertThat(run.err()).contains("orders-0 is damaged");
+    }
+
+    @Test
     void theTableEscapesAGroupsName() throws IOException {
         Path store = store(
                 "store",

@@ -3,6 +3,7 @@ package io.backspool.clusterstate.internal;
 import io.backspool.Archive;
 import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.LogSummary;
+import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
@@ -178,6 +179,13 @@ public final class ArchiveCoverage {
         return generation(commit.topic(), commit.partition(), commit.topicId(), position.time()).stream()
                 .mapToLong(generation -> end(commit.topic(), commit.partition(), generation, commit.topicId()))
                 .findAny();
+    }
+
+    /** What the manifests show to be lost of a partition, whose end may then be too low. */
+    public List<Damage> damage(String topic, int partition) {
+        return copies(topic, partition).stream()
+                .flatMap(copy -> copy.damage().stream())
+                .toList();
     }
 
     private long end(String topic, int partition, int generation, String topicId) {
