@@ -80,9 +80,15 @@ public final class Bucket {
     }
 
     /**
-     * As {@link #sync(Path, Progress)}, and then removes from the bucket what the retention settings do not keep of the
-     * store's partitions, even if it has just been uploaded.
+     * As {@link #sync(Path)}, and then removes from the bucket what the retention settings do not keep of the
+     * store's partitions, even if it has just been uploaded. Of several stores, sync all first: one that has to compare
+     * its records with some that have expired may be set aside.
      */
+    public SyncSummary syncAndExpire(Path store) throws IOException {
+        return syncAndExpire(store, Progress.NONE);
+    }
+
+    /** As {@link #syncAndExpire(Path)}, with progress in partitions. */
     public SyncSummary syncAndExpire(Path store, Progress progress) throws IOException {
         return StoreSync.run(StoreDirectory.open(Disk.local(), store), settings, Uploader.Purpose.SYNC, progress);
     }

@@ -79,10 +79,10 @@ class BucketSyncTest extends BucketFixture {
         long due = plan.stream().mapToLong(Removal::records).sum();
         assertThat(due).isBetween(1L, 299L);
         assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, 0, 300));
-        assertThat(limited.syncAndExpire(store, Progress.NONE).removals()).isEqualTo(plan);
+        assertThat(limited.syncAndExpire(store).removals()).isEqualTo(plan);
         assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, due, 300));
         assertThat(limited.sync(store).removals()).isEmpty();
-        assertThat(backup().syncAndExpire(store, Progress.NONE).removals()).isEmpty();
+        assertThat(backup().syncAndExpire(store).removals()).isEmpty();
     }
 
     @Test

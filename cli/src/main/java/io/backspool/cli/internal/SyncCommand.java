@@ -1,23 +1,23 @@
 package io.backspool.cli.internal;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.backspool.Bucket;
 import io.backspool.internal.config.BucketAddress;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.StoreDirectory;
-import io.backspool.internal.log.TopicPartition;
+import io.backspool.model.BadInputException;
 import io.backspool.model.Removal;
 import io.backspool.model.SyncSummary;
 import io.backspool.text.internal.HumanFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -36,7 +36,10 @@ import picocli.CommandLine.TypeConversionException;
             "  backspool sync --store archive s3://backups/kafka --config retention.ms=31536000000 --expire"
         })
 final class SyncCommand implements Callable<Integer> {
+    private static final Pattern RETENTION = Pattern.compile("(override\\.[^.]+\\.)?retention\\.(ms|bytes|policy)");
+
     private final Terminal terminal;
+    private final Set<String> problems = new HashSet<>();
 
     @Option(
             names = "--store",
@@ -58,7 +61,7 @@ final class SyncCommand implements Callable<Integer> {
     @Option(
             names = "--expire",
             description =
-                    "Remove from the bucket what the retention settings do not keep. Without this, it is only printed.")
+                    "Remove from the bucket what the retention settings do not keep. Without it, sync uploads and prints that plan.")
     private boolean expire;
 
     SyncCommand(Terminal terminal) {
@@ -72,43 +75,60 @@ final class SyncCommand implements Callable<Integer> {
         for (Path store : stores) {
             StoreDirectory.open(Disk.local(), store);
         }
-        long problems = 0;
-        Map<TopicPartition, List<Removal>> plans = new TreeMap<>();
-        long removed = 0;
-        for (Path store : stores.stream().distinct().toList()) {
-            SyncSummary summary;
-            try (ProgressLine progress = ProgressLine.of(terminal, "Uploading", "partitions")) {
-                summary = expire ? bucket.syncAndExpire(store, progress) : bucket.sync(store, progress);
-            }
-            summary.problems().forEach(terminal::warn);
-            problems += summary.problems().size();
-            terminal.say(describe(store, bucket, summary));
-            if (expire) {
-                removed += print(summary.removals());
-            } else {
-                // A later store's plan for a partition includes an earlier one's.
-                plans.putAll(summary.removals().stream()
-                        .collect(groupingBy(step -> new TopicPartition(step.topic(), step.partition()))));
-            }
+        boolean hasRetention = settings.keySet().stream().anyMatch(RETENTION.asMatchPredicate());
+        if (expire && !hasRetention) {
+            throw new BadInputException("--expire needs a retention setting, such as --config retention.ms=31536000000."
+                    + " A bucket does not remember the connector's.");
         }
-        if (expire) {
-            terminal.say("Removed " + HumanFormat.count(removed, "record") + " from " + bucket + ".");
-        } else if (!plans.isEmpty()) {
-            long due = print(plans.values().stream().flatMap(List::stream).toList());
-            terminal.say("Retention would remove " + HumanFormat.count(due, "record") + " from " + bucket
-                    + ". None was removed: add --expire to do it.");
+        List<Path> distinct = stores.stream().distinct().toList();
+        for (Path store : distinct) {
+            terminal.say(describe(store, bucket, sync(bucket, store, false)));
         }
-        if (problems == 0) {
+        if (hasRetention) {
+            applyRetention(bucket, distinct);
+        }
+        if (problems.isEmpty()) {
             return ExitCode.DONE;
         }
-        terminal.error(bucket + " may lack records, because of " + HumanFormat.count(problems, "problem") + " above.");
+        terminal.error(
+                bucket + " may lack records, because of " + HumanFormat.count(problems.size(), "problem") + " above.");
         return ExitCode.FAILED;
     }
 
-    /** Returns the number of records. */
-    private long print(List<Removal> steps) {
-        steps.forEach(step -> terminal.print(RemovalText.of(step, expire)));
-        return steps.stream().mapToLong(Removal::records).sum();
+    private SyncSummary sync(Bucket bucket, Path store, boolean expires) throws IOException {
+        SyncSummary summary;
+        try (ProgressLine progress = ProgressLine.of(terminal, expires ? "Expiring" : "Uploading", "partitions")) {
+            summary = expires ? bucket.syncAndExpire(store, progress) : bucket.sync(store, progress);
+        }
+        for (String problem : summary.problems()) {
+            if (problems.add(problem)) {
+                terminal.warn(problem);
+            }
+        }
+        return summary;
+    }
+
+    /** It follows all uploads, which may merge objects, and may have to compare with records that would expire. */
+    private void applyRetention(Bucket bucket, List<Path> uploaded) throws IOException {
+        // Stores that share a partition each give its plan.
+        Set<Removal> printed = new HashSet<>();
+        for (Path store : uploaded) {
+            for (Removal step : sync(bucket, store, expire).removals()) {
+                if (printed.add(step)) {
+                    terminal.print(RemovalText.of(step, expire));
+                }
+            }
+        }
+        String records =
+                HumanFormat.count(printed.stream().mapToLong(Removal::records).sum(), "record");
+        if (printed.isEmpty()) {
+            terminal.say("Retention has nothing to remove from " + bucket + ".");
+        } else if (expire) {
+            terminal.say("Removed " + records + " from " + bucket + ".");
+        } else {
+            terminal.say("Retention would remove " + records + " from " + bucket
+                    + ". None was removed: add --expire to do it.");
+        }
     }
 
     private static String describe(Path store, Bucket bucket, SyncSummary summary) {

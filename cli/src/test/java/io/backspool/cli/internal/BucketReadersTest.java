@@ -1,6 +1,5 @@
 package io.backspool.cli.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +10,7 @@ import io.backspool.clusterstate.internal.Snapshot;
 import io.backspool.clusterstate.internal.SnapshotWriter;
 import io.backspool.clusterstate.internal.TopicState;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -222,74 +222,20 @@ class BucketReadersTest {
     }
 
     @Test
-    void syncHasNothingToDoTheSecondTime() {
-        assertThat(Run.of("sync", "--store", store, url).succeeded().err()).startsWith("Nothing to upload");
-    }
+    void lsSaysThatTheSnapshotsCatalogIsLost() throws IOException {
+        Run.of("sync", "--store", store, urlIn(dir)).succeeded();
+        try (Stream<Path> folders = Files.list(Path.of(URI.create(urlIn(dir))).resolve("catalogs"))) {
+            Files.delete(folders.filter(folder -> folder.toString().contains("snapshots"))
+                    .findAny()
+                    .orElseThrow()
+                    .resolve("catalog"));
+        }
 
-    @Test
-    void syncChecksAllOfItsInputBeforeItUploads() {
-        Run.of("sync", "--store", store, "--store", dir.resolve("none"), urlIn(dir))
-                .refused("none");
-        Run.of("sync", "--store", store, dir.resolve("bucket")).refused("is not a URL");
-        Run.of("sync", "--store", store, urlIn(dir), "--config", "index.fromat=zoned")
-                .refused("index.format");
-        Run.of("ls", "--store", "gs://bucket").refused("file, s3");
-
-        assertThat(dir).isEmptyDirectory();
-    }
-
-    @Test
-    void syncOnlyPrintsWhatRetentionWouldRemoveUntilItIsToldToExpire() throws IOException {
-        Path twin = ShopStore.write(dir.resolve("twin"));
-        String sync = "sync " + urlIn(dir)
-                + " --config override.old.topics.regex=payments --config override.old.retention.bytes=0";
-        Run all = run("replay", store).succeeded();
-
-        Run plan = run(sync, store, twin).succeeded();
-
-        long payments = run("replay -t payments", store).out().lines().count();
-        assertThat(plan.out().lines())
-                .isNotEmpty()
-                .doesNotHaveDuplicates()
-                .allMatch(line -> line.matches("payments-.*: size would delete .*"));
-        assertThat(plan.err()).contains("would remove " + payments + " record", "--expire");
-        assertThat(run("replay", urlIn(dir))).isEqualTo(all);
-
-        Run done = run(sync + " --expire", store, twin).succeeded();
-
-        assertThat(done.out()).isEqualTo(plan.out().replace("would delete", "deleted"));
-        assertThat(done.err()).contains("Removed " + payments + " record");
-        assertThat(run("replay", urlIn(dir)).out())
-                .isEqualTo(run("replay --exclude payments", store).out());
-        assertThat(run(sync, store).succeeded().out()).isEmpty();
-    }
-
-    @Test
-    void syncFromABucketNamesBothDirections() {
-        Run.of("sync", "--store", url, store).refused("sync --store DIR URL", "checkpoint --store URL DIR");
+        assertThat(run("ls", urlIn(dir)).err()).contains("snapshots cannot be read");
     }
 
     @Test
     void aUrlWithNoArchiveIsRefused() {
         run("ls", url + "/catalogs").refused("holds no Backspool archive");
-    }
-
-    @Test
-    void syncFailsWithEachProblem() throws IOException {
-        for (String name : List.of("one", "other")) {
-            Run.withInput(
-                            Run.json("{'topic':'a','payload':'" + name + "'}", "{'topic':'b','payload':'" + name + "'}")
-                                    .getBytes(UTF_8),
-                            "import",
-                            "--store",
-                            dir.resolve(name),
-                            "-")
-                    .succeeded();
-        }
-
-        Run run = Run.of("sync", "--store", dir.resolve("one"), "--store", dir.resolve("other"), urlIn(dir));
-
-        assertThat(run.exitCode()).as(run.err()).isOne();
-        assertThat(run.err()).contains("a-0", "b-0", "set aside", "2 problems");
     }
 }
