@@ -174,7 +174,7 @@ final class BudgetPlan {
             case LOST_MANIFEST -> "A lost manifest took the retention policy of " + topics + " with it." + override;
             case NOT_UPLOADED ->
                 "The bucket lacks records of " + topics + ". If no connector is uploading them, run backspool sync.";
-            case UNMARKED -> "Release 0.1.0 did not record the retention policy of " + topics + "." + override;
+            case UNMARKED -> "The first release did not record the retention policy of " + topics + "." + override;
         };
     }
 

@@ -42,7 +42,7 @@ public record UploadSettings(
             problems.put(
                     name,
                     name + " cannot be used with the compact policy, which rewrites records. A bucket keeps a compacted"
-                            + " topic's whole history: leave the policy out, or give these topics an override with an"
+                            + " topic's whole history: leave the policy out, or in a connector give these topics an override with an"
                             + " empty remote.url.");
         }
         try {

@@ -36,7 +36,7 @@ public final class LocalPathCheck {
         Matcher url = URL.matcher(text);
         if (url.matches()) {
             String advice = url.group(1).equalsIgnoreCase("file")
-                    ? "Give the path without 'file:'."
+                    ? "Give a local store's path without 'file:'. A bucket's directory is no store, and only `backspool sync` changes it."
                     : "Only a store that is read can be a bucket: give a local path, and upload a store with `backspool sync`.";
             throw new BadInputException("'" + text + "' is a URL or a remote location, not a path. " + advice
                     + " If a local name really ends in a colon, put ./ before it.");

@@ -90,7 +90,7 @@ public final class ManifestRevision {
         return directory.path().resolve(PREFIX + revision);
     }
 
-    /** The state for the first manifest of a copy that has no original. Without a number it would pass for release 0.1.0's. */
+    /** The state for the first manifest of a copy that has no original. Without a number it would pass for the first release's. */
     public static ManifestState first(ManifestState state) {
         return state.withMemo(MEMO, "1");
     }

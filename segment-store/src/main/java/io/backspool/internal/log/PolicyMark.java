@@ -8,7 +8,7 @@ public enum PolicyMark {
     COMPACTED,
     /** It has records from before its manifest was lost, and with it any mark. */
     LOST,
-    /** It has records from release 0.1.0, which left no mark until it had compacted. */
+    /** It has records from the first release, which left no mark until it had compacted. */
     UNMARKED,
     /** As {@link #UNMARKED}, but a writer has since archived it under other policies. */
     ADOPTED,
@@ -49,7 +49,7 @@ public enum PolicyMark {
         return noting(state, LOST_MEMO);
     }
 
-    /** A manifest's state, with a memo if release 0.1.0 wrote it, which the next manifest would no longer show. */
+    /** A manifest's state, with a memo if the first release wrote it, which the next manifest would no longer show. */
     static ManifestState notingRelease(ManifestState state) {
         return ManifestRevision.of(state) == 0 ? noting(state, UNMARKED_MEMO) : state;
     }

@@ -46,7 +46,8 @@ record BucketLocation(Path store, TopicPartition name, int generation, String pr
 
     @Override
     public String missingAdvice() {
-        return "Put back an earlier version of it, or give the partition up by deleting it and all under "
+        return "Put back an earlier version of it, or give the partition up by deleting all under "
+                + store.resolve(BucketKeys.CATALOGS + name) + "/, "
                 + store.resolve(BucketKeys.markers(name)) + "/ and " + store.resolve(BucketKeys.SEGMENTS + name)
                 + "/.";
     }

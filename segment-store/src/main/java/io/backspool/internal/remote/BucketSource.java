@@ -62,11 +62,10 @@ public final class BucketSource implements ArchiveSource {
         try {
             source.list();
             if (source.listing.isEmpty()) {
-                throw new BadInputException(
-                        address + " holds no Backspool archive: "
-                                + (source.bucket.storage().get(StoreMarker.NAME).isPresent()
-                                        ? "it is a store's directory, or a copy of one. Name a store by its local path."
-                                        : "nothing has been uploaded under that URL. Compare it with the connector's remote.url."));
+                throw new BadInputException(address + " holds no Backspool archive: "
+                        + (source.bucket.storage().get(StoreMarker.NAME).isPresent()
+                                ? "it is a store's directory, or a copy of one. Name a store by its local path."
+                                : "there is no catalog under that URL. Compare it with the connector's remote.url."));
             }
             return source;
         } catch (IOException | RuntimeException e) {
@@ -179,7 +178,7 @@ public final class BucketSource implements ArchiveSource {
                 .filter(id -> !id.equals(BucketKeys.hex(catalog.id())))
                 .map(id -> partition.name() + " has lost an earlier catalog, so the records under "
                         + path().resolve(BucketKeys.SEGMENTS + partition.name() + "/" + id)
-                        + " are not read. To give them up,"
+                        + " are not read. To get them back, `backspool checkpoint` the bucket, put back the catalog's last version from before the loss, and `backspool sync` the copy. To give them up,"
                         + " delete those objects and " + path().resolve(BucketKeys.markers(partition.name()) + id)
                         + ".")
                 .toList();

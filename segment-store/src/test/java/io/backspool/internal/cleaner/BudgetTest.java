@@ -222,7 +222,7 @@ class BudgetTest {
 
         assertThat(cleanToBudget(Map.of()))
                 .hasSize(2)
-                .allMatch(reason -> reason.contains("0.1.0 did not record the retention policy of old"));
+                .allMatch(reason -> reason.contains("The first release did not record the retention policy of old"));
         try (Import load = Import.begin(store, Map.of())) {
             load.add(ArchivedRecord.builder("old", 0).build());
             load.commit();

@@ -17,7 +17,7 @@ import java.util.Map;
 public final class ReleasedManifests {
     private ReleasedManifests() {}
 
-    /** Leaves no memo and no revision, as release 0.1.0 does. */
+    /** Leaves no memo and no revision, as the first release does. */
     public static void rewrite(Path store, TopicPartition partition) throws IOException {
         GenerationDirectory directory = StoreDirectory.open(Disk.local(), store).generation(partition, 0);
         write(directory, state(directory).segments());
