@@ -6,12 +6,12 @@ import io.backspool.internal.config.StoreSettings;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.upload.StoreSync;
-import io.backspool.internal.upload.Uploader;
 import io.backspool.model.BadInputException;
 import io.backspool.model.Progress;
 import io.backspool.model.SyncSummary;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.Map;
 
 /**
@@ -45,8 +45,8 @@ public final class Bucket {
     }
 
     /**
-     * The same, with its provider's settings, such as {@code remote.s3.endpoint}. An upload also heeds {@code
-     * index.format}, and {@link #syncAndExpire} the retention settings.
+     * The same, with its provider's settings, such as {@code remote.s3.endpoint}. {@link #sync} also heeds {@code
+     * index.format} and the retention settings.
      *
      * @throws BadInputException also if a setting is unknown or wrong
      */
@@ -64,8 +64,7 @@ public final class Bucket {
 
     /**
      * Uploads what the bucket lacks of a store. It takes no partition's lock, so it works beside a connector, and beside
-     * other uploads. After a failure, a second call goes on where this one stopped. It expires no record: the summary
-     * only says what the retention settings would.
+     * other uploads. After a failure, a second call goes on where this one stopped.
      *
      * @throws BadInputException if there is no store, or the bucket does not enforce conditional writes
      */
@@ -75,22 +74,7 @@ public final class Bucket {
 
     /** As {@link #sync(Path)}, with progress in partitions. */
     public SyncSummary sync(Path store, Progress progress) throws IOException {
-        return StoreSync.run(
-                StoreDirectory.open(Disk.local(), store), settings, Uploader.Purpose.SYNC_WITHOUT_EXPIRY, progress);
-    }
-
-    /**
-     * As {@link #sync(Path)}, and then removes from the bucket what the retention settings do not keep of the
-     * store's partitions, even if it has just been uploaded. Of several stores, sync all first: one that has to compare
-     * its records with some that have expired may be set aside.
-     */
-    public SyncSummary syncAndExpire(Path store) throws IOException {
-        return syncAndExpire(store, Progress.NONE);
-    }
-
-    /** As {@link #syncAndExpire(Path)}, with progress in partitions. */
-    public SyncSummary syncAndExpire(Path store, Progress progress) throws IOException {
-        return StoreSync.run(StoreDirectory.open(Disk.local(), store), settings, Uploader.Purpose.SYNC, progress);
+        return StoreSync.run(StoreDirectory.open(Disk.local(), store), settings, InstantSource.system(), progress);
     }
 
     /** The URL. */

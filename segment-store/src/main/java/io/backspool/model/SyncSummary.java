@@ -13,9 +13,6 @@ public interface SyncSummary {
     /** The size of the logs that were sent. */
     long bytes();
 
-    /** What could not be uploaded, and why, in words. If there is nothing, the bucket has all that the store had, less what has expired. */
+    /** What could not be uploaded, and why, in words. If there is nothing, the bucket has all that the store had. */
     List<String> problems();
-
-    /** What the bucket's retention settings do not keep of these partitions. Only {@code Bucket.syncAndExpire} has removed it. */
-    List<Removal> removals();
 }

@@ -115,21 +115,21 @@ final class GroupsOptions {
                         positions.current().stream(), deleted ? positions.deleted().stream() : Stream.empty())
                 .map(position -> new Row(position, coverage.end(position)))
                 .toList();
-        return new Answer(rows, withDamage(positions, rows, coverage), true);
+        return new Answer(rows, withLosses(positions, rows, coverage), true);
     }
 
-    private static GroupPositions withDamage(GroupPositions positions, List<Row> rows, ArchiveCoverage coverage) {
-        Stream<String> damaged = rows.stream()
+    private static GroupPositions withLosses(GroupPositions positions, List<Row> rows, ArchiveCoverage coverage) {
+        Stream<String> lost = rows.stream()
+                .filter(row -> coverage.hasLost(row.position()))
                 .map(Row::commit)
-                .filter(commit ->
-                        !coverage.damage(commit.topic(), commit.partition()).isEmpty())
-                .map(commit -> "The archive's " + commit.topic() + "-" + commit.partition()
-                        + " is damaged, so a group may be further behind than is shown. `backspool verify` says more.")
+                .map(
+                        commit -> "The archive's " + commit.topic() + "-" + commit.partition()
+                                + " has been deleted, so a group may be further behind than is shown. `backspool verify` says more.")
                 .distinct();
         return new GroupPositions(
                 positions.current(),
                 positions.deleted(),
-                Stream.concat(positions.problems().stream(), damaged).toList(),
+                Stream.concat(positions.problems().stream(), lost).toList(),
                 positions.warnings());
     }
 

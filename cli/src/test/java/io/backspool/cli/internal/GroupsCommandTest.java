@@ -376,7 +376,7 @@ class GroupsCommandTest {
 
         assertThat(run.exitCode()).isOne();
         assertThat(run.out()).contains("billing");
-        assertThat(run.err()).contains("orders-0 is damaged");
+        assertThat(run.err()).contains("orders-0 has been deleted");
     }
 
     @Test

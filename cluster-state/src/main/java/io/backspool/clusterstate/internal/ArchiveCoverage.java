@@ -3,7 +3,6 @@ package io.backspool.clusterstate.internal;
 import io.backspool.Archive;
 import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.LogSummary;
-import io.backspool.model.Damage;
 import io.backspool.model.DamageException;
 import io.backspool.model.Note;
 import io.backspool.model.PartitionSummary;
@@ -181,11 +180,13 @@ public final class ArchiveCoverage {
                 .findAny();
     }
 
-    /** What the manifests show to be lost of a partition, whose end may then be too low. */
-    public List<Damage> damage(String topic, int partition) {
-        return copies(topic, partition).stream()
-                .flatMap(copy -> copy.damage().stream())
-                .toList();
+    /** Whether a store has lost the generation that a commit was made in, or a later one that may have been it. */
+    public boolean hasLost(GroupPosition position) {
+        Commit commit = position.commit();
+        int generation = generation(commit.topic(), commit.partition(), commit.topicId(), position.time())
+                .orElse(0);
+        return copies(commit.topic(), commit.partition()).stream()
+                .anyMatch(copy -> copy.generation() >= generation && LogSummary.isDeleted(copy));
     }
 
     private long end(String topic, int partition, int generation, String topicId) {

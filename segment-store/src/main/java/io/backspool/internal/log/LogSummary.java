@@ -75,6 +75,11 @@ public record LogSummary(
         return summary instanceof LogSummary log && log.point.mark() != null;
     }
 
+    /** Whether a generation's directory or catalog is gone. Unlike {@link #damage}, this reads no broker's log. */
+    public static boolean isDeleted(PartitionSummary summary) {
+        return summary.notes().stream().anyMatch(note -> note.lastOffset() == DamagedRange.LAST_DELETED_OFFSET);
+    }
+
     /** Whether a generation's records went through Connect transforms, and so may differ from the source's. */
     public static boolean isTransformed(PartitionSummary summary) {
         return summary instanceof LogSummary log && log.point.transformed();

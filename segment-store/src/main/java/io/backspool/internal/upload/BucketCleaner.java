@@ -36,7 +36,6 @@ final class BucketCleaner {
 
     private final UploadSession session;
     private final BucketPartition partition;
-    private final List<Removal> removals = new ArrayList<>();
 
     BucketCleaner(UploadSession session, BucketPartition partition) {
         this.session = session;
@@ -58,7 +57,6 @@ final class BucketCleaner {
         for (CatalogGeneration generation : editor.catalog().generations()) {
             List<Removal> steps = new ArrayList<>();
             editor.commit(retained(editor.catalog(), generation, steps::add));
-            removals.addAll(steps);
             steps.forEach(step -> LOG.info(
                     "The policy '{}' removed {} records of {} in generation {} from {}, within offsets {} to {}",
                     step.policy(),
@@ -69,20 +67,6 @@ final class BucketCleaner {
                     step.firstOffset(),
                     step.lastOffset()));
         }
-    }
-
-    /** Notes what {@link #applyRetention} would remove. */
-    void planRetention(Catalog catalog) throws IOException {
-        List<Removal> steps = new ArrayList<>();
-        for (CatalogGeneration generation : catalog.generations()) {
-            retained(catalog, generation, steps::add);
-        }
-        removals.addAll(steps);
-    }
-
-    /** What retention has removed, or has been planned to. */
-    List<Removal> removals() {
-        return List.copyOf(removals);
     }
 
     private CatalogGeneration retained(Catalog catalog, CatalogGeneration generation, Consumer<Removal> listener)

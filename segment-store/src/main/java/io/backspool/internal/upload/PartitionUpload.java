@@ -113,9 +113,6 @@ final class PartitionUpload {
         if (job.purpose().cleans()) {
             clean(editor, locals, states);
         }
-        if (job.purpose() == Uploader.Purpose.SYNC_WITHOUT_EXPIRY && !session.holdsSnapshots()) {
-            planRetention(editor.catalog());
-        }
         directory.save(url(), editor.catalog());
         return result(locals, states, editor.catalog());
     }
@@ -137,7 +134,7 @@ final class PartitionUpload {
                 saveExpiry(editor.catalog(), locals, states);
             }
         } catch (BackspoolException e) {
-            warnOfRetention(e);
+            session.warn("Retention cannot be applied to " + job.partition() + " in the bucket. " + e.getMessage());
         }
         cleaner.deleteRetired(editor);
         cleaner.sweepOrphans(editor);
@@ -148,19 +145,6 @@ final class PartitionUpload {
         } catch (BackspoolException e) {
             session.warn("The objects of " + job.partition() + " cannot be merged. " + e.getMessage());
         }
-    }
-
-    /** It follows the merging, because an object goes whole. */
-    private void planRetention(Catalog catalog) throws IOException {
-        try {
-            cleaner.planRetention(catalog);
-        } catch (BackspoolException e) {
-            warnOfRetention(e);
-        }
-    }
-
-    private void warnOfRetention(BackspoolException e) {
-        session.warn("Retention cannot be applied to " + job.partition() + " in the bucket. " + e.getMessage());
     }
 
     private void saveExpiry(Catalog catalog, List<LocalGeneration> locals, List<UploadState> states) {
@@ -177,7 +161,7 @@ final class PartitionUpload {
 
     private UploadResult result(List<LocalGeneration> locals, List<UploadState> states, @Nullable Catalog catalog) {
         if (locals.isEmpty()) {
-            return new UploadResult(0, 0, 0, true, false, 0, 0, List.of(), List.of(), List.of(), Optional.empty());
+            return new UploadResult(0, 0, 0, true, false, 0, 0, List.of(), List.of(), Optional.empty());
         }
         List<String> setAside = new ArrayList<>();
         for (int i = 0; i < locals.size(); i++) {
@@ -198,7 +182,6 @@ final class PartitionUpload {
                 session.bytes(),
                 session.warnings(),
                 setAside,
-                cleaner.removals(),
                 catalog == null || !finished ? Optional.empty() : JoinPoint.of(newest, state, catalog));
     }
 }

@@ -18,7 +18,6 @@ import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.SegmentCache;
 import io.backspool.model.BackspoolException;
 import io.backspool.model.Progress;
-import io.backspool.model.Removal;
 import io.backspool.model.SyncSummary;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -36,39 +35,22 @@ public final class StoreSync {
 
     private final StoreDirectory store;
     private final StoreSettings settings;
-    private final Uploader.Purpose purpose;
     private final Uploader uploader;
     private volatile boolean failed;
 
-    private record Totals(int partitions, long records, long bytes, List<String> problems, List<Removal> removals)
-            implements SyncSummary {
-        static Totals ofNothing(List<String> problems) {
-            return new Totals(0, 0, 0, problems, List.of());
-        }
+    private record Totals(int partitions, long records, long bytes, List<String> problems) implements SyncSummary {}
 
-        static Totals sum(List<Totals> parts) {
-            return new Totals(
-                    parts.stream().mapToInt(Totals::partitions).sum(),
-                    parts.stream().mapToLong(Totals::records).sum(),
-                    parts.stream().mapToLong(Totals::bytes).sum(),
-                    parts.stream().flatMap(part -> part.problems.stream()).toList(),
-                    parts.stream().flatMap(part -> part.removals.stream()).toList());
-        }
-    }
-
-    private StoreSync(StoreDirectory store, StoreSettings settings, Uploader.Purpose purpose, Uploader uploader) {
+    private StoreSync(StoreDirectory store, StoreSettings settings, Uploader uploader) {
         this.store = store;
         this.settings = settings;
-        this.purpose = purpose;
         this.uploader = uploader;
     }
 
     /** Uploads each partition, with settings that give all of them a bucket. Progress is in partitions. */
-    public static SyncSummary run(
-            StoreDirectory store, StoreSettings settings, Uploader.Purpose purpose, Progress progress)
+    public static SyncSummary run(StoreDirectory store, StoreSettings settings, InstantSource clock, Progress progress)
             throws IOException {
-        try (Uploader uploader = new Uploader(store, InstantSource.system())) {
-            return new StoreSync(store, settings, purpose, uploader).run(progress);
+        try (Uploader uploader = new Uploader(store, clock)) {
+            return new StoreSync(store, settings, uploader).run(progress);
         }
     }
 
@@ -77,47 +59,54 @@ public final class StoreSync {
         List<IoTask<Totals>> uploads = store.partitions().stream()
                 .map(partition -> IoTask.fetch(threads, () -> upload(partition)))
                 .toList();
-        List<Totals> done = new ArrayList<>();
-        progress.update(0, uploads.size());
+        Totals all = new Totals(0, 0, 0, new ArrayList<>());
+        int done = 0;
+        progress.update(done, uploads.size());
         try {
             for (IoTask<Totals> upload : uploads) {
-                done.add(upload.finish());
-                progress.update(done.size(), uploads.size());
+                Totals one = upload.finish();
+                all.problems.addAll(one.problems);
+                all = new Totals(
+                        all.partitions + one.partitions,
+                        all.records + one.records,
+                        all.bytes + one.bytes,
+                        all.problems);
+                progress.update(++done, uploads.size());
             }
         } finally {
             failed = true;
             uploads.forEach(IoTask::abandon);
         }
-        return Totals.sum(done);
+        return all;
     }
 
     private Totals upload(TopicPartition partition) throws IOException {
         List<String> problems = new ArrayList<>();
         if (failed || !isFit(partition, problems)) {
-            return Totals.ofNothing(problems);
+            return new Totals(0, 0, 0, problems);
         }
         TopicSettings own = settings.forTopic(partition.topic());
         UploadSettings upload =
                 requireNonNullElse(own.upload(), settings.uploads().get(0).upload());
-        Uploader.Job job = new Uploader.Job(partition, own, upload, purpose);
+        Uploader.Job job = new Uploader.Job(partition, own, upload, Uploader.Purpose.SYNC);
         try {
             Optional<UploadResult> result = uploader.run(job, () -> failed);
             while (result.isEmpty() && !failed) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LOCK_RETRY_MILLIS));
                 result = uploader.run(job, () -> failed);
             }
-            if (result.isEmpty()) {
-                return Totals.ofNothing(problems);
-            }
-            UploadResult done = result.get();
-            problems.addAll(done.warnings());
-            problems.addAll(done.setAside());
+            result.ifPresent(done -> problems.addAll(done.warnings()));
+            result.ifPresent(done -> problems.addAll(done.setAside()));
             return LocalGeneration.isSnapshots(partition)
-                    ? new Totals(0, 0, done.bytes(), problems, List.of())
-                    : new Totals(1, done.records(), done.bytes(), problems, done.removals());
+                    ? new Totals(0, 0, result.map(UploadResult::bytes).orElse(0L), problems)
+                    : new Totals(
+                            1,
+                            result.map(UploadResult::records).orElse(0L),
+                            result.map(UploadResult::bytes).orElse(0L),
+                            problems);
         } catch (BackspoolException e) {
             uploader.checkBuckets();
-            return Totals.ofNothing(List.of(String.valueOf(e.getMessage())));
+            return new Totals(0, 0, 0, List.of(String.valueOf(e.getMessage())));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.backspool.internal.upload;
 
-import io.backspool.model.Removal;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,7 +13,6 @@ import java.util.Optional;
  * @param records how many the bucket has gained, with {@code bytes} the size of the logs that were sent for them
  * @param warnings what could not be uploaded, and why
  * @param setAside for each generation that disagrees with the bucket, the message that says so
- * @param removals what retention has removed, or would if its purpose allowed that
  */
 public record UploadResult(
         int generation,
@@ -26,5 +24,4 @@ public record UploadResult(
         long bytes,
         List<String> warnings,
         List<String> setAside,
-        List<Removal> removals,
         Optional<JoinPoint> joinPoint) {}

@@ -79,7 +79,7 @@ public final class UploadedPartition {
             point.applyTo(writer);
             long end = writer.lastOffset() + 1;
             UploadResult inStep = new UploadResult(
-                    writer.generation(), end, end, true, true, 0, 0, List.of(), List.of(), List.of(), Optional.empty());
+                    writer.generation(), end, end, true, true, 0, 0, List.of(), List.of(), Optional.empty());
             standing = inStep;
             latest = inStep;
             LOG.info(

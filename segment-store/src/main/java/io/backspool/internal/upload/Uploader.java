@@ -46,12 +46,10 @@ public final class Uploader implements Closeable {
         /** The same, and the bucket's retention may be due. */
         RETENTION,
         /** A user wants all that can be done. */
-        SYNC,
-        /** The same, except that retention is only planned. */
-        SYNC_WITHOUT_EXPIRY;
+        SYNC;
 
         boolean asksAlways() {
-            return this == JOIN || this == SYNC || this == SYNC_WITHOUT_EXPIRY;
+            return this == JOIN || this == SYNC;
         }
 
         boolean cleans() {
