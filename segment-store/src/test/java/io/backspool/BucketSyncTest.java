@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.io.Disk;
+import io.backspool.internal.io.IoCallable;
 import io.backspool.internal.snapshots.SnapshotLogReader;
 import io.backspool.internal.snapshots.SnapshotLogWriter;
 import io.backspool.model.ArchivedRecord;
@@ -16,8 +17,10 @@ import io.backspool.model.SyncSummary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -74,15 +77,52 @@ class BucketSyncTest extends BucketFixture {
         Path store = store("store", Map.of("segment.bytes", "2048"), records(0, 0, 300));
         Bucket limited = Bucket.at(backup().toString(), Map.of("retention.bytes", "4096"));
 
-        List<Removal> plan = limited.sync(store).removals();
+        List<Removal> plan = new ArrayList<>();
+        List<Removal> done = new ArrayList<>();
+
+        limited.sync(store);
+        limited.planExpiry(topic -> true, plan::add);
+        limited.expire(topic -> !topic.equals("orders"), done::add);
+        backup().expire(topic -> true, done::add);
 
         long due = plan.stream().mapToLong(Removal::records).sum();
         assertThat(due).isBetween(1L, 299L);
+        assertThat(done).isEmpty();
         assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, 0, 300));
-        assertThat(limited.syncAndExpire(store).removals()).isEqualTo(plan);
+
+        limited.expire(topic -> true, done::add);
+
+        assertThat(done).isEqualTo(plan);
+        assertThat(limited.sync(store).records()).isZero();
         assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, due, 300));
-        assertThat(limited.sync(store).removals()).isEmpty();
-        assertThat(backup().syncAndExpire(store).removals()).isEmpty();
+    }
+
+    @Test
+    void expiryGoesOnAfterALostRaceAndHasReportedWhatWentWhenItFails() throws IOException {
+        Path store = store("store", Map.of(), records(0, 0, 10));
+        try (ArchiveWriter writer = ArchiveWriter.open(store, Map.of())) {
+            writer.append(ArchivedRecord.builder("payments", 0).timestamp(1).build());
+        }
+        Bucket remote = Bucket.at(bucket.url, Map.of("retention.ms", "0"));
+        remote.sync(store);
+        Path ahead = store("ahead", Map.of(), records(0, 0, 20));
+        AtomicBoolean raced = new AtomicBoolean();
+        bucket.network = new MemoryStorage.Network() {
+            @Override
+            public <T> T call(String method, String key, IoCallable<T> effect) throws IOException {
+                if (method.equals("putIf") && key.contains("orders-0/catalog") && !raced.getAndSet(true)) {
+                    remote.sync(ahead);
+                } else if (key.contains("payments-0/catalog")) {
+                    throw new IOException("The bucket is away.");
+                }
+                return effect.call();
+            }
+        };
+        List<Removal> done = new ArrayList<>();
+
+        assertThatThrownBy(() -> remote.expire(topic -> true, done::add)).hasMessageContaining("away");
+
+        assertThat(done).map(Removal::records).containsExactly(20L);
     }
 
     @Test

@@ -13,6 +13,6 @@ public interface SyncSummary {
     /** The size of the logs that were sent. */
     long bytes();
 
-    /** What could not be uploaded, and why, in words. If there is nothing, the bucket has all that the store had. */
+    /** What could not be uploaded, and why, in words. If there is nothing, the bucket has all that the store had, less what has expired. */
     List<String> problems();
 }

@@ -39,7 +39,6 @@ final class SyncCommand implements Callable<Integer> {
     private static final Pattern RETENTION = Pattern.compile("(override\\.[^.]+\\.)?retention\\.(ms|bytes|policy)");
 
     private final Terminal terminal;
-    private final Set<String> problems = new HashSet<>();
 
     @Option(
             names = "--store",
@@ -64,6 +63,8 @@ final class SyncCommand implements Callable<Integer> {
                     "Remove from the bucket what the retention settings do not keep. Without it, sync uploads and prints that plan.")
     private boolean expire;
 
+    private long expiredRecords;
+
     SyncCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -72,56 +73,44 @@ final class SyncCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Bucket bucket = Bucket.at(url, settings);
         // Bad input must be refused before anything is written.
+        Set<String> topics = new HashSet<>();
         for (Path store : stores) {
-            StoreDirectory.open(Disk.local(), store);
+            StoreDirectory.open(Disk.local(), store).partitions().forEach(partition -> topics.add(partition.topic()));
         }
         boolean hasRetention = settings.keySet().stream().anyMatch(RETENTION.asMatchPredicate());
         if (expire && !hasRetention) {
             throw new BadInputException("--expire needs a retention setting, such as --config retention.ms=31536000000."
                     + " A bucket does not remember the connector's.");
         }
-        List<Path> distinct = stores.stream().distinct().toList();
-        for (Path store : distinct) {
-            terminal.say(describe(store, bucket, sync(bucket, store, false)));
+        long problems = 0;
+        for (Path store : stores.stream().distinct().toList()) {
+            SyncSummary summary;
+            try (ProgressLine progress = ProgressLine.of(terminal, "Uploading", "partitions")) {
+                summary = bucket.sync(store, progress);
+            }
+            summary.problems().forEach(terminal::warn);
+            problems += summary.problems().size();
+            terminal.say(describe(store, bucket, summary));
         }
-        if (hasRetention) {
-            applyRetention(bucket, distinct);
+        if (hasRetention && !topics.isEmpty()) {
+            applyRetention(bucket, topics);
         }
-        if (problems.isEmpty()) {
+        if (problems == 0) {
             return ExitCode.DONE;
         }
-        terminal.error(
-                bucket + " may lack records, because of " + HumanFormat.count(problems.size(), "problem") + " above.");
+        terminal.error(bucket + " may lack records, because of " + HumanFormat.count(problems, "problem") + " above.");
         return ExitCode.FAILED;
     }
 
-    private SyncSummary sync(Bucket bucket, Path store, boolean expires) throws IOException {
-        SyncSummary summary;
-        try (ProgressLine progress = ProgressLine.of(terminal, expires ? "Expiring" : "Uploading", "partitions")) {
-            summary = expires ? bucket.syncAndExpire(store, progress) : bucket.sync(store, progress);
-        }
-        for (String problem : summary.problems()) {
-            if (problems.add(problem)) {
-                terminal.warn(problem);
-            }
-        }
-        return summary;
-    }
-
     /** It follows all uploads, which may merge objects, and may have to compare with records that would expire. */
-    private void applyRetention(Bucket bucket, List<Path> uploaded) throws IOException {
-        // Stores that share a partition each give its plan.
-        Set<Removal> printed = new HashSet<>();
-        for (Path store : uploaded) {
-            for (Removal step : sync(bucket, store, expire).removals()) {
-                if (printed.add(step)) {
-                    terminal.print(RemovalText.of(step, expire));
-                }
-            }
+    private void applyRetention(Bucket bucket, Set<String> topics) throws IOException {
+        if (expire) {
+            bucket.expire(topics::contains, this::print);
+        } else {
+            bucket.planExpiry(topics::contains, this::print);
         }
-        String records =
-                HumanFormat.count(printed.stream().mapToLong(Removal::records).sum(), "record");
-        if (printed.isEmpty()) {
+        String records = HumanFormat.count(expiredRecords, "record");
+        if (expiredRecords == 0) {
             terminal.say("Retention has nothing to remove from " + bucket + ".");
         } else if (expire) {
             terminal.say("Removed " + records + " from " + bucket + ".");
@@ -129,6 +118,11 @@ final class SyncCommand implements Callable<Integer> {
             terminal.say("Retention would remove " + records + " from " + bucket
                     + ". None was removed: add --expire to do it.");
         }
+    }
+
+    private void print(Removal step) {
+        expiredRecords += step.records();
+        terminal.print(RemovalText.of(step, expire));
     }
 
     private static String describe(Path store, Bucket bucket, SyncSummary summary) {

@@ -203,7 +203,7 @@ public final class ParallelScan implements AutoCloseable {
         takeBack(task.output);
     }
 
-    /** A follower may have no task for hours, so after the last one nothing is kept. */
+    /** A follower may have no task for hours, so after the last one its buffers and its share go. */
     private synchronized void takeBack(FilteredBatches output) {
         heldBytes -= output.capacity();
         if (heldBytes == 0) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * is searched to its end.
  */
 final class TimeOrderCursor implements RecordCursor {
-    /** A prime, so that offsets which advance in steps meet its multiples too. */
+    /** The most that a turn takes, and the step of {@link #endsTurn}. A prime, so that offsets which advance in steps meet its multiples too. */
     private static final int RECORDS_PER_TURN = 127;
 
     private final ReadContext context;
@@ -97,7 +97,7 @@ final class TimeOrderCursor implements RecordCursor {
         /** Whether the generation is on a record that has not been taken yet. */
         private boolean pending;
 
-        /** The offset at which the last turn ended, or 0. */
+        /** The offset at which this turn starts, or 0 in the first. */
         private long turnStart;
 
         Feed(RecordCursor generation, int rank) {
@@ -109,15 +109,15 @@ final class TimeOrderCursor implements RecordCursor {
             pending = pending || generation.next();
             for (int taken = 0; pending; pending = generation.next()) {
                 StoredRecord record = generation.record();
-                boolean isTaken = isCandidate.test(record);
-                if ((isTaken && taken == RECORDS_PER_TURN)
+                boolean isWanted = isCandidate.test(record);
+                if ((isWanted && taken == RECORDS_PER_TURN)
                         || (record.offset() != turnStart && endsTurn(record.offset()))) {
                     turnStart = record.offset();
                     queue();
                     pending = !generation.park();
                     return;
                 }
-                if (isTaken) {
+                if (isWanted) {
                     sorter.add(copier.copy(record, new SortKey(record.timestamp(), rank, record.offset())));
                     taken++;
                 }

@@ -20,7 +20,7 @@ import java.util.List;
 public final class BucketKeys {
     static final String CATALOGS = "catalogs/";
     static final String CATALOG = "catalog";
-    static final String MARKERS = CATALOGS + "ids/";
+    private static final String MARKERS = CATALOGS + "ids/";
     static final String SEGMENTS = "segments/";
 
     private BucketKeys() {}
@@ -41,6 +41,11 @@ public final class BucketKeys {
     /** The empty object which says that a partition has had a catalog with this ID. */
     public static String marker(TopicPartition partition, long catalogId) {
         return markers(partition) + hex(catalogId);
+    }
+
+    /** Whether a key is that of a {@link #marker}. */
+    public static boolean isMarker(String key) {
+        return key.matches(MARKERS + "[^/]+/[0-9a-f]{16}");
     }
 
     /** The prefix of all of a catalog's objects. */

@@ -87,9 +87,7 @@ public final class BucketSource implements ArchiveSource {
             String[] parts = entry.key().split("/", -1);
             if (parts.length == 3 && parts[2].equals(BucketKeys.CATALOG)) {
                 add(found, parts[1], new Listed(entry.stamp(), Set.of()));
-            } else if (parts.length == 4
-                    && entry.key().startsWith(BucketKeys.MARKERS)
-                    && parts[3].matches("[0-9a-f]{16}")) {
+            } else if (BucketKeys.isMarker(entry.key())) {
                 add(found, parts[2], new Listed("", Set.of(parts[3])));
             }
         }
@@ -115,6 +113,11 @@ public final class BucketSource implements ArchiveSource {
         Set<String> ids = new TreeSet<>(one.catalogIds);
         ids.addAll(other.catalogIds);
         return new Listed(one.stamp + other.stamp, ids);
+    }
+
+    /** Its connection, which closes with it. */
+    public OpenBucket bucket() {
+        return bucket;
     }
 
     @Override
@@ -178,7 +181,7 @@ public final class BucketSource implements ArchiveSource {
                 .filter(id -> !id.equals(BucketKeys.hex(catalog.id())))
                 .map(id -> partition.name() + " has lost an earlier catalog, so the records under "
                         + path().resolve(BucketKeys.SEGMENTS + partition.name() + "/" + id)
-                        + " are not read. To get them back, `backspool checkpoint` the bucket, put back the catalog's last version from before the loss, and `backspool sync` the copy. To give them up,"
+                        + " are not read. To get them back, `backspool checkpoint` the bucket, put back the catalog's last version from before the loss, and `backspool sync` the copy. Once they are back, or to give them up,"
                         + " delete those objects and " + path().resolve(BucketKeys.markers(partition.name()) + id)
                         + ".")
                 .toList();

@@ -1,8 +1,6 @@
 package io.backspool.internal.upload;
 
-import io.backspool.internal.cleaner.RetentionEnforcer;
 import io.backspool.internal.log.BatchCursor;
-import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.SegmentCopier;
 import io.backspool.internal.remote.BucketKeys;
 import io.backspool.internal.remote.BucketPartition;
@@ -11,15 +9,12 @@ import io.backspool.internal.remote.CatalogGeneration;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.Segment;
 import io.backspool.model.BackspoolException;
-import io.backspool.model.Removal;
 import io.backspool.spi.RemoteStorage;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,48 +31,36 @@ final class BucketCleaner {
 
     private final UploadSession session;
     private final BucketPartition partition;
+    private final CatalogRetention retention;
 
     BucketCleaner(UploadSession session, BucketPartition partition) {
         this.session = session;
         this.partition = partition;
+        retention = new CatalogRetention(
+                partition,
+                session.settings(),
+                session.clock(),
+                session.bucketContext().cache());
     }
 
     /** Whether retention or a deletion is due in a catalog. Only a policy that reads records asks the bucket. */
     boolean isDue(Catalog catalog) throws IOException {
-        for (CatalogGeneration generation : catalog.generations()) {
-            if (!retained(catalog, generation, step -> {}).equals(generation)) {
-                return true;
-            }
-        }
-        return hasOldRetired(catalog);
+        return retention.isDue(catalog) || hasOldRetired(catalog);
     }
 
     /** Applies the topic's retention policies to each generation. */
     void applyRetention(CatalogEditor editor) throws IOException {
-        for (CatalogGeneration generation : editor.catalog().generations()) {
-            List<Removal> steps = new ArrayList<>();
-            editor.commit(retained(editor.catalog(), generation, steps::add));
-            steps.forEach(step -> LOG.info(
-                    "The policy '{}' removed {} records of {} in generation {} from {}, within offsets {} to {}",
-                    step.policy(),
-                    step.records(),
-                    partition.name(),
-                    step.generation(),
-                    partition.bucket().url(),
-                    step.firstOffset(),
-                    step.lastOffset()));
-        }
-    }
-
-    private CatalogGeneration retained(Catalog catalog, CatalogGeneration generation, Consumer<Removal> listener)
-            throws IOException {
-        ManifestState left = new RetentionEnforcer(
-                        session.settings().newRetentionPolicies(), session.clock(), false, listener)
-                .plan(
-                        partition.log(catalog, generation),
-                        session.bucketContext().cache());
-        return generation.expiredTo(
-                generation.state().withSegments(left.segments()).plusMemos(left.memos()));
+        retention.apply(
+                editor,
+                step -> LOG.info(
+                        "The policy '{}' removed {} records of {} in generation {} from {}, within offsets {} to {}",
+                        step.policy(),
+                        step.records(),
+                        partition.name(),
+                        step.generation(),
+                        partition.bucket().url(),
+                        step.firstOffset(),
+                        step.lastOffset()));
     }
 
     /** Deletes the snapshots that their writer has deleted. */

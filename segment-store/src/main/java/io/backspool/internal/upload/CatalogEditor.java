@@ -51,8 +51,8 @@ final class CatalogEditor {
         storage = partition.bucket().storage();
         version = partition.read();
         if (version.tag() == null) {
-            boolean wasLost =
-                    !storage.list(BucketKeys.markers(partition.name())).isEmpty();
+            boolean wasLost = storage.list(BucketKeys.markers(partition.name())).stream()
+                    .anyMatch(entry -> BucketKeys.isMarker(entry.key()));
             commit(Catalog.empty(clock.millis()));
             if (wasLost) {
                 warnings.accept(

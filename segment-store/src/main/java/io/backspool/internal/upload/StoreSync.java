@@ -28,7 +28,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Uploads all that a bucket lacks of a store, once, for the {@code sync} command. */
+/** Uploads all that a bucket lacks of a store, once, for the {@code sync} command. It expires no record. */
 public final class StoreSync {
     private static final int THREADS = 8;
     private static final long LOCK_RETRY_MILLIS = 100;
@@ -85,7 +85,7 @@ public final class StoreSync {
         if (failed || !isFit(partition, problems)) {
             return new Totals(0, 0, 0, problems);
         }
-        TopicSettings own = settings.forTopic(partition.topic());
+        TopicSettings own = settings.forTopic(partition.topic()).withoutRetention();
         UploadSettings upload =
                 requireNonNullElse(own.upload(), settings.uploads().get(0).upload());
         Uploader.Job job = new Uploader.Job(partition, own, upload, Uploader.Purpose.SYNC);
@@ -120,7 +120,8 @@ public final class StoreSync {
                     problems.add(DamagedRange.ofDeletion(directory).toString());
                 } else if (PolicyMark.of(log.state()) == PolicyMark.COMPACTED
                         && BucketMemo.guardedBy(log.state()).isEmpty()) {
-                    problems.add(partition + " is not uploaded: this store compacts it, and a bucket never rewrites"
+                    problems.add(partition + " is not uploaded: " + store.path()
+                            + " compacts it, and a bucket never rewrites"
                             + " records. Archive the topic without the compact policy, or copy it with `backspool"
                             + " checkpoint`.");
                     return false;

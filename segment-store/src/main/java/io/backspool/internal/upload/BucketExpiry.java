@@ -1,0 +1,65 @@
+package io.backspool.internal.upload;
+
+import io.backspool.internal.config.BucketAddress;
+import io.backspool.internal.config.StoreSettings;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.remote.BucketPartition;
+import io.backspool.internal.remote.BucketSource;
+import io.backspool.internal.remote.Catalog;
+import io.backspool.internal.segment.SegmentCache;
+import io.backspool.model.Removal;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Retention on some of a bucket's topics, once and with no store. A later upload deletes the objects that it retires. */
+public record BucketExpiry(
+        BucketAddress address, StoreSettings settings, Predicate<String> topics, InstantSource clock) {
+    private static final int MAX_ATTEMPTS = 12;
+
+    /** Reports each step: once it is done, or else as a plan. */
+    public void run(boolean executes, Consumer<Removal> steps) throws IOException {
+        try (BucketSource source = BucketSource.open(address);
+                SegmentCache cache = new SegmentCache()) {
+            if (executes) {
+                BucketCheck.run(source.bucket());
+            }
+            for (TopicPartition name : source.partitions()) {
+                if (!LocalGeneration.isSnapshots(name) && topics.test(name.topic())) {
+                    BucketPartition partition = new BucketPartition(source.bucket(), name);
+                    run(
+                            new CatalogRetention(partition, settings.forTopic(name.topic()), clock, cache),
+                            executes,
+                            steps);
+                }
+            }
+        }
+    }
+
+    private void run(CatalogRetention retention, boolean executes, Consumer<Removal> steps) throws IOException {
+        Catalog catalog = retention.partition().read().catalog();
+        if (catalog == null) {
+            // It lists nothing that could expire, and an editor would start it again.
+            return;
+        }
+        if (!executes) {
+            retention.plan(catalog, steps);
+        } else if (retention.isDue(catalog)) {
+            apply(retention, steps);
+        }
+    }
+
+    private void apply(CatalogRetention retention, Consumer<Removal> steps) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                retention.apply(new CatalogEditor(retention.partition(), clock, warning -> {}), steps);
+                return;
+            } catch (StaleViewException e) {
+                if (attempt == MAX_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+}
