@@ -370,6 +370,10 @@ final class Driver implements Closeable {
     }
 
     private LogWriter newest() throws IOException {
+        if (writer().partition().isClosed()) {
+            // A cleaner's failed commit has closed it, which the appending thread must be told at its next call.
+            writer().flush();
+        }
         List<LogWriter> logs = writer().partition().writers();
         return logs.get(logs.size() - 1);
     }
