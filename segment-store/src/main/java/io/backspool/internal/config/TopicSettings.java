@@ -154,21 +154,6 @@ public record TopicSettings(
                 null);
     }
 
-    /** These settings with no retention policy. */
-    public TopicSettings withoutRetention() {
-        return new TopicSettings(
-                values,
-                providers,
-                compression,
-                segmentBytes,
-                segmentIndexBytes,
-                indexFormat,
-                rollPolicies,
-                List.of(),
-                retentionCheckIntervalMillis,
-                upload);
-    }
-
     /** These settings with {@code segment.bytes} lowered to a limit, or to its lowest legal value. */
     TopicSettings withSegmentsOfAtMost(long bytes) {
         if (bytes >= segmentBytes || !(values instanceof SettingValues text)) {

@@ -77,7 +77,7 @@ public record LogSummary(
 
     /** Whether a generation's directory or catalog is gone. Unlike {@link #damage}, this reads no broker's log. */
     public static boolean isDeleted(PartitionSummary summary) {
-        return summary.notes().stream().anyMatch(note -> note.lastOffset() == DamagedRange.LAST_DELETED_OFFSET);
+        return summary.notes().stream().anyMatch(NoteMerger::isProvisional);
     }
 
     /** Whether a generation's records went through Connect transforms, and so may differ from the source's. */

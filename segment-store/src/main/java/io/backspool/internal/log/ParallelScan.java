@@ -70,9 +70,6 @@ public final class ParallelScan implements AutoCloseable {
     /** An unfinished task counts with its input and the largest output, and a finished one with the output it has. */
     private long heldBytes;
 
-    /** The inputs and outputs that wait for the next tasks. */
-    private long idleBytes;
-
     /**
      * A scan that asks for a judge, on any thread, whenever more tasks run at once than before. Without judges, its
      * tasks only decompress.
@@ -116,20 +113,22 @@ public final class ParallelScan implements AutoCloseable {
     }
 
     private synchronized long bytesWithAnotherTask() {
+        long idleBytes = (long) idleInputs.size() * settings.taskBytes();
+        for (FilteredBatches output : idleOutputs) {
+            idleBytes += output.capacity();
+        }
         return heldBytes + Math.max(idleBytes, settings.taskBytes() + ScanTask.MAX_OUTPUT_BYTES);
     }
 
     /** An empty buffer for a task's batches, with its limit at so many bytes. */
     synchronized ByteBuffer inputBuffer(int bytes) {
         ByteBuffer idle = bytes <= settings.taskBytes() ? idleInputs.poll() : null;
-        idleBytes -= idle == null ? 0 : idle.capacity();
         return (idle == null ? ByteBuffer.allocate(Math.max(bytes, settings.taskBytes())) : idle.clear()).limit(bytes);
     }
 
     /** An empty output for a task. Whole batches fill theirs, so those are used again. */
     synchronized FilteredBatches output() {
         FilteredBatches idle = idleOutputs.poll();
-        idleBytes -= idle == null ? 0 : idle.capacity();
         return idle == null ? new FilteredBatches(ScanTask.MAX_OUTPUT_BYTES) : idle.clear();
     }
 
@@ -212,7 +211,6 @@ public final class ParallelScan implements AutoCloseable {
         }
         if (!filters() && idleOutputs.size() < depth()) {
             idleOutputs.add(output);
-            idleBytes += output.capacity();
         }
         share.shrinkTo(bytesWithAnotherTask());
     }
@@ -220,7 +218,6 @@ public final class ParallelScan implements AutoCloseable {
     private void releaseBuffers() {
         idleInputs.clear();
         idleOutputs.clear();
-        idleBytes = 0;
         share.close();
     }
 
@@ -259,7 +256,6 @@ public final class ParallelScan implements AutoCloseable {
         heldBytes += taken.task().output.capacity() - taken.input().capacity() - ScanTask.MAX_OUTPUT_BYTES;
         if (taken.input().capacity() == settings.taskBytes()) {
             idleInputs.add(taken.input());
-            idleBytes += taken.input().capacity();
         }
         if (scanner != null) {
             scanner.records().clear();

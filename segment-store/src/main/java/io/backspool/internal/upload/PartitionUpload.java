@@ -132,6 +132,8 @@ final class PartitionUpload {
             } else if (job.purpose().appliesRetention()) {
                 cleaner.applyRetention(editor);
                 saveExpiry(editor.catalog(), locals, states);
+            } else if (job.purpose() == Uploader.Purpose.SYNC) {
+                saveExpiry(editor.catalog(), locals, states);
             }
         } catch (BackspoolException e) {
             session.warn("Retention cannot be applied to " + job.partition() + " in the bucket. " + e.getMessage());

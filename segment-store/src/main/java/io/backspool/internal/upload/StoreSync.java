@@ -85,7 +85,7 @@ public final class StoreSync {
         if (failed || !isFit(partition, problems)) {
             return new Totals(0, 0, 0, problems);
         }
-        TopicSettings own = settings.forTopic(partition.topic()).withoutRetention();
+        TopicSettings own = settings.forTopic(partition.topic());
         UploadSettings upload =
                 requireNonNullElse(own.upload(), settings.uploads().get(0).upload());
         Uploader.Job job = new Uploader.Job(partition, own, upload, Uploader.Purpose.SYNC);

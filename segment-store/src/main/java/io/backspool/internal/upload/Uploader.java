@@ -45,7 +45,7 @@ public final class Uploader implements Closeable {
         RECORDS,
         /** The same, and the bucket's retention may be due. */
         RETENTION,
-        /** A user wants all that can be done. */
+        /** A user wants all that can be done, short of expiring records. */
         SYNC;
 
         boolean asksAlways() {
@@ -57,7 +57,7 @@ public final class Uploader implements Closeable {
         }
 
         boolean appliesRetention() {
-            return this == RETENTION || this == SYNC;
+            return this == RETENTION;
         }
     }
 
