@@ -57,12 +57,6 @@ class BucketReadersTest {
         return WorkerStore.in(directory, "store").url();
     }
 
-    private static Run run(String command, Object... stores) {
-        return Run.of(Stream.concat(
-                        Stream.of(command.split(" ")), Stream.of(stores).flatMap(one -> Stream.of("--store", one)))
-                .toArray());
-    }
-
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -76,12 +70,12 @@ class BucketReadersTest {
                 "groups --json"
             })
     void aBucketAnswersAsItsStoreDoesAloneAndBesideIt(String command) {
-        Run local = run(command, store).succeeded();
+        Run local = Run.onStores(command, store).succeeded();
 
         assertThat(local.out()).isNotEmpty();
-        assertThat(run(command, url)).isEqualTo(local);
-        assertThat(run(command, store, url)).isEqualTo(local);
-        assertThat(run(command, url, store)).isEqualTo(local);
+        assertThat(Run.onStores(command, url)).isEqualTo(local);
+        assertThat(Run.onStores(command, store, url)).isEqualTo(local);
+        assertThat(Run.onStores(command, url, store)).isEqualTo(local);
     }
 
     @ParameterizedTest
@@ -97,21 +91,23 @@ class BucketReadersTest {
                 .succeeded();
         Run.of("sync", "--store", uneven, urlIn(dir)).succeeded();
 
-        assertThat(run(command, urlIn(dir))).isEqualTo(run(command, uneven).succeeded());
+        assertThat(Run.onStores(command, urlIn(dir)))
+                .isEqualTo(Run.onStores(command, uneven).succeeded());
     }
 
     @Test
     void lsAndVerifyCountTheSameRecords() throws IOException {
-        JsonNode local = json(run("ls --json", store).succeeded().out());
-        JsonNode remote = json(run("ls --json", url).succeeded().out());
+        JsonNode local = json(Run.onStores("ls --json", store).succeeded().out());
+        JsonNode remote = json(Run.onStores("ls --json", url).succeeded().out());
 
         for (String field : List.of("topic", "partition", "first_offset", "last_offset", "latest_ts", "records")) {
             assertThat(remote.findValues(field)).isNotEmpty().isEqualTo(local.findValues(field));
         }
         assertThat(remote.findValuesAsText("store")).containsOnly(url);
-        assertThat(run("ls", store, url).succeeded().out()).contains("STORE", url, store.toString());
-        assertThat(json(run("verify --json", url).succeeded().out()).required("records"))
-                .isEqualTo(json(run("verify --json", store).succeeded().out()).required("records"));
+        assertThat(Run.onStores("ls", store, url).succeeded().out()).contains("STORE", url, store.toString());
+        assertThat(json(Run.onStores("verify --json", url).succeeded().out()).required("records"))
+                .isEqualTo(json(Run.onStores("verify --json", store).succeeded().out())
+                        .required("records"));
     }
 
     private static JsonNode json(String text) throws IOException {
@@ -124,8 +120,8 @@ class BucketReadersTest {
 
         Run.of("checkpoint", "--store", url, copy).succeeded();
 
-        assertThat(run("replay", copy)).isEqualTo(run("replay", store));
-        assertThat(run("groups", copy)).isEqualTo(run("groups", store));
+        assertThat(Run.onStores("replay", copy)).isEqualTo(Run.onStores("replay", store));
+        assertThat(Run.onStores("groups", copy)).isEqualTo(Run.onStores("groups", store));
     }
 
     @Test
@@ -138,7 +134,7 @@ class BucketReadersTest {
         String rest =
                 Run.of("replay", "--store", url, "--cursor", cursor).succeeded().out();
 
-        assertThat(first + rest).isEqualTo(run("replay", store).out());
+        assertThat(first + rest).isEqualTo(Run.onStores("replay", store).out());
     }
 
     @Test
@@ -189,10 +185,10 @@ class BucketReadersTest {
         }
 
         for (Run run : List.of(
-                run("verify", urlIn(dir)),
-                run("verify", small, urlIn(dir)),
-                run("replay", urlIn(dir)),
-                run("timeline", small, urlIn(dir)),
+                Run.onStores("verify", urlIn(dir)),
+                Run.onStores("verify", small, urlIn(dir)),
+                Run.onStores("replay", urlIn(dir)),
+                Run.onStores("timeline", small, urlIn(dir)),
                 Run.of("checkpoint", "--store", urlIn(dir), dir.resolve("copy")))) {
             assertThat(run.exitCode()).as(run.err()).isOne();
             assertThat(run.out() + run.err())
@@ -231,11 +227,11 @@ class BucketReadersTest {
                     .resolve("catalog"));
         }
 
-        assertThat(run("ls", urlIn(dir)).err()).contains("snapshots cannot be read");
+        assertThat(Run.onStores("ls", urlIn(dir)).err()).contains("snapshots cannot be read");
     }
 
     @Test
     void aUrlWithNoArchiveIsRefused() {
-        run("ls", url + "/catalogs").refused("holds no Backspool archive");
+        Run.onStores("ls", url + "/catalogs").refused("holds no Backspool archive");
     }
 }

@@ -21,6 +21,13 @@ record Run(int exitCode, String out, String err) {
         return withInput(new byte[0], args);
     }
 
+    /** Runs the words of a command, with {@code --store} for each store. */
+    static Run onStores(String command, Object... stores) {
+        return of(Stream.concat(
+                        Stream.of(command.split(" ")), Stream.of(stores).flatMap(one -> Stream.of("--store", one)))
+                .toArray());
+    }
+
     static Run withInput(byte[] input, Object... args) {
         return at(InstantSource.fixed(NOW), input, args);
     }

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,12 +26,6 @@ class SyncCommandTest {
         url = dir.resolve("bucket").toUri().toString();
     }
 
-    private static Run run(String command, Object... stores) {
-        return Run.of(Stream.concat(
-                        Stream.of(command.split(" ")), Stream.of(stores).flatMap(one -> Stream.of("--store", one)))
-                .toArray());
-    }
-
     /** Appends a hundred records with one timestamp. */
     private Path append(String name, int firstOffset, long timestamp) throws IOException {
         try (ArchiveWriter writer = ArchiveWriter.open(dir.resolve(name), Map.of())) {
@@ -48,9 +41,9 @@ class SyncCommandTest {
 
     @Test
     void hasNothingToDoTheSecondTime() {
-        run("sync " + url, store).succeeded();
+        Run.onStores("sync " + url, store).succeeded();
 
-        assertThat(run("sync " + url, store).succeeded().err()).startsWith("Nothing to upload");
+        assertThat(Run.onStores("sync " + url, store).succeeded().err()).startsWith("Nothing to upload");
     }
 
     @Test
@@ -58,10 +51,10 @@ class SyncCommandTest {
         Run.of("sync", "--store", store, "--store", dir.resolve("none"), url).refused("none");
         Run.of("sync", "--store", store, dir.resolve("bucket")).refused("is not a URL");
         Run.of("sync", "--store", store, url, "--config", "index.fromat=zoned").refused("index.format");
-        run("sync --expire " + url, store).refused("--expire needs a retention setting");
+        Run.onStores("sync --expire " + url, store).refused("--expire needs a retention setting");
         Run.of("ls", "--store", "gs://bucket").refused("file, s3");
 
-        assertThat(dir.resolve("bucket")).doesNotExist();
+        assertThat(dir.toFile().list()).containsExactly("store");
     }
 
     @Test
@@ -69,25 +62,25 @@ class SyncCommandTest {
         Path twin = ShopStore.write(dir.resolve("twin"));
         String sync =
                 "sync " + url + " --config override.old.topics.regex=payments --config override.old.retention.bytes=0";
-        Run all = run("replay", store).succeeded();
+        Run all = Run.onStores("replay", store).succeeded();
 
-        Run plan = run(sync, store, twin).succeeded();
+        Run plan = Run.onStores(sync, store, twin).succeeded();
 
-        long payments = run("replay -t payments", store).out().lines().count();
+        long payments = Run.onStores("replay -t payments", store).out().lines().count();
         assertThat(plan.out().lines())
                 .isNotEmpty()
                 .doesNotHaveDuplicates()
                 .allMatch(line -> line.matches("payments-.*: size would delete .*"));
         assertThat(plan.err()).contains("would remove " + payments + " record", "--expire");
-        assertThat(run("replay", url)).isEqualTo(all);
+        assertThat(Run.onStores("replay", url)).isEqualTo(all);
 
-        Run done = run(sync + " --expire", store, twin).succeeded();
+        Run done = Run.onStores(sync + " --expire", store, twin).succeeded();
 
         assertThat(done.out()).isEqualTo(plan.out().replace("would delete", "deleted"));
         assertThat(done.err()).contains("Removed " + payments + " record");
-        assertThat(run("replay", url).out())
-                .isEqualTo(run("replay --exclude payments", store).out());
-        assertThat(run(sync, store).succeeded().out()).isEmpty();
+        assertThat(Run.onStores("replay", url).out())
+                .isEqualTo(Run.onStores("replay --exclude payments", store).out());
+        assertThat(Run.onStores(sync, store).succeeded().out()).isEmpty();
     }
 
     @Test
@@ -118,21 +111,22 @@ class SyncCommandTest {
     void uploadsAllStoresBeforeItExpiresAny() throws IOException {
         Path recent = append("recent", 0, System.currentTimeMillis());
 
-        run("sync --config retention.ms=86400000 --expire " + url, append("old", 100, 1000), recent)
+        Run.onStores("sync --config retention.ms=86400000 --expire " + url, append("old", 100, 1000), recent)
                 .succeeded();
 
-        assertThat(run("replay", url).out()).startsWith(run("replay", recent).out());
+        assertThat(Run.onStores("replay", url).out())
+                .startsWith(Run.onStores("replay", recent).out());
     }
 
     @Test
     void planAllowsForObjectsThatALaterStoresUploadHasMerged() throws IOException {
         for (int offset = 0; offset < 700; offset += 100) {
             append("ahead", offset, 1000);
-            run("sync " + url, append("behind", offset, 1000)).succeeded();
+            Run.onStores("sync " + url, append("behind", offset, 1000)).succeeded();
         }
         Path ahead = append("ahead", 700, System.currentTimeMillis());
 
-        Run plan = run("sync --config retention.ms=86400000 " + url, dir.resolve("behind"), ahead)
+        Run plan = Run.onStores("sync --config retention.ms=86400000 " + url, dir.resolve("behind"), ahead)
                 .succeeded();
 
         assertThat(plan.out()).isEmpty();
