@@ -16,8 +16,6 @@ import java.util.function.Predicate;
 /** Retention on some of a bucket's topics, once and with no store. A later upload deletes the objects that it retires. */
 public record BucketExpiry(
         BucketAddress address, StoreSettings settings, Predicate<String> topics, InstantSource clock) {
-    private static final int MAX_ATTEMPTS = 12;
-
     /** Reports each step: once it is done, or else as a plan. */
     public void run(boolean executes, Consumer<Removal> steps) throws IOException {
         try (BucketSource source = BucketSource.open(address);
@@ -46,20 +44,11 @@ public record BucketExpiry(
         if (!executes) {
             retention.plan(catalog, steps);
         } else if (retention.isDue(catalog)) {
-            apply(retention, steps);
-        }
-    }
-
-    private void apply(CatalogRetention retention, Consumer<Removal> steps) throws IOException {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                retention.apply(new CatalogEditor(retention.partition(), clock, warning -> {}), steps);
-                return;
-            } catch (StaleViewException e) {
-                if (attempt == MAX_ATTEMPTS) {
-                    throw e;
-                }
-            }
+            RaceRetry.run(isFirst -> {
+                CatalogEditor editor = new CatalogEditor(retention.partition(), clock, warning -> {});
+                retention.apply(editor, steps);
+                return editor.catalog();
+            });
         }
     }
 }

@@ -15,9 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * the two hold whenever it loses a race. If nothing is new and nothing is due, it makes no request.
  */
 final class PartitionUpload {
-    private static final int MAX_ATTEMPTS = 12;
-    private static final long MAX_BACKOFF_MILLIS = 200;
-
     private final StoreDirectory store;
     private final Uploader.Job job;
     private final BucketPartition partition;
@@ -53,28 +47,22 @@ final class PartitionUpload {
 
     /** Runs it. Before its first request it runs {@code check}. */
     UploadResult run(IoRunnable check) throws IOException {
-        for (int attempt = 1; ; attempt++) {
+        return RaceRetry.run(isFirst -> {
             List<LocalGeneration> locals = LocalGeneration.allOf(store, job.partition(), url(), session);
             try {
-                if (locals.isEmpty() || (attempt == 1 && !isNeeded(locals))) {
+                if (locals.isEmpty() || (isFirst && !isNeeded(locals))) {
                     return result(
                             locals, locals.stream().map(LocalGeneration::state).toList(), null);
                 }
                 check.run();
                 return attempt(locals);
-            } catch (StaleViewException e) {
-                if (attempt == MAX_ATTEMPTS) {
-                    throw e;
-                }
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(
-                        ThreadLocalRandom.current().nextLong(Math.min(MAX_BACKOFF_MILLIS, 1L << (attempt - 1)))));
             } finally {
                 // A deleted log keeps its space for as long as it is open.
                 for (LocalGeneration local : locals) {
                     cache.retain(local.directory(), Set.of());
                 }
             }
-        }
+        });
     }
 
     private String url() {
