@@ -132,6 +132,20 @@ class SnapshotHistoryTest {
     }
 
     @Test
+    void retentionKeepsTheLastSnapshotBeforeAnOutageWhileItsPeriodBeginsInThat() throws IOException {
+        var identity = new SnapshotWriter.Identity(
+                "writer", Set.of(), Duration.ofDays(2).toMillis());
+        try (SnapshotWriter writer = SnapshotWriter.open(Disk.local(), store(), identity, warnings::add)) {
+            writer.write(snapshot(0, 1));
+            writer.write(snapshot(3 * DAY, 2));
+            assertThat(at(minute(2 * DAY), store())).contains(snapshot(0, 1));
+
+            writer.write(snapshot(5 * DAY, 3));
+            assertThat(walk(store())).containsExactly(3L, 2L);
+        }
+    }
+
+    @Test
     void manyCommitsTakeBoundedRecordsAndAnUnchangedPollTakesOneSmallOne() throws IOException {
         int size = Boolean.getBoolean("backspool.full") ? 1000 : 200;
         TopicState topic = new TopicState(

@@ -55,7 +55,7 @@ class SnapshotModelTest {
     private record Expected(long time, List<Object> content) {}
 
     static LongStream seeds() {
-        return LongStream.range(0, Boolean.getBoolean("backspool.full") ? 300 : 12);
+        return LongStream.range(0, Boolean.getBoolean("backspool.full") ? 300 : 16);
     }
 
     @ParameterizedTest

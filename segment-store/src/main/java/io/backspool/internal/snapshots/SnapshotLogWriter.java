@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Owns one writer's partition of the snapshot topic. Its segments roll and expire only when the caller says so, since
@@ -105,12 +106,16 @@ public final class SnapshotLogWriter implements Closeable {
         partition.sync();
     }
 
-    /** Deletes the oldest sealed segments whose records are all older than a time. */
+    /**
+     * Deletes the oldest segments that no state from a time on needs. A segment's last poll stands until the next one,
+     * however much later that is, so a segment goes only once its successor had begun by that time.
+     */
     public void deleteBefore(long timestamp) throws IOException {
         List<Segment> segments = partition.state().segments();
-        List<Segment> expired = segments.stream()
-                .limit(Math.max(0, segments.size() - 1))
-                .takeWhile(segment -> segment.span().maxTimestamp() < timestamp)
+        List<Segment> expired = IntStream.range(0, segments.size() - 1)
+                .takeWhile(i -> segments.get(i).span().maxTimestamp() < timestamp
+                        && segments.get(i + 1).span().minTimestamp() <= timestamp)
+                .mapToObj(segments::get)
                 .toList();
         if (!expired.isEmpty()) {
             log().replace(expired, List.of(), List.of());
