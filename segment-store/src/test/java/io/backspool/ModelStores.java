@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 /** Real stores that each archive stretches of one made-up topic at their own pace, with plain sets of what they hold. */
 final class ModelStores {
     private static final int PARTITIONS = 2;
+    private static final int RECORDS = 3000;
     private static final int KEYS = 25;
     private static final Map<String, String> SMALL = Map.of("compression.type", "none", "segment.bytes", "1500");
 
@@ -66,7 +67,7 @@ final class ModelStores {
     private List<ArchivedRecord> produce(int partition) {
         List<ArchivedRecord> records = new ArrayList<>();
         long offset = 0;
-        for (int i = 0; i < 3000; i++) {
+        for (int i = 0; i < RECORDS; i++) {
             int generation = partition == 1 && i >= 100 ? 1 : 0;
             offset = partition == 1 && i == 100 ? 0 : offset;
             records.add(ArchivedRecord.builder("orders", partition)
@@ -105,8 +106,8 @@ final class ModelStores {
         for (int partition = 0; partition < PARTITIONS; partition++) {
             // Another worker had the partition meanwhile.
             int skipped = stores.size() > 1 && random.nextInt(3) == 0 ? random.nextInt(40) : 0;
-            int from = store.next[partition] + skipped;
-            store.next[partition] = from + random.nextInt(45);
+            int from = Math.min(store.next[partition] + skipped, RECORDS);
+            store.next[partition] = Math.min(from + random.nextInt(45), RECORDS);
             records.addAll(source.get(partition).subList(from, store.next[partition]));
         }
         if (random.nextBoolean()) {

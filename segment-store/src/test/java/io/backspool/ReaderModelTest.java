@@ -34,7 +34,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * every record once or says that it may not, and stores that lose nothing give no warning.
  */
 class ReaderModelTest {
-    private static final int SEEDS = Boolean.getBoolean("backspool.full") ? 480 : 12;
+    private static final int SEEDS =
+            Integer.getInteger("backspool.seeds", Boolean.getBoolean("backspool.full") ? 480 : 12);
     private static final int STEPS = 24;
     private static final Comparator<ArchivedRecord> BY_OFFSET = Comparator.comparingInt(ArchivedRecord::partition)
             .thenComparingInt(ArchivedRecord::generation)
@@ -303,6 +304,9 @@ class ReaderModelTest {
             take(read(replay, false), selection);
             replay.commit();
         }
+        assertThat(without(selection.of(stores.held()), delivered))
+                .as("skipped, though a store still has them")
+                .isEmpty();
         assertThat(without(selection.of(owed), delivered))
                 .as("skipped in silence, beside %s", cursorWarnings)
                 .allMatch(record -> stores.compacted().contains(record) || isSaidToHaveExpired(record, cursorWarnings));

@@ -171,6 +171,51 @@ class SeveralStoresTest {
     }
 
     @Test
+    void whatAStoreLosesOfAnUnfinishedSortComesFromOneThatHasGainedIt() throws IOException {
+        write(a, records(0, 200));
+        write(b, records(0, 10));
+        quietly(resuming.order(Order.TIME).limit(10), a, b);
+        write(b, records(10, 200));
+        expire(a);
+
+        assertThat(run(resuming.order(Order.TIME), a, b)).containsExactlyInAnyOrderElementsOf(records(10, 200));
+        assertInexact("may repeat", "offset 10");
+    }
+
+    @Test
+    void whatAStoreLosesOfAnUnfinishedSortIsALossOnceTheOtherHasLostItToo() throws IOException {
+        write(a, records(0, 200));
+        write(b, records(0, 10));
+        quietly(resuming.order(Order.TIME).limit(10), a, b);
+        write(b, records(10, 200));
+        expire(a);
+        quietly(resuming.order(Order.TIME).limit(1), a, b);
+        expire(b);
+
+        run(resuming.order(Order.TIME), a, b);
+        assertThat(warnings).anyMatch(warning -> warning.contains("offsets 10 to ") && warning.contains("expired"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(Order.class)
+    void whatAStoreLosesDuringAReplayComesFromOneThatGainsIt(Order order) throws IOException {
+        write(a, records(0, 200));
+        write(b, records(0, 10));
+        List<ArchivedRecord> seen = new ArrayList<>();
+        try (Archive archive = Archive.open(List.of(a, b), warnings::add);
+                Replay replay = archive.replay(resuming.order(order))) {
+            expire(a);
+            replay.stream().forEach(seen::add);
+            replay.commit();
+        }
+        assertThat(seen).hasSizeLessThan(200);
+
+        write(b, records(10, 200));
+        seen.addAll(run(resuming.order(order), a, b));
+        assertThat(seen).containsExactlyInAnyOrderElementsOf(records(0, 200));
+    }
+
+    @Test
     void expiryIsALossOnlyWhereNoOtherStoreHasTheRecords() throws IOException {
         write(a, records(0, 200));
         write(b, records(0, 20));

@@ -1,5 +1,6 @@
 package io.backspool.internal.query;
 
+import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.DecodingCursor;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.RecordCursor;
@@ -75,8 +76,9 @@ public record PartitionCopies(Name name, List<LogSnapshot> copies) {
     }
 
     /** The records of one store, after its warnings. */
-    static DecodingCursor cursor(LogSnapshot copy, ReadContext context, ReadBounds bounds, ExpiryLossCheck losses) {
+    static DecodingCursor cursor(
+            LogSnapshot copy, ReadContext context, ReadBounds bounds, ConcurrentSegmentChange.Listener changes) {
         copy.warn(context, bounds);
-        return copy.cursor(context, bounds, losses);
+        return copy.cursor(context, bounds, changes);
     }
 }

@@ -78,7 +78,10 @@ final class ResumedPartitionRead {
                 ends.put(
                         id,
                         resumesSorting
-                                ? position.sorting().getOrDefault(id, start).upTo(end)
+                                ? position.sorting()
+                                        .getOrDefault(id, start)
+                                        .upTo(end)
+                                        .stillIn(copy, start.end())
                                 : start.through(copy, end > wanted.fromOffset() ? end : 0));
             }
         }
@@ -150,14 +153,21 @@ final class ResumedPartitionRead {
         List<DecodingCursor> cursors = new ArrayList<>();
         long lowest = Long.MAX_VALUE;
         for (Map.Entry<String, LogSnapshot> store : copies.entrySet()) {
+            String id = store.getKey();
             LogSnapshot copy = store.getValue();
-            long from = Math.max(wanted.fromOffset(), start(store.getKey()).end());
-            long to = requireNonNull(ends.get(store.getKey())).end();
+            long from = Math.max(wanted.fromOffset(), start(id).end());
+            long to = requireNonNull(ends.get(id)).end();
             if (from < to) {
                 lowest = Math.min(lowest, from);
                 losses.expired(copy.location(), from, Math.min(to, copy.firstOffset()));
-                cursors.add(PartitionCopies.cursor(
-                        copy, context, new ReadBounds(from, to, earliest, wanted.maxTimestamp(), query.keys), losses));
+                ReadBounds bounds = new ReadBounds(from, to, earliest, wanted.maxTimestamp(), query.keys);
+                cursors.add(PartitionCopies.cursor(copy, context, bounds, change -> {
+                    ends.computeIfPresent(
+                            id,
+                            (same, end) ->
+                                    end.stillIn(change.after(), change.unread().fromOffset()));
+                    losses.changed(change);
+                }));
             }
         }
         for (LogSnapshot copy : generation.copies()) {

@@ -53,6 +53,15 @@ record StorePosition(
         return offset >= end ? this : with(offset, denseOffsets().remove(offset, end), mark);
     }
 
+    /**
+     * This planned position, given what a copy holds now of the part from an offset on, which is still to be read. What
+     * the copy has lost there will not be read, and so must not pass for delivered when another store gains it.
+     */
+    StorePosition stillIn(LogSnapshot copy, long unread) {
+        OffsetSet lost = new OffsetSet().add(unread, end).remove(copy.denseOffsets(unread, end));
+        return with(end, denseOffsets().remove(lost), mark);
+    }
+
     private StorePosition with(long offset, OffsetSet offsets, @Nullable RecordFingerprint newMark) {
         return new StorePosition(
                 Math.min(first, offset),
