@@ -327,12 +327,13 @@ final class AssignedPartitions {
         if (commitWithheld) {
             return OptionalLong.empty();
         }
-        partition.tracker().committing();
+        long offset = Math.min(next.getAsLong(), delivered);
+        partition.tracker().committing(offset);
         // A check may request a commit, so such a commit must not start checks in turn.
         if (!commitRequested) {
             partition.tracker().checkJumps();
         }
-        return OptionalLong.of(Math.min(next.getAsLong(), delivered));
+        return OptionalLong.of(offset);
     }
 
     private List<OpenPartition> ifOpen(TopicPartition id) {

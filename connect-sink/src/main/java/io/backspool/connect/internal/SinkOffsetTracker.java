@@ -52,6 +52,8 @@ final class SinkOffsetTracker {
     /** The consumer's position as far as it is known, outside APPEND. */
     private long position;
 
+    private long sought = NONE;
+
     /** Whether the next record may have been fetched from a topic that is gone. */
     private boolean refetchFirst;
 
@@ -82,7 +84,7 @@ final class SinkOffsetTracker {
     void resume() throws IOException {
         long last = archive.lastOffset();
         if (last == NONE && archive.generation() > 0) {
-            if (!identity.isLabelled()) {
+            if (!identity.beginsTopic()) {
                 // A crash took the generation's first record, and so this one may repeat records of the one before.
                 archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
             }
@@ -265,9 +267,11 @@ final class SinkOffsetTracker {
         return known ? OptionalLong.of(jumps.committable(rules)) : OptionalLong.empty();
     }
 
-    /** Says that the offset from {@link #synced} goes to the runtime. */
-    void committing() {
-        jumps.committing();
+    /** Says that an offset goes to the runtime, which takes the last one sought for committed and does not send it. */
+    void committing(long offset) {
+        if (offset != sought) {
+            jumps.committing();
+        }
     }
 
     private void takeOver(long offset, @Nullable IncomingRecord record) throws IOException {
@@ -440,6 +444,7 @@ final class SinkOffsetTracker {
 
     private void seek(TrackerState next, long offset) {
         state = next;
+        sought = offset;
         updatePosition(offset);
         seek.accept(offset);
     }

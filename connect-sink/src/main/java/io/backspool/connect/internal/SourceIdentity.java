@@ -9,8 +9,8 @@ import java.io.IOException;
 interface SourceIdentity {
     SourceIdentity UNKNOWN = new SourceIdentity() {};
 
-    /** Whether the generation has its topic's ID. */
-    default boolean isLabelled() {
+    /** Whether the generation is known to be the first of its topic's ID. */
+    default boolean beginsTopic() throws IOException {
         return false;
     }
 
@@ -28,7 +28,7 @@ interface SourceIdentity {
     default void comparisonStarted() {}
 
     /**
-     * Says that a comparison has started a generation, whose first record is durable.
+     * Says that a comparison has started a generation, whose first record, or the note of its rejection, is durable.
      *
      * @param truncated whether the source's earlier records were taken for those of the generation before
      */

@@ -162,8 +162,8 @@ final class TopicIdTracker implements SourceIdentity {
     }
 
     @Override
-    public boolean isLabelled() {
-        return labelled;
+    public boolean beginsTopic() throws IOException {
+        return labelled && id != null && !archive.earlierGenerationHas(id);
     }
 
     @Override
@@ -200,7 +200,7 @@ final class TopicIdTracker implements SourceIdentity {
      */
     @Override
     public void generationStarted(boolean truncated) throws IOException {
-        if (truncated && labelled && id != null && archive.lastOffset() >= 0) {
+        if (truncated && labelled && id != null) {
             label(id);
         } else {
             forget();

@@ -134,6 +134,53 @@ class TopicIdsTest extends TaskFixture {
     }
 
     @Test
+    void groupsOldOffsetIsNotFollowedIntoARecreatedTopicThatWasEmptyForLong() throws IOException {
+        Map<String, String> fromGroup = Map.of("resume.from", "group");
+        start(fromGroup, P0);
+        takeUpAt(0);
+        settle("a", 10);
+        topicIs("new");
+        for (int commits = 0; commits < 5; commits++) {
+            settle("a", 0);
+        }
+        task.stop();
+
+        // The runtime has sent none of those commits, since their offset was the one sought.
+        start(fromGroup, P0);
+        takeUpAt(10);
+        settle("b", 15);
+
+        assertThat(generations(store)).containsExactly("old 10 []", "new 15 []");
+    }
+
+    private void takeUpAt(long groupOffset) {
+        commit(P0, groupOffset);
+        task.put(List.of());
+    }
+
+    @Test
+    void recreationThatIsTakenForATruncationAtARejectedRecordLosesNoFirstRecords() throws IOException {
+        when(context.errantRecordReporter()).thenReturn((record, error) -> null);
+        archive(Map.of(), "a", 10);
+        task.stop();
+        List<SinkRecord> source = new ArrayList<>(records(P0, "a", 0, 6));
+        source.add(new SinkRecord(P0.topic(), P0.partition(), null, null, null, "text", 6));
+        source.addAll(records(P0, "b", 7, 12));
+        start(Map.of(), P0);
+
+        for (String id : List.of("old", "new", "new")) {
+            topicIs(id);
+            now.addAndGet(TopicIdLookups.INTERVAL_MILLIS);
+            task.put(List.of());
+            while (seeks.containsKey(P0)) {
+                task.put(source.subList(seeks.remove(P0).intValue(), source.size()));
+            }
+        }
+
+        assertThat(generations(store)).last().isEqualTo("new 11 " + List.of(gap(6, 6)));
+    }
+
+    @Test
     void earlierIdStartsAGenerationOnlyIfItStays() throws IOException {
         archive(Map.of(), "a", 10);
         topicIs("new");
