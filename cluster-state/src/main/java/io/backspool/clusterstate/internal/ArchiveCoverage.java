@@ -65,7 +65,11 @@ public final class ArchiveCoverage {
                 .filter(copy -> copy.topicId().filter(topicId::equals).isPresent())
                 .toList();
         if (!labelled.isEmpty()) {
-            return OptionalInt.of(newestBegun(labelled, time).generation());
+            // What a truncation has left empty so far does not say when it began.
+            List<PartitionSummary> filled =
+                    labelled.stream().filter(copy -> copy.records() > 0).toList();
+            return OptionalInt.of(
+                    newestBegun(filled.isEmpty() ? labelled : filled, time).generation());
         }
         List<PartitionSummary> possible =
                 all.stream().filter(copy -> mayBe(copy, topicId)).toList();

@@ -105,6 +105,19 @@ class ArchiveCoverageTest {
     }
 
     @Test
+    void aGenerationThatATruncationLeftEmptyDoesNotClaimWhatCameBefore() throws IOException {
+        Path store = fill("store", 0, "A", 100, 10);
+        try (IngestStore sink =
+                IngestStore.LOCAL.open(InstantSource.system(), store, new IngestStore.Config(Map.of(), Set.of()))) {
+            var partition = sink.open("orders", 0, record -> {});
+            partition.startGeneration();
+            partition.label("A", -1);
+        }
+
+        assertThat(behind(snapshot(20, "A", 0, 101), store)).hasValue(100);
+    }
+
+    @Test
     void withoutIdsItIsTheGenerationThatHadBegunByThen() throws IOException {
         fill("store", 0, "", 100, 10);
         Path store = fill("store", 1, "", 5, 30);
