@@ -183,7 +183,7 @@ class BucketSyncTest extends BucketFixture {
                 log.append(poll, List.of(new byte[] {(byte) poll}));
                 backup().sync(store);
             }
-            log.deleteBefore(10);
+            log.deleteBefore(10, 10);
         }
         backup().sync(store);
         Checkpoint.create(backup().path(), dir.resolve("home"));

@@ -45,7 +45,7 @@ public final class SnapshotWriter implements Closeable {
      *
      * @param name the same after a restart, and different for each writer of a store
      * @param connectorGroups the groups of the connector that writes; other writers of the store leave them out too
-     * @param retentionMillis how long polls are kept at least, or {@link #KEEP_ALL}; the newest always stays
+     * @param retentionMillis how long polls are kept at least, or {@link #KEEP_ALL}; the last one before stays too
      */
     public record Identity(String name, Set<String> connectorGroups, long retentionMillis) {}
 
@@ -108,7 +108,19 @@ public final class SnapshotWriter implements Closeable {
         tail = new PollCursor.Tail(
                 log.activeOffset(), segment.startTime(), segment.fullBytes(), segment.bytes() + bytes);
         if (identity.retentionMillis() != KEEP_ALL) {
-            log.deleteBefore(time - identity.retentionMillis());
+            expireBefore(time - identity.retentionMillis());
+        }
+    }
+
+    /** A poll stands until the next complete one, however much later that is, so the one that stood then is kept. */
+    private void expireBefore(long time) throws IOException {
+        if (log.hasSegmentBefore(time)) {
+            try (SegmentCache cache = new SegmentCache()) {
+                PollCursor standing = new PollCursor(log.reader(cache, warning -> {}), time);
+                if (standing.hasPoll()) {
+                    log.deleteBefore(time, standing.tail().offset());
+                }
+            }
         }
     }
 

@@ -9,6 +9,8 @@ import io.backspool.Checkpoint;
 import io.backspool.Query;
 import io.backspool.Repair;
 import io.backspool.Replay;
+import io.backspool.clusterstate.internal.history.PollEncoder;
+import io.backspool.clusterstate.internal.history.WriterState;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.snapshots.SnapshotLogWriter;
 import io.backspool.model.ArchivedRecord;
@@ -135,14 +137,27 @@ class SnapshotHistoryTest {
     void retentionKeepsTheLastSnapshotBeforeAnOutageWhileItsPeriodBeginsInThat() throws IOException {
         var identity = new SnapshotWriter.Identity(
                 "writer", Set.of(), Duration.ofDays(2).toMillis());
+        write(store(), snapshot(0, 1));
+        try (SnapshotLogWriter crashed = SnapshotLogWriter.open(Disk.local(), store(), "writer")) {
+            WriterState state = WriterState.EMPTY.after(Poll.of(withManyCommits(snapshot(DAY, 9))), "writer", Set.of());
+            crashed.roll();
+            crashed.append(state.time(), PollEncoder.full(state).subList(0, 1));
+        }
         try (SnapshotWriter writer = SnapshotWriter.open(Disk.local(), store(), identity, warnings::add)) {
-            writer.write(snapshot(0, 1));
-            writer.write(snapshot(3 * DAY, 2));
+            writer.write(snapshot(3 * DAY + 1, 2));
             assertThat(at(minute(2 * DAY), store())).contains(snapshot(0, 1));
 
-            writer.write(snapshot(5 * DAY, 3));
+            writer.write(snapshot(5 * DAY + 1, 3));
             assertThat(walk(store())).containsExactly(3L, 2L);
         }
+    }
+
+    /** It takes several records. */
+    private static Snapshot withManyCommits(Snapshot snapshot) {
+        List<Commit> commits = IntStream.range(0, 80)
+                .mapToObj(group -> new Commit("group" + group, "orders", 0, 1, "x".repeat(4000), "id"))
+                .toList();
+        return new Snapshot(snapshot.time(), snapshot.clusterId(), snapshot.topics(), commits);
     }
 
     @Test

@@ -140,7 +140,7 @@ public record SinkConfig(
                 ConfigDef.Type.LONG,
                 -1L,
                 ConfigDef.Range.atLeast(-1),
-                "How long snapshots are kept, or -1 to keep all. The newest always stays.");
+                "How long snapshots are kept, or -1 to keep all. The last one before that period stays too.");
     }
 
     private static void define(

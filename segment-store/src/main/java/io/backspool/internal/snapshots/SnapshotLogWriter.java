@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /**
  * Owns one writer's partition of the snapshot topic. Its segments roll and expire only when the caller says so, since
@@ -106,16 +105,16 @@ public final class SnapshotLogWriter implements Closeable {
         partition.sync();
     }
 
-    /**
-     * Deletes the oldest segments that no state from a time on needs. A segment's last poll stands until the next one,
-     * however much later that is, so a segment goes only once its successor had begun by that time.
-     */
-    public void deleteBefore(long timestamp) throws IOException {
+    /** Whether {@link #deleteBefore} may find anything to delete. */
+    public boolean hasSegmentBefore(long timestamp) {
         List<Segment> segments = partition.state().segments();
-        List<Segment> expired = IntStream.range(0, segments.size() - 1)
-                .takeWhile(i -> segments.get(i).span().maxTimestamp() < timestamp
-                        && segments.get(i + 1).span().minTimestamp() <= timestamp)
-                .mapToObj(segments::get)
+        return segments.size() > 1 && segments.get(0).span().maxTimestamp() < timestamp;
+    }
+
+    /** Deletes the oldest segments whose records are all older than a time, and lie before a record's offset. */
+    public void deleteBefore(long timestamp, long offset) throws IOException {
+        List<Segment> expired = partition.state().segments().stream()
+                .takeWhile(segment -> segment.span().maxTimestamp() < timestamp && segment.lastOffset() < offset)
                 .toList();
         if (!expired.isEmpty()) {
             log().replace(expired, List.of(), List.of());
