@@ -112,6 +112,23 @@ class SourceAdminIT {
     }
 
     @Test
+    void recreatedTopicThatStaysEmptyMovesTheGroupToItsStart() throws Exception {
+        try (ArchivedTopic topic = new ArchivedTopic(shared, "hush", 1, Map.of())) {
+            broker.produce(new Orders("hush", 1).next(20));
+            topic.startConnector(
+                    Map.of("resume.from", "group", "source.admin.bootstrap.servers", broker.bootstrapServers()));
+            topic.awaitCommitted();
+
+            broker.deleteTopic("hush");
+            broker.createTopic("hush", 1);
+
+            // The broker drops the old offset, unless the task commits it again. Only a commit gives this one.
+            topic.await("commit the start", () -> topic.committed().containsValue(0L));
+            assertThat(records(topic)).containsExactly(20L, 0L);
+        }
+    }
+
+    @Test
     void wrongPasswordIsOneWarningForEachJobAndShowsNoSecret() throws Exception {
         try (ArchivedTopic topic = new ArchivedTopic(shared, "denied", 1, Map.of())) {
             Map<String, String> settings = shared.secure().sourceAdmin(broker);

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -306,9 +307,7 @@ final class AssignedPartitions {
         commitWithheld = rules.fromGroup() && busy.stream().anyMatch(OpenPartition::isRewound);
         Map<TopicPartition, OffsetAndMetadata> durable = new HashMap<>();
         delivered.forEach((id, limit) -> attempt(
-                ifOpen(id),
-                partition -> sync(partition, limit.offset())
-                        .ifPresent(next -> durable.put(id, new OffsetAndMetadata(next)))));
+                ifOpen(id), partition -> sync(partition, limit.offset()).ifPresent(next -> durable.put(id, next))));
         if (placed || !busy.isEmpty()) {
             // What is left to do waits for the next put.
             context.timeout(1);
@@ -317,23 +316,23 @@ final class AssignedPartitions {
         return durable;
     }
 
-    private OptionalLong sync(OpenPartition partition, long delivered) throws IOException {
+    private Optional<OffsetAndMetadata> sync(OpenPartition partition, long delivered) throws IOException {
         OptionalLong next = partition.sync();
         if (next.isEmpty()) {
-            return next;
+            return Optional.empty();
         }
         retries.synced(partition.id());
         nextOffsets.put(partition.id(), next.getAsLong());
         if (commitWithheld) {
-            return OptionalLong.empty();
+            return Optional.empty();
         }
-        long offset = Math.min(next.getAsLong(), delivered);
-        partition.tracker().committing(offset);
+        // The runtime takes an offset that was sought for committed, and sends it only if its metadata differs.
+        String metadata = partition.tracker().committing() ? "new generation" : "";
         // A check may request a commit, so such a commit must not start checks in turn.
         if (!commitRequested) {
             partition.tracker().checkJumps();
         }
-        return OptionalLong.of(offset);
+        return Optional.of(new OffsetAndMetadata(Math.min(next.getAsLong(), delivered), metadata));
     }
 
     private List<OpenPartition> ifOpen(TopicPartition id) {

@@ -103,6 +103,10 @@ final class OpenPartition implements Closeable {
                 tracker.refetchFirst();
                 metrics.opened(archive);
             }
+            case RESTART -> {
+                tracker.readFromStart();
+                metrics.opened(archive);
+            }
             case RECREATED -> {
                 tracker.recreated(requireNonNull(seen));
                 topicId.label(seen);

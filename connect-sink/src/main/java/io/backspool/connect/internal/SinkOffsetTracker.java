@@ -52,8 +52,6 @@ final class SinkOffsetTracker {
     /** The consumer's position as far as it is known, outside APPEND. */
     private long position;
 
-    private long sought = NONE;
-
     /** Whether the next record may have been fetched from a topic that is gone. */
     private boolean refetchFirst;
 
@@ -161,6 +159,11 @@ final class SinkOffsetTracker {
     /** Starts a generation for a topic that has another ID, and reads that from its start. */
     void recreated(String topicId) throws IOException {
         comparison.startGeneration(topicId, identity.confirmedOffset());
+        readFromStart();
+    }
+
+    /** Reads the topic into a generation that has just begun, whatever offset the group has from an earlier one. */
+    void readFromStart() throws IOException {
         jumps.startGeneration(0);
         startStretch(0);
         refetchFrom = Long.MAX_VALUE;
@@ -267,11 +270,11 @@ final class SinkOffsetTracker {
         return known ? OptionalLong.of(jumps.committable(rules)) : OptionalLong.empty();
     }
 
-    /** Says that an offset goes to the runtime, which takes the last one sought for committed and does not send it. */
-    void committing(long offset) {
-        if (offset != sought) {
-            jumps.committing();
-        }
+    /** Says that the offset from {@link #synced} goes to the runtime, and tells whether it replaces a stale one. */
+    boolean committing() {
+        boolean replaces = jumps.groupIsStale();
+        jumps.committing();
+        return replaces;
     }
 
     private void takeOver(long offset, @Nullable IncomingRecord record) throws IOException {
@@ -421,12 +424,12 @@ final class SinkOffsetTracker {
         } else if (verdict == SourceComparison.Verdict.DIVERGED) {
             comparison.startGeneration(offset, !appender.isMidPoll(), identity.confirmedOffset());
             jumps.startGeneration(offset);
+            identity.generationStarted(comparison.hasCommonRecords());
             checkedBefore = NONE;
             placed = true;
             state = TrackerState.FOLLOW;
             takeFirst(offset, record);
             archive.sync();
-            identity.generationStarted(comparison.hasCommonRecords());
         }
     }
 
@@ -444,7 +447,6 @@ final class SinkOffsetTracker {
 
     private void seek(TrackerState next, long offset) {
         state = next;
-        sought = offset;
         updatePosition(offset);
         seek.accept(offset);
     }

@@ -28,7 +28,7 @@ interface SourceIdentity {
     default void comparisonStarted() {}
 
     /**
-     * Says that a comparison has started a generation, whose first record, or the note of its rejection, is durable.
+     * Says that a comparison has started a generation, which has no record yet.
      *
      * @param truncated whether the source's earlier records were taken for those of the generation before
      */

@@ -30,6 +30,8 @@ final class TopicIdTracker implements SourceIdentity {
         CHECK,
         /** Fetch the first record twice, since the consumer may have had it before the answer. */
         REFETCH,
+        /** Read the topic from its start, into the generation that has been started for it. */
+        RESTART,
         /** Start a generation, and call {@link #label}. */
         RECREATED
     }
@@ -95,8 +97,10 @@ final class TopicIdTracker implements SourceIdentity {
                 // A crash took the generation's first record, and so it may repeat records of the one before.
                 archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
             } else if (archive.generationOf(seen) > 0) {
-                // The topic's earlier lives lacked this partition, and their numbers must not stand for two lives.
+                // This store lacks the partition's earlier lives, and their numbers must not stand for two lives.
                 archive.startGeneration(seen);
+                label(seen);
+                return Verdict.RESTART;
             }
             label(seen);
             return Verdict.REFETCH;

@@ -31,6 +31,7 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
  *   <li>A commit comes before the seeks that the last put asked for, and those come before the poll.
  *   <li>preCommit is shown the offset after the last fetched record, filtered or not, or else the one that was sought.
  *   <li>If the task returns any offset, the last sought or committed one of every other partition is committed too.
+ *   <li>Nothing is committed if all offsets and their metadata equal those last sought or committed.
  *   <li>A wake-up can make the runtime skip open. It then knows no offset, and does not call close either.
  *   <li>The consumer resets to the earliest offset. It notices a truncation only if it has fetched since its last seek.
  * </ul>
@@ -68,7 +69,7 @@ final class SimulatedWorker implements SinkTaskContext {
     private final Observer observer;
     private final Map<TopicPartition, Fetcher> assigned = new LinkedHashMap<>();
     private final Map<TopicPartition, Long> current = new HashMap<>();
-    private final Map<TopicPartition, Long> lastCommitted = new HashMap<>();
+    private final Map<TopicPartition, OffsetAndMetadata> lastCommitted = new HashMap<>();
     private final Map<TopicPartition, Long> seeks = new HashMap<>();
     private final Set<TopicPartition> paused = new HashSet<>();
     private boolean commitRequested;
@@ -86,7 +87,7 @@ final class SimulatedWorker implements SinkTaskContext {
         if (!wokenUp) {
             assigned.forEach((id, fetcher) -> {
                 current.put(id, fetcher.position);
-                lastCommitted.put(id, fetcher.position);
+                lastCommitted.put(id, new OffsetAndMetadata(fetcher.position));
             });
             paused.retainAll(assigned.keySet());
             task.open(List.copyOf(assigned.keySet()));
@@ -164,7 +165,7 @@ final class SimulatedWorker implements SinkTaskContext {
             assigned.get(id).hasEpoch = false;
             observer.sought(assigned.get(id).source);
             current.put(id, offset);
-            lastCommitted.put(id, offset);
+            lastCommitted.put(id, new OffsetAndMetadata(offset));
         });
         seeks.clear();
     }
@@ -184,13 +185,13 @@ final class SimulatedWorker implements SinkTaskContext {
         if (closing) {
             task.close(List.copyOf(assigned.keySet()));
         }
-        Map<TopicPartition, Long> before = Map.copyOf(lastCommitted);
+        Map<TopicPartition, OffsetAndMetadata> before = Map.copyOf(lastCommitted);
         provided.forEach((id, offset) -> {
             assertThat(offset.offset()).isLessThanOrEqualTo(shown.get(id).offset());
-            lastCommitted.replace(id, offset.offset());
+            lastCommitted.replace(id, offset);
         });
         if (!lastCommitted.equals(before) && alive.getAsBoolean()) {
-            lastCommitted.forEach((id, offset) -> assigned.get(id).source.committed = offset);
+            lastCommitted.forEach((id, offset) -> assigned.get(id).source.committed = offset.offset());
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -134,27 +135,23 @@ class TopicIdsTest extends TaskFixture {
     }
 
     @Test
-    void groupsOldOffsetIsNotFollowedIntoARecreatedTopicThatWasEmptyForLong() throws IOException {
-        Map<String, String> fromGroup = Map.of("resume.from", "group");
-        start(fromGroup, P0);
-        takeUpAt(0);
+    void groupsOldOffsetIsNotFollowedInAPartitionThatComesAfterTheRecreation() throws IOException {
+        start(Map.of("resume.from", "group"), P0);
+        takeUpAt(P0, 0);
         settle("a", 10);
         topicIs("new");
-        for (int commits = 0; commits < 5; commits++) {
-            settle("a", 0);
-        }
-        task.stop();
-
-        // The runtime has sent none of those commits, since their offset was the one sought.
-        start(fromGroup, P0);
-        takeUpAt(10);
         settle("b", 15);
 
-        assertThat(generations(store)).containsExactly("old 10 []", "new 15 []");
+        task.open(List.of(P1));
+        takeUpAt(P1, 10);
+        consume(P1, "b", 15);
+        task.stop();
+
+        assertThat(generations(store)).containsExactly("old 10 []", "new 15 []", "new 15 []");
     }
 
-    private void takeUpAt(long groupOffset) {
-        commit(P0, groupOffset);
+    private void takeUpAt(TopicPartition partition, long groupOffset) {
+        commit(partition, groupOffset);
         task.put(List.of());
     }
 
