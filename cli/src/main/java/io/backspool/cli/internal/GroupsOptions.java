@@ -123,7 +123,7 @@ final class GroupsOptions {
                 .filter(row -> coverage.hasLost(row.position()))
                 .map(Row::commit)
                 .map(
-                        commit -> "The archive's " + commit.topic() + "-" + commit.partition()
+                        commit -> "Some or all of the archive's " + commit.topic() + "-" + commit.partition()
                                 + " has been deleted, so a group may be further behind than is shown. `backspool verify` says more.")
                 .distinct();
         return new GroupPositions(

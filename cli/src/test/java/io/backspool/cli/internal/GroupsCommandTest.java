@@ -12,6 +12,11 @@ import io.backspool.clusterstate.internal.SnapshotWriter;
 import io.backspool.clusterstate.internal.TopicState;
 import io.backspool.internal.ingest.ArchivedPartition;
 import io.backspool.internal.ingest.IngestStore;
+import io.backspool.internal.io.Disk;
+import io.backspool.internal.log.StoreDirectory;
+import io.backspool.internal.log.TopicIdLabel;
+import io.backspool.internal.log.TopicPartition;
+import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -376,6 +381,49 @@ class GroupsCommandTest {
 
         assertThat(run.exitCode()).isOne();
         assertThat(run.out()).contains("billing");
+        assertThat(run.err()).contains("orders-0 has been deleted");
+    }
+
+    private static ArchivedRecord.Builder order(int generation, long offset, int second) {
+        return ArchivedRecord.builder("orders", 0)
+                .generation(generation)
+                .offset(offset)
+                .timestamp(time(second).toEpochMilli());
+    }
+
+    @Test
+    void aLostCatalogMayHaveHadAnyGeneration() throws IOException {
+        Path stale = store("stale", order(0, 4, 0), order(1, 9, 10), commit(0, 20, "billing", 8));
+        String url = WorkerStore.in(dir, "stale").upload().url();
+        Run.onStores("groups", stale, url).succeeded();
+        Files.move(dir.resolve("bucket/catalogs/orders-0"), dir.resolve("gone"));
+
+        Run run = Run.onStores("groups", stale, url);
+
+        assertThat(run.exitCode()).isOne();
+        assertThat(run.err()).contains("orders-0 has been deleted");
+    }
+
+    @Test
+    void aLaterGenerationWithTheSameIdDoesNotStandInForALostOne() throws IOException {
+        Path store = store(
+                "store",
+                order(0, 4, 0),
+                order(1, 99, 10),
+                order(2, 9, 30),
+                record(0, 20, key(1, "billing", "orders"), value(4, 40)));
+        List<GenerationDirectory> generations =
+                StoreDirectory.open(Disk.local(), store).generations(new TopicPartition("orders", 0));
+        for (GenerationDirectory generation : generations) {
+            Uuid id = generation.generation() == 0 ? new Uuid(1, 2) : TOPIC_ID;
+            new TopicIdLabel(id.toString(), -1).write(generation);
+        }
+        Run.of("groups", "--store", store).succeeded();
+        Files.move(generations.get(1).path(), dir.resolve("gone"));
+
+        Run run = Run.of("groups", "--store", store);
+
+        assertThat(run.exitCode()).isOne();
         assertThat(run.err()).contains("orders-0 has been deleted");
     }
 

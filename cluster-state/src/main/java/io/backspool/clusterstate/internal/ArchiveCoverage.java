@@ -1,6 +1,7 @@
 package io.backspool.clusterstate.internal;
 
 import io.backspool.Archive;
+import io.backspool.internal.config.BucketPath;
 import io.backspool.internal.log.ArchivingHistory;
 import io.backspool.internal.log.LogSummary;
 import io.backspool.model.DamageException;
@@ -184,13 +185,24 @@ public final class ArchiveCoverage {
                 .findAny();
     }
 
-    /** Whether a store has lost the generation that a commit was made in, or a later one that may have been it. */
+    /** Whether a store has lost the generation that a commit was made in, or another that may have been it. */
     public boolean hasLost(GroupPosition position) {
         Commit commit = position.commit();
         int generation = generation(commit.topic(), commit.partition(), commit.topicId(), position.time())
                 .orElse(0);
-        return copies(commit.topic(), commit.partition()).stream()
-                .anyMatch(copy -> copy.generation() >= generation && LogSummary.isDeleted(copy));
+        List<PartitionSummary> all = copies(commit.topic(), commit.partition());
+        return all.stream()
+                .filter(LogSummary::isDeleted)
+                // A lost catalog stands for all of its generations.
+                .anyMatch(lost -> lost.generation() >= generation
+                        || lost.store() instanceof BucketPath
+                        || !hadBegun(all, generation, position.time()));
+    }
+
+    private boolean hadBegun(List<PartitionSummary> copies, int generation, Instant time) {
+        return copies.stream()
+                .filter(copy -> copy.generation() == generation)
+                .anyMatch(copy -> begin(copy).filter(time::isBefore).isEmpty());
     }
 
     private long end(String topic, int partition, int generation, String topicId) {
