@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.backspool.internal.config.SnapshotTopic;
 import io.backspool.internal.io.Disk;
 import io.backspool.internal.io.IoCallable;
+import io.backspool.internal.io.IoRunnable;
 import io.backspool.internal.snapshots.SnapshotLogReader;
 import io.backspool.internal.snapshots.SnapshotLogWriter;
 import io.backspool.model.ArchivedRecord;
@@ -95,6 +96,45 @@ class BucketSyncTest extends BucketFixture {
         assertThat(done).isEqualTo(plan);
         assertThat(limited.sync(store).records()).isZero();
         assertThat(read(Query.allTopics(), backup().path())).isEqualTo(records(0, due, 300));
+    }
+
+    /** Has the next write of a catalog sent again, after it has taken effect and something else has happened. */
+    private void loseTheAnswerOfTheNextCommit(IoRunnable meanwhile) {
+        bucket.network = new MemoryStorage.Network() {
+            @Override
+            public <T> T call(String method, String key, IoCallable<T> effect) throws IOException {
+                if (method.equals("putIf") && key.endsWith("/catalog")) {
+                    bucket.network = MemoryStorage.Server.RELIABLE;
+                    effect.call();
+                    meanwhile.run();
+                }
+                return effect.call();
+            }
+        };
+    }
+
+    @Test
+    void expiryReportsWhatWentThoughAnUploadOvertookItsAnswer() throws IOException {
+        UploadingWorker worker = worker("worker").archive(0, 0, 10);
+        worker.upload();
+        loseTheAnswerOfTheNextCommit(() -> worker.archive(0, 10, 11).upload());
+        List<Removal> done = new ArrayList<>();
+
+        Bucket.at(bucket.url, Map.of("retention.bytes", "0")).expire(topic -> true, done::add);
+
+        assertThat(done.stream().mapToLong(Removal::records).sum())
+                .isEqualTo(11 - inBucket().size());
+        assertThat(done).first().extracting(Removal::firstOffset).isEqualTo(0L);
+    }
+
+    @Test
+    void expiryDoesNotStartACatalogAgainThatIsDeletedMeanwhile() throws IOException {
+        worker("worker").archive(0, 0, 10).upload();
+        loseTheAnswerOfTheNextCommit(() -> bucket.objects.keySet().removeIf(key -> key.endsWith("/catalog")));
+
+        Bucket.at(bucket.url, Map.of("retention.bytes", "0")).expire(topic -> true, step -> {});
+
+        assertThat(bucket.keys("/catalog")).isEmpty();
     }
 
     @Test

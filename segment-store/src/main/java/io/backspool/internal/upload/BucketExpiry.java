@@ -36,19 +36,16 @@ public record BucketExpiry(
     }
 
     private void run(CatalogRetention retention, boolean executes, Consumer<Removal> steps) throws IOException {
-        Catalog catalog = retention.partition().read().catalog();
-        if (catalog == null) {
-            // It lists nothing that could expire, and an editor would start it again.
-            return;
-        }
-        if (!executes) {
-            retention.plan(catalog, steps);
-        } else if (retention.isDue(catalog)) {
-            RaceRetry.run(isFirst -> {
-                CatalogEditor editor = new CatalogEditor(retention.partition(), clock, warning -> {});
-                retention.apply(editor, steps);
-                return editor.catalog();
-            });
-        }
+        RaceRetry.run(isFirst -> {
+            BucketPartition.Version version = retention.partition().read();
+            Catalog catalog = version.catalog();
+            // One that is lost lists nothing that could expire.
+            if (catalog != null && executes) {
+                retention.apply(new CatalogEditor(retention.partition(), clock, version), steps);
+            } else if (catalog != null) {
+                retention.plan(catalog, steps);
+            }
+            return version;
+        });
     }
 }

@@ -46,10 +46,7 @@ final class CatalogEditor {
 
     /** Reads the catalog, and creates it if there is none. */
     CatalogEditor(BucketPartition partition, InstantSource clock, Consumer<String> warnings) throws IOException {
-        this.partition = partition;
-        this.clock = clock;
-        storage = partition.bucket().storage();
-        version = partition.read();
+        this(partition, clock, partition.read());
         if (version.tag() == null) {
             boolean wasLost = storage.list(BucketKeys.markers(partition.name())).stream()
                     .anyMatch(entry -> BucketKeys.isMarker(entry.key()));
@@ -64,6 +61,14 @@ final class CatalogEditor {
             throw new BackspoolException(partition.catalogPath() + " is corrupt, so nothing is uploaded. Put back an"
                     + " earlier version of it, or delete it to start the partition again from what the stores hold.");
         }
+    }
+
+    /** Starts from a version that has been read, and has a catalog. */
+    CatalogEditor(BucketPartition partition, InstantSource clock, BucketPartition.Version version) {
+        this.partition = partition;
+        this.clock = clock;
+        this.version = version;
+        storage = partition.bucket().storage();
     }
 
     void putMarker() throws IOException {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A topic's retention policies, on one partition of a bucket. Only a policy that reads records asks for an object. */
@@ -37,9 +38,26 @@ record CatalogRetention(BucketPartition partition, TopicSettings settings, Insta
     void apply(CatalogEditor editor, Consumer<Removal> steps) throws IOException {
         for (CatalogGeneration generation : editor.catalog().generations()) {
             List<Removal> done = new ArrayList<>();
-            editor.commit(retained(editor.catalog(), generation, done::add));
+            CatalogGeneration left = retained(editor.catalog(), generation, done::add);
+            try {
+                editor.commit(left);
+            } catch (StaleViewException e) {
+                // A commit whose answer was lost may have come first after all.
+                if (hasExpiredAsFar(left)) {
+                    done.forEach(steps);
+                }
+                throw e;
+            }
             done.forEach(steps);
         }
+    }
+
+    private boolean hasExpiredAsFar(CatalogGeneration planned) {
+        return Optional.ofNullable(partition.latest().catalog())
+                .flatMap(catalog -> catalog.generation(planned.number()))
+                .filter(now ->
+                        now.progress().expiredBelow() >= planned.progress().expiredBelow())
+                .isPresent();
     }
 
     private CatalogGeneration retained(Catalog catalog, CatalogGeneration generation, Consumer<Removal> steps)
