@@ -179,7 +179,7 @@ public final class CursorFormat {
             text.append(start + id + " " + store.first() + " " + store.end());
             RecordFingerprint mark = requireNonNullElse(store.mark(), NO_MARK);
             text.append(" " + mark.offset() + " " + mark.timestamp() + " " + mark.hash());
-            store.dense().forEach(range -> text.append(" " + range.from() + " " + range.to()));
+            store.gapless().forEach(range -> text.append(" " + range.from() + " " + range.to()));
             text.append('\n');
         });
     }
@@ -208,11 +208,11 @@ public final class CursorFormat {
     private static StorePosition store(List<Long> numbers) {
         require(numbers.size() >= 5 && numbers.size() % 2 == 1);
         RecordFingerprint mark = new RecordFingerprint(numbers.get(2), numbers.get(3), numbers.get(4));
-        List<Range> dense = new ArrayList<>();
+        List<Range> gapless = new ArrayList<>();
         for (int i = 5; i < numbers.size(); i += 2) {
-            dense.add(new Range(numbers.get(i), numbers.get(i + 1)));
+            gapless.add(new Range(numbers.get(i), numbers.get(i + 1)));
         }
-        return new StorePosition(numbers.get(0), numbers.get(1), dense, mark.equals(NO_MARK) ? null : mark);
+        return new StorePosition(numbers.get(0), numbers.get(1), gapless, mark.equals(NO_MARK) ? null : mark);
     }
 
     private static ReplayPosition readVersionOne(List<String> lines) {

@@ -115,6 +115,7 @@ public final class ResumableCursor implements RecordCursor {
                 cursors.put(generation.name(), records);
                 generation.copies().forEach(copy -> byDirectory.put(copy.location(), planned));
             });
+            planned.checkBucket();
         }
         return stores.combine(query, context, cursors);
     }

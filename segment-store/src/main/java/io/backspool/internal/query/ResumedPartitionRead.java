@@ -121,7 +121,7 @@ final class ResumedPartitionRead {
                             copy.firstOffset(),
                             known.first() - 1));
         }
-        return new StorePosition(copy.firstOffset(), known.end(), known.dense(), known.mark());
+        return new StorePosition(copy.firstOffset(), known.end(), known.gapless(), known.mark());
     }
 
     private void warnIfTheSortIsCutShort() {
@@ -137,6 +137,20 @@ final class ResumedPartitionRead {
         });
     }
 
+    /** Warns of what a bucket has below the position. Call it after {@link #open}, which must see what is unsettled. */
+    void checkBucket() throws IOException {
+        BucketRangeCheck check = new BucketRangeCheck(context, wanted, generation, List.copyOf(starts.values()));
+        for (Map.Entry<String, LogSnapshot> store : copies.entrySet()) {
+            String id = store.getKey();
+            check.warnOfLeft(store.getValue(), start(id));
+            OffsetSet settled = check.settleFilled(store.getValue(), start(id), requireNonNull(ends.get(id)));
+            if (!settled.isEmpty()) {
+                starts.put(id, start(id).settling(settled));
+                ends.computeIfPresent(id, (same, end) -> end.settling(settled));
+            }
+        }
+    }
+
     /**
      * The records that are new in this round, in offset order, if there may be any.
      *
@@ -148,7 +162,7 @@ final class ResumedPartitionRead {
                 ? wanted.minTimestamp()
                 : Math.max(wanted.minTimestamp(), last.timestamp());
         OffsetSet delivered = new OffsetSet();
-        starts.values().forEach(start -> delivered.add(start.denseOffsets()));
+        starts.values().forEach(start -> delivered.add(start.gaplessOffsets()));
         ExpiryLossCheck losses = new ExpiryLossCheck(context, generation, query, delivered);
         List<DecodingCursor> cursors = new ArrayList<>();
         long lowest = Long.MAX_VALUE;
@@ -162,10 +176,7 @@ final class ResumedPartitionRead {
                 losses.expired(copy.location(), from, Math.min(to, copy.firstOffset()));
                 ReadBounds bounds = new ReadBounds(from, to, earliest, wanted.maxTimestamp(), query.keys);
                 cursors.add(PartitionCopies.cursor(copy, context, bounds, change -> {
-                    ends.computeIfPresent(
-                            id,
-                            (same, end) ->
-                                    end.stillIn(change.after(), change.unread().fromOffset()));
+                    ends.computeIfPresent(id, (same, end) -> end.after(change));
                     losses.changed(change);
                 }));
             }
@@ -198,11 +209,9 @@ final class ResumedPartitionRead {
         List<UndeliveredFilter.Delivered> ahead = new ArrayList<>();
         starts.forEach((id, start) -> {
             if (start.end() > lowest) {
-                LogSnapshot copy = copies.get(id);
                 // It has no keys: a record that the lookup skipped would pass for one that was cleaned away.
                 ReadBounds passed = wanted.withOffsets(lowest, start.end());
-                ahead.add(new UndeliveredFilter.Delivered(
-                        start, copy == null ? null : new CrossStoreLookup(copy, context, passed)));
+                ahead.add(new UndeliveredFilter.Delivered(start, copies.get(id), context, passed));
             }
         });
         return ahead.isEmpty() ? records : new FilteringCursor(records, new UndeliveredFilter(context, ahead));

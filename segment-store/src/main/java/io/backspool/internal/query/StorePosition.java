@@ -1,5 +1,6 @@
 package io.backspool.internal.query;
 
+import io.backspool.internal.log.ConcurrentSegmentChange;
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.OffsetSet;
 import io.backspool.internal.log.OffsetSet.Range;
@@ -10,17 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How far a replay has got in one store's copy of a generation. A store only appends, so all that it will ever hold
- * between the two offsets has been given out, or was not wanted.
+ * between the two offsets has been given out, or was not wanted. A bucket also {@linkplain #filledIn fills its gaps}.
  *
  * @param first where the store began when the replay first met it
  * @param end exclusive
- * @param dense some ranges in between in which the store had a record at every offset. They tell what the replay has
- *     had even after the store has lost it.
+ * @param gapless some ranges in between in which the store {@linkplain LogSnapshot#gaplessOffsets lacked nothing}. They
+ *     tell what the replay has had even after the store has lost it.
  * @param mark a record that the store had, by which to tell it from another in its place
  */
 record StorePosition(
-        long first, long end, List<Range> dense, @Nullable RecordFingerprint mark) {
-    /** Forgetting a range costs at worst a repeat with a warning, and keeps the cursor file small. */
+        long first, long end, List<Range> gapless, @Nullable RecordFingerprint mark) {
+    /** The oldest ranges are forgotten, which keeps the cursor file small. */
     private static final int MAX_RANGES = 8;
 
     static StorePosition at(long offset) {
@@ -31,13 +32,13 @@ record StorePosition(
         return offset >= first && offset < end;
     }
 
-    boolean isDenseAt(long offset) {
-        return dense.stream().anyMatch(range -> offset >= range.from() && offset < range.to());
+    boolean isGaplessAt(long offset) {
+        return gapless.stream().anyMatch(range -> offset >= range.from() && offset < range.to());
     }
 
-    OffsetSet denseOffsets() {
+    OffsetSet gaplessOffsets() {
         OffsetSet offsets = new OffsetSet();
-        dense.forEach(range -> offsets.add(range.from(), range.to()));
+        gapless.forEach(range -> offsets.add(range.from(), range.to()));
         return offsets;
     }
 
@@ -45,12 +46,12 @@ record StorePosition(
     StorePosition through(LogSnapshot copy, long offset) {
         return offset <= end
                 ? this
-                : with(offset, denseOffsets().add(copy.denseOffsets(end, offset)), copy.lastSynced());
+                : with(offset, gaplessOffsets().add(copy.gaplessOffsets(end, offset)), copy.lastSynced());
     }
 
     /** This position, no further than an offset. */
     StorePosition upTo(long offset) {
-        return offset >= end ? this : with(offset, denseOffsets().remove(offset, end), mark);
+        return offset >= end ? this : with(offset, gaplessOffsets().remove(offset, end), mark);
     }
 
     /**
@@ -58,8 +59,32 @@ record StorePosition(
      * the copy has lost there will not be read, and so must not pass for delivered when another store gains it.
      */
     StorePosition stillIn(LogSnapshot copy, long unread) {
-        OffsetSet lost = new OffsetSet().add(unread, end).remove(copy.denseOffsets(unread, end));
-        return with(end, denseOffsets().remove(lost), mark);
+        OffsetSet lost = new OffsetSet().add(unread, end).remove(copy.gaplessOffsets(unread, end));
+        return with(end, gaplessOffsets().remove(lost), mark);
+    }
+
+    /** This planned position, once its store has changed under the read, which goes on in what is there now. */
+    StorePosition after(ConcurrentSegmentChange change) {
+        long unread = change.unread().fromOffset();
+        return stillIn(change.after(), unread).settling(filledIn(change.after()).remove(0, unread));
+    }
+
+    /** The offsets that were gaps of a bucket when the replay passed them, as far as it remembers, and are none now. */
+    OffsetSet filledIn(LogSnapshot copy) {
+        if (!copy.isInBucket() || gapless.isEmpty() || isGaplessToItsEnd()) {
+            return new OffsetSet();
+        }
+        long remembered = gapless.stream().mapToLong(Range::from).min().orElseThrow();
+        return copy.gaplessOffsets(remembered, end).remove(gaplessOffsets());
+    }
+
+    private boolean isGaplessToItsEnd() {
+        return gapless.size() == 1 && gapless.get(0).to() == end;
+    }
+
+    /** This position, with nothing more to expect at some offsets. */
+    StorePosition settling(OffsetSet offsets) {
+        return with(end, gaplessOffsets().add(offsets).retain(first, end), mark);
     }
 
     private StorePosition with(long offset, OffsetSet offsets, @Nullable RecordFingerprint newMark) {
