@@ -102,7 +102,8 @@ final class SourceComparison {
         if (!contradicted && !askedAgain) {
             return Verdict.UNSURE;
         }
-        long first = archive.first().map(Fingerprint::offset).orElse(0L);
+        // With no record to show, as when its bucket is away, the generation may have begun anywhere.
+        long first = archive.first().map(Fingerprint::offset).orElse(Long.MAX_VALUE);
         if (offset < first && !sawPrefix) {
             sawPrefix = true;
             awaitsFirstRecord = first < archive.markOffset();

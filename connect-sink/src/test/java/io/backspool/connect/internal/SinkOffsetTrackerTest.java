@@ -133,6 +133,25 @@ class SinkOffsetTrackerTest {
     }
 
     @Test
+    void secondTruncationMayRepeatTheFirstGenerationIfTheSecondCannotShowItsStart() throws IOException {
+        archived(0, 1, 2, 3);
+        deliver("a", 0);
+        deliver("b", 3);
+        deliver("a", 0, 1);
+        deliver("b", 2, 3);
+        restart(PLAIN);
+        deliver("b", 2, 3);
+        archive.current().damaged.add(2L);
+
+        restart(PLAIN);
+        deliver("c", 3);
+        deliver("a", 0);
+
+        assertThat(offsets(2)).containsExactly(0L);
+        assertThat(archive.current().notes).containsExactly(join(0));
+    }
+
+    @Test
     void changeWhoseEvidenceWasTrimmedAwayIsStillReported() throws IOException {
         archived(0, 5);
         deliver("b", 0);
