@@ -38,6 +38,30 @@ class BucketBackfillTest extends BucketFixture {
                 .allMatch(bytes -> bytes < 200_000);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void storeThatBeganLaterDoesNotVouchForAnothersUncheckedJump(boolean uploadsFirst) throws IOException {
+        UploadingWorker overtaken = worker("overtaken").archive(0, 0, 10);
+        overtaken.appendUnverified(0, 20, 25);
+        UploadingWorker late = worker("late").archive(0, 20, 30);
+
+        (uploadsFirst ? late : overtaken).upload();
+        (uploadsFirst ? overtaken : late).upload();
+
+        assertThat(notes(0)).containsExactly(note(GAP, 10, 19));
+    }
+
+    @Test
+    void storeThatHasCheckedAnothersJumpLeavesNoNote() throws IOException {
+        UploadingWorker first = worker("first").archive(0, 0, 10);
+        first.appendUnverified(0, 20, 25);
+        first.upload();
+
+        worker("next").join().archive(0, 25, 30).upload();
+
+        assertThat(notes(0)).isEmpty();
+    }
+
     @Test
     void largeGapIsNotFilledFromAfterATruncation() throws IOException {
         String[] smallObjects = {"retention.bytes", "200000"};

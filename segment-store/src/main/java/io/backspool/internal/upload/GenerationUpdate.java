@@ -50,6 +50,12 @@ final class GenerationUpdate {
             missing.add(
                     to == local.endOffset() ? local.nextOffset() : to,
                     before.state().firstOffset());
+            if (local.markOffset() >= 0) {
+                // No check will come to these holes any more, since the catalog's mark lies above them.
+                missing.add(
+                        Math.max(from, local.markOffset() + 1),
+                        Math.min(to, before.state().firstOffset()));
+            }
         }
     }
 
@@ -143,7 +149,7 @@ final class GenerationUpdate {
         return settled ? Long.MAX_VALUE : note.firstOffset();
     }
 
-    /** A store's mark vouches for all of its records before it too. */
+    /** A store's mark vouches for all before it too, but not for unchecked holes from before the store began. */
     private void takeMark(long done) {
         RecoveryPoint point = local.point().transformed() ? state.point().asTransformed() : state.point();
         RecordFingerprint verified = local.markOffset() < done ? local.point().mark() : point.last();
@@ -152,6 +158,10 @@ final class GenerationUpdate {
                 && verified.offset() < Math.min(done, point.lastOffset() + 1)
                 && (known == null || known.offset() < verified.offset())) {
             point = point.marked(verified);
+            if (known != null) {
+                long began = ArchivingHistory.startOffset(local.log().state());
+                missing.add(known.offset() + 1, Math.min(began, before.endOffset()));
+            }
         }
         state = state.withPoint(point);
     }
