@@ -48,7 +48,7 @@ class BucketBackfillTest extends BucketFixture {
         (uploadsFirst ? late : overtaken).upload();
         (uploadsFirst ? overtaken : late).upload();
 
-        assertThat(notes(0)).containsExactly(note(GAP, 10, 19));
+        assertThat(notes(0)).containsExactly(note(UNVERIFIED_JOIN, 10, 19));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.backspool.internal.upload;
 
 import io.backspool.internal.log.ArchivingHistory;
+import io.backspool.internal.log.BucketMemo;
 import io.backspool.internal.log.ManifestNote;
 import io.backspool.internal.log.ManifestState;
 import io.backspool.internal.log.NoteMerger;
@@ -33,6 +34,9 @@ final class GenerationUpdate {
     private Range step = new Range(0, 0);
     private boolean added;
     private final OffsetSet missing = new OffsetSet();
+    /** Offsets whose holes no check has judged, and that come to lie below the mark, where none will. */
+    private final OffsetSet unchecked = new OffsetSet();
+
     private final List<Note> caveats = new ArrayList<>();
 
     GenerationUpdate(CatalogEditor editor, LocalGeneration local, CatalogGeneration before) {
@@ -50,12 +54,9 @@ final class GenerationUpdate {
             missing.add(
                     to == local.endOffset() ? local.nextOffset() : to,
                     before.state().firstOffset());
-            if (local.markOffset() >= 0) {
-                // No check will come to these holes any more, since the catalog's mark lies above them.
-                missing.add(
-                        Math.max(from, local.markOffset() + 1),
-                        Math.min(to, before.state().firstOffset()));
-            }
+            unchecked.add(
+                    Math.max(from, local.markOffset() + 1),
+                    Math.min(to, before.state().firstOffset()));
         }
     }
 
@@ -97,6 +98,7 @@ final class GenerationUpdate {
         OffsetSet covered = covered(done, context);
         OffsetSet gaps = notedGaps().add(missing).remove(covered).remove(0, was.expiredBelow());
         gaps.ranges().forEach(gap -> caveats.add(new ManifestNote(Note.Kind.GAP, gap.from(), gap.to() - 1)));
+        noteUnchecked(gaps);
         state.notes().stream().filter(note -> note.kind() != Note.Kind.GAP).forEach(caveats::add);
         caveats.removeIf(note -> note.lastOffset() < was.expiredBelow());
 
@@ -115,6 +117,19 @@ final class GenerationUpdate {
                                 was.expiredBelow(),
                                 ranges.subList(Math.max(0, ranges.size() - MAX_COVERED_RANGES), ranges.size())))
                 .with(state.withNotes(NoteMerger.merge(caveats)));
+    }
+
+    /**
+     * A connector's store that has a bucket begins where the topic did, so the topic was trimmed past those offsets.
+     * Another may have begun at its group's offset, or anywhere.
+     */
+    private void noteUnchecked(OffsetSet gaps) {
+        if (!unchecked.isEmpty() && BucketMemo.guardedBy(local.log().state()).isPresent()) {
+            OffsetSet dense = editor.log(before.with(state)).denseOffsets(0, Long.MAX_VALUE);
+            for (Range range : unchecked.remove(gaps).remove(dense).ranges()) {
+                caveats.add(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, range.from(), range.to() - 1));
+            }
+        }
     }
 
     private void takeNotes(long below) {
@@ -149,7 +164,7 @@ final class GenerationUpdate {
         return settled ? Long.MAX_VALUE : note.firstOffset();
     }
 
-    /** A store's mark vouches for all before it too, but not for unchecked holes from before the store began. */
+    /** A store's mark vouches for all of its records before it too, but not for holes from before the store began. */
     private void takeMark(long done) {
         RecoveryPoint point = local.point().transformed() ? state.point().asTransformed() : state.point();
         RecordFingerprint verified = local.markOffset() < done ? local.point().mark() : point.last();
@@ -160,7 +175,7 @@ final class GenerationUpdate {
             point = point.marked(verified);
             if (known != null) {
                 long began = ArchivingHistory.startOffset(local.log().state());
-                missing.add(known.offset() + 1, Math.min(began, before.endOffset()));
+                unchecked.add(known.offset() + 1, Math.min(began, before.endOffset()));
             }
         }
         state = state.withPoint(point);
