@@ -126,14 +126,25 @@ class BucketCursorTest {
     }
 
     @Test
-    void recordsWithHolesDoNotComeAgainOnceTheyAreOnlyInTheBucket() throws IOException {
-        List<Long> committed =
-                Stream.concat(range(10, 50).stream(), range(51, 100).stream()).toList();
-        worker.archive(orders(range(0, 10))).upload().makeRoom().archive(orders(committed));
-        assertThat(resume(both).succeeded().offsets()).hasSize(99);
+    void gapThatIsFilledUnderAnUnfinishedSortIsNoLossIfThatHasTheRecordsFromAStore() throws IOException {
+        leaveAGap();
+        worker.archive(orders(range(10, 20)));
+        resume(both, "--order", "time", "-c", 15).succeeded();
+        worker.upload();
 
-        worker.upload().makeRoom();
+        assertThat(resume(both, "--order", "time").succeeded().offsets()).isEqualTo(range(15, 30));
+        assertThat(resume(both, "--order", "time").succeeded().offsets()).isEmpty();
+    }
 
-        assertThat(resume(both).succeeded().offsets()).isEmpty();
+    @Test
+    void holeInAWorkersStoreDoesNotHideWhatAnotherUploadsThere() throws IOException {
+        worker.archive(orders(range(0, 10))).upload().makeRoom();
+        worker.archive(orders(
+                Stream.concat(range(10, 12).stream(), range(20, 30).stream()).toList()));
+        assertThat(resume(both).succeeded().offsets()).hasSize(22);
+
+        WorkerStore.in(dir, "other").archive(orders(range(0, 20))).upload();
+
+        assertThat(inexact(resume(bucket), "may repeat")).containsAll(range(12, 20));
     }
 }

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -279,33 +278,21 @@ public class LogSnapshot {
      * another worker, so only dense offsets count. With one, such a stretch is left to the bucket or noted.
      */
     public OffsetSet completeOffsets() {
-        return completeBut(notedOffsets(note -> true), 0, Long.MAX_VALUE);
-    }
-
-    /** The same within a range, and those on which a note only casts doubt. A bucket gains some as it fills a gap. */
-    public OffsetSet gaplessOffsets(long from, long to) {
-        return completeBut(gapOffsets(), from, to);
+        OffsetSet complete = new OffsetSet();
+        if (isInBucket() || BucketMemo.guardedBy(state).isPresent()) {
+            complete.add(heldOffsets()).remove(0, firstOffset());
+            state.notes().forEach(note -> complete.remove(note.firstOffset(), note.lastOffset() + 1));
+        }
+        return complete.add(denseOffsets(0, Long.MAX_VALUE));
     }
 
     /** The offsets of its noted gaps. */
     public OffsetSet gapOffsets() {
-        return notedOffsets(note -> note.kind() == Note.Kind.GAP);
-    }
-
-    private OffsetSet notedOffsets(Predicate<Note> such) {
-        OffsetSet noted = new OffsetSet();
-        state.notes().stream().filter(such).forEach(note -> noted.add(note.firstOffset(), note.lastOffset() + 1));
-        return noted;
-    }
-
-    private OffsetSet completeBut(OffsetSet noted, long from, long to) {
-        OffsetSet dense = denseOffsets(from, to);
-        return vouchesForHoles() ? heldOffsets().retain(from, to).remove(noted).add(dense) : dense;
-    }
-
-    /** Whether it is a bucket's, or a connector uploads it to one. */
-    public boolean vouchesForHoles() {
-        return isInBucket() || BucketMemo.guardedBy(state).isPresent();
+        OffsetSet gaps = new OffsetSet();
+        state.notes().stream()
+                .filter(note -> note.kind() == Note.Kind.GAP)
+                .forEach(note -> gaps.add(note.firstOffset(), note.lastOffset() + 1));
+        return gaps;
     }
 
     /** The offset up to which compaction has run. The {@code compact} policy's memo starts with it, by the format. */

@@ -12,6 +12,13 @@ public final class OffsetSet {
 
     private final NavigableMap<Long, Long> ends = new TreeMap<>();
 
+    /** The offsets of some ranges. */
+    public static OffsetSet of(List<Range> ranges) {
+        OffsetSet offsets = new OffsetSet();
+        ranges.forEach(range -> offsets.add(range.from(), range.to()));
+        return offsets;
+    }
+
     /** Adds a range, which may be empty. */
     public OffsetSet add(long from, long to) {
         if (from < to) {

@@ -1,5 +1,7 @@
 package io.backspool.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.backspool.internal.log.LogSnapshot;
 import io.backspool.internal.log.OffsetSet;
 import io.backspool.internal.log.OffsetSet.Range;
@@ -7,55 +9,74 @@ import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.Locale;
+import java.util.Map;
 
 /**
- * Warns of a bucket's records that lie below a cursor's position, and that no store will give it.
+ * Warns of a bucket's records that lie below a cursor's position in one generation, and that no store will give it.
+ * All is by store ID.
  *
- * @param positions the cursor's, in every store that it has met
+ * @param starts where the round starts, also in stores that are no longer named
+ * @param ends where it is to end, which for an unfinished sort was planned earlier
  */
 record BucketRangeCheck(
-        ReadContext context, ReadBounds wanted, PartitionCopies generation, Collection<StorePosition> positions) {
+        ReadContext context,
+        ReadBounds wanted,
+        Map<String, LogSnapshot> copies,
+        Map<String, StorePosition> starts,
+        Map<String, StorePosition> ends) {
 
     /** Warns of what a store had left to its bucket when the cursor met it, until the cursor moves in that store. */
-    void warnOfLeft(LogSnapshot copy, StorePosition position) {
-        if (position.first() == position.end()) {
-            OffsetSet before = new OffsetSet().add(wanted.fromOffset(), Math.min(wanted.toOffset(), position.first()));
-            positions.forEach(other -> before.remove(other.first(), other.end()));
+    void warnOfLeft(String id) {
+        StorePosition start = requireNonNull(starts.get(id));
+        if (start.first() == start.end()) {
+            OffsetSet before = new OffsetSet().add(wanted.fromOffset(), Math.min(wanted.toOffset(), start.first()));
+            starts.values().forEach(other -> before.remove(other.first(), other.end()));
+            LogSnapshot copy = requireNonNull(copies.get(id));
             before.ranges().forEach(range -> copy.warnOfBucket(context, wanted.withOffsets(range.from(), range.to())));
         }
     }
 
-    /**
-     * Warns of the records that have filled a bucket's gaps, and returns those offsets that no store is yet to give.
-     *
-     * @param planned where this round ends, which for an unfinished sort was settled before it
-     */
-    OffsetSet settleFilled(LogSnapshot bucket, StorePosition start, StorePosition planned) throws IOException {
-        OffsetSet filled = start.filledIn(bucket);
-        if (!filled.isEmpty()) {
-            filled.remove(comingFromOthers(bucket));
+    /** Warns of the records that have filled a bucket's gaps, and returns those offsets that no store is yet to give. */
+    OffsetSet settleFilled(String id) throws IOException {
+        LogSnapshot bucket = requireNonNull(copies.get(id));
+        StorePosition start = requireNonNull(starts.get(id));
+        OffsetSet passed = start.filledIn(bucket);
+        OffsetSet planned = requireNonNull(ends.get(id)).filledIn(bucket).remove(0, start.end());
+        if (passed.isEmpty() && planned.isEmpty()) {
+            return passed;
         }
-        filled.add(planned.filledIn(bucket).remove(0, start.end()));
-        OffsetSet missed = new OffsetSet().add(filled).retain(wanted.fromOffset(), wanted.toOffset());
-        positions.forEach(other -> missed.remove(other.gaplessOffsets()));
-        for (Range range : missed.ranges()) {
+        OffsetSet had = givenByOthers(id, starts);
+        OffsetSet coming = new OffsetSet();
+        copies.forEach((other, copy) -> coming.add(other.equals(id) ? new OffsetSet() : copy.completeOffsets()));
+        passed.remove(coming.remove(had));
+
+        OffsetSet missed =
+                new OffsetSet().add(planned).remove(givenByOthers(id, ends)).add(passed);
+        for (Range range : missed.remove(had)
+                .retain(wanted.fromOffset(), wanted.toOffset())
+                .ranges()) {
             warnIfAnyIn(bucket, range);
         }
-        return filled;
+        return passed.add(planned);
     }
 
-    private OffsetSet comingFromOthers(LogSnapshot bucket) {
-        OffsetSet coming = new OffsetSet();
-        generation.copies().stream()
-                .filter(other -> !other.location().equals(bucket.location()))
-                .forEach(other -> coming.add(other.gaplessOffsets(0, Long.MAX_VALUE)));
-        positions.forEach(position -> coming.remove(position.gaplessOffsets()));
-        return coming;
+    /** The offsets at which other stores, up to some positions, have lacked nothing. */
+    private OffsetSet givenByOthers(String id, Map<String, StorePosition> positions) {
+        OffsetSet given = new OffsetSet();
+        positions.forEach((other, position) -> {
+            LogSnapshot copy = copies.get(other);
+            given.add(position.denseOffsets());
+            if (copy != null && !other.equals(id)) {
+                given.add(copy.completeOffsets()
+                        .retain(position.first(), position.end())
+                        .remove(OffsetSet.of(position.gaps())));
+            }
+        });
+        return given;
     }
 
-    /** A gap also goes when a store shows that the topic had no record there. */
+    /** A gap also goes when it expires, or a store shows that the topic had no record there. */
     private void warnIfAnyIn(LogSnapshot bucket, Range range) throws IOException {
         try (RecordCursor records = bucket.cursor(context.quiet(), wanted.withOffsets(range.from(), range.to()))) {
             if (records.next()) {

@@ -25,15 +25,15 @@ import java.util.zip.CRC32C;
 /**
  * A {@link ReplayPosition} as text, which a {@link CursorFile} holds and a resume token encodes. It refuses a position
  * that does not fit the query. NAME is a topic, a partition and a generation. MARK is an offset, a timestamp and a
- * hash, and has the offset -1 if there is none.
+ * hash, and has the offset -1 if there is none. RANGES is {@code (FROM TO)... [gaps (FROM TO)...]}.
  *
  * <pre>
  * backspool-cursor 2
  * selection HASH
  * start TIMESTAMP OFFSET                            the lowest that the last replay asked for
  * stores STORE...
- * done NAME STORE FIRST END MARK (FROM TO)...       for each store of each generation
- * sorting NAME STORE FIRST END MARK (FROM TO)...    the same, at the end of an unfinished round in time order
+ * done NAME STORE FIRST END MARK RANGES             for each store of each generation
+ * sorting NAME STORE FIRST END MARK RANGES          the same, at the end of an unfinished round in time order
  * last NAME OFFSET TIMESTAMP HASH...                that round's last record of the generation
  * end CRC32C                                        of all the lines before it
  * </pre>
@@ -51,6 +51,7 @@ public final class CursorFormat {
     private static final String FIRST_LINE = "backspool-cursor " + VERSION;
     private static final Pattern VERSION_LINE = Pattern.compile("backspool-cursor ([1-9]\\d{0,8})\\R");
     private static final int NAME_END = 4;
+    private static final String GAPS = "gaps";
     private static final RecordFingerprint NO_MARK = new RecordFingerprint(-1, 0, 0);
 
     private final String selection;
@@ -179,7 +180,9 @@ public final class CursorFormat {
             text.append(start + id + " " + store.first() + " " + store.end());
             RecordFingerprint mark = requireNonNullElse(store.mark(), NO_MARK);
             text.append(" " + mark.offset() + " " + mark.timestamp() + " " + mark.hash());
-            store.gapless().forEach(range -> text.append(" " + range.from() + " " + range.to()));
+            store.dense().forEach(range -> text.append(" " + range.from() + " " + range.to()));
+            text.append(store.gaps().isEmpty() ? "" : " " + GAPS);
+            store.gaps().forEach(range -> text.append(" " + range.from() + " " + range.to()));
             text.append('\n');
         });
     }
@@ -199,20 +202,33 @@ public final class CursorFormat {
                 generation.sortedUpTo(new PartitionPosition.Place(
                         numbers.get(1), numbers.get(0), numbers.subList(2, numbers.size())));
             } else {
-                stores(generation, words.get(0)).put(words.get(NAME_END), store(numbers(words, NAME_END + 1)));
+                stores(generation, words.get(0))
+                        .put(words.get(NAME_END), store(words.subList(NAME_END + 1, words.size())));
             }
         }
         return position;
     }
 
-    private static StorePosition store(List<Long> numbers) {
-        require(numbers.size() >= 5 && numbers.size() % 2 == 1);
+    private static StorePosition store(List<String> words) {
+        int gaps = words.contains(GAPS) ? words.indexOf(GAPS) : words.size();
+        List<Long> numbers = numbers(words.subList(0, gaps), 0);
+        require(numbers.size() >= 5);
         RecordFingerprint mark = new RecordFingerprint(numbers.get(2), numbers.get(3), numbers.get(4));
-        List<Range> gapless = new ArrayList<>();
-        for (int i = 5; i < numbers.size(); i += 2) {
-            gapless.add(new Range(numbers.get(i), numbers.get(i + 1)));
+        return new StorePosition(
+                numbers.get(0),
+                numbers.get(1),
+                ranges(numbers.subList(5, numbers.size())),
+                ranges(numbers(words, gaps + 1)),
+                mark.equals(NO_MARK) ? null : mark);
+    }
+
+    private static List<Range> ranges(List<Long> numbers) {
+        require(numbers.size() % 2 == 0);
+        List<Range> ranges = new ArrayList<>();
+        for (int i = 0; i < numbers.size(); i += 2) {
+            ranges.add(new Range(numbers.get(i), numbers.get(i + 1)));
         }
-        return new StorePosition(numbers.get(0), numbers.get(1), gapless, mark.equals(NO_MARK) ? null : mark);
+        return ranges;
     }
 
     private static ReplayPosition readVersionOne(List<String> lines) {
@@ -226,7 +242,7 @@ public final class CursorFormat {
                 sortedUpTo(position, name(words), numbers.get(0), numbers.get(1));
             } else {
                 stores(position.of(name(words)), words.get(0))
-                        .put(PartitionPosition.ANY_STORE, new StorePosition(0, numbers.get(0), List.of(), null));
+                        .put(PartitionPosition.ANY_STORE, StorePosition.between(0, numbers.get(0)));
             }
         }
         return position;

@@ -121,7 +121,7 @@ final class ResumedPartitionRead {
                             copy.firstOffset(),
                             known.first() - 1));
         }
-        return new StorePosition(copy.firstOffset(), known.end(), known.gapless(), known.mark());
+        return new StorePosition(copy.firstOffset(), known.end(), known.dense(), known.gaps(), known.mark());
     }
 
     private void warnIfTheSortIsCutShort() {
@@ -137,16 +137,15 @@ final class ResumedPartitionRead {
         });
     }
 
-    /** Warns of what a bucket has below the position. Call it after {@link #open}, which must see what is unsettled. */
+    /** Warns of what a bucket has below the position. Call it after {@link #open}, which must see the filled gaps. */
     void checkBucket() throws IOException {
-        BucketRangeCheck check = new BucketRangeCheck(context, wanted, generation, List.copyOf(starts.values()));
-        for (Map.Entry<String, LogSnapshot> store : copies.entrySet()) {
-            String id = store.getKey();
-            check.warnOfLeft(store.getValue(), start(id));
-            OffsetSet settled = check.settleFilled(store.getValue(), start(id), requireNonNull(ends.get(id)));
+        BucketRangeCheck check = new BucketRangeCheck(context, wanted, copies, starts, ends);
+        for (String id : copies.keySet()) {
+            check.warnOfLeft(id);
+            OffsetSet settled = check.settleFilled(id);
             if (!settled.isEmpty()) {
-                starts.put(id, start(id).settling(settled));
-                ends.computeIfPresent(id, (same, end) -> end.settling(settled));
+                starts.put(id, start(id).withoutGaps(settled));
+                ends.computeIfPresent(id, (same, end) -> end.withoutGaps(settled));
             }
         }
     }
@@ -162,7 +161,7 @@ final class ResumedPartitionRead {
                 ? wanted.minTimestamp()
                 : Math.max(wanted.minTimestamp(), last.timestamp());
         OffsetSet delivered = new OffsetSet();
-        starts.values().forEach(start -> delivered.add(start.gaplessOffsets()));
+        starts.values().forEach(start -> delivered.add(start.denseOffsets()));
         ExpiryLossCheck losses = new ExpiryLossCheck(context, generation, query, delivered);
         List<DecodingCursor> cursors = new ArrayList<>();
         long lowest = Long.MAX_VALUE;
@@ -209,9 +208,13 @@ final class ResumedPartitionRead {
         List<UndeliveredFilter.Delivered> ahead = new ArrayList<>();
         starts.forEach((id, start) -> {
             if (start.end() > lowest) {
+                LogSnapshot copy = copies.get(id);
                 // It has no keys: a record that the lookup skipped would pass for one that was cleaned away.
                 ReadBounds passed = wanted.withOffsets(lowest, start.end());
-                ahead.add(new UndeliveredFilter.Delivered(start, copies.get(id), context, passed));
+                ahead.add(new UndeliveredFilter.Delivered(
+                        start,
+                        copy == null ? null : new CrossStoreLookup(copy, context, passed),
+                        copy == null ? OffsetSet.of(start.gaps()) : start.filledIn(copy)));
             }
         });
         return ahead.isEmpty() ? records : new FilteringCursor(records, new UndeliveredFilter(context, ahead));

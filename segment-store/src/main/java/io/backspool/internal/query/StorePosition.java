@@ -7,51 +7,71 @@ import io.backspool.internal.log.OffsetSet.Range;
 import io.backspool.internal.record.RecordFingerprint;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How far a replay has got in one store's copy of a generation. A store only appends, so all that it will ever hold
- * between the two offsets has been given out, or was not wanted. A bucket also {@linkplain #filledIn fills its gaps}.
+ * between the two offsets has been given out, or was not wanted. A bucket also fills its gaps.
  *
  * @param first where the store began when the replay first met it
  * @param end exclusive
- * @param gapless some ranges in between in which the store {@linkplain LogSnapshot#gaplessOffsets lacked nothing}. They
- *     tell what the replay has had even after the store has lost it.
+ * @param dense the newest ranges in between in which the store had a record at every offset. They tell what the replay
+ *     has had even after the store has lost it. Forgetting one costs at worst a repeat with a warning.
+ * @param gaps the widest gaps that a bucket had in between
  * @param mark a record that the store had, by which to tell it from another in its place
  */
 record StorePosition(
-        long first, long end, List<Range> gapless, @Nullable RecordFingerprint mark) {
-    /** The oldest ranges are forgotten, which keeps the cursor file small. */
+        long first,
+        long end,
+        List<Range> dense,
+        List<Range> gaps,
+        @Nullable RecordFingerprint mark) {
+    /** This keeps the cursor file small. */
     private static final int MAX_RANGES = 8;
 
     static StorePosition at(long offset) {
-        return new StorePosition(offset, offset, List.of(), null);
+        return between(offset, offset);
+    }
+
+    static StorePosition between(long first, long end) {
+        return new StorePosition(first, end, List.of(), List.of(), null);
     }
 
     boolean covers(long offset) {
         return offset >= first && offset < end;
     }
 
-    boolean isGaplessAt(long offset) {
-        return gapless.stream().anyMatch(range -> offset >= range.from() && offset < range.to());
+    boolean isDenseAt(long offset) {
+        return dense.stream().anyMatch(range -> offset >= range.from() && offset < range.to());
     }
 
-    OffsetSet gaplessOffsets() {
-        OffsetSet offsets = new OffsetSet();
-        gapless.forEach(range -> offsets.add(range.from(), range.to()));
-        return offsets;
+    OffsetSet denseOffsets() {
+        return OffsetSet.of(dense);
     }
 
     /** This position once a copy has been read up to an offset, if that is further. */
     StorePosition through(LogSnapshot copy, long offset) {
-        return offset <= end
-                ? this
-                : with(offset, gaplessOffsets().add(copy.gaplessOffsets(end, offset)), copy.lastSynced());
+        if (offset <= end) {
+            return this;
+        }
+        OffsetSet passedGaps = copy.isInBucket() ? copy.gapOffsets().retain(end, offset) : new OffsetSet();
+        return with(
+                offset,
+                denseOffsets().add(copy.denseOffsets(end, offset)),
+                OffsetSet.of(gaps).add(passedGaps),
+                copy.lastSynced());
     }
 
     /** This position, no further than an offset. */
     StorePosition upTo(long offset) {
-        return offset >= end ? this : with(offset, gaplessOffsets().remove(offset, end), mark);
+        return offset >= end
+                ? this
+                : with(
+                        offset,
+                        denseOffsets().remove(offset, end),
+                        OffsetSet.of(gaps).remove(offset, end),
+                        mark);
     }
 
     /**
@@ -59,42 +79,40 @@ record StorePosition(
      * the copy has lost there will not be read, and so must not pass for delivered when another store gains it.
      */
     StorePosition stillIn(LogSnapshot copy, long unread) {
-        OffsetSet lost = new OffsetSet().add(unread, end).remove(copy.gaplessOffsets(unread, end));
-        return with(end, gaplessOffsets().remove(lost), mark);
+        OffsetSet lost = new OffsetSet().add(unread, end).remove(copy.denseOffsets(unread, end));
+        return with(end, denseOffsets().remove(lost), OffsetSet.of(gaps), mark);
     }
 
     /** This planned position, once its store has changed under the read, which goes on in what is there now. */
     StorePosition after(ConcurrentSegmentChange change) {
         long unread = change.unread().fromOffset();
-        return stillIn(change.after(), unread).settling(filledIn(change.after()).remove(0, unread));
+        return stillIn(change.after(), unread)
+                .withoutGaps(filledIn(change.after()).remove(0, unread));
     }
 
-    /** The offsets that were gaps of a bucket when the replay passed them, as far as it remembers, and are none now. */
-    OffsetSet filledIn(LogSnapshot copy) {
-        if (!copy.isInBucket() || gapless.isEmpty() || isGaplessToItsEnd()) {
-            return new OffsetSet();
-        }
-        long remembered = gapless.stream().mapToLong(Range::from).min().orElseThrow();
-        return copy.gaplessOffsets(remembered, end).remove(gaplessOffsets());
+    /** Those of the gaps that the bucket no longer has. They may have been filled, and even have expired since. */
+    OffsetSet filledIn(LogSnapshot bucket) {
+        return gaps.isEmpty() ? new OffsetSet() : OffsetSet.of(gaps).remove(bucket.gapOffsets());
     }
 
-    private boolean isGaplessToItsEnd() {
-        return gapless.size() == 1 && gapless.get(0).to() == end;
+    StorePosition withoutGaps(OffsetSet offsets) {
+        return with(end, denseOffsets(), OffsetSet.of(gaps).remove(offsets), mark);
     }
 
-    /** This position, with nothing more to expect at some offsets. */
-    StorePosition settling(OffsetSet offsets) {
-        return with(end, gaplessOffsets().add(offsets).retain(first, end), mark);
-    }
-
-    private StorePosition with(long offset, OffsetSet offsets, @Nullable RecordFingerprint newMark) {
+    private StorePosition with(
+            long offset, OffsetSet newDense, OffsetSet newGaps, @Nullable RecordFingerprint newMark) {
         return new StorePosition(
                 Math.min(first, offset),
                 offset,
-                offsets.ranges().stream()
-                        .sorted(Comparator.comparingLong(Range::from).reversed())
-                        .limit(MAX_RANGES)
-                        .toList(),
+                highest(newDense, Range::from),
+                highest(newGaps, gap -> gap.to() - gap.from()),
                 newMark);
+    }
+
+    private static List<Range> highest(OffsetSet offsets, ToLongFunction<Range> rank) {
+        return offsets.ranges().stream()
+                .sorted(Comparator.comparingLong(rank).reversed())
+                .limit(MAX_RANGES)
+                .toList();
     }
 }
