@@ -3,8 +3,6 @@ package io.backspool.connect.internal;
 import io.backspool.internal.ingest.ArchivedPartition;
 import io.backspool.internal.ingest.ArchivedPartition.Fingerprint;
 import io.backspool.internal.ingest.IncomingRecord;
-import io.backspool.internal.ingest.OffsetRange;
-import io.backspool.model.Note;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -83,8 +81,7 @@ final class SinkOffsetTracker {
         long last = archive.lastOffset();
         if (last == NONE && archive.generation() > 0) {
             if (!identity.beginsTopic()) {
-                // A crash took the generation's first record, and so this one may repeat records of the one before.
-                archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
+                jumps.noteUnknownStart();
             }
             startStretch(0);
         } else if (last == NONE) {
@@ -272,9 +269,7 @@ final class SinkOffsetTracker {
 
     /** Says that the offset from {@link #synced} goes to the runtime, and tells whether it replaces a stale one. */
     boolean committing() {
-        boolean replaces = jumps.groupIsStale();
-        jumps.committing();
-        return replaces;
+        return jumps.committing();
     }
 
     private void takeOver(long offset, @Nullable IncomingRecord record) throws IOException {

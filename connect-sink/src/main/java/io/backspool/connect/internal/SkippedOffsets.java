@@ -128,6 +128,11 @@ final class SkippedOffsets {
         }
     }
 
+    /** Notes that an empty generation no longer knows where it was to start, and so may repeat the one before. */
+    void noteUnknownStart() throws IOException {
+        archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
+    }
+
     /** Notes the jumps that lie below the source's first offset. The others are compaction, transactions or filters. */
     void noteLost(long sourceStart) throws IOException {
         List<Note> notes = new ArrayList<>();
@@ -176,8 +181,11 @@ final class SkippedOffsets {
         return staleCommitsLeft > 0;
     }
 
-    void committing() {
+    /** Counts a commit, and tells whether it is one of those that replace a stale offset. */
+    boolean committing() {
+        boolean replaces = groupIsStale();
         staleCommitsLeft = Math.max(0, staleCommitsLeft - 1);
+        return replaces;
     }
 
     /** Saves the position. The partition must have nothing to sync. */
