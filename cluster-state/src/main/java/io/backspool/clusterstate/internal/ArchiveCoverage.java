@@ -66,11 +66,8 @@ public final class ArchiveCoverage {
                 .filter(copy -> copy.topicId().filter(topicId::equals).isPresent())
                 .toList();
         if (!labelled.isEmpty()) {
-            // What a truncation has left empty so far does not say when it began.
-            List<PartitionSummary> filled =
-                    labelled.stream().filter(copy -> copy.records() > 0).toList();
             return OptionalInt.of(
-                    newestBegun(filled.isEmpty() ? labelled : filled, time).generation());
+                    newestBegun(withoutEmptyGenerations(labelled), time).generation());
         }
         List<PartitionSummary> possible =
                 all.stream().filter(copy -> mayBe(copy, topicId)).toList();
@@ -84,6 +81,17 @@ public final class ArchiveCoverage {
         return wasOver || isOfEarlierLife(guess, topicId, time)
                 ? OptionalInt.empty()
                 : OptionalInt.of(guess.generation());
+    }
+
+    /** What a truncation has left empty so far does not say when it began. */
+    private static List<PartitionSummary> withoutEmptyGenerations(List<PartitionSummary> copies) {
+        // There is then nothing to choose, and a broker's log would be read to count its records.
+        if (copies.stream().allMatch(copy -> copy.generation() == copies.get(0).generation())) {
+            return copies;
+        }
+        List<PartitionSummary> filled =
+                copies.stream().filter(copy -> copy.records() > 0).toList();
+        return filled.isEmpty() ? copies : filled;
     }
 
     /** Whether the topic has had more lives than the archive has noticed, and the records began in an earlier one. */
@@ -140,8 +148,7 @@ public final class ArchiveCoverage {
         PartitionSummary newest = copies.get(0);
         for (PartitionSummary copy : copies) {
             // The generation is compared first, because a broker's log must be read for its earliest timestamp.
-            if (copy.generation() > newest.generation()
-                    && begin(copy).filter(time::isBefore).isEmpty()) {
+            if (copy.generation() > newest.generation() && hadBegun(copy, time)) {
                 newest = copy;
             }
         }
@@ -196,13 +203,12 @@ public final class ArchiveCoverage {
                 // A lost catalog stands for all of its generations.
                 .anyMatch(lost -> lost.generation() >= generation
                         || lost.store() instanceof BucketPath
-                        || !hadBegun(all, generation, position.time()));
+                        || all.stream()
+                                .noneMatch(copy -> copy.generation() == generation && hadBegun(copy, position.time())));
     }
 
-    private boolean hadBegun(List<PartitionSummary> copies, int generation, Instant time) {
-        return copies.stream()
-                .filter(copy -> copy.generation() == generation)
-                .anyMatch(copy -> begin(copy).filter(time::isBefore).isEmpty());
+    private boolean hadBegun(PartitionSummary copy, Instant time) {
+        return begin(copy).filter(time::isBefore).isEmpty();
     }
 
     private long end(String topic, int partition, int generation, String topicId) {
