@@ -81,7 +81,7 @@ final class SinkOffsetTracker {
         long last = archive.lastOffset();
         if (last == NONE && archive.generation() > 0) {
             if (!identity.beginsTopic()) {
-                jumps.noteUnknownStart();
+                archive.noteUnknownStart();
             }
             startStretch(0);
         } else if (last == NONE) {

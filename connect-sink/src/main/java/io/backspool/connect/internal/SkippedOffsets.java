@@ -128,11 +128,6 @@ final class SkippedOffsets {
         }
     }
 
-    /** Notes that an empty generation no longer knows where it was to start, and so may repeat the one before. */
-    void noteUnknownStart() throws IOException {
-        archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
-    }
-
     /** Notes the jumps that lie below the source's first offset. The others are compaction, transactions or filters. */
     void noteLost(long sourceStart) throws IOException {
         List<Note> notes = new ArrayList<>();

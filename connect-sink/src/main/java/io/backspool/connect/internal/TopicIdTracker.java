@@ -94,8 +94,7 @@ final class TopicIdTracker implements SourceIdentity {
         }
         if (archive.lastOffset() < 0) {
             if (archive.generation() > 0) {
-                // A crash took the generation's first record, and so it may repeat records of the one before.
-                archive.note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
+                archive.noteUnknownStart();
             } else if (archive.generationOf(seen) > 0) {
                 // This store lacks the partition's earlier lives, and their numbers must not stand for two lives.
                 archive.startGeneration(seen);

@@ -63,6 +63,11 @@ public interface ArchivedPartition {
     /** Records caveats durably and in one step, unless they are there already. */
     void note(List<Note> notes) throws IOException;
 
+    /** Notes that an empty generation no longer knows where it was to start, and so may repeat the one before. */
+    default void noteUnknownStart() throws IOException {
+        note(List.of(OffsetRange.of(0).as(Note.Kind.UNVERIFIED_JOIN)));
+    }
+
     /** Bounds the memory of a list of notes that is still being filled. */
     static void limit(List<Note> notes) {
         NoteMerger.limit(notes);

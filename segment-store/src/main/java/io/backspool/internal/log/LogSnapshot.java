@@ -288,11 +288,7 @@ public class LogSnapshot {
 
     /** The offsets of its noted gaps. */
     public OffsetSet gapOffsets() {
-        OffsetSet gaps = new OffsetSet();
-        state.notes().stream()
-                .filter(note -> note.kind() == Note.Kind.GAP)
-                .forEach(note -> gaps.add(note.firstOffset(), note.lastOffset() + 1));
-        return gaps;
+        return OffsetSet.noted(state.notes(), Note.Kind.GAP);
     }
 
     /** The offset up to which compaction has run. The {@code compact} policy's memo starts with it, by the format. */

@@ -1,5 +1,6 @@
 package io.backspool.internal.log;
 
+import io.backspool.model.Note;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -16,6 +17,15 @@ public final class OffsetSet {
     public static OffsetSet of(List<Range> ranges) {
         OffsetSet offsets = new OffsetSet();
         ranges.forEach(range -> offsets.add(range.from(), range.to()));
+        return offsets;
+    }
+
+    /** The offsets of the notes of one kind. */
+    public static OffsetSet noted(List<Note> notes, Note.Kind kind) {
+        OffsetSet offsets = new OffsetSet();
+        notes.stream()
+                .filter(note -> note.kind() == kind)
+                .forEach(note -> offsets.add(note.firstOffset(), note.lastOffset() + 1));
         return offsets;
     }
 

@@ -192,15 +192,7 @@ final class GenerationUpdate {
     }
 
     private OffsetSet notedGaps() {
-        return offsetsOf(before.state().notes(), Note.Kind.GAP);
-    }
-
-    private static OffsetSet offsetsOf(List<Note> notes, Note.Kind kind) {
-        OffsetSet offsets = new OffsetSet();
-        notes.stream()
-                .filter(note -> note.kind() == kind)
-                .forEach(note -> offsets.add(note.firstOffset(), note.lastOffset() + 1));
-        return offsets;
+        return OffsetSet.noted(before.state().notes(), Note.Kind.GAP);
     }
 
     /**
@@ -208,12 +200,11 @@ final class GenerationUpdate {
      * that, only a record shows that its offset is no gap.
      */
     private OffsetSet covered(long done, ReadContext context) throws IOException {
-        OffsetSet covered = new OffsetSet();
-        before.progress().covered().forEach(range -> covered.add(range.from(), range.to()));
+        OffsetSet covered = OffsetSet.of(before.progress().covered());
         covered.add(local.held()
                 .retain(local.stretchStart(), Math.min(done, local.markOffset() + 1))
                 .remove(missing)
-                .remove(offsetsOf(caveats, Note.Kind.UNVERIFIED_JOIN))
+                .remove(OffsetSet.noted(caveats, Note.Kind.UNVERIFIED_JOIN))
                 // An earlier step may have met damage there.
                 .remove(notedGaps().remove(step.from(), step.to())));
         OffsetSet unsure = new OffsetSet().add(missing).remove(notedGaps()).retain(0, before.endOffset());
