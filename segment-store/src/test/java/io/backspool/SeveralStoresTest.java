@@ -170,13 +170,17 @@ class SeveralStoresTest {
         assertInexact("may repeat", "offset 10");
     }
 
-    @Test
-    void whatAStoreLosesOfAnUnfinishedSortComesFromOneThatHasGainedIt() throws IOException {
+    private void leaveTheRestOfASortToTheLaggingStore() throws IOException {
         write(a, records(0, 200));
         write(b, records(0, 10));
         quietly(resuming.order(Order.TIME).limit(10), a, b);
         write(b, records(10, 200));
         expire(a);
+    }
+
+    @Test
+    void whatAStoreLosesOfAnUnfinishedSortComesFromOneThatHasGainedIt() throws IOException {
+        leaveTheRestOfASortToTheLaggingStore();
 
         assertThat(run(resuming.order(Order.TIME), a, b)).containsExactlyInAnyOrderElementsOf(records(10, 200));
         assertInexact("may repeat", "offset 10");
@@ -184,11 +188,7 @@ class SeveralStoresTest {
 
     @Test
     void whatAStoreLosesOfAnUnfinishedSortIsALossOnceTheOtherHasLostItToo() throws IOException {
-        write(a, records(0, 200));
-        write(b, records(0, 10));
-        quietly(resuming.order(Order.TIME).limit(10), a, b);
-        write(b, records(10, 200));
-        expire(a);
+        leaveTheRestOfASortToTheLaggingStore();
         quietly(resuming.order(Order.TIME).limit(1), a, b);
         expire(b);
 

@@ -87,11 +87,7 @@ class SinkOffsetTrackerTest {
 
     @Test
     void truncatedTopicStartsAGenerationWhereItParts() throws IOException {
-        archived(0, 1, 2, 3);
-        deliver("a", 0);
-        deliver("b", 3);
-        deliver("a", 0, 1);
-        deliver("b", 2, 3);
+        archivedAndTruncatedAtTwo();
         assertThat(offsets(1)).containsExactly(2L, 3L);
     }
 
@@ -134,11 +130,7 @@ class SinkOffsetTrackerTest {
 
     @Test
     void secondTruncationMayRepeatTheFirstGenerationIfTheSecondCannotShowItsStart() throws IOException {
-        archived(0, 1, 2, 3);
-        deliver("a", 0);
-        deliver("b", 3);
-        deliver("a", 0, 1);
-        deliver("b", 2, 3);
+        archivedAndTruncatedAtTwo();
         restart(PLAIN);
         deliver("b", 2, 3);
         archive.current().damaged.add(2L);
@@ -359,6 +351,14 @@ class SinkOffsetTrackerTest {
         restart(PLAIN);
         deliver("a", offsets);
         restart(PLAIN);
+    }
+
+    private void archivedAndTruncatedAtTwo() throws IOException {
+        archived(0, 1, 2, 3);
+        deliver("a", 0);
+        deliver("b", 3);
+        deliver("a", 0, 1);
+        deliver("b", 2, 3);
     }
 
     private void restart(TrackerRules rules) throws IOException {
