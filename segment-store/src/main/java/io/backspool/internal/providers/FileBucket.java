@@ -30,8 +30,10 @@ final class FileBucket {
     static final String LOCK_SUFFIX = "~lock";
     static final String TEMPORARY_SUFFIX = "~tmp";
 
+    /** How often a file is tried in a directory that deletes keep removing. */
+    static final int ATTEMPTS = 100;
+
     private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
-    private static final int CREATE_ATTEMPTS = 100;
     private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
     private final Path root;
@@ -88,7 +90,7 @@ final class FileBucket {
             } catch (NoSuchFileException e) {
                 // A delete removes directories for as long as they are empty.
                 check();
-                if (attempt == CREATE_ATTEMPTS) {
+                if (attempt == ATTEMPTS) {
                     throw e;
                 }
             }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.backspool.spi.RemoteStorage;
 import java.io.ByteArrayInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -256,15 +257,16 @@ public final class FileRemoteStorage implements RemoteStorage {
     /** Takes the key's lock, or a conditional write that has just compared versions would bring the object back. */
     @SuppressWarnings("try") // The lock is only held.
     private void delete(Path path) throws IOException {
-        if (Files.notExists(path) || Files.isDirectory(path)) {
-            return;
-        }
-        try (FileKeyLock lock = FileKeyLock.acquire(lockFile(path), lockWait)) {
-            Files.deleteIfExists(path);
-        } catch (IOException e) {
-            // Another delete may have removed the object, and its directory with it.
-            if (!Files.notExists(path)) {
-                throw e;
+        for (int attempt = 1; !Files.notExists(path) && !Files.isDirectory(path); attempt++) {
+            try (FileKeyLock lock = FileKeyLock.acquire(lockFile(path), lockWait)) {
+                Files.deleteIfExists(path);
+                return;
+            } catch (NoSuchFileException | FileNotFoundException e) {
+                // Another delete has removed the directory, and a write may have brought it back. java.io throws the
+                // same for a file that it may not open.
+                if (attempt == FileBucket.ATTEMPTS) {
+                    throw e;
+                }
             }
         }
     }

@@ -9,12 +9,15 @@ import io.backspool.spi.RemoteStorage;
 import io.backspool.spi.RemoteStorage.Entry;
 import io.backspool.spi.RemoteStorage.Versioned;
 import io.backspool.spi.testkit.RemoteStorageContract;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
@@ -199,6 +202,33 @@ class FileRemoteStorageTest extends RemoteStorageContract {
                 System.in.read();
             }
         }
+    }
+
+    @Test
+    void deleteSucceedsWhileOthersRemoveAndRestoreItsDirectory() throws Exception {
+        Path object = dir.resolve("a/key");
+        RemoteStorage storage = new FileRemoteStorage();
+        storage.open(dir.toUri());
+        FutureTask<?> deletes = new FutureTask<>(() -> {
+            for (int i = 0; i < 2000; i++) {
+                storage.delete(List.of("a/key"));
+            }
+            return null;
+        });
+        new Thread(deletes).start();
+        while (!deletes.isDone()) {
+            File directory = object.getParent().toFile();
+            if (directory.mkdir() || directory.exists()) {
+                try {
+                    Files.write(object, ONE);
+                    Files.delete(object);
+                    Files.delete(object.getParent());
+                } catch (NoSuchFileException | DirectoryNotEmptyException e) {
+                    // The delete came first, or has its lock file there.
+                }
+            }
+        }
+        deletes.get();
     }
 
     @Test
