@@ -43,7 +43,7 @@ final class SourceProbe {
     /** Whether the source has filtered records below the mark, which shows that retention has not taken the mark. */
     private boolean filtered;
 
-    /** The first offset where the source has a record that cannot be the one it had when the sink passed. */
+    /** The first offset where the source has a record that the archive should know, and does not. */
     private long firstMismatch = Long.MAX_VALUE;
 
     SourceProbe(ArchivedPartition archive, SkippedOffsets jumps, TrackerRules rules) {
@@ -86,7 +86,7 @@ final class SourceProbe {
             uncompared |= isOwn(offset);
             if (stored.isPresent()
                     || archive.hasGap(OffsetRange.of(offset))
-                    || (offset >= jumps.stretchStart() && archive.neverHad(offset))) {
+                    || archive.answersFor(offset, jumps.stretchStart())) {
                 firstMismatch = Math.min(firstMismatch, offset);
             }
             return after(offset, false);

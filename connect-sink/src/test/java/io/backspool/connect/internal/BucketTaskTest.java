@@ -11,6 +11,7 @@ import io.backspool.Bucket;
 import io.backspool.Query;
 import io.backspool.Replay;
 import io.backspool.model.ArchivedRecord;
+import io.backspool.model.Note;
 import io.backspool.model.TimestampType;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -19,13 +20,16 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A task with a {@code remote.url} that is a directory. */
 class BucketTaskTest extends TaskFixture {
@@ -46,9 +50,13 @@ class BucketTaskTest extends TaskFixture {
 
     /** Puts the records that {@link #records} makes below an offset into the bucket, as another worker would. */
     private void upload(Bucket bucket, long end) throws IOException {
+        upload(bucket, range(end));
+    }
+
+    private void upload(Bucket bucket, List<Long> offsets) throws IOException {
         Path other = elsewhere.resolve("other");
         try (ArchiveWriter writer = ArchiveWriter.open(other, Map.of())) {
-            for (long offset = 0; offset < end; offset++) {
+            for (long offset : offsets) {
                 writer.partition("orders", 0)
                         .append(offset, 100 + offset, TimestampType.CREATE, null, "a".getBytes(UTF_8), List.of());
             }
@@ -142,6 +150,90 @@ class BucketTaskTest extends TaskFixture {
 
         assertThat(offsets(Query.allTopics())).hasSize(20);
         assertThat(inBucket()).isEqualTo(range(510));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void newRecordInAHoleOfTheBucketIsNoted(boolean away) throws IOException {
+        mount();
+        upload(bucket(), List.of(0L, 1L, 2L, 7L, 8L));
+        startUploading();
+        List<SinkRecord> source = source(0, 1, 2, 5, 12);
+        task.put(from(source));
+        if (away) {
+            Files.move(elsewhere.resolve("mount"), elsewhere.resolve("unmounted"));
+        }
+
+        consume(source);
+
+        assertThat(notes()).singleElement().satisfies(BucketTaskTest::doubtsOffsetFive);
+        assertThat(offsets(Query.allTopics())).containsExactly(12L);
+    }
+
+    @Test
+    void newRecordInAHoleFromBeforeAnotherWorkersTurnIsNoted() throws IOException {
+        mount();
+        startUploading();
+        consume(source(0, 1, 2, 7));
+        task.stop();
+        upload(bucket(), List.of(0L, 1L, 2L, 7L, 8L));
+        startUploading();
+
+        consume(source(0, 1, 2, 5, 12));
+
+        assertThat(notes()).singleElement().satisfies(BucketTaskTest::doubtsOffsetFive);
+    }
+
+    @Test
+    void compactionOfTheBucketsLastRecordsLeavesNoNote() throws IOException {
+        mount();
+        upload(bucket(), List.of(0L, 1L, 2L, 7L, 8L));
+        startUploading();
+
+        consume(source(0, 2, 12));
+
+        assertThat(notes()).isEmpty();
+        assertThat(offsets(Query.allTopics())).containsExactly(12L);
+    }
+
+    @Test
+    void recordThatTheBucketHasExpiredLeavesNoNote() throws IOException {
+        mount();
+        upload(bucket(), List.of(0L, 1L, 2L, 7L, 8L));
+        startUploading();
+        consume(source(0, 1, 2, 7, 8, 9));
+        task.stop();
+        Bucket.at(bucket().toString(), Map.of("retention.ms", "1")).expire(topic -> true, removal -> {});
+        startUploading();
+
+        consume(source(1, 9, 12));
+
+        assertThat(notes()).isEmpty();
+        assertThat(offsets(Query.allTopics())).containsExactly(9L, 12L);
+    }
+
+    private static void doubtsOffsetFive(Note note) {
+        assertThat(note.kind()).isEqualTo(Note.Kind.UNVERIFIED_JOIN);
+        assertThat(5L).isBetween(note.firstOffset(), note.lastOffset());
+    }
+
+    private static List<SinkRecord> source(long... offsets) {
+        return LongStream.of(offsets)
+                .mapToObj(offset -> records(P0, "a", offset, offset + 1).get(0))
+                .toList();
+    }
+
+    /** What a topic delivers after the task's last seek. */
+    private List<SinkRecord> from(List<SinkRecord> source) {
+        long sought = seeks.remove(P0);
+        return source.stream().filter(record -> record.kafkaOffset() >= sought).toList();
+    }
+
+    private void consume(List<SinkRecord> source) {
+        for (int puts = 0; seeks.containsKey(P0); puts++) {
+            assertThat(puts).as("seeks in a row").isLessThan(20);
+            task.put(from(source));
+        }
     }
 
     @Test

@@ -119,10 +119,8 @@ final class InMemoryPartition implements ArchivedPartition {
     }
 
     @Override
-    public boolean neverHad(long offset) {
-        return offset >= current().records.firstKey()
-                && !current().records.containsKey(offset)
-                && !hasGap(OffsetRange.of(offset));
+    public boolean answersFor(long offset, long stretchStart) {
+        return offset >= Math.max(stretchStart, current().records.firstKey());
     }
 
     @Override

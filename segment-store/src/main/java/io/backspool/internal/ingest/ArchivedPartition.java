@@ -79,8 +79,13 @@ public interface ArchivedPartition {
     /** Whether one noted gap includes all of these offsets. */
     boolean hasGap(OffsetRange offsets);
 
-    /** Whether it is certain that no record was ever stored at this offset, and no gap is noted there. */
-    boolean neverHad(long offset) throws IOException;
+    /**
+     * Whether the archive should know any record that the source has had at an offset. It need not know one that it may
+     * have removed, or left to another store. A bucket that is away is taken to have removed nothing.
+     *
+     * @param stretchStart the offset since which this store has received all that the consumer did
+     */
+    boolean answersFor(long offset, long stretchStart) throws IOException;
 
     /** Finds each run of offsets in a range that has no record. */
     void forEachHole(OffsetRange range, Consumer<OffsetRange> action) throws IOException;

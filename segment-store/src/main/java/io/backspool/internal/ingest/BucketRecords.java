@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The part of a sink's generation that only its bucket holds, for the sink's checks of its source. While the bucket is
- * away, those records count as expired. One thread uses it.
+ * away, none of those records can be compared. One thread uses it.
  */
 final class BucketRecords implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BucketRecords.class);
@@ -62,6 +62,11 @@ final class BucketRecords implements AutoCloseable {
             }
             return Optional.ofNullable(lookup.atOrAfter(offset)).map(StoredRecord::fingerprint);
         });
+    }
+
+    /** Whether the bucket answers, and now begins after an offset. */
+    boolean hasExpired(long offset) {
+        return lookups.attempt(() -> Optional.of(offset < log().firstOffset())).orElse(false);
     }
 
     /** The bucket's records in a range. */

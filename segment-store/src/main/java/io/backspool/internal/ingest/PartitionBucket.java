@@ -68,6 +68,11 @@ public final class PartitionBucket {
         return !records().offsets().retain(range.first(), range.last() + 1).isEmpty();
     }
 
+    /** Whether the store leaves an offset to the bucket, and it is not known to have expired there. */
+    boolean answersFor(long offset) {
+        return holdsAny(OffsetRange.of(offset)) && !records().hasExpired(offset);
+    }
+
     /** The bucket's notes, if the store leaves anything to it. */
     List<Note> notes() {
         return records().offsets().isEmpty() ? List.of() : records().notes();

@@ -157,15 +157,20 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     }
 
     @Override
-    public boolean neverHad(long offset) throws IOException {
+    public boolean answersFor(long offset, long stretchStart) throws IOException {
+        // With a bucket, another worker's turn leaves no hole in a segment.
+        if (bucket == null && offset < stretchStart) {
+            return false;
+        }
+        if (bucket != null && bucket.answersFor(offset)) {
+            return true;
+        }
         writer.sync();
         ManifestState manifest = writer.state();
         // A policy that removes single records, as compaction does, keeps a memo. The store's own start with a #.
         return manifest.memos().keySet().stream().allMatch(owner -> owner.startsWith("#"))
                 && manifest.segments().stream()
                         .anyMatch(segment -> segment.baseOffset() <= offset && offset <= segment.lastOffset())
-                && !hasGap(OffsetRange.of(offset))
-                && stored(offset).isEmpty()
                 && !damageReported;
     }
 
