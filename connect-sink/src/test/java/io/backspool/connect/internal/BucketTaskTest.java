@@ -41,7 +41,13 @@ class BucketTaskTest extends TaskFixture {
     }
 
     private void startUploading() {
-        start(Map.of("name", "bucket", "remote.url", bucket().toString(), "remote.upload.interval.ms", "20"), P0);
+        startUploading(Map.of());
+    }
+
+    private void startUploading(Map<String, String> more) {
+        Map<String, String> settings = new HashMap<>(more);
+        settings.putAll(Map.of("name", "bucket", "remote.url", bucket().toString(), "remote.upload.interval.ms", "20"));
+        start(settings, P0);
     }
 
     private void mount() throws IOException {
@@ -180,6 +186,26 @@ class BucketTaskTest extends TaskFixture {
         startUploading();
 
         consume(source(0, 1, 2, 5, 12));
+
+        assertThat(notes()).singleElement().satisfies(BucketTaskTest::doubtsOffsetFive);
+    }
+
+    @Test
+    void newRecordInAHoleIsNotedThoughItsSegmentLeavesTheDiskDuringTheCheck() throws IOException {
+        mount();
+        upload(bucket(), 3);
+        for (int turn = 0; turn < 2; turn++) {
+            startUploading();
+            consume(source(0, 1, 2, 3, 7, 8));
+            task.stop();
+        }
+        startUploading(Map.of("local.retention.ms", "1000200", "retention.check.interval.ms", "50"));
+        task.put(from(source(0, 1, 2, 3, 5, 12)));
+        task.put(from(source(0, 1, 2, 3)));
+        now.addAndGet(500);
+        await().ignoreExceptions().until(() -> offsets(Query.allTopics()).isEmpty());
+
+        task.put(source(5, 12));
 
         assertThat(notes()).singleElement().satisfies(BucketTaskTest::doubtsOffsetFive);
     }

@@ -35,22 +35,30 @@ final class BucketRecords implements AutoCloseable {
     private final PartitionWriter writer;
     private final BucketLookups lookups;
     private final ReadContext context;
-    private final OffsetSet offsets = new OffsetSet();
+    private OffsetSet offsets = new OffsetSet();
+    private long localStart = -1;
     private @Nullable LogSnapshot log;
     private @Nullable OffsetLookup lookup;
 
-    /** The records of the writer's generation as it is now. */
+    /** The records of the writer's current generation. */
     BucketRecords(PartitionWriter writer, BucketLookups lookups) {
         this.writer = writer;
         this.lookups = lookups;
         context = new ReadContext(writer.partition().resources().cache(), LOG::warn, false);
-        ManifestState state = writer.state();
-        BucketMemo.of(state)
-                .ifPresent(memo -> memo.remoteOnly(state).forEach(range -> offsets.add(range.from(), range.to())));
     }
 
-    /** The offsets that the store leaves to the bucket. */
+    /** The offsets that the store leaves to the bucket. Retention adds to them at any time, so ask the store first. */
     OffsetSet offsets() {
+        ManifestState state = writer.state();
+        if (state.firstOffset() != localStart) {
+            localStart = state.firstOffset();
+            offsets = new OffsetSet();
+            BucketMemo.of(state)
+                    .ifPresent(memo -> memo.remoteOnly(state).forEach(range -> offsets.add(range.from(), range.to())));
+            // The catalog may have been read before those records were uploaded.
+            log = null;
+            closeLookup();
+        }
         return new OffsetSet().add(offsets);
     }
 
@@ -103,11 +111,16 @@ final class BucketRecords implements AutoCloseable {
                 requireNonNullElse(catalog, Catalog.empty(0)), generation.orElse(CatalogGeneration.empty(0)));
     }
 
-    @Override
-    public void close() {
+    private void closeLookup() {
         if (lookup != null) {
             lookup.close();
+            lookup = null;
         }
+    }
+
+    @Override
+    public void close() {
+        closeLookup();
         context.close();
     }
 }

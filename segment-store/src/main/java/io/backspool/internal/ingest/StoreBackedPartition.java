@@ -159,12 +159,12 @@ public final class StoreBackedPartition implements ArchivedPartition, Closeable 
     @Override
     public boolean answersFor(long offset, long stretchStart) throws IOException {
         // With a bucket, another worker's turn leaves no hole in a segment.
-        if (bucket == null && offset < stretchStart) {
-            return false;
-        }
-        if (bucket != null && bucket.answersFor(offset)) {
-            return true;
-        }
+        return bucket == null
+                ? offset >= stretchStart && isInWholeSegment(offset)
+                : isInWholeSegment(offset) || bucket.answersFor(offset);
+    }
+
+    private boolean isInWholeSegment(long offset) throws IOException {
         writer.sync();
         ManifestState manifest = writer.state();
         // A policy that removes single records, as compaction does, keeps a memo. The store's own start with a #.
