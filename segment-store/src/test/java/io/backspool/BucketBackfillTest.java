@@ -4,6 +4,7 @@ import static io.backspool.model.Note.Kind.GAP;
 import static io.backspool.model.Note.Kind.UNVERIFIED_JOIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.backspool.internal.log.SourceFile;
 import io.backspool.internal.upload.Uploader;
 import io.backspool.model.ArchivedRecord;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Uploads of a store that has been out of touch with the bucket. */
@@ -39,16 +41,32 @@ class BucketBackfillTest extends BucketFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void storeThatBeganLaterDoesNotVouchForAnothersUncheckedJump(boolean uploadsFirst) throws IOException {
-        UploadingWorker overtaken = worker("overtaken").archive(0, 0, 10);
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void storeThatBeganLaterDoesNotVouchForAnothersUncheckedJumps(boolean uploadsFirst, boolean hasUrl)
+            throws IOException {
+        String[] settings = {"remote.url", hasUrl ? bucket.url : ""};
+        UploadingWorker overtaken = worker("overtaken", settings).archive(0, 0, 5);
+        overtaken.appendUnverified(0, 6, 10);
         overtaken.appendUnverified(0, 20, 25);
-        UploadingWorker late = worker("late").archive(0, 20, 30);
+        UploadingWorker late = worker("late", settings).archive(0, 20, 30);
 
-        (uploadsFirst ? late : overtaken).upload();
-        (uploadsFirst ? overtaken : late).upload();
+        Bucket.at(bucket.url).sync((uploadsFirst ? late : overtaken).store);
+        Bucket.at(bucket.url).sync((uploadsFirst ? overtaken : late).store);
 
-        assertThat(notes(0)).containsExactly(note(UNVERIFIED_JOIN, 10, 19));
+        assertThat(notes(0)).containsExactlyInAnyOrder(note(UNVERIFIED_JOIN, 5, 5), note(GAP, 10, 19));
+    }
+
+    @Test
+    void storeThatFollowedItsGroupSaysNothingOfAnothersHoles() throws IOException {
+        UploadingWorker first = worker("first", "remote.url", "").archive(0, 0, 5);
+        first.appendUnverified(0, 7, 10);
+        UploadingWorker next = worker("next", "remote.url", "").archive(0, 9, 20);
+        SourceFile.writeUnchecked(next.partition.directory(), next.partition.point(), 20, /* stretchStart= */ 9);
+
+        Bucket.at(bucket.url).sync(first.store);
+        Bucket.at(bucket.url).sync(next.store);
+
+        assertThat(notes(0)).isEmpty();
     }
 
     @Test

@@ -51,7 +51,7 @@ final class UploadingWorker implements Closeable {
         this.store = store;
         this.clock = clock;
         Map<String, String> all = new HashMap<>(more);
-        all.put("remote.url", url);
+        all.putIfAbsent("remote.url", url);
         settings = StoreSettings.parseAmong(all, Set.of());
         writer = new StoreWriter(Disk.local(), clock, store, settings, Runnable::run);
         partition = writer.open(ORDERS);
