@@ -51,6 +51,10 @@ record LogCopy(LogSnapshot log, long end, RemoteShare remote) {
         return log.completeOffsets().retain(0, end);
     }
 
+    OffsetSet presumedCompleteOffsets() {
+        return log.completeOffsets(end).retain(0, end);
+    }
+
     /** The first offsets within some bounds that only the bucket holds. To a consumer they are like damage. */
     Optional<DamageException> firstRemote(ReadBounds bounds) {
         for (RemoteRange range : remote.lacking(bounds)) {

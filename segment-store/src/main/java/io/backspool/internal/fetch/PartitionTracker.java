@@ -236,7 +236,8 @@ final class PartitionTracker {
                         Math.max(from, resources.bounds.fromOffset()),
                         Math.min(copy.end(), before.offsets().end()));
         if (!late.isEmpty()) {
-            before.uncommitted().forEach(other -> late.remove(other.completeOffsets()));
+            // A bucket that lags its worker keeps gaining what lies past that worker's mark.
+            before.uncommitted().forEach(other -> late.remove(other.presumedCompleteOffsets()));
         }
         if (!late.isEmpty()) {
             resources.warn(

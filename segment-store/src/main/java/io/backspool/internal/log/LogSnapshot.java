@@ -275,12 +275,19 @@ public class LogSnapshot {
 
     /**
      * The offsets at which it stands in for another store's copy. Without a bucket, a hole may be a stretch that went to
-     * another worker, so only dense offsets count. With one, such a stretch is left to the bucket or noted.
+     * another worker, so only dense offsets count. With one, such a stretch is left to the bucket or noted. But
+     * past a worker's mark, a hole may be a jump that another worker has filled in the bucket.
      */
     public OffsetSet completeOffsets() {
+        RecordFingerprint mark = state.point().mark();
+        return completeOffsets(isInBucket() || mark == null ? Long.MAX_VALUE : mark.offset() + 1);
+    }
+
+    /** The same, with the holes below an offset taken for checked. */
+    public OffsetSet completeOffsets(long checkedBelow) {
         OffsetSet complete = new OffsetSet();
         if (isInBucket() || BucketMemo.guardedBy(state).isPresent()) {
-            complete.add(heldOffsets()).remove(0, firstOffset());
+            complete.add(heldOffsets()).retain(firstOffset(), checkedBelow);
             state.notes().forEach(note -> complete.remove(note.firstOffset(), note.lastOffset() + 1));
         }
         return complete.add(denseOffsets(0, Long.MAX_VALUE));

@@ -35,6 +35,9 @@ final class UndeliveredFilter implements FilteringCursor.Filter {
             CrossStoreLookup probe = stores.get(i).probe();
             if (position.covers(offset) && !stores.get(i).filled().contains(offset)) {
                 StoredRecord held = probe == null ? null : probe.at(offset);
+                if (probe != null && probe.hasGained(offset)) {
+                    continue;
+                }
                 if (held == null ? position.isDenseAt(offset) : DeduplicatingCursor.repeats(context, held, record)) {
                     return false;
                 }

@@ -1,0 +1,116 @@
+package io.backspool;
+
+import static io.backspool.model.Note.Kind.GAP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.backspool.internal.upload.Uploader.Purpose;
+import io.backspool.model.ArchivedRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A cursor that has passed a bucket's gap at offsets 10 to 19, which a returning worker then fills. */
+class BucketGapCursorTest extends BucketFixture {
+    private static final String GAINED = "has gained offsets 10 to 19";
+
+    private UploadingWorker returning;
+
+    @BeforeEach
+    void archiveMoreThanIsUploaded() throws IOException {
+        returning = worker("returning").archive(0, 0, 5);
+        returning.upload();
+        returning.archive(0, 5, 20);
+    }
+
+    /** A worker that skips the offsets, and loses the partition before a check. */
+    private UploadingWorker overtaken() throws IOException {
+        UploadingWorker overtaken = worker("overtaken").join().archive(0, 5, 10);
+        overtaken.appendUnverified(0, 20, 25);
+        overtaken.upload();
+        return overtaken;
+    }
+
+    private UploadingWorker noteTheGap() throws IOException {
+        UploadingWorker next = worker("next").join();
+        next.note(GAP, 10, 19);
+        next.archive(0, 25, 30).upload();
+        return next;
+    }
+
+    private Query resumed() {
+        return Query.allTopics().cursor(dir.resolve("cursor"));
+    }
+
+    private List<ArchivedRecord> resume(Query query, Path... stores) throws IOException {
+        warnings.clear();
+        try (Archive archive = open(stores);
+                Replay replay = archive.replay(query)) {
+            List<ArchivedRecord> records = replay.stream().toList();
+            replay.commit();
+            return records;
+        }
+    }
+
+    @Test
+    void uncheckedJumpOfANamedWorkerDoesNotPassForTheRecords() throws IOException {
+        Path jumped = overtaken().store;
+        noteTheGap();
+        resume(resumed(), jumped, bucket.path());
+        returning.upload();
+
+        resume(resumed(), jumped, bucket.path());
+
+        assertThat(warnings).singleElement().asString().contains(GAINED);
+    }
+
+    @Test
+    void recordsComeOverSeveralRunsBesideAnUncheckedJump() throws IOException {
+        Path[] all = {returning.store, overtaken().store, bucket.path()};
+        noteTheGap();
+        resume(resumed(), all[1], all[2]);
+        returning.upload();
+
+        assertThat(resume(resumed().limit(3), all)).isEqualTo(records(0, 10, 13));
+        assertThat(resume(resumed(), all)).isEqualTo(records(0, 13, 20));
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void jumpThatAnUploadHasNotedIsAGapLikeAnother() throws IOException {
+        overtaken();
+        worker("late").archive(0, 20, 30).upload();
+        resume(resumed(), bucket.path());
+        returning.upload();
+
+        resume(resumed(), bucket.path());
+
+        assertThat(warnings).singleElement().asString().contains(GAINED);
+        assertThat(notes(0)).isEmpty();
+    }
+
+    @Test
+    void recordsComeThoughTheGapIsFilledAndItsObjectsDeletedDuringTheRun() throws IOException {
+        overtaken();
+        UploadingWorker next = noteTheGap();
+        resume(resumed(), bucket.path());
+        List<String> withGap = bucket.keys(".log").stream()
+                .filter(key -> key.contains("00005."))
+                .toList();
+
+        try (Archive archive = open(returning.store, bucket.path());
+                Replay replay = archive.replay(resumed())) {
+            returning.upload();
+            for (int offset = 30; offset < 60; offset++) {
+                pass(Duration.ofMinutes(10));
+                next.archive(0, offset, offset + 1).upload();
+                next.upload(Purpose.SYNC);
+            }
+            assertThat(bucket.keys(".log")).doesNotContainAnyElementsOf(withGap);
+
+            assertThat(replay.stream()).isEqualTo(records(0, 10, 20));
+        }
+    }
+}
