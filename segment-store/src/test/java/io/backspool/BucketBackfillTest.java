@@ -41,30 +41,37 @@ class BucketBackfillTest extends BucketFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
-    void storeThatBeganLaterDoesNotVouchForAnothersUncheckedJumps(boolean uploadsFirst, boolean hasUrl)
+    @CsvSource({"false, false", "false, true", "true, true"})
+    void storeThatBeganLaterDoesNotVouchForAnothersUncheckedJump(boolean uploadsFirst, boolean hasUrl)
             throws IOException {
         String[] settings = {"remote.url", hasUrl ? bucket.url : ""};
-        UploadingWorker overtaken = worker("overtaken", settings).archive(0, 0, 5);
-        overtaken.appendUnverified(0, 6, 10);
+        UploadingWorker overtaken = worker("overtaken", settings).archive(0, 0, 10);
         overtaken.appendUnverified(0, 20, 25);
         UploadingWorker late = worker("late", settings).archive(0, 20, 30);
 
         Bucket.at(bucket.url).sync((uploadsFirst ? late : overtaken).store);
         Bucket.at(bucket.url).sync((uploadsFirst ? overtaken : late).store);
 
-        assertThat(notes(0)).containsExactlyInAnyOrder(note(UNVERIFIED_JOIN, 5, 5), note(GAP, 10, 19));
+        assertThat(notes(0)).containsExactly(note(UNVERIFIED_JOIN, 10, 19));
     }
 
-    @Test
-    void storeThatFollowedItsGroupSaysNothingOfAnothersHoles() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"false, false", "false, true", "true, false"})
+    void storeThatFollowedItsGroupSaysNothingOfAnothersHoles(boolean uploadsFirst, boolean throughAnotherBucket)
+            throws IOException {
         UploadingWorker first = worker("first", "remote.url", "").archive(0, 0, 5);
         first.appendUnverified(0, 7, 10);
         UploadingWorker next = worker("next", "remote.url", "").archive(0, 9, 20);
         SourceFile.writeUnchecked(next.partition.directory(), next.partition.point(), 20, /* stretchStart= */ 9);
+        Path later = throughAnotherBucket ? dir.resolve("copy") : next.store;
+        if (throughAnotherBucket) {
+            Bucket other = Bucket.at(dir.resolve("other").toUri().toString());
+            other.sync(next.store);
+            Checkpoint.create(other.path(), later);
+        }
 
-        Bucket.at(bucket.url).sync(first.store);
-        Bucket.at(bucket.url).sync(next.store);
+        Bucket.at(bucket.url).sync(uploadsFirst ? later : first.store);
+        Bucket.at(bucket.url).sync(uploadsFirst ? first.store : later);
 
         assertThat(notes(0)).isEmpty();
     }

@@ -97,7 +97,8 @@ final class BucketCopier {
             RecordFingerprint mark = log.state().point().mark();
             new TopicIdLabel(topicId.get(), mark == null ? -1 : mark.offset()).write(target);
         }
-        SourceFile.writeUnchecked(target, log.state().point(), log.source().nextOffset(log.endOffset() - 1), 0);
+        SourceFile.writeUnchecked(
+                target, log.state().point(), log.source().nextOffset(log.endOffset() - 1), log.firstOffset());
         target.disk().syncDirectory(target.path());
         ManifestWriter.create(
                 files,

@@ -54,9 +54,11 @@ final class GenerationUpdate {
             missing.add(
                     to == local.endOffset() ? local.nextOffset() : to,
                     before.state().firstOffset());
-            unchecked.add(
-                    Math.max(from, local.markOffset() + 1),
-                    Math.min(to, before.state().firstOffset()));
+            if (isGuarded()) {
+                unchecked.add(
+                        Math.max(from, local.markOffset() + 1),
+                        Math.min(to, before.state().firstOffset()));
+            }
         }
     }
 
@@ -95,10 +97,10 @@ final class GenerationUpdate {
             // The store's last records may have left it before any upload.
             missing.add(Math.max(state.lastOffset() + 1, was.nextOffset()), local.endOffset());
         }
-        noteUnchecked(context);
         OffsetSet covered = covered(done, context);
         OffsetSet gaps = notedGaps().add(missing).remove(covered).remove(0, was.expiredBelow());
         gaps.ranges().forEach(gap -> caveats.add(new ManifestNote(Note.Kind.GAP, gap.from(), gap.to() - 1)));
+        noteUnchecked(gaps);
         state.notes().stream().filter(note -> note.kind() != Note.Kind.GAP).forEach(caveats::add);
         caveats.removeIf(note -> note.lastOffset() < was.expiredBelow());
 
@@ -120,23 +122,19 @@ final class GenerationUpdate {
     }
 
     /**
-     * Notes the holes as the sink notes jumps below the source's first record. Only a store that has read the topic from
-     * its start shows that: an import may begin anywhere, and so may a store that has followed its group's offset.
+     * Whether a connector uploads the store. Its stores begin where the topic did, so a later start shows that the topic
+     * was trimmed. Others may have begun at their group's offset, or anywhere.
      */
-    private void noteUnchecked(ReadContext context) throws IOException {
-        boolean readFromStart = BucketMemo.guardedBy(local.log().state()).isPresent()
-                || (local.markOffset() >= 0 && local.stretchStart() == 0);
-        if (unchecked.isEmpty() || !readFromStart) {
-            return;
-        }
-        unchecked.remove(OffsetSet.of(before.progress().covered()));
-        unchecked.remove(editor.log(before.with(state)).denseOffsets(0, Long.MAX_VALUE));
-        unchecked.remove(recordsIn(unchecked, context)).remove(missing).remove(notedGaps());
-        for (Range hole : unchecked.ranges()) {
-            if (hole.to() - hole.from() > 1) {
-                missing.add(hole.from(), hole.to());
-            } else {
-                caveats.add(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, hole.from(), hole.from()));
+    private boolean isGuarded() {
+        return BucketMemo.guardedBy(local.log().state()).isPresent();
+    }
+
+    /** It reads no object, since there may be millions of holes, or damage that must not hold up the upload. */
+    private void noteUnchecked(OffsetSet gaps) {
+        if (!unchecked.isEmpty()) {
+            OffsetSet dense = editor.log(before.with(state)).denseOffsets(0, Long.MAX_VALUE);
+            for (Range range : unchecked.remove(gaps).remove(dense).ranges()) {
+                caveats.add(new ManifestNote(Note.Kind.UNVERIFIED_JOIN, range.from(), range.to() - 1));
             }
         }
     }
@@ -182,7 +180,8 @@ final class GenerationUpdate {
                 && verified.offset() < Math.min(done, point.lastOffset() + 1)
                 && (known == null || known.offset() < verified.offset())) {
             point = point.marked(verified);
-            if (known != null) {
+            // A stretch from 0 shows that a store has read the topic from its start, too.
+            if (known != null && (isGuarded() || local.stretchStart() == 0)) {
                 long began = ArchivingHistory.startOffset(local.log().state());
                 unchecked.add(known.offset() + 1, Math.min(began, before.endOffset()));
             }
@@ -218,19 +217,13 @@ final class GenerationUpdate {
                 .remove(notedGaps().remove(step.from(), step.to())));
         OffsetSet unsure = new OffsetSet().add(missing).remove(notedGaps()).retain(0, before.endOffset());
         unsure.add(notedGaps().retain(step.from(), step.to())).remove(covered);
-        return covered.add(recordsIn(unsure, context));
-    }
-
-    /** Those of some offsets at which the bucket has a record. */
-    private OffsetSet recordsIn(OffsetSet offsets, ReadContext context) throws IOException {
-        OffsetSet found = new OffsetSet();
-        for (Range range : offsets.ranges()) {
+        for (Range range : unsure.ranges()) {
             try (RecordCursor records = editor.cursor(context, before.with(state), range.from(), range.to())) {
                 while (records.next()) {
-                    found.add(records.record().offset(), records.record().offset() + 1);
+                    covered.add(records.record().offset(), records.record().offset() + 1);
                 }
             }
         }
-        return found;
+        return covered;
     }
 }
