@@ -9,8 +9,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A cursor that has passed a bucket's gap at offsets 10 to 19, which a returning worker then fills. */
 class BucketGapCursorTest extends BucketFixture {
@@ -54,14 +57,18 @@ class BucketGapCursorTest extends BucketFixture {
         }
     }
 
-    @Test
-    void uncheckedJumpOfANamedWorkerDoesNotPassForTheRecords() throws IOException {
-        Path jumped = overtaken().store;
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void uncheckedJumpOfANamedWorkerDoesNotPassForTheRecords(boolean joinsAgain) throws IOException {
+        UploadingWorker jumped = overtaken();
         noteTheGap();
-        resume(resumed(), jumped, bucket.path());
+        resume(resumed(), jumped.store, bucket.path());
         returning.upload();
+        if (joinsAgain) {
+            jumped.join();
+        }
 
-        resume(resumed(), jumped, bucket.path());
+        resume(resumed(), jumped.store, bucket.path());
 
         assertThat(warnings).singleElement().asString().contains(GAINED);
     }
@@ -79,16 +86,42 @@ class BucketGapCursorTest extends BucketFixture {
     }
 
     @Test
-    void jumpThatAnUploadHasNotedIsAGapLikeAnother() throws IOException {
+    void recordsOfAStoreWithUncheckedHolesComeOverSeveralRuns() throws IOException {
         overtaken();
-        worker("late").archive(0, 20, 30).upload();
+        noteTheGap();
         resume(resumed(), bucket.path());
+        UploadingWorker transactional = worker("transactional").archive(0, 0, 10);
+        transactional.appendUnverified(0, 10, 14);
+        transactional.appendUnverified(0, 15, 20);
+        transactional.upload();
+
+        assertThat(resume(resumed().limit(4), transactional.store, bucket.path()))
+                .isEqualTo(records(0, 10, 14));
+        assertThat(resume(resumed(), transactional.store, bucket.path())).isEqualTo(records(0, 15, 20));
+        resume(resumed(), transactional.store, bucket.path());
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void uncheckedJumpDoesNotExcuseWhatHasExpiredFromTheBucket() throws IOException {
+        Path jumped = overtaken().store;
+        resume(resumed().limit(5), jumped, bucket.path());
         returning.upload();
+        Bucket.at(bucket.url, Map.of("retention.ms", "1")).expire(topic -> true, removal -> {});
 
-        resume(resumed(), bucket.path());
+        resume(resumed(), jumped, bucket.path());
 
-        assertThat(warnings).singleElement().asString().contains(GAINED);
-        assertThat(notes(0)).isEmpty();
+        assertThat(warnings).singleElement().asString().contains("offsets 10 to 24");
+    }
+
+    @Test
+    void workerThatJoinsAgainLearnsOfTheGapInItsOwnJump() throws IOException {
+        UploadingWorker jumped = overtaken();
+        noteTheGap();
+
+        jumped.join();
+
+        assertThat(summary(jumped.store, 0).notes()).containsExactly(note(GAP, 10, 19));
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 
 /**
  * Warns of a bucket's records that lie below a cursor's position in one generation, and that no store will give it.
@@ -46,34 +47,66 @@ record BucketRangeCheck(
         if (passed.isEmpty() && planned.isEmpty()) {
             return passed;
         }
-        OffsetSet had = givenByOthers(id, starts);
-        OffsetSet coming = new OffsetSet();
-        copies.forEach((other, copy) -> coming.add(other.equals(id) ? new OffsetSet() : copy.completeOffsets()));
-        passed.remove(coming.remove(had));
-
-        OffsetSet missed =
-                new OffsetSet().add(planned).remove(givenByOthers(id, ends)).add(passed);
-        for (Range range : missed.remove(had)
-                .retain(wanted.fromOffset(), wanted.toOffset())
-                .ranges()) {
+        OffsetSet missed = unsupplied(id, passed, other -> Long.MAX_VALUE)
+                .add(unsupplied(
+                        id, planned, other -> requireNonNull(ends.get(other)).end()));
+        for (Range range : missed.ranges()) {
             warnIfAnyIn(bucket, range);
         }
-        return passed.add(planned);
-    }
-
-    /** The offsets at which other stores, up to some positions, have lacked nothing. */
-    private OffsetSet givenByOthers(String id, Map<String, StorePosition> positions) {
-        OffsetSet given = new OffsetSet();
-        positions.forEach((other, position) -> {
-            LogSnapshot copy = copies.get(other);
-            given.add(position.denseOffsets());
-            if (copy != null && !other.equals(id)) {
-                given.add(copy.completeOffsets()
-                        .retain(position.first(), position.end())
-                        .remove(OffsetSet.of(position.gaps())));
+        OffsetSet coming = new OffsetSet();
+        copies.forEach((other, copy) -> {
+            if (!other.equals(id)) {
+                coming.add(copy.heldOffsets()
+                        .remove(0, requireNonNull(starts.get(other)).end()));
             }
         });
-        return given;
+        return passed.remove(coming.remove(missed)).add(planned);
+    }
+
+    /**
+     * Of a bucket's filled offsets, the wanted ones whose records no other store has given, or has below its limit. A
+     * store's holes prove nothing here: it may have skipped the very records that have now been uploaded.
+     */
+    private OffsetSet unsupplied(String id, OffsetSet filled, ToLongFunction<String> limit) throws IOException {
+        LogSnapshot bucket = requireNonNull(copies.get(id));
+        OffsetSet left = new OffsetSet().add(filled).retain(wanted.fromOffset(), wanted.toOffset());
+        starts.values().forEach(start -> left.remove(start.denseOffsets()));
+        for (Map.Entry<String, LogSnapshot> other : copies.entrySet()) {
+            if (other.getKey().equals(id)) {
+                continue;
+            }
+            StorePosition end = requireNonNull(ends.get(other.getKey()));
+            OffsetSet offered = other.getValue()
+                    .heldOffsets()
+                    .retain(end.first(), limit.applyAsLong(other.getKey()))
+                    .remove(OffsetSet.of(end.gaps()));
+            for (Range range : offered.ranges()) {
+                left.remove(other.getValue().denseOffsets(range.from(), range.to()));
+                for (Range shared : new OffsetSet()
+                        .add(left)
+                        .retain(range.from(), range.to())
+                        .ranges()) {
+                    left.remove(shared.from(), shared.to()).add(lacking(other.getValue(), bucket, shared));
+                }
+            }
+        }
+        return left;
+    }
+
+    /** The runs of a bucket's records in a range that another store does not have. */
+    private OffsetSet lacking(LogSnapshot other, LogSnapshot bucket, Range range) throws IOException {
+        OffsetSet lacking = new OffsetSet();
+        ReadBounds bounds = wanted.withOffsets(range.from(), range.to());
+        try (RecordCursor records = bucket.cursor(context.quiet(), bounds);
+                CrossStoreLookup held = new CrossStoreLookup(other, context, bounds)) {
+            long runStart = Long.MAX_VALUE;
+            while (records.next()) {
+                long offset = records.record().offset();
+                runStart = held.at(offset) == null ? Math.min(runStart, offset) : Long.MAX_VALUE;
+                lacking.add(runStart, offset + 1);
+            }
+        }
+        return lacking;
     }
 
     /** A gap also goes when it expires, or a store shows that the topic had no record there. */

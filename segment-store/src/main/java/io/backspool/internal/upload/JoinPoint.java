@@ -96,11 +96,18 @@ public record JoinPoint(
         }
     }
 
-    /** The sink's next check needs the notes above the mark, even if the bucket is away then. */
+    /**
+     * The sink's next check needs the notes above the mark, even if the bucket is away then. No check comes to the store's
+     * own last jumps any more, so it also takes what another worker has noted of those.
+     */
     private List<Note> notes(ManifestState own, long markOffset) {
+        RecordFingerprint ownMark = own.point().mark();
+        long checked = ownMark == null ? own.lastOffset() : ownMark.offset();
         return NoteMerger.merge(Stream.concat(
                         own.notes().stream().filter(note -> !NoteMerger.isProvisional(note)),
-                        newest.state().notes().stream().filter(note -> note.lastOffset() > markOffset))
+                        newest.state().notes().stream()
+                                .filter(note -> note.lastOffset() > markOffset
+                                        || (note.lastOffset() > checked && note.firstOffset() < own.lastOffset())))
                 .toList());
     }
 
