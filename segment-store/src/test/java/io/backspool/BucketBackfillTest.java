@@ -56,17 +56,20 @@ class BucketBackfillTest extends BucketFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, false", "false, true", "true, false"})
-    void storeThatFollowedItsGroupSaysNothingOfAnothersHoles(boolean uploadsFirst, boolean throughAnotherBucket)
-            throws IOException {
+    @CsvSource({"false, store", "true, store", "false, checkpoint", "false, backfilled"})
+    void storeThatFollowedItsGroupSaysNothingOfAnothersHoles(boolean uploadsFirst, String form) throws IOException {
         UploadingWorker first = worker("first", "remote.url", "").archive(0, 0, 5);
         first.appendUnverified(0, 7, 10);
         UploadingWorker next = worker("next", "remote.url", "").archive(0, 9, 20);
         SourceFile.writeUnchecked(next.partition.directory(), next.partition.point(), 20, /* stretchStart= */ 9);
-        Path later = throughAnotherBucket ? dir.resolve("copy") : next.store;
-        if (throughAnotherBucket) {
+        Path later = next.store;
+        if (!form.equals("store")) {
             Bucket other = Bucket.at(dir.resolve("other").toUri().toString());
             other.sync(next.store);
+            if (form.equals("backfilled")) {
+                other.sync(first.store);
+            }
+            later = dir.resolve("copy");
             Checkpoint.create(other.path(), later);
         }
 

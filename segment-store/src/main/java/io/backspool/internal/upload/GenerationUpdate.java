@@ -182,7 +182,9 @@ final class GenerationUpdate {
             point = point.marked(verified);
             // A stretch from 0 shows that a store has read the topic from its start, too.
             if (known != null && (isGuarded() || local.stretchStart() == 0)) {
-                long began = ArchivingHistory.startOffset(local.log().state());
+                long began = Math.min(
+                        ArchivingHistory.startOffset(local.log().state()),
+                        local.log().firstOffset());
                 unchecked.add(known.offset() + 1, Math.min(began, before.endOffset()));
             }
         }
