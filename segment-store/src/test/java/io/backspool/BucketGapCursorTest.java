@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A cursor that has passed a bucket's gap at offsets 10 to 19, which a returning worker then fills. */
+/** A cursor that has passed a bucket's gap, which a returning worker then fills. */
 class BucketGapCursorTest extends BucketFixture {
     private static final String GAINED = "has gained offsets 10 to 19";
 
@@ -100,6 +100,41 @@ class BucketGapCursorTest extends BucketFixture {
         assertThat(resume(resumed(), transactional.store, bucket.path())).isEqualTo(records(0, 15, 20));
         resume(resumed(), transactional.store, bucket.path());
         assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void storeWithEveryOtherRecordGivesThemAllOverSeveralRunsWithOneWarningEach() throws IOException {
+        returning.upload();
+        UploadingWorker next = worker("next").join();
+        next.note(GAP, 20, 99);
+        next.archive(0, 100, 110).upload();
+        resume(resumed(), bucket.path());
+        returning.archive(0, 20, 100).upload();
+        UploadingWorker sparse = worker("sparse", "remote.url", "");
+        for (int offset = 20; offset <= 100; offset += 2) {
+            sparse.appendUnverified(0, offset, offset + 1);
+        }
+
+        assertThat(resume(resumed().limit(5), sparse.store, bucket.path())).hasSize(5);
+        assertThat(warnings).singleElement().asString().contains("has gained offsets 21 to 99");
+        assertThat(resume(resumed(), sparse.store, bucket.path())).hasSize(35);
+    }
+
+    @Test
+    void secondBucketThatHasGainedTheRecordsTooDoesNotPassForHavingGivenThem() throws IOException {
+        Bucket second = Bucket.at(dir.resolve("second").toUri().toString());
+        UploadingWorker jumped = worker("jumped", "remote.url", "").archive(0, 0, 10);
+        jumped.appendUnverified(0, 20, 25);
+        second.sync(jumped.store);
+        overtaken();
+        noteTheGap();
+        resume(resumed(), bucket.path(), second.path());
+        returning.upload();
+        second.sync(worker("whole", "remote.url", "").archive(0, 0, 25).store);
+
+        resume(resumed(), bucket.path(), second.path());
+
+        assertThat(warnings).singleElement().asString().contains(GAINED);
     }
 
     @Test

@@ -47,27 +47,29 @@ record BucketRangeCheck(
         if (passed.isEmpty() && planned.isEmpty()) {
             return passed;
         }
-        OffsetSet missed = unsupplied(id, passed, other -> Long.MAX_VALUE)
-                .add(unsupplied(
-                        id, planned, other -> requireNonNull(ends.get(other)).end()));
+        OffsetSet coming = new OffsetSet();
+        OffsetSet unsure = new OffsetSet().add(passed);
+        copies.forEach((other, copy) -> {
+            if (!other.equals(id)) {
+                long read = requireNonNull(starts.get(other)).end();
+                coming.add(copy.heldOffsets().remove(0, read));
+                // These are compared once they have been read, and not in every round until then.
+                unsure.remove(copy.completeOffsets().remove(0, read));
+            }
+        });
+        OffsetSet missed =
+                unsupplied(id, unsure, end -> Long.MAX_VALUE).add(unsupplied(id, planned, StorePosition::end));
         for (Range range : missed.ranges()) {
             warnIfAnyIn(bucket, range);
         }
-        OffsetSet coming = new OffsetSet();
-        copies.forEach((other, copy) -> {
-            if (!other.equals(id)) {
-                coming.add(copy.heldOffsets()
-                        .remove(0, requireNonNull(starts.get(other)).end()));
-            }
-        });
-        return passed.remove(coming.remove(missed)).add(planned);
+        return passed.remove(coming).add(planned);
     }
 
     /**
      * Of a bucket's filled offsets, the wanted ones whose records no other store has given, or has below its limit. A
      * store's holes prove nothing here: it may have skipped the very records that have now been uploaded.
      */
-    private OffsetSet unsupplied(String id, OffsetSet filled, ToLongFunction<String> limit) throws IOException {
+    private OffsetSet unsupplied(String id, OffsetSet filled, ToLongFunction<StorePosition> limit) throws IOException {
         LogSnapshot bucket = requireNonNull(copies.get(id));
         OffsetSet left = new OffsetSet().add(filled).retain(wanted.fromOffset(), wanted.toOffset());
         starts.values().forEach(start -> left.remove(start.denseOffsets()));
@@ -76,9 +78,13 @@ record BucketRangeCheck(
                 continue;
             }
             StorePosition end = requireNonNull(ends.get(other.getKey()));
+            // Another bucket may have gained the same records behind the cursor.
+            long first = other.getValue().isInBucket()
+                    ? requireNonNull(starts.get(other.getKey())).end()
+                    : end.first();
             OffsetSet offered = other.getValue()
                     .heldOffsets()
-                    .retain(end.first(), limit.applyAsLong(other.getKey()))
+                    .retain(first, limit.applyAsLong(end))
                     .remove(OffsetSet.of(end.gaps()));
             for (Range range : offered.ranges()) {
                 left.remove(other.getValue().denseOffsets(range.from(), range.to()));
@@ -93,17 +99,19 @@ record BucketRangeCheck(
         return left;
     }
 
-    /** The runs of a bucket's records in a range that another store does not have. */
+    /** The offsets from the first to the last of a bucket's records in a range that another store does not have. */
     private OffsetSet lacking(LogSnapshot other, LogSnapshot bucket, Range range) throws IOException {
         OffsetSet lacking = new OffsetSet();
         ReadBounds bounds = wanted.withOffsets(range.from(), range.to());
         try (RecordCursor records = bucket.cursor(context.quiet(), bounds);
                 CrossStoreLookup held = new CrossStoreLookup(other, context, bounds)) {
-            long runStart = Long.MAX_VALUE;
+            long first = Long.MAX_VALUE;
             while (records.next()) {
                 long offset = records.record().offset();
-                runStart = held.at(offset) == null ? Math.min(runStart, offset) : Long.MAX_VALUE;
-                lacking.add(runStart, offset + 1);
+                if (held.at(offset) == null) {
+                    first = Math.min(first, offset);
+                    lacking.add(first, offset + 1);
+                }
             }
         }
         return lacking;
