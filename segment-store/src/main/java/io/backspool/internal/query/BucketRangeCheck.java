@@ -9,6 +9,7 @@ import io.backspool.internal.log.RecordCursor;
 import io.backspool.internal.segment.ReadBounds;
 import io.backspool.internal.segment.ReadContext;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToLongFunction;
@@ -29,34 +30,33 @@ record BucketRangeCheck(
 
     /** Warns of what a store had left to its bucket when the cursor met it, until the cursor moves in that store. */
     void warnOfLeft(String id) {
-        StorePosition start = requireNonNull(starts.get(id));
+        StorePosition start = start(id);
         if (start.first() == start.end()) {
             OffsetSet before = new OffsetSet().add(wanted.fromOffset(), Math.min(wanted.toOffset(), start.first()));
             starts.values().forEach(other -> before.remove(other.first(), other.end()));
-            LogSnapshot copy = requireNonNull(copies.get(id));
+            LogSnapshot copy = copy(id);
             before.ranges().forEach(range -> copy.warnOfBucket(context, wanted.withOffsets(range.from(), range.to())));
         }
     }
 
     /** Warns of the records that have filled a bucket's gaps, and returns those offsets that no store is yet to give. */
     OffsetSet settleFilled(String id) throws IOException {
-        LogSnapshot bucket = requireNonNull(copies.get(id));
-        StorePosition start = requireNonNull(starts.get(id));
+        LogSnapshot bucket = copy(id);
+        StorePosition start = start(id);
         OffsetSet passed = start.filledIn(bucket);
-        OffsetSet planned = requireNonNull(ends.get(id)).filledIn(bucket).remove(0, start.end());
+        OffsetSet planned = end(id).filledIn(bucket).remove(0, start.end());
         if (passed.isEmpty() && planned.isEmpty()) {
             return passed;
         }
         OffsetSet coming = new OffsetSet();
         OffsetSet unsure = new OffsetSet().add(passed);
-        copies.forEach((other, copy) -> {
-            if (!other.equals(id)) {
-                long read = requireNonNull(starts.get(other)).end();
-                coming.add(copy.heldOffsets().remove(0, read));
-                // These are compared once they have been read, and not in every round until then.
-                unsure.remove(copy.completeOffsets().remove(0, read));
-            }
-        });
+        for (String other : othersThan(id)) {
+            LogSnapshot copy = copy(other);
+            long read = start(other).end();
+            coming.add(copy.heldOffsets().remove(0, read));
+            // These are compared once they have been read, and not in every round until then.
+            unsure.remove(copy.completeOffsets().remove(0, read));
+        }
         OffsetSet missed =
                 unsupplied(id, unsure, end -> Long.MAX_VALUE).add(unsupplied(id, planned, StorePosition::end));
         for (Range range : missed.ranges()) {
@@ -70,33 +70,30 @@ record BucketRangeCheck(
      * store's holes prove nothing here: it may have skipped the very records that have now been uploaded.
      */
     private OffsetSet unsupplied(String id, OffsetSet filled, ToLongFunction<StorePosition> limit) throws IOException {
-        LogSnapshot bucket = requireNonNull(copies.get(id));
         OffsetSet left = new OffsetSet().add(filled).retain(wanted.fromOffset(), wanted.toOffset());
         starts.values().forEach(start -> left.remove(start.denseOffsets()));
-        for (Map.Entry<String, LogSnapshot> other : copies.entrySet()) {
-            if (other.getKey().equals(id)) {
-                continue;
-            }
-            StorePosition end = requireNonNull(ends.get(other.getKey()));
+        for (String other : othersThan(id)) {
+            LogSnapshot copy = copy(other);
+            StorePosition end = end(other);
             // Another bucket may have gained the same records behind the cursor.
-            long first = other.getValue().isInBucket()
-                    ? requireNonNull(starts.get(other.getKey())).end()
-                    : end.first();
-            OffsetSet offered = other.getValue()
-                    .heldOffsets()
-                    .retain(first, limit.applyAsLong(end))
-                    .remove(OffsetSet.of(end.gaps()));
+            long first = copy.isInBucket() ? start(other).end() : end.first();
+            OffsetSet offered =
+                    copy.heldOffsets().retain(first, limit.applyAsLong(end)).remove(OffsetSet.of(end.gaps()));
             for (Range range : offered.ranges()) {
-                left.remove(other.getValue().denseOffsets(range.from(), range.to()));
-                for (Range shared : new OffsetSet()
-                        .add(left)
-                        .retain(range.from(), range.to())
-                        .ranges()) {
-                    left.remove(shared.from(), shared.to()).add(lacking(other.getValue(), bucket, shared));
-                }
+                removeSupplied(left, copy, copy(id), range);
             }
         }
         return left;
+    }
+
+    /** Takes out of some offsets those of a range at which another store has the bucket's records. */
+    private void removeSupplied(OffsetSet offsets, LogSnapshot other, LogSnapshot bucket, Range range)
+            throws IOException {
+        offsets.remove(other.denseOffsets(range.from(), range.to()));
+        OffsetSet unknown = new OffsetSet().add(offsets).retain(range.from(), range.to());
+        for (Range part : unknown.ranges()) {
+            offsets.remove(part.from(), part.to()).add(lacking(other, bucket, part));
+        }
     }
 
     /** The offsets from the first to the last of a bucket's records in a range that another store does not have. */
@@ -132,5 +129,21 @@ record BucketRangeCheck(
                 context.warnInexact(message, message);
             }
         }
+    }
+
+    private List<String> othersThan(String id) {
+        return copies.keySet().stream().filter(other -> !other.equals(id)).toList();
+    }
+
+    private LogSnapshot copy(String id) {
+        return requireNonNull(copies.get(id));
+    }
+
+    private StorePosition start(String id) {
+        return requireNonNull(starts.get(id));
+    }
+
+    private StorePosition end(String id) {
+        return requireNonNull(ends.get(id));
     }
 }
