@@ -23,6 +23,11 @@ public record RecoveryPoint(
         return new RecoveryPoint(offset, record, mark, transformed);
     }
 
+    /** The mark's offset, or -1. */
+    public long markOffset() {
+        return mark == null ? -1 : mark.offset();
+    }
+
     /** This point with another mark. */
     public RecoveryPoint marked(RecordFingerprint record) {
         return new RecoveryPoint(lastOffset, last, record, transformed);

@@ -17,7 +17,6 @@ import io.backspool.internal.log.StoreDirectory;
 import io.backspool.internal.log.TopicIdLabel;
 import io.backspool.internal.log.TopicPartition;
 import io.backspool.internal.record.BatchHeader;
-import io.backspool.internal.record.RecordFingerprint;
 import io.backspool.internal.remote.BucketSource;
 import io.backspool.internal.segment.GenerationDirectory;
 import io.backspool.internal.segment.ReadBounds;
@@ -94,8 +93,7 @@ final class BucketCopier {
         Optional<String> topicId = log.source().topicId();
         if (topicId.isPresent()) {
             // The mark is the last record that is known to be of the topic.
-            RecordFingerprint mark = log.state().point().mark();
-            new TopicIdLabel(topicId.get(), mark == null ? -1 : mark.offset()).write(target);
+            new TopicIdLabel(topicId.get(), log.state().point().markOffset()).write(target);
         }
         SourceFile.writeUnchecked(
                 target, log.state().point(), log.source().nextOffset(log.endOffset() - 1), log.firstOffset());

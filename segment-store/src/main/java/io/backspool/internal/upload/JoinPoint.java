@@ -85,7 +85,7 @@ public record JoinPoint(
             return memo.joining(catalogId, newest.number(), skipped, state.lastOffset() < 0)
                     .in(state.withPoint(point)
                             .withNextBase(newest.endOffset())
-                            .withNotes(notes(state, mark == null ? -1 : mark.offset())));
+                            .withNotes(notes(state, point.markOffset())));
         });
         TopicIdLabel label = newest.label();
         if (label != null
@@ -113,9 +113,8 @@ public record JoinPoint(
 
     /** No comparison with the source has closed this generation, so what no check has confirmed may be of the next. */
     private static void noteDoubt(PartitionWriter writer) throws IOException {
-        RecordFingerprint mark = writer.point().mark();
         long trusted = Math.min(
-                mark == null ? -1 : mark.offset(),
+                writer.point().markOffset(),
                 TopicIdLabel.readConfirmed(writer.directory())
                         .map(TopicIdLabel::confirmedOffset)
                         .orElse(Long.MAX_VALUE));

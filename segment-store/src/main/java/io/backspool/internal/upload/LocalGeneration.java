@@ -104,8 +104,7 @@ record LocalGeneration(
     }
 
     long markOffset() {
-        RecordFingerprint mark = point().mark();
-        return mark == null ? -1 : mark.offset();
+        return point().markOffset();
     }
 
     /** The last offset that is known to be of this life of the topic. */
