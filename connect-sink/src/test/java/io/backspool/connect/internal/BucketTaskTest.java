@@ -165,7 +165,7 @@ class BucketTaskTest extends TaskFixture {
         upload(bucket(), List.of(0L, 1L, 2L, 7L, 8L));
         startUploading();
         List<SinkRecord> source = source(0, 1, 2, 5, 12);
-        task.put(from(source));
+        poll(source);
         if (away) {
             Files.move(elsewhere.resolve("mount"), elsewhere.resolve("unmounted"));
         }
@@ -200,8 +200,8 @@ class BucketTaskTest extends TaskFixture {
             task.stop();
         }
         startUploading(Map.of("local.retention.ms", "1000200", "retention.check.interval.ms", "50"));
-        task.put(from(source(0, 1, 2, 3, 5, 12)));
-        task.put(from(source(0, 1, 2, 3)));
+        poll(source(0, 1, 2, 3, 5, 12));
+        poll(source(0, 1, 2, 3));
         now.addAndGet(500);
         await().ignoreExceptions().until(() -> offsets(Query.allTopics()).isEmpty());
 
@@ -249,17 +249,17 @@ class BucketTaskTest extends TaskFixture {
                 .toList();
     }
 
-    /** What a topic delivers after the task's last seek. */
-    private List<SinkRecord> from(List<SinkRecord> source) {
-        long sought = seeks.remove(P0);
-        return source.stream().filter(record -> record.kafkaOffset() >= sought).toList();
+    private static List<SinkRecord> from(long offset, List<SinkRecord> source) {
+        return source.stream().filter(record -> record.kafkaOffset() >= offset).toList();
+    }
+
+    /** Delivers one poll, from where the task has last sought. */
+    private void poll(List<SinkRecord> source) {
+        task.put(from(seeks.remove(P0), source));
     }
 
     private void consume(List<SinkRecord> source) {
-        for (int puts = 0; seeks.containsKey(P0); puts++) {
-            assertThat(puts).as("seeks in a row").isLessThan(20);
-            task.put(from(source));
-        }
+        consume(P0, offset -> from(offset, source));
     }
 
     @Test

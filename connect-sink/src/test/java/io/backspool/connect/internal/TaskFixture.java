@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -78,9 +79,14 @@ abstract class TaskFixture {
 
     /** Delivers a topic of this length from wherever the task seeks, until it seeks no more. */
     void consume(TopicPartition partition, String value, long end) {
+        consume(partition, offset -> records(partition, value, offset, end));
+    }
+
+    /** The same for a topic that has these records from each offset on. */
+    void consume(TopicPartition partition, LongFunction<List<SinkRecord>> topic) {
         for (int puts = 0; seeks.containsKey(partition); puts++) {
             assertThat(puts).as("seeks in a row").isLessThan(20);
-            task.put(records(partition, value, seeks.remove(partition), end));
+            task.put(topic.apply(seeks.remove(partition)));
         }
     }
 
